@@ -1,0 +1,1 @@
+"""The evidence that each analysis gives with a finding. Coordinates are those of `Finding.box`."""

@@ -1,0 +1,1 @@
+"""A run written out, one module a format."""

@@ -1,0 +1,31 @@
+"""Runs a network on one core; parallel work is by process."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from foliolens.errors import UsageError
+
+
+class Network:
+    """An ONNX graph with one input, from the bytes that a model file keeps as a uint8 array."""
+
+    def __init__(self, graph: NDArray[np.uint8]) -> None:
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.log_severity_level = 4
+        # Pages differ in size, so an arena would only grow.
+        options.enable_cpu_mem_arena = False
+        try:
+            self._session = onnxruntime.InferenceSession(graph.tobytes(), options, ["CPUExecutionProvider"])
+        except Exception as error:  # ONNX Runtime's errors share no base class.
+            raise UsageError(f"the model file holds a damaged network: {error}") from error
+        self._input = self._session.get_inputs()[0].name
+
+    def __call__(self, batch: NDArray[Any]) -> list[NDArray[np.float32]]:
+        outputs: list[NDArray[np.float32]] = self._session.run(None, {self._input: batch})
+        return outputs

@@ -1,0 +1,92 @@
+"""A page whose pixels are decoded on request, at the size that the caller needs."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from foliolens.findings import Box
+from foliolens.imaging.depth import to_8_bit, to_grey, to_rgb
+
+Pixels = NDArray[np.uint8]
+Mask = NDArray[np.bool_]
+Samples = NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Raster:
+    """8-bit square pixels, and their size relative to the page's own."""
+
+    pixels: Pixels
+    scale_x: float
+    scale_y: float
+
+    def to_page(self, box: Box) -> Box:
+        return Box.from_edges(
+            box.x / self.scale_x, box.y / self.scale_y, box.right / self.scale_x, box.bottom / self.scale_y
+        )
+
+    def from_page(self, box: Box) -> Box:
+        return Box.from_edges(
+            box.x * self.scale_x, box.y * self.scale_y, box.right * self.scale_x, box.bottom * self.scale_y
+        )
+
+
+class Picture(ABC):
+    """An upright page of `width` by `height` pixels.
+
+    `scale` asks for at least that fraction of the full size. The answer is the cheapest decode that is no
+    smaller, which for some formats is the full size: read `Raster.scale_x`, and resize as you need.
+    """
+
+    width: int
+    height: int
+    pixel_aspect: float = 1.0
+    """Height of a pixel over its width. Rasters are stretched to square pixels."""
+
+    @abstractmethod
+    def samples(self) -> Samples:
+        """Full size at the file's own depth: (rows, columns) or (rows, columns, channels)."""
+
+    def _decode(self, scale: float, colour: bool, draft: bool) -> Pixels:
+        """Upright 8-bit grey or RGB. Formats with a cheaper reduced decode override this."""
+        return self._full_size
+
+    @cached_property
+    def _full_size(self) -> Pixels:
+        return to_8_bit(self.samples())
+
+    def grey(self, scale: float = 1.0, *, draft: bool = False) -> Raster:
+        """`draft` lets JPEG 2000 skip its last quality layers, at about 3 grey levels of error."""
+        return self._raster(to_grey(self._decode(scale, False, draft)))
+
+    def colour(self, scale: float = 1.0) -> Raster:
+        """RGB; a grey page has three equal channels."""
+        return self._raster(to_rgb(self._decode(scale, True, False)))
+
+    def crop(self, box: Box, scale: float = 1.0) -> Pixels:
+        """RGB pixels of a box, given in the page's coordinates."""
+        whole = self._raster(self._decode(scale, True, False))
+        rows, columns = whole.pixels.shape[:2]
+        return to_rgb(whole.pixels[whole.from_page(box).clipped(columns, rows).slices]).copy()
+
+    def _raster(self, pixels: Pixels) -> Raster:
+        if self.pixel_aspect != 1.0:
+            stretch_x, stretch_y = max(1 / self.pixel_aspect, 1.0), max(self.pixel_aspect, 1.0)
+            pixels = np.asarray(cv2.resize(pixels, None, fx=stretch_x, fy=stretch_y))
+        return Raster(pixels, pixels.shape[1] / self.width, pixels.shape[0] / self.height)
+
+
+class ArrayPicture(Picture):
+    """A picture that is already in memory."""
+
+    def __init__(self, array: Samples) -> None:
+        self._array = array
+        self.height, self.width = array.shape[:2]
+
+    def samples(self) -> Samples:
+        return self._array

@@ -1,0 +1,1 @@
+"""Inks from visible and infrared bands."""

@@ -1,0 +1,1 @@
+"""Label tables, group folds, metrics, reports and model files."""

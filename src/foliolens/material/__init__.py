@@ -1,0 +1,1 @@
+"""The writing support of a fragment or page."""

@@ -1,0 +1,1 @@
+"""The local web app for looking at findings and correcting them."""

@@ -1,0 +1,1 @@
+"""Resumable runs: the store, and one runner for local processes and Dask."""

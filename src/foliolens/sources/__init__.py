@@ -1,0 +1,1 @@
+"""Where pages come from. Each source yields small, picklable page references."""

@@ -1,0 +1,50 @@
+"""The page reference: all that a worker, an export or the review app needs to open a page again.
+
+Runs store references as JSON, so a new field needs a default.
+"""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class BandRef:
+    location: str
+    band: str
+    """A wavelength in nanometres, or `VIS`, `IR` or `UV`."""
+    page: int = 1
+
+
+@dataclass(frozen=True)
+class CanvasRef:
+    """Where a page stands in a IIIF manifest."""
+
+    id: str
+    manifest: str
+    width: int | None = None
+    height: int | None = None
+
+
+@dataclass(frozen=True)
+class PageRef:
+    source: str
+    """The path or URL as the user gave it, joined with the path below it."""
+    location: str
+    """The same place in a form that opens from any working directory: an absolute path or a URL."""
+    page: int = 1
+    record: dict[str, str] = field(default_factory=dict)
+    fingerprint: str = ""
+    """Changes when the content does (size and time, or an ETag), so that a resumed run redoes the page."""
+    alto: str | None = None
+    """Location of the page's ALTO text."""
+    bands: tuple[BandRef, ...] = ()
+    """The files of a capture. Empty where `location` is itself a cube or a multi-page TIFF."""
+    service: str | None = None
+    """Base address of a IIIF image service."""
+    canvas: CanvasRef | None = None
+    error: str | None = None
+    """Why the page is already known to be unreadable."""
+
+    @property
+    def key(self) -> str:
+        """The page's identity in a run."""
+        return f"{self.location}#{self.page}"

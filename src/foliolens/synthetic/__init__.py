@@ -1,0 +1,1 @@
+"""Synthetic documents, for the demo and the tests."""

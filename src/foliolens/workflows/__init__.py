@@ -1,0 +1,1 @@
+"""Each analysis joined to its input: reading a page, training and evaluating."""
