@@ -1,0 +1,1 @@
+"""Seeded recipes that rebuild every shipped weight file."""
