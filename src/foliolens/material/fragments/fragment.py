@@ -1,0 +1,81 @@
+"""One piece of writing support, with a mask that can be read at any scale."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from foliolens.findings import Box
+from foliolens.imaging.picture import Mask, Pixels
+
+OUTLINE_TOLERANCE = 0.7
+"""In cells of the coverage map: drops the staircase and keeps the shape."""
+
+
+@dataclass(frozen=True, eq=False)
+class Fragment:
+    box: Box
+    """In page pixels."""
+    coverage: Pixels
+    """A small map that spans `box` exactly: 255 on the surface, 0 on the ground and in holes."""
+
+    @staticmethod
+    def filling(box: Box) -> "Fragment":
+        return Fragment(box, np.full((1, 1), 255, np.uint8))
+
+    @cached_property
+    def area(self) -> int:
+        """Page pixels of surface, holes left out."""
+        return round(self.box.area * float(np.mean(self.coverage > 127)))
+
+    @cached_property
+    def outline(self) -> tuple[tuple[int, int], ...]:
+        """The outer edge as (x, y) points in page pixels."""
+        box, (rows, columns) = self.box, self.coverage.shape
+        if min(rows, columns) < 2 or self.coverage.min() > 127:
+            return (box.x, box.y), (box.right, box.y), (box.right, box.bottom), (box.x, box.bottom)
+        cells = cv2.approxPolyDP(self._edge, OUTLINE_TOLERANCE, closed=True)[:, 0]
+        points = np.rint(cells * (box.w / (columns - 1), box.h / (rows - 1))) + (box.x, box.y)
+        return tuple((int(x), int(y)) for x, y in points)
+
+    def mask(self, window: Box | None = None, shape: tuple[int, ...] | None = None) -> Mask:
+        """True on the surface, False on the ground and in holes.
+
+        `window` is in page pixels (the fragment's box unless given), and `shape` starts with the rows and
+        columns wanted (the window's own unless given), so the shape of a crop at any scale will do.
+        """
+        return self._resample(self.coverage, window or self.box, shape)
+
+    def silhouette(self, window: Box | None = None, shape: tuple[int, ...] | None = None) -> Mask:
+        """As `mask`, but True in the holes as well."""
+        filled = cv2.drawContours(self.coverage.copy(), [self._edge], -1, (255,), cv2.FILLED)
+        # The filled contour would harden the soft rim, and so move the edge.
+        inner = cv2.erode(filled, np.ones((3, 3), np.uint8))
+        return self._resample(np.maximum(self.coverage, inner), window or self.box, shape)
+
+    @cached_property
+    def _edge(self) -> cv2.typing.MatLike:
+        solid = (self.coverage > 127).astype(np.uint8)
+        contours, _ = cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        return max(contours, key=cv2.contourArea)
+
+    def _resample(self, coverage: Pixels, window: Box, shape: tuple[int, ...] | None) -> Mask:
+        rows, columns = shape[:2] if shape else (window.h, window.w)
+        mask = np.zeros((rows, columns), np.bool_)
+        if mask.size == 0 or window.intersection(self.box).area == 0:
+            return mask
+        scale_x, scale_y = columns / window.w, rows / window.h
+        left, top = (self.box.x - window.x) * scale_x, (self.box.y - window.y) * scale_y
+        width, height = self.box.w * scale_x, self.box.h * scale_y
+        part = Box.from_edges(left, top, left + width, top + height).clipped(columns, rows)
+        if part.area:
+            step_x, step_y = coverage.shape[1] / width, coverage.shape[0] / height
+            start_x, start_y = (part.x + 0.5 - left) * step_x - 0.5, (part.y + 0.5 - top) * step_y - 0.5
+            to_cells = np.array([[step_x, 0, start_x], [0, step_y, start_y]])
+            flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+            cells = cv2.warpAffine(
+                coverage, to_cells, (part.w, part.h), flags=flags, borderMode=cv2.BORDER_REPLICATE
+            )
+            mask[part.slices] = cells > 127
+        return mask
