@@ -34,7 +34,9 @@ def to_8_bit(samples: NDArray[Any]) -> NDArray[np.uint8]:
 
 def _nominal_white(brightest: float) -> float:
     """The smallest whole bit depth that holds the page: an 8-bit page saved deep comes back unchanged."""
-    return float(2 ** np.ceil(np.log2(brightest + 1)) - 1) if brightest > 1.5 else 1.0
+    if brightest > 1.5:
+        return float(2 ** np.ceil(np.log2(brightest + 1)) - 1)
+    return min(float(2 ** np.ceil(np.log2(brightest))), 1.0) if brightest > 0 else 1.0
 
 
 def _on_white(pixels: NDArray[np.uint8], alpha: NDArray[Any]) -> NDArray[np.uint8]:

@@ -1,0 +1,98 @@
+"""JPEG 2000, decoded at a reduced resolution wherever that is enough."""
+
+import os
+import struct
+from dataclasses import dataclass
+from typing import BinaryIO
+
+import numpy as np
+from PIL.Jpeg2KImagePlugin import Jpeg2KImageFile
+
+from foliolens.errors import UnreadableError
+from foliolens.imaging.picture import Samples
+from foliolens.imaging.pillow import PillowPicture, samples_of
+from foliolens.imaging.stored import ENDS_EARLY, File, halvings, stream_of
+
+_START_OF_CODESTREAM, _END_OF_CODESTREAM = b"\xff\x4f", b"\xff\xd9"
+_IMAGE_SIZE, _CODING_STYLE, _COMPONENT_STYLE, _START_OF_TILE = 0xFF51, 0xFF52, 0xFF53, 0xFF90
+# In the NDNP profile, 16 of the 25 layers at quarter size are within 3 grey levels RMS, for 2/3 of the time.
+_NDNP_LAYERS, _DRAFT_LAYERS, _DRAFT_HALVINGS = 25, 16, 2
+_PADDING_BYTES = 4096
+
+
+@dataclass(frozen=True)
+class _Codestream:
+    levels: int
+    layers: int
+    deep_colour: bool
+
+
+def _find_codestream(stream: BinaryIO) -> tuple[int, int]:
+    """Its first byte and the one after its last."""
+    size = stream.seek(0, os.SEEK_END)
+    stream.seek(0)
+    if stream.read(2) == _START_OF_CODESTREAM:
+        return 0, size
+    position = 0
+    while position + 16 <= size:
+        stream.seek(position)
+        length, kind, long_length = struct.unpack(">I4sQ", stream.read(16))
+        header = 16 if length == 1 else 8
+        length = {0: size - position, 1: long_length}.get(length, length)
+        if kind == b"jp2c" and position + length <= size:
+            return position + header, position + length
+        position += max(length, header)
+    raise UnreadableError(ENDS_EARLY)
+
+
+def _read_codestream_header(stream: BinaryIO) -> _Codestream:
+    start, end = _find_codestream(stream)
+    # A reduced decode never reaches the last packets, so it would pass a cut-off file.
+    stream.seek(max(start, end - _PADDING_BYTES))
+    if not stream.read(end - stream.tell()).rstrip(b"\0\r\n ").endswith(_END_OF_CODESTREAM):
+        raise UnreadableError(ENDS_EARLY)
+    stream.seek(start + 2)
+    levels, layers, deep_colour, reducible = [], 1, False, True
+    while True:
+        marker, length = struct.unpack(">HH", stream.read(4))
+        if marker == _START_OF_TILE:
+            return _Codestream(min(levels) if reducible else 0, layers, deep_colour)
+        body = stream.read(max(length - 2, 0))
+        if marker == _IMAGE_SIZE:
+            components = [body[at : at + 3] for at in range(36, len(body), 3)]
+            deep_colour = len(components) > 1 and (components[0][0] & 0x7F) >= 8
+            # Pillow misplaces the pixels of a reduced image that is offset or subsampled.
+            reducible = not any(body[10:18]) and all(component[1:] == b"\1\1" for component in components)
+        elif marker == _CODING_STYLE:
+            layers = int.from_bytes(body[2:4])
+            levels.append(body[5])
+        elif marker == _COMPONENT_STYLE:
+            levels.append(body[2])
+
+
+class Jpeg2000Picture(PillowPicture):
+    def __init__(self, file: File, orientation: int | None = None) -> None:
+        with stream_of(file) as stream:
+            self._codestream = _read_codestream_header(stream)
+        super().__init__(file, Jpeg2KImageFile, orientation=orientation)
+        if not self._codestream.deep_colour:
+            self.most_halvings = min(self._codestream.levels, min(self.width, self.height).bit_length() - 1)
+
+    def _request(self, scale: float, colour: bool, draft: bool) -> tuple[int, bool, bool]:
+        halved = halvings(scale, self.most_halvings)
+        return halved, True, draft and halved >= _DRAFT_HALVINGS and self._codestream.layers == _NDNP_LAYERS
+
+    def _read(self, halved: int, colour: bool, draft: bool) -> Samples:
+        with stream_of(self._file) as stream:
+            if self._codestream.deep_colour:
+                import imagecodecs  # Pillow drops the low byte of deep colour.
+
+                return np.asarray(imagecodecs.jpeg2k_decode(stream.read(), numthreads=1))
+            image = Jpeg2KImageFile(stream)
+            # Pillow rounds the reduced size to nearest and the codec rounds up; a whole multiple suits both.
+            step = 1 << halved
+            image._size = (-(-image.width // step) * step, -(-image.height // step) * step)
+            image.reduce = halved
+            image.layers = _DRAFT_LAYERS if draft else 0
+            image.load()
+            return samples_of(image)

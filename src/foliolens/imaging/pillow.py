@@ -1,0 +1,107 @@
+"""JPEG, PNG, WebP, BMP, GIF and HEIC, and images that are already in Pillow."""
+
+from collections.abc import Callable
+from typing import Any, BinaryIO
+
+import numpy as np
+from PIL import ExifTags, Image, ImageFile
+
+from foliolens.imaging.picture import Samples
+from foliolens.imaging.stored import File, StoredPicture, check_size, halvings, stream_of
+
+# A plug-in's own class. `Image.open` refuses real scans unless a process-wide limit is lifted.
+Opener = Callable[[BinaryIO], ImageFile.ImageFile]
+
+_KEPT_MODES = ("L", "LA", "RGB", "RGBA", "I", "F", "I;16", "I;16L", "I;16B", "I;16N")
+_PNG_DEPTH_OFFSET = 24
+
+
+def samples_of(image: Image.Image) -> Samples:
+    """Grey or RGB at the image's depth, with alpha where it has any."""
+    if image.mode == "LAB":
+        from PIL import ImageCms
+
+        profiles = ImageCms.createProfile("LAB"), ImageCms.createProfile("sRGB")
+        image = ImageCms.buildTransform(*profiles, "LAB", "RGB").apply(image)
+    elif image.has_transparency_data and image.mode in ("1", "L", "P", "PA", "RGB", "RGBa"):
+        image = image.convert("RGBA")
+    elif image.mode not in _KEPT_MODES:
+        image = image.convert("L" if image.mode == "1" else "RGB")
+    samples = np.asarray(image)
+    return samples.astype(samples.dtype.newbyteorder("="), copy=False)
+
+
+def orientation_of(image: Image.Image) -> int:
+    # PNG's own `getexif` decodes the whole image first.
+    tag = Image.Image.getexif(image).get(ExifTags.Base.Orientation)
+    return tag if isinstance(tag, int) else 1
+
+
+def resolution_of(image: Image.Image) -> tuple[float, float]:
+    info: dict[Any, Any] = image.info
+    across, down = info.get("jfif_density") or info.get("dpi") or info.get("aspect") or (1, 1)
+    return float(across), float(down)
+
+
+class LoadedPicture(StoredPicture):
+    """An image that the caller opened with Pillow."""
+
+    def __init__(self, image: Image.Image) -> None:
+        check_size(*image.size)
+        image.load()  # A TIFF turns itself upright as it loads.
+        super().__init__(image.size, orientation_of(image), resolution_of(image))
+        self._image = image
+
+    def _read(self, halved: int, colour: bool, draft: bool) -> Samples:
+        return samples_of(self._image)
+
+
+class PillowPicture(StoredPicture):
+    def __init__(self, file: File, opener: Opener, page: int = 1, orientation: int | None = None) -> None:
+        self._file, self._opener, self._page = file, opener, page
+        with stream_of(file) as stream:
+            image = self._open(stream)
+            check_size(*image.size)
+            self.mode = image.mode
+            if orientation is None:
+                super().__init__(image.size, orientation_of(image), resolution_of(image))
+            else:
+                super().__init__(image.size, orientation)
+
+    def _open(self, stream: BinaryIO) -> ImageFile.ImageFile:
+        image = self._opener(stream)
+        if self._page > 1 or image.format == "HEIF":  # HEIC opens at its primary image, not its first.
+            image.seek(self._page - 1)
+        return image
+
+    def _read(self, halved: int, colour: bool, draft: bool) -> Samples:
+        with stream_of(self._file) as stream:
+            return samples_of(self._open(stream))
+
+
+class JpegPicture(PillowPicture):
+    most_halvings = 3
+
+    def _request(self, scale: float, colour: bool, draft: bool) -> tuple[int, bool, bool]:
+        return halvings(scale, self.most_halvings), colour and self.mode != "L", False
+
+    def _read(self, halved: int, colour: bool, draft: bool) -> Samples:
+        with stream_of(self._file) as stream:
+            image = self._open(stream)
+            image.draft(
+                None if colour else "L", (max(image.width >> halved, 1), max(image.height >> halved, 1))
+            )
+            return samples_of(image)
+
+
+class PngPicture(PillowPicture):
+    def _read(self, halved: int, colour: bool, draft: bool) -> Samples:
+        with stream_of(self._file) as stream:
+            image = self._open(stream)
+            stream.seek(_PNG_DEPTH_OFFSET)
+            if stream.read(1) != b"\x10" or image.mode == "I;16":
+                return samples_of(image)
+            import imagecodecs  # Pillow drops the low byte of 16-bit colour.
+
+            stream.seek(0)
+            return np.asarray(imagecodecs.png_decode(stream.read()))

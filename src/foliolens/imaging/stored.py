@@ -1,0 +1,120 @@
+"""What the pictures of all file formats share: limits, orientation, and decoders' errors in plain words."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BytesIO
+from pathlib import Path
+from typing import BinaryIO
+
+import cv2
+import numpy as np
+
+from foliolens.errors import FoliolensError, LimitError, UnreadableError
+from foliolens.imaging.depth import to_8_bit
+from foliolens.imaging.picture import Picture, Pixels, Samples
+
+File = Path | bytes
+
+MAX_PIXELS = 500_000_000  # Real scans reach 186 million.
+MAX_DECODED_BYTES = 4 << 30
+ENDS_EARLY = "the file ends early"
+# Resolution tags that differ by less are rounding; by more, nonsense. Fax is 2 to 1.
+_ASPECT_RANGE = (1.05, 4.5)
+
+
+def stream_of(file: File) -> BinaryIO:
+    return BytesIO(file) if isinstance(file, bytes) else file.open("rb")
+
+
+def check_size(width: int, height: int, bytes_per_pixel: int = 1) -> None:
+    if width < 1 or height < 1:
+        raise UnreadableError("the image has no pixels")
+    if width * height > MAX_PIXELS:
+        raise LimitError(
+            f"{width} x {height} pixels is past the limit of {MAX_PIXELS // 10**6} megapixels; "
+            "reduce or split the image"
+        )
+    if width * height * bytes_per_pixel > MAX_DECODED_BYTES:
+        raise LimitError(
+            f"the image would take more than the limit of {MAX_DECODED_BYTES >> 30} GiB in memory"
+        )
+
+
+@contextmanager
+def decoding() -> Iterator[None]:
+    """Decoders raise every kind of exception on a damaged file."""
+    try:
+        yield
+    except FoliolensError:
+        raise
+    except MemoryError as error:
+        raise LimitError("there is not enough memory to decode the image") from error
+    except Exception as error:
+        if isinstance(error, OSError) and error.strerror:
+            raise UnreadableError(error.strerror.lower()) from error
+        if isinstance(error, EOFError) or "truncated" in str(error).lower():
+            raise UnreadableError(ENDS_EARLY) from error
+        raise UnreadableError(f"the file is damaged: {error}") from error
+
+
+def upright(samples: Samples, orientation: int) -> Samples:
+    """Applies an EXIF or TIFF orientation tag."""
+    if orientation in (5, 6, 7, 8):
+        samples = samples.swapaxes(0, 1)
+    if orientation in (2, 3, 6, 7):
+        samples = samples[:, ::-1]
+    if orientation in (3, 4, 7, 8):
+        samples = samples[::-1]
+    return np.ascontiguousarray(samples)
+
+
+def halvings(scale: float, most: int) -> int:
+    """How often a page can be halved and keep `scale` of its size."""
+    return int(np.clip(np.floor(-np.log2(max(scale, 1e-9)) + 1e-6), 0, most))
+
+
+class StoredPicture(Picture):
+    """A page of a file. No file handle stays open, and only the latest decode is kept."""
+
+    most_halvings = 0
+
+    def __init__(
+        self, size: tuple[int, int], orientation: int = 1, resolution: tuple[float, float] = (1, 1)
+    ) -> None:
+        self._orientation = orientation
+        turned = orientation in (5, 6, 7, 8)
+        self.width, self.height = size[::-1] if turned else size
+        self.set_resolution(*(resolution[::-1] if turned else resolution))
+        self._latest: tuple[tuple[int, bool, bool], Pixels] | None = None
+
+    def set_resolution(self, across: float, down: float) -> None:
+        """Pixels per unit of length, in the upright page."""
+        least, most = _ASPECT_RANGE
+        if across > 0 and down > 0 and least < max(across / down, down / across) < most:
+            self.pixel_aspect = across / down
+
+    @abstractmethod
+    def _read(self, halved: int, colour: bool, draft: bool) -> Samples:
+        """The stored samples, not yet upright. Grey will do unless `colour` is asked for."""
+
+    def _request(self, scale: float, colour: bool, draft: bool) -> tuple[int, bool, bool]:
+        """The arguments of `_read`, less those that make no difference to this format."""
+        return halvings(scale, self.most_halvings), True, False
+
+    def samples(self) -> Samples:
+        with decoding():
+            return upright(self._read(0, True, False), self._orientation)
+
+    def _decode(self, scale: float, colour: bool, draft: bool) -> Pixels:
+        request = self._request(scale, colour, draft)
+        if self._latest is None or self._latest[0] != request:
+            self._latest = None
+            with decoding():
+                pixels = to_8_bit(self._read(*request))
+            if self._orientation in (5, 6, 7, 8):  # OpenCV transposes several times faster than NumPy.
+                flip = {5: 1, 6: 2, 7: 3, 8: 4}[self._orientation]
+                self._latest = request, upright(np.asarray(cv2.transpose(pixels)), flip)
+            else:
+                self._latest = request, upright(pixels, self._orientation)
+        return self._latest[1]
