@@ -1,0 +1,216 @@
+"""Folders on disk, in a ZIP file and in an object store, behind one interface, and the walk over them."""
+
+from __future__ import annotations
+
+import os
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+from zipfile import ZipInfo
+
+from foliolens.errors import UnreadableError
+from foliolens.sources import locations
+from foliolens.sources.refs import PageRef
+
+# What operating systems and file servers leave in folders. Some of these hold thumbnails.
+_CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin", "#recycle", "#snapshot"}
+_CLUTTER |= {"system volume information", "lost+found"}
+_NUMBER = re.compile(r"[0-9]+")
+
+
+def is_clutter(name: str) -> bool:
+    return name.startswith(".") or name.lower() in _CLUTTER
+
+
+def in_page_order(names: Iterable[str]) -> list[str]:
+    """Without clutter, and sorted as people count: `p2` before `p10`."""
+    kept = sorted(name for name in names if not is_clutter(name))
+    kept.sort(key=lambda name: _NUMBER.sub(lambda number: number[0].zfill(12), name.lower()))
+    return kept
+
+
+def local_file(source: str, location: str) -> PageRef:
+    try:
+        with locations.explained(location):
+            status = locations.file_status(location)
+    except UnreadableError as error:
+        return PageRef(source, location, error=str(error))
+    return PageRef(source, location, fingerprint=locations.fingerprint_of(status))
+
+
+def stored_file(source: str, location: str, details: dict[str, Any]) -> PageRef:
+    """`details` is what fsspec says of the object; each driver has its own names."""
+    version = next((details[key] for key in ("ETag", "etag", "mtime", "created") if key in details), "")
+    return PageRef(source, location, fingerprint=f"{details.get('size')}:{version}")
+
+
+@dataclass(frozen=True)
+class Contents:
+    files: list[str]
+    folders: list[str]
+
+
+class Folder(ABC):
+    def __init__(self, source: str, location: str, name: str) -> None:
+        self.source, self.location, self.name = source, location, name
+
+    @cached_property
+    def contents(self) -> Contents:
+        """Names in page order. Raises UnreadableError."""
+        with locations.explained(self.location):
+            files, folders = self._names()
+        return Contents(in_page_order(files), in_page_order(folders))
+
+    @abstractmethod
+    def _names(self) -> tuple[Iterable[str], Iterable[str]]: ...
+
+    @abstractmethod
+    def file(self, name: str) -> PageRef:
+        """The first page of one of `contents.files`."""
+
+    @abstractmethod
+    def folder(self, name: str) -> Folder: ...
+
+    def location_of(self, name: str) -> str:
+        return self.file(name).location
+
+    def absent(self, name: str) -> PageRef:
+        """A page that should be here and is not."""
+        return PageRef(
+            self._below(name), f"{self.location}/{name}", error="the issue lists this file, but lacks it"
+        )
+
+    def subfolders(self) -> Iterator[Folder]:
+        return map(self.folder, self.contents.folders)
+
+    def _below(self, name: str) -> str:
+        return f"{self.source.rstrip('/')}/{name}"
+
+
+class LocalFolder(Folder):
+    def __init__(self, source: str, location: str, roots: set[Path] | None = None) -> None:
+        super().__init__(source, location, Path(location).name)
+        # The real places of the walk's start and of the links that it has followed.
+        self._roots = {Path(location).resolve()} if roots is None else roots
+        self._location_prefix = location.rstrip(os.sep) + os.sep
+        self._source_prefix = source if source.endswith(("/", os.sep)) else source + os.sep
+
+    def _names(self) -> tuple[list[str], list[str]]:
+        files: list[str] = []
+        folders: list[str] = []
+        with os.scandir(self.location) as entries:
+            for entry in entries:
+                # DirEntry.is_dir raises on a link that points at itself.
+                is_folder = os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()  # noqa: PTH112
+                (folders if is_folder else files).append(entry.name)
+        return files, folders
+
+    def file(self, name: str) -> PageRef:
+        return local_file(self._source_prefix + name, self._location_prefix + name)
+
+    def location_of(self, name: str) -> str:
+        return self._location_prefix + name
+
+    def folder(self, name: str) -> LocalFolder:
+        return LocalFolder(self._source_prefix + name, self._location_prefix + name, self._roots)
+
+    def subfolders(self) -> Iterator[LocalFolder]:
+        """Follows a link only where it leads to a folder that the walk reaches in no other way."""
+        here = Path(self.location).resolve()
+        for name in self.contents.folders:
+            real = (here / name).resolve()
+            if real in self._roots:
+                continue
+            if real != here / name:
+                leads_back = any(path.is_relative_to(real) for path in (here, Path(self.location)))
+                if leads_back or not self._roots.isdisjoint(real.parents):
+                    continue
+                self._roots.add(real)
+            yield self.folder(name)
+
+
+class StoreFolder(Folder):
+    def __init__(self, source: str, location: str) -> None:
+        location = location.rstrip("/")
+        super().__init__(source, location, location.rpartition("/")[2])
+        self._files: dict[str, PageRef] = {}
+
+    def _names(self) -> tuple[Iterable[str], list[str]]:
+        folders = []
+        for details in locations.object_store(self.location).ls(self.location, detail=True):
+            # Web consoles mark a folder with an empty object whose name ends in a slash.
+            name = details["name"].rpartition("/")[2]
+            if details["type"] == "directory":
+                folders.append(details["name"].rstrip("/").rpartition("/")[2])
+            elif name:
+                self._files[name] = stored_file(self._below(name), f"{self.location}/{name}", details)
+        return self._files, [name for name in folders if name]
+
+    def file(self, name: str) -> PageRef:
+        return self._files[name]
+
+    def folder(self, name: str) -> StoreFolder:
+        return StoreFolder(self._below(name), f"{self.location}/{name}")
+
+
+class ZipFolder(Folder):
+    def __init__(self, source: str, archive: str, name: str) -> None:
+        super().__init__(source, archive, name)
+        self._files: dict[str, ZipInfo] = {}
+        self._folders: dict[str, ZipFolder] = {}
+
+    @staticmethod
+    def of(archive: PageRef) -> ZipFolder:
+        root = ZipFolder(archive.source, archive.location, Path(archive.source).stem)
+        for member in locations.open_archive(archive.location).filelist:
+            # Windows PowerShell writes backslashes.
+            *parents, name = member.filename.replace("\\", "/").split("/")
+            folder = root
+            for parent in parents:
+                folder = folder.folder(parent) if parent.strip(".") else folder
+            if name:
+                folder._files[name] = member
+        return root
+
+    def _names(self) -> tuple[Iterable[str], Iterable[str]]:
+        return self._files, self._folders
+
+    def file(self, name: str) -> PageRef:
+        member = self._files[name]
+        location = locations.member_location(self.location, member.filename)
+        return PageRef(self._below(name), location, fingerprint=f"{member.file_size}:{member.CRC:08x}")
+
+    def folder(self, name: str) -> ZipFolder:
+        if name not in self._folders:
+            self._folders[name] = ZipFolder(self._below(name), self.location, name)
+        return self._folders[name]
+
+
+def walk_folders(source: str) -> Iterator[LocalFolder]:
+    """A local folder and all below it, parents first, in page order, each once whatever links there are.
+
+    A folder that cannot be read is given too: its `contents` raises the UnreadableError.
+    """
+    waiting = [iter([LocalFolder(source, absolute(source))])]
+    while waiting:
+        folder = next(waiting[-1], None)
+        if folder is None:
+            waiting.pop()
+            continue
+        yield folder
+        if os.access(folder.location, os.R_OK):
+            waiting.append(folder.subfolders())
+
+
+def absolute(path: str) -> str:
+    """Links stay as they are, so that sidecars are looked for beside the name that the user gave."""
+    expanded = os.path.expanduser(path)  # noqa: PTH111
+    if ".." in expanded:
+        # `link/..` is the parent of the link's target, which no tidying of the text can know.
+        parent, name = os.path.split(expanded)
+        expanded = os.path.join(os.path.realpath(parent), name)  # noqa: PTH118
+    return os.path.abspath(expanded)  # noqa: PTH100

@@ -1,0 +1,46 @@
+"""From a page reference to its pixels and its text. This runs in workers, so network code loads on demand."""
+
+from pathlib import Path
+
+from foliolens.errors import UnreadableError
+from foliolens.evidence.verse import TextLine
+from foliolens.imaging.picture import Picture
+from foliolens.imaging.reader import open_picture
+from foliolens.sources.locations import is_web, read_bytes, scheme_of
+from foliolens.sources.refs import PageRef
+
+__all__ = ["open_page", "read_bytes", "read_lines"]
+
+SERVICE_SUFFIX = "/info.json"
+
+
+def open_page(ref: PageRef) -> Picture:
+    """A location that ends in `/info.json` is a IIIF image service, as is `ref.service`."""
+    if ref.error:
+        raise UnreadableError(ref.error)
+    if ref.service or (is_web(ref.location) and ref.location.endswith(SERVICE_SUFFIX)):
+        from foliolens.sources.iiif.picture import open_service
+
+        return open_service(ref.service or ref.location.removesuffix(SERVICE_SUFFIX))
+    file = read_bytes(ref.location) if scheme_of(ref.location) else Path(ref.location)
+    return open_picture(file, _page_in_file(ref))
+
+
+def read_lines(ref: PageRef, width: int, height: int) -> list[TextLine]:
+    """The page's ALTO lines, in pixels of a page of this size; empty if it has none.
+
+    Raises UnreadableError where the text is there but cannot be used; the page's findings stand without it.
+    """
+    if not ref.alto:
+        return []
+    from foliolens.sources.alto import read_alto_lines
+
+    try:
+        return read_alto_lines(ref.alto, _page_in_file(ref), width, height)
+    except UnreadableError as error:
+        raise type(error)(f"the ALTO text cannot be used: {error}") from error
+
+
+def _page_in_file(ref: PageRef) -> int:
+    """A canvas's `page` is its place in the manifest; its image and text are files of their own."""
+    return 1 if ref.canvas else ref.page
