@@ -1,13 +1,19 @@
 """Several bands of one scene, each read on request."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
 from foliolens.findings import Box
-from foliolens.imaging.picture import Samples
+from foliolens.imaging.picture import ArrayPicture, Picture, Samples
 
 Light = Literal["ultraviolet", "visible", "infrared"]
+
+BROAD_BANDS: dict[str, Light] = {"UV": "ultraviolet", "VIS": "visible", "IR": "infrared"}
+VISIBLE_FROM_NM = 400
+INFRARED_FROM_NM = 750
 
 
 @dataclass(frozen=True)
@@ -23,6 +29,13 @@ class Band:
     """`read(window, step)`: every `step`-th pixel of the window, or of the whole band, at the file's own
     depth; (rows, columns) or (rows, columns, RGB). Nothing is kept: a band file is decoded on each call."""
 
+    @staticmethod
+    def of(band: str, width: int, height: int, read: Callable[[Box | None, int], Samples]) -> "Band":
+        """`band` is a wavelength in nanometres, or `VIS`, `IR` or `UV`."""
+        if band in BROAD_BANDS:
+            return Band(band, None, BROAD_BANDS[band], width, height, read)
+        return Band(f"{float(band):g} nm", float(band), light_at(float(band)), width, height, read)
+
 
 @dataclass(frozen=True)
 class Capture:
@@ -31,6 +44,9 @@ class Capture:
 
     bands: tuple[Band, ...]
     warnings: tuple[str, ...] = ()
+    read_cube: Callable[[Sequence[int], Box | None, int], Samples] | None = None
+    """Only for a cube, whose bands share one grid: `read_cube(band indexes, window, step)` gives (rows,
+    columns, bands) in one pass over the file, where reading band by band would take a pass for each."""
 
     @property
     def width(self) -> int:
@@ -39,3 +55,35 @@ class Capture:
     @property
     def height(self) -> int:
         return self.bands[0].height
+
+
+def light_at(wavelength_nm: float) -> Light:
+    if wavelength_nm < VISIBLE_FROM_NM:
+        return "ultraviolet"
+    return "visible" if wavelength_nm < INFRARED_FROM_NM else "infrared"
+
+
+def picture_band(band: str, picture: Picture) -> Band:
+    def read(window: Box | None, step: int) -> Samples:
+        samples = picture.samples()
+        if window is not None:
+            samples = samples[window.clipped(picture.width, picture.height).slices]
+        # A copy lets go of the whole decoded band, which a view would keep alive.
+        return _grey_or_rgb(samples if window is None and step == 1 else samples[::step, ::step].copy())
+
+    return Band.of(band, picture.width, picture.height, read)
+
+
+def array_capture(bands: Mapping[str, Samples]) -> Capture:
+    """A capture in memory; the keys are as for `Band.of`."""
+    return Capture(tuple(picture_band(band, ArrayPicture(array)) for band, array in bands.items()))
+
+
+def _grey_or_rgb(samples: Samples) -> Samples:
+    if samples.dtype == np.bool_:
+        samples = samples.astype(np.uint8) * np.uint8(255)
+    if samples.ndim == 3 and samples.shape[2] in (2, 4):
+        # What is transparent becomes clipped white, so that it is never taken for ink.
+        white = np.iinfo(samples.dtype).max if samples.dtype.kind in "iu" else np.nan
+        samples = np.where(samples[..., -1:] == 0, samples.dtype.type(white), samples[..., :-1])
+    return samples[..., 0] if samples.ndim == 3 and samples.shape[2] == 1 else samples

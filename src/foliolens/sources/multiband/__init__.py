@@ -1,0 +1,1 @@
+"""Captures of several bands: their names, their grouping, and the cube formats."""
