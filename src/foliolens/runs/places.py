@@ -1,0 +1,185 @@
+"""Lays a page's decisions over its findings, which may come from another model than the one reviewed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from foliolens.evidence.verse import VerseEvidence
+from foliolens.findings import UNDETERMINED, Box, Finding, PageResult
+from foliolens.jsonlines import EVIDENCE_TYPES
+from foliolens.learning.metrics import MATCH_IOU
+from foliolens.runs.decisions import Decision, PageDecisions
+
+State = Literal["unreviewed", "accepted", "relabelled", "adjusted", "drawn", "rejected", "overruled"]
+
+COVERED_SHARE = 0.8
+"""A poem with this much of its box inside kept boxes is a piece of them, and not another poem."""
+PERSONS_SCORE = 1.0
+
+
+@dataclass(frozen=True)
+class Place:
+    """A finding, a decision, or the two together."""
+
+    position: int | None
+    """Index among the machine's findings; None where the machine finds nothing here."""
+    found: Finding[Any] | None
+    decision_key: str | None = None
+    decision: Decision | None = None
+    overruled: bool = False
+    """Not decided itself, but on a fully checked page or inside a poem that was kept."""
+
+    @property
+    def key(self) -> str:
+        """Names the place within its page, for as long as the machine's answer stands."""
+        return str(self.decision_key if self.position is None else self.position)
+
+    @property
+    def machine(self) -> Finding[Any] | None:
+        """What the machine finds here, or failing that what it found when the decision was made."""
+        return self.found or (self.decision.seen if self.decision else None)
+
+    @property
+    def _word(self) -> Decision | Finding[Any]:
+        word = self.decision if self.decision and (self.decision.verdict or not self.found) else self.found
+        assert word is not None
+        return word
+
+    @property
+    def box(self) -> Box:
+        return self._word.box
+
+    @property
+    def label(self) -> str:
+        return self._word.label
+
+    @property
+    def note(self) -> str:
+        return self.decision.note if self.decision else ""
+
+    @property
+    def text(self) -> str | None:
+        if self.decision and self.decision.verdict and self.decision.text is not None:
+            return self.decision.text or None
+        return getattr(self._as_seen.evidence, "text", None) if self._as_seen else None
+
+    @property
+    def _as_seen(self) -> Finding[Any] | None:
+        """The finding whose evidence belongs to `box`."""
+        if self.decision and self.decision.seen and self.found and self.found.box != self.box:
+            return self.decision.seen
+        return self.machine
+
+    @property
+    def state(self) -> State:
+        decision = self.decision
+        if decision is None or decision.verdict is None:
+            return "overruled" if self.overruled else "unreviewed"
+        if decision.verdict == "rejected":
+            return "rejected"
+        if decision.seen is None:
+            return "drawn"
+        if decision.label != (self.found or decision.seen).label:
+            return "relabelled"
+        return "accepted" if decision.box == decision.seen.box else "adjusted"
+
+    @property
+    def stands(self) -> bool:
+        """Whether it belongs in the page's reviewed result."""
+        return self.state not in ("rejected", "overruled") and (self.found is not None or self.kept)
+
+    @property
+    def kept(self) -> bool:
+        return self.decision is not None and self.decision.verdict == "kept"
+
+
+def places_on(result: PageResult[Any], decided: PageDecisions) -> list[Place]:
+    """The machine's findings in their order, then the decisions that match none of them."""
+    keys = _match(result.findings, decided.decisions)
+    kept = [decision.box for decision in decided.decisions.values() if decision.verdict == "kept"]
+    places = []
+    for position, finding in enumerate(result.findings):
+        # Fragments' and inks' boxes nest without being the same thing; poems' do not.
+        covered = result.analysis == "verse" and share_inside(finding.box, kept) >= COVERED_SHARE
+        key = keys.get(position)
+        decision = None if key is None else decided.decisions[key]
+        places.append(Place(position, finding, key, decision, decided.checked or covered))
+    matched = set(keys.values())
+    return places + [
+        Place(None, None, key, decision) for key, decision in decided.decisions.items() if key not in matched
+    ]
+
+
+def share_inside(box: Box, others: Sequence[Box]) -> float:
+    return sum(box.intersection(other).area for other in others) / max(box.area, 1)
+
+
+def _match(findings: Sequence[Finding[Any]], decisions: dict[str, Decision]) -> dict[int, str]:
+    """One to one, by overlap with the box that the person saw or left."""
+    candidates = []
+    for key, decision in decisions.items():
+        seen = decision.seen or decision
+        for position, finding in enumerate(findings):
+            overlap = max(finding.box.iou(seen.box), finding.box.iou(decision.box))
+            if overlap >= MATCH_IOU:
+                # Two inks can share a box, and then only their labels and scores tell them apart.
+                same = decision.seen is not None and _summary(decision.seen) == _summary(finding)
+                rank = same, finding.label == seen.label, overlap, decision.verdict == "kept", -position
+                candidates.append((rank, position, key))
+    pairs: dict[int, str] = {}
+    for _, position, key in sorted(candidates, reverse=True):
+        if position not in pairs and key not in pairs.values():
+            pairs[position] = key
+    return pairs
+
+
+def _summary(finding: Finding[Any]) -> tuple[str, float, Box]:
+    return finding.label, finding.score, finding.box
+
+
+def with_decisions(result: PageResult[Any], places: Sequence[Place]) -> PageResult[Any]:
+    standing = [place for place in places if place.stands]
+    moved_to = {place.position: index for index, place in enumerate(standing) if place.position is not None}
+    return replace(result, findings=tuple(_reviewed(place, result, moved_to) for place in standing))
+
+
+def _reviewed(place: Place, result: PageResult[Any], moved_to: dict[int, int]) -> Finding[Any]:
+    machine, state = place.machine, place.state
+    assert state not in ("rejected", "overruled")
+    evidence = machine.evidence if machine else EVIDENCE_TYPES[result.analysis]()
+    if isinstance(evidence, VerseEvidence):
+        evidence = _poem_evidence(place, evidence, moved_to if place.found else {})
+    agreed = machine if machine and machine.label == place.label else None
+    reason = (agreed.reason if agreed else "set in review") if place.label == UNDETERMINED else None
+    return replace(
+        machine or Finding(place.label, PERSONS_SCORE, place.box, evidence, reason=reason),
+        label=place.label,
+        score=agreed.score if agreed else PERSONS_SCORE,
+        box=place.box,
+        evidence=evidence,
+        outline=machine.outline if machine and not _redrawn(place) else None,
+        reason=reason,
+        review=None if state == "unreviewed" else state,
+        note=place.note or None,
+    )
+
+
+def _redrawn(place: Place) -> bool:
+    decision = place.decision
+    return (
+        decision is not None and place.kept and (decision.seen is None or decision.seen.box != decision.box)
+    )
+
+
+def _poem_evidence(place: Place, evidence: VerseEvidence, moved_to: dict[int, int]) -> VerseEvidence:
+    def relinked(position: int | None) -> int | None:
+        return None if position is None else moved_to.get(position)
+
+    if _redrawn(place):  # The machine counted the lines of another box.
+        evidence = replace(evidence, lines=len(place.text.splitlines()) if place.text else None, stanzas=None)
+    return replace(
+        evidence,
+        text=place.text,
+        continues_in=relinked(evidence.continues_in),
+        continued_from=relinked(evidence.continued_from),
+    )
