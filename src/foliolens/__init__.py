@@ -1,0 +1,51 @@
+"""Writing material, ink and poems from images of historical documents."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from foliolens.api import find_verse, identify_ink, identify_material, read_run, scan
+    from foliolens.errors import FoliolensError, LimitError, StopError, UnreadableError, UsageError
+    from foliolens.exports.formats import export
+    from foliolens.findings import Box, Finding, PageResult
+    from foliolens.results import Result, to_dataframe
+    from foliolens.teaching import evaluate, train
+
+__all__ = [
+    "Box",
+    "Finding",
+    "FoliolensError",
+    "LimitError",
+    "PageResult",
+    "Result",
+    "StopError",
+    "UnreadableError",
+    "UsageError",
+    "evaluate",
+    "export",
+    "find_verse",
+    "identify_ink",
+    "identify_material",
+    "read_run",
+    "scan",
+    "to_dataframe",
+    "train",
+]
+
+# Cheapest first: nothing heavy is imported until it is asked for.
+_HOMES = ("errors", "findings", "results", "api", "exports.formats", "teaching")
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        from importlib.metadata import version
+
+        return version(__name__)
+    if name in __all__:
+        homes = (import_module(f"{__name__}.{home}") for home in _HOMES)
+        return next(getattr(home, name) for home in homes if hasattr(home, name))
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -145,7 +145,7 @@ class _DrawnPage(StoredPicture):
     ) -> None:
         if size[0] * size[1] > MAX_PDF_PIXELS:
             raise LimitError(
-                f"{size[0]} x {size[1]} pixels is past the limit of {MAX_PDF_PIXELS // 10**6} megapixels for a PDF"
+                f"{size[0]} x {size[1]} pixels is past the limit of {MAX_PDF_PIXELS // 10**6} megapixels"
             )
         super().__init__(size)
         self._file, self._number, self._bounds = file, number, bounds

@@ -47,6 +47,8 @@ class Picture(ABC):
     height: int
     pixel_aspect: float = 1.0
     """Height of a pixel over its width. Rasters are stretched to square pixels."""
+    warnings: tuple[str, ...] = ()
+    """What limited the decodes so far, such as a server that held back resolution."""
 
     @abstractmethod
     def samples(self) -> Samples:

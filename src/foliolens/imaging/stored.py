@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
@@ -14,7 +14,8 @@ from foliolens.errors import FoliolensError, LimitError, UnreadableError
 from foliolens.imaging.depth import to_8_bit
 from foliolens.imaging.picture import Picture, Pixels, Samples
 
-File = Path | bytes
+File = Path | bytes | BinaryIO
+"""An open file must be seekable, and stays the caller's to close."""
 
 MAX_PIXELS = 500_000_000  # Real scans reach 186 million.
 MAX_DECODED_BYTES = 4 << 30
@@ -23,8 +24,13 @@ ENDS_EARLY = "the file ends early"
 _ASPECT_RANGE = (1.05, 4.5)
 
 
-def stream_of(file: File) -> BinaryIO:
-    return BytesIO(file) if isinstance(file, bytes) else file.open("rb")
+def stream_of(file: File) -> AbstractContextManager[BinaryIO]:
+    if isinstance(file, Path):
+        return file.open("rb")
+    if isinstance(file, bytes):
+        return BytesIO(file)
+    file.seek(0)
+    return nullcontext(file)
 
 
 def check_size(width: int, height: int, bytes_per_pixel: int = 1) -> None:

@@ -74,8 +74,8 @@ class Recorder:
             yield
         except (sqlite3.DatabaseError, OSError) as error:
             raise StopError(
-                f"cannot write to the run in {self._folder}: {error}. If the disk is full, make room and give "
-                "the same command again; the pages saved so far are kept"
+                f"cannot write to the run in {self._folder}: {error}. If the disk is full, make room and "
+                "give the same command again; the pages saved so far are kept"
             ) from error
 
     def _begin(self, settings: Settings, model_id: str, redo: bool) -> None:
@@ -182,7 +182,7 @@ class Recorder:
             execute("INSERT INTO listing_failures VALUES (?, ?, ?)", (task.id, self._request, self._attempt))
 
     def forget_mended_sources(self) -> None:
-        """After a whole listing: a manifest that failed last time and not now leaves no failed page behind."""
+        """After a whole listing: a manifest that failed last time, and not now, leaves no failed page."""
         with self._writing(), self._connection:
             self._connection.execute(
                 "DELETE FROM pages WHERE id IN"

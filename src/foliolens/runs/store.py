@@ -36,6 +36,7 @@ CREATE TABLE pages (
     result TEXT NOT NULL,
     UNIQUE (location, page)
 );
+CREATE INDEX pages_by_title ON pages (title, date, status, found, warned);
 CREATE TABLE findings (
     page_id INTEGER NOT NULL REFERENCES pages ON DELETE CASCADE,
     position INTEGER NOT NULL,  -- index in the result's findings

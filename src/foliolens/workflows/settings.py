@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from importlib import import_module
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, get_args
 
@@ -52,7 +53,10 @@ class Settings:
 
     @staticmethod
     def of(
-        analysis: AnalysisName, method: Method | None = None, model: str | Path | None = None, **options: Any
+        analysis: AnalysisName,
+        method: Method | None = None,
+        model: str | PathLike[str] | None = None,
+        **options: Any,
     ) -> Settings:
         """Checks what a caller gave, and makes its paths absolute."""
         if analysis not in OPTION_TYPES:
@@ -65,8 +69,9 @@ class Settings:
         given = {name: value for name, value in options.items() if value is not None}
         given |= {name: _existing(given[name], name) for name in _PATH_OPTIONS if name in given}
         if "wavelengths" in given:
-            bands = given["wavelengths"]
-            given["wavelengths"] = tuple(map(str, bands.split(",") if isinstance(bands, str) else bands))
+            from foliolens.sources.multiband.wavelengths import parse_wavelengths
+
+            given["wavelengths"] = parse_wavelengths(given["wavelengths"])
         try:
             plain = msgspec.to_builtins(given, enc_hook=lambda value: value.tolist())
             checked: Options = msgspec.convert(plain, OPTION_TYPES[analysis], strict=False)
@@ -108,7 +113,7 @@ class Settings:
         return {str(file): [file.stat().st_size, file.stat().st_mtime_ns] for file in files}
 
 
-def _existing(path: str | Path, role: str) -> str:
+def _existing(path: str | PathLike[str], role: str) -> str:
     if not Path(path).exists():
         raise UsageError(f"the {role} file {path} does not exist")
     return str(Path(path).resolve())
@@ -130,7 +135,7 @@ def read_page(
         page=ref.page if ref else 1,
         width=subject.width,
         height=subject.height,
-        warnings=reading.warnings,
+        warnings=tuple(dict.fromkeys((*subject.warnings, *reading.warnings))),
         analysis=analysis,
         model=worker.model_id,
         record=ref.record if ref else {},

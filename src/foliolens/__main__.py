@@ -1,0 +1,3 @@
+from foliolens.cli.main import main
+
+main()

@@ -1,0 +1,168 @@
+"""The Python API. The command line is a thin shell over it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache, partial
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from foliolens.errors import UnreadableError, UsageError
+from foliolens.evidence.ink import InkEvidence
+from foliolens.evidence.material import MaterialEvidence
+from foliolens.evidence.verse import VerseEvidence
+from foliolens.findings import AnalysisName, Method
+from foliolens.results import Result
+from foliolens.runs import PAGE_SECONDS
+from foliolens.runs.jobs import AnalysisJob
+from foliolens.runs.runner import RunOptions, run_pages
+from foliolens.runs.tally import Tally
+from foliolens.sources.refs import PageRef
+from foliolens.workflows.settings import Settings, Worker, open_subject, read_page
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+    from foliolens.imaging.picture import Samples
+
+    AnyImage = str | os.PathLike[str] | Samples | Image
+    AnyCapture = AnyImage | Mapping[Any, AnyImage]
+
+AnyPath = str | os.PathLike[str]
+IN_MEMORY = "<image>"
+
+
+def find_verse(
+    image: AnyImage,
+    *,
+    page: int | None = None,
+    method: Method | None = None,
+    model: AnyPath | None = None,
+    **options: Any,
+) -> Result[VerseEvidence]:
+    """The poems on one page. `options` are the fields of `VerseOptions`, such as `threshold`."""
+    return _read_one(Settings.of("verse", method, model, **options), image, page)
+
+
+def identify_material(
+    image: AnyImage,
+    *,
+    page: int | None = None,
+    method: Method | None = None,
+    model: AnyPath | None = None,
+    **options: Any,
+) -> Result[MaterialEvidence]:
+    """The writing support of each fragment. `options` are the fields of `MaterialOptions`."""
+    return _read_one(Settings.of("material", method, model, **options), image, page)
+
+
+def identify_ink(
+    capture: AnyCapture, *, method: Method | None = None, model: AnyPath | None = None, **options: Any
+) -> Result[InkEvidence]:
+    """The inks of one capture: a path, a mapping such as `{"VIS": image, 940: image}`, or an array of (rows,
+    columns, bands) with `wavelengths`. `options` are the fields of `InkOptions`."""
+    return _read_one(Settings.of("ink", method, model, **options), capture, None)
+
+
+@lru_cache(maxsize=4)
+def _worker(settings: Settings, file_stamps: str) -> Worker:
+    return settings.load()
+
+
+def _read_one(settings: Settings, image: AnyCapture, page: int | None) -> Result[Any]:
+    stamps = settings.reference_stamps(), settings.model and Path(settings.model).stat().st_mtime_ns
+    worker = _worker(settings, repr(stamps))
+    if not isinstance(image, str | os.PathLike):
+        subject = in_memory(settings, image)
+        result = read_page(worker, settings.analysis, subject, None, IN_MEMORY)
+        return Result.of(result, partial(in_memory, settings, image), settings.options)
+    ref = only_page(settings, image, page)
+    try:
+        result = read_page(worker, settings.analysis, worker.open(ref), ref)
+    except UnreadableError as error:
+        raise type(error)(f"{ref.source}: {error}") from error
+    return Result.of(result, partial(open_subject, settings, ref), settings.options)
+
+
+def in_memory(settings: Settings, image: Any) -> Any:
+    if settings.analysis == "ink":
+        from foliolens.sources.captures import as_capture
+
+        return as_capture(image, getattr(settings.options, "wavelengths", ()))
+    from foliolens.imaging.reader import as_picture
+
+    return as_picture(image)
+
+
+def only_page(settings: Settings, path: AnyPath, page: int | None) -> PageRef:
+    if page is not None and page < 1:
+        raise UsageError("pages are counted from 1")
+    first = (page or 1) - 1
+    refs = list(islice(list_sources(settings, [path]), first, first + (1 if page else 2)))
+    if not refs:
+        raise UsageError(
+            f"{path} has no page {page}" if page else f"{path} holds nothing that foliolens reads"
+        )
+    if len(refs) > 1:
+        raise UsageError(
+            f"{path} holds several pages; choose one with `page`, or read all with foliolens.scan"
+        )
+    return refs[0]
+
+
+def list_sources(
+    settings: Settings, sources: Iterable[AnyPath], dates: tuple[str | None, str | None] = (None, None)
+) -> Iterator[PageRef]:
+    from foliolens.sources.listing import list_pages
+
+    wavelengths = getattr(settings.options, "wavelengths", ())
+    return list_pages(map(os.fspath, sources), settings.analysis, wavelengths=wavelengths, dates=dates)
+
+
+def scan(
+    sources: AnyPath | Iterable[AnyPath],
+    analysis: AnalysisName = "verse",
+    *,
+    method: Method | None = None,
+    model: AnyPath | None = None,
+    run: AnyPath | None = None,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    dates: tuple[str | None, str | None] = (None, None),
+    timeout: float = PAGE_SECONDS,
+    redo: bool = False,
+    keep_going: bool = False,
+    **options: Any,
+) -> Iterator[Result[Any]]:
+    """Streams results over a collection as pages finish. A page that fails is a result with an `error`.
+
+    With `run`, results are kept there, and pages that it already holds are skipped: `read_run` gives them all.
+    """
+    settings = Settings.of(analysis, method, model, **options)
+    how = RunOptions(None if run is None else Path(run), jobs, cluster, timeout, redo, keep_going)
+    given = [sources] if isinstance(sources, str | os.PathLike) else sources
+    request = request_name(given, dates) if isinstance(given, Sequence) else os.urandom(8).hex()
+    pages = run_pages(list_sources(settings, given, dates), AnalysisJob(settings), how, Tally(), request)
+    return (
+        Result.of(result, partial(open_subject, settings, ref), settings.options) for ref, result in pages
+    )
+
+
+def request_name(sources: Sequence[AnyPath], dates: tuple[str | None, str | None]) -> str:
+    from hashlib import sha256
+
+    return sha256(ascii((Path.cwd(), sorted(map(os.fspath, sources)), dates)).encode()).hexdigest()[:16]
+
+
+def read_run(run: AnyPath) -> Iterator[Result[Any]]:
+    """Every page of a run, failed ones too, with review decisions applied."""
+    from foliolens.runs.reviewed import reviewed_pages
+    from foliolens.runs.store import Run
+
+    with Run(Path(run)) as opened:
+        for page in reviewed_pages(opened):
+            yield Result.of(
+                page.result, partial(open_subject, opened.settings, page.ref), opened.settings.options
+            )

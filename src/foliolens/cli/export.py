@@ -1,0 +1,36 @@
+"""`foliolens export`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from foliolens.cli import flags
+from foliolens.cli.messages import SOME_FAILED, say
+from foliolens.exports import DEFAULT_BASE_URL, Format
+
+
+def export(
+    run: Annotated[Path, Argument(metavar="RUN")],
+    to: Annotated[Format, Option(help="iiif, alto, page and crops fill a folder; the others make one file.")],
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output", "-o", metavar="PATH", help="Where to write; csv and jsonl go to stdout without it."
+        ),
+    ] = None,
+    base_url: Annotated[
+        str, Option(metavar="URL", help="iiif: where the folder will be served.")
+    ] = DEFAULT_BASE_URL,
+    overwrite: flags.OverwriteFlag = False,
+) -> None:
+    """Write a run out, with its review decisions applied."""
+    from foliolens.exports import formats
+
+    exported = formats.export(run, to, output, base_url=base_url, overwrite=overwrite)
+    for failure in exported.failures:
+        say(f"left out: {failure}")
+    say(exported.message)
+    if exported.failures:
+        sys.exit(SOME_FAILED)

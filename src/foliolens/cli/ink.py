@@ -1,0 +1,61 @@
+"""`foliolens ink`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, BadParameter, Option
+
+from foliolens.cli import flags
+from foliolens.runs import PAGE_SECONDS
+
+
+def ink(
+    captures: Annotated[
+        list[str] | None,
+        Argument(metavar="CAPTURE...", help="Folders of bands or of captures, cubes, or multi-page TIFFs."),
+    ] = None,
+    band: Annotated[
+        list[str] | None,
+        Option(metavar="NM=FILE", help="A band of one capture: 924=FILE, VIS=FILE or IR=FILE."),
+    ] = None,
+    wavelengths: flags.WavelengthsFlag = None,
+    method: flags.MethodFlag = None,
+    model: flags.ModelFlag = None,
+    region: Annotated[str | None, Option(metavar="X,Y,W,H", help="Read only this part.")] = None,
+    mask: flags.MaskFlag = None,
+    white: Annotated[Path | None, Option(metavar="CAPTURE", help="A capture of a white reference.")] = None,
+    dark: Annotated[Path | None, Option(metavar="CAPTURE", help="A capture with the light off.")] = None,
+    json: flags.JsonFlag = False,
+    figures: flags.FiguresFlag = None,
+    run: flags.RunFlag = None,
+    jobs: flags.JobsFlag = None,
+    cluster: flags.ClusterFlag = None,
+    timeout: flags.TimeoutFlag = PAGE_SECONDS,
+    redo: flags.RedoFlag = False,
+    keep_going: flags.KeepGoingFlag = False,
+) -> None:
+    """Identify the inks in visible and infrared bands."""
+    from foliolens.cli.scanning import scan_and_print
+    from foliolens.runs.jobs import AnalysisJob
+    from foliolens.runs.runner import RunOptions
+    from foliolens.workflows.settings import Settings
+
+    if bool(captures) == bool(band):
+        raise BadParameter("give either captures, or --band for each band of one capture")
+    settings = Settings.of(
+        "ink",
+        method,
+        model,
+        wavelengths=wavelengths,
+        region=flags.parse_box(region) if region else None,
+        mask=mask,
+        white=white,
+        dark=dark,
+    )
+    how = RunOptions(run, jobs, cluster, timeout, redo, keep_going)
+    refs = None
+    if band:
+        from foliolens.sources.captures import capture_from_bands
+
+        refs = [capture_from_bands(band)]
+    scan_and_print(captures or band or [], AnalysisJob(settings, figures), how, json, refs=refs)

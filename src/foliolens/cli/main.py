@@ -1,0 +1,57 @@
+"""The `foliolens` command."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from foliolens.cli.demo import demo
+from foliolens.cli.export import export
+from foliolens.cli.ink import ink
+from foliolens.cli.material import material
+from foliolens.cli.messages import fail
+from foliolens.cli.status import status
+from foliolens.cli.teaching import evaluate, train
+from foliolens.cli.verse import verse
+from foliolens.errors import FoliolensError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+for command in (verse, material, ink, train, evaluate, status, export, demo):
+    app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        import foliolens
+
+        print(f"foliolens {foliolens.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def foliolens(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Writing material, ink and poems from images of historical documents."""
+
+
+def main() -> None:
+    # Idle BLAS threads spin, which would take a second core under --jobs 1.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="foliolens")
+    except FoliolensError as error:
+        fail(str(error))
+    except OSError as error:
+        fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))

@@ -1,0 +1,167 @@
+"""Worker processes that read pages, so that a decoder that crashes or hangs costs one page.
+
+They are plain subprocesses: these start from a notebook, from a script with no main guard and from inside
+a Dask worker, where `multiprocessing` does not.
+"""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+from foliolens.errors import FoliolensError, StopError
+from foliolens.jsonlines import to_json
+from foliolens.runs.jobs import Job, failed_page
+from foliolens.sources.refs import PageRef
+
+ONE_THREAD = dict.fromkeys(
+    (
+        *("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"),
+        *("NUMBA_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"),
+    ),
+    "1",
+)
+_LOG_TAIL_BYTES = 600
+
+
+@dataclass(frozen=True)
+class Answers:
+    lines: list[bytes]
+    """A result as JSON for each page in turn; fewer where the run has to stop."""
+    seconds: float
+    stop: FoliolensError | None = None
+
+
+class _Died(Exception):
+    pass
+
+
+class _Process:
+    def __init__(self) -> None:
+        self.model_id = ""
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115 - lives as long as the process
+        self.child = subprocess.Popen(
+            [sys.executable, "-P", "-m", "foliolens.runs.worker"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            env=os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+        )
+
+    def send(self, message: object) -> None:
+        assert self.child.stdin
+        with suppress(OSError):  # `receive` reports a worker that has died.
+            pickle.dump(message, self.child.stdin)
+            self.child.stdin.flush()
+
+    def receive(self) -> Any:
+        assert self.child.stdout
+        try:
+            message = pickle.load(self.child.stdout)
+        except (EOFError, pickle.UnpicklingError) as error:
+            raise _Died(self._cause_of_death()) from error
+        if isinstance(message, FoliolensError):
+            raise message
+        return message
+
+    def _cause_of_death(self) -> str:
+        status = self.child.wait()
+        if status < 0:
+            return signal.strsignal(-status) or f"signal {-status}"
+        self._log.seek(max(self._log.seek(0, os.SEEK_END) - _LOG_TAIL_BYTES, 0))
+        last_words = self._log.read().decode(errors="replace").strip().rpartition("\n")[2]
+        return f"exit status {status}; {last_words}".removesuffix("; ")
+
+    def close(self) -> None:
+        self.child.kill()
+        with suppress(OSError), self._log, self.child:
+            pass
+
+
+class Crew:
+    """Starts a process for each thread that calls `read` at the same time, and replaces those that die."""
+
+    def __init__(self, job: Job, page_seconds: float) -> None:
+        self._job, self._page_seconds = job, page_seconds
+        self._idle: list[_Process] = []
+        self._busy: set[_Process] = set()
+        self._lock = threading.Lock()
+        self._closed = False
+        self._model_id = ""
+
+    @contextmanager
+    def _process(self) -> Iterator[_Process]:
+        with self._lock:
+            if self._closed:
+                raise StopError("the run has ended")
+            process = self._idle.pop() if self._idle else _Process()
+            self._busy.add(process)
+        sound = False
+        try:
+            if not process.model_id:
+                process.send((self._job, self._page_seconds))
+                try:
+                    process.model_id = self._model_id = process.receive()
+                except _Died as death:
+                    raise StopError(f"a worker could not start: {death}") from death
+            yield process
+            sound = True
+        finally:
+            with self._lock:
+                self._busy.remove(process)
+                if sound and not self._closed:
+                    self._idle.append(process)
+                else:
+                    process.close()
+
+    def model_id(self) -> str:
+        """Loads the model in a worker, which raises where the settings are wrong."""
+        with self._process() as process:
+            return process.model_id
+
+    def read(self, refs: Sequence[PageRef]) -> Answers:
+        waiting, lines, seconds = deque(refs), [], 0.0
+        crashed_on = None
+        while waiting:
+            try:
+                with self._process() as process:
+                    process.send(list(waiting))
+                    while waiting:
+                        began = time.monotonic()
+                        lines.append(process.receive())
+                        seconds += time.monotonic() - began
+                        waiting.popleft()
+            except FoliolensError as stop:
+                return Answers(lines, seconds, stop)
+            except _Died as death:
+                # The worker's clock starts a moment before ours.
+                if time.monotonic() - began >= 0.9 * self._page_seconds:
+                    cause = f"the page took more than {self._page_seconds:g} s; --timeout allows longer"
+                elif crashed_on is waiting[0]:
+                    cause = f"the worker crashed twice on this page ({death})"
+                else:  # It may have been killed for another's memory.
+                    crashed_on = waiting[0]
+                    continue
+                lines.append(
+                    to_json(
+                        failed_page(waiting.popleft(), self._job.settings.analysis, self._model_id, cause)
+                    )
+                )
+        return Answers(lines, seconds)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            for process in self._busy:
+                process.child.kill()
+            while self._idle:
+                self._idle.pop().close()

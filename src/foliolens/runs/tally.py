@@ -1,0 +1,58 @@
+"""Counts of what a scan has done, and the rule for giving up."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from foliolens.errors import StopError
+from foliolens.findings import PageResult
+
+_HOPELESS_AFTER_PAGES = 50
+_HOPELESS_SHARE = 0.95
+# Longer than a spoilt reel's worth of bad luck would be worth stopping for: the disk or server has gone.
+_HOPELESS_STREAK = 1000
+_CAUSES_KEPT = 100
+
+
+@dataclass
+class Tally:
+    done: int = 0
+    """Pages read in this scan, not counting failures."""
+    failed: int = 0
+    skipped: int = 0
+    """Pages that the run already held."""
+    warned: int = 0
+    findings: Counter[str] = field(default_factory=Counter)
+    total: int | None = None
+    """Known once the sources are listed to the end."""
+    _new_failures: int = 0
+    _streak: int = 0
+    _causes: Counter[str] = field(default_factory=Counter)
+
+    def count(self, result: PageResult[Any], failed_before: bool = False) -> None:
+        if result.error is None:
+            self.done += 1
+            self.warned += bool(result.warnings)
+            self._streak = 0
+            for finding in result.findings:
+                self.findings[finding.label] += 1
+            return
+        self.failed += 1
+        if not failed_before:  # Or a resume could never get past the pages known to be bad.
+            self._new_failures += 1
+            self._streak += 1
+            if len(self._causes) < _CAUSES_KEPT or result.error in self._causes:
+                self._causes[result.error] += 1
+
+    def stop_if_hopeless(self) -> None:
+        tried = self._new_failures + self.done + self.skipped
+        if self.done + self.failed + self.skipped == self.total:
+            return
+        if self._streak >= _HOPELESS_STREAK:
+            what = f"the last {self._streak} pages all failed"
+        elif tried >= _HOPELESS_AFTER_PAGES and self._new_failures >= _HOPELESS_SHARE * tried:
+            what = f"{self._new_failures} of the first {tried} pages failed"
+        else:
+            return
+        ((cause, _),) = self._causes.most_common(1)
+        raise StopError(f"stopped early: {what}, most often because: {cause}. --keep-going tries the rest")

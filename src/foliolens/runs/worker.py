@@ -1,0 +1,75 @@
+"""The program that a worker process runs: page references in on stdin, results out on stdout."""
+
+import faulthandler
+import os
+import pickle
+import queue
+import signal
+import threading
+import traceback
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from foliolens.errors import FoliolensError, StopError
+from foliolens.jsonlines import to_json
+from foliolens.runs.jobs import Job, PageReader, failed_page
+from foliolens.sources.refs import PageRef
+
+
+def _receive(stream: BinaryIO, messages: "queue.SimpleQueue[Any]") -> None:
+    """The pipe closes when the coordinator ends, however it ends, so no worker outlives it."""
+    try:
+        while True:
+            messages.put(pickle.load(stream))
+    except EOFError:
+        os._exit(0)
+    except Exception:
+        traceback.print_exc()
+        os._exit(1)
+
+
+def _answer(job: Job, reader: PageReader, ref: PageRef) -> bytes | StopError:
+    try:
+        return to_json(reader(ref))
+    except StopError as error:
+        return error
+    except FoliolensError as error:
+        cause = str(error)
+    except MemoryError:
+        cause = "there is not enough memory to analyse the page"
+    except Exception as error:
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        cause = f"a fault in foliolens: {error!r} at {Path(frame.filename).name}:{frame.lineno}"
+    return to_json(failed_page(ref, job.settings.analysis, reader.model_id, cause))
+
+
+def serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the coordinator's to handle.
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # Libraries that print, or probe stdin, must not touch the pipes.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+
+    def reply(message: object) -> None:
+        pickle.dump(message, replies)
+        replies.flush()
+
+    job, page_seconds = pickle.load(requests)
+    try:
+        reader = job.start()
+    except FoliolensError as error:
+        return reply(error)
+    batches: queue.SimpleQueue[list[PageRef]] = queue.SimpleQueue()
+    threading.Thread(target=_receive, args=(requests, batches), daemon=True).start()
+    reply(reader.model_id)
+    while True:
+        for ref in batches.get():
+            # This watchdog needs no interpreter lock, so it also ends a decoder that spins.
+            faulthandler.dump_traceback_later(page_seconds, exit=True)
+            answer = _answer(job, reader, ref)
+            faulthandler.cancel_dump_traceback_later()
+            reply(answer)
+
+
+if __name__ == "__main__":
+    serve()

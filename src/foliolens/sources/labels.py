@@ -1,0 +1,219 @@
+"""Labelled pages from a table, a folder per class, or ALTO and PAGE files."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from foliolens.errors import UnreadableError, UsageError
+from foliolens.findings import UNDETERMINED, AnalysisName, Box
+from foliolens.learning.tables import Row, column_key, read_table
+from foliolens.sources.examples import Example
+from foliolens.sources.files import file_pages
+from foliolens.sources.folders import LocalFolder, absolute, local_file, walk_folders
+from foliolens.sources.listing import list_pages
+from foliolens.sources.refs import BandRef, PageRef
+
+_OWN_COLUMNS = ("file", "label", "group", "fold", "boxes", "mask", "layer", "page")
+_VERSE_WORDS = {"verse", "verses", "poem", "poems", "poetry", "yes", "true", "1"}
+_OWN_LABELS = ("parchment", "papyrus", "paper", "palm_leaf", "carbon", "non-carbon", "coloured", UNDETERMINED)
+_BLANKS = {"", "na", "n/a", "#n/a", "null", "nan", "-"}
+_RANGE = re.compile(r"\d\s*[-:;]\s*\d|,\s*\d{3}")
+
+
+def read_examples(path: Path, analysis: AnalysisName) -> list[Example]:
+    if not path.exists():
+        raise UsageError(f"the labels {path} do not exist")
+    if path.is_dir() or path.suffix.lower() == ".xml":
+        examples = (analysis == "verse" and list(_from_layouts(path))) or list(_from_classes(path, analysis))
+    elif analysis == "ink" and (spectra := _from_spectra(path)):
+        examples = spectra
+    else:
+        examples = _from_table(path, analysis)
+    if not any(example.label for example in examples):
+        raise UsageError(
+            f"{path} holds no labelled page; give a CSV with `file` and `label`, a folder for each class, or a "
+            "reviewed run"
+        )
+    return _one_spelling(examples, analysis)
+
+
+def _one_spelling(examples: list[Example], analysis: AnalysisName) -> list[Example]:
+    """`Palm leaf` is `palm_leaf`, and `Iron gall` is `iron-gall`; likewise for groups, which must not leak."""
+    labels = {column_key(label): label for label in _OWN_LABELS}
+    groups: dict[str, str] = {}
+
+    def spelt(label: str) -> str:
+        if analysis == "verse" and label:
+            return "verse" if label.casefold() in _VERSE_WORDS else "other"
+        return labels.setdefault(column_key(label), label)
+
+    return [
+        replace(
+            example,
+            label=spelt(example.label),
+            group=groups.setdefault(example.group.casefold(), example.group),
+        )
+        for example in examples
+    ]
+
+
+def _from_classes(folder: Path, analysis: AnalysisName) -> Iterator[Example]:
+    """A folder inside a class's folder holds one object, and so is one group."""
+    if not folder.is_dir():
+        raise UsageError(f"{folder} is not ALTO or PAGE for `verse`")
+    for labelled in LocalFolder(str(folder), absolute(str(folder))).subfolders():
+        for ref in list_pages([labelled.source], analysis):
+            below = Path(ref.source.removeprefix(labelled.source).lstrip("/\\")).parts
+            yield Example(ref, labelled.name, below[0] if len(below) > 1 else ref.location)
+
+
+def _from_layouts(path: Path) -> Iterator[Example]:
+    """Only where some file marks verse: ALTO beside a scan is mostly plain OCR, which says nothing of poems."""
+    from foliolens.sources.regions import read_verse_regions
+
+    files = [path]
+    if path.is_dir():
+        found = ((folder, name) for folder in walk_folders(str(path)) for name in folder.contents.files)
+        files = [Path(folder.source, name) for folder, name in found if name.lower().endswith(".xml")]
+        files = [file for file in files if file.name.lower() != "mets.xml"]
+        if not any(b"MainZone-Lg" in file.read_bytes() for file in files):
+            return
+    for file in files:
+        try:
+            ref, boxes = read_verse_regions(file)
+        except UnreadableError as error:
+            yield Example(PageRef(str(file), str(file), error=str(error)), "other", str(file), boxes=())
+        else:
+            group = str(file.parent) if path.is_dir() and file.parent != path else ref.location
+            yield Example(ref, "verse" if boxes else "other", group, boxes=tuple(boxes))
+
+
+def _from_spectra(path: Path) -> list[Example]:
+    """Each measured spectrum is an ink of its own name. Empty for a table of labels."""
+    from foliolens.sources.multiband.spectra import holds_spectra, read_spectra
+
+    if path.suffix.lower() not in (".sli", ".hdr"):
+        with suppress(UsageError):
+            read_table(path, ("file", "label"))
+            return []
+    if not holds_spectra(path):
+        return []
+    ref = local_file(str(path), absolute(str(path)))
+    return [Example(replace(ref, record={"spectrum": name}), name, name) for name in read_spectra(path).names]
+
+
+def _from_table(path: Path, analysis: AnalysisName) -> list[Example]:
+    table = read_table(path, ("file",))
+    if "label" not in table.positions:
+        raise UsageError(f"{path} has no column `label`")
+    examples: dict[object, Example] = {}
+    for row in table.rows():
+        if not row.get("file"):
+            if _given(row, "label"):
+                raise row.error("the row has a label but no file")
+            continue
+        example = _example(row, analysis)
+        if analysis == "ink":
+            _add_band(examples, example, row)
+        else:
+            _add_page(examples, example, row, analysis)
+    return list(examples.values())
+
+
+def _given(row: Row, column: str) -> str:
+    return "" if row.get(column).casefold() in _BLANKS else row.get(column)
+
+
+def _beside(row: Row, column: str) -> Path:
+    return row.table.path.parent / row.get(column).replace("\\", "/")
+
+
+def _whole_number(row: Row, column: str) -> int | None:
+    if not _given(row, column):
+        return None
+    value = row.number(row.get(column))
+    if not value.is_integer():
+        raise row.error(f"`{column}` must be a whole number, not {row.get(column)!r}")
+    return int(value)
+
+
+def _boxes(row: Row) -> tuple[Box, ...] | None:
+    """As JSON, or as `x,y,w,h; x,y,w,h`. `[]` says that the page has none; a blank cell says nothing."""
+    if not (cell := _given(row, "boxes")):
+        return None
+    numbers = [round(row.number(word)) for word in re.findall(r"[^\s,;|()\[\]]+", cell)]
+    boxes = tuple(Box(*numbers[at : at + 4]) for at in range(0, len(numbers) - 3, 4))
+    if len(numbers) % 4 or any(box.w <= 0 or box.h <= 0 for box in boxes):
+        raise row.error(f"`boxes` must be like [[x, y, w, h], ...], not {cell!r}")
+    return boxes
+
+
+def _example(row: Row, analysis: AnalysisName) -> Example:
+    file = str(_beside(row, "file"))
+    location, page = absolute(file), _whole_number(row, "page")
+    ref = PageRef(file, location) if Path(location).is_dir() else local_file(file, location)
+    if (
+        analysis != "ink"
+        and page is None
+        and not Path(location).is_dir()
+        and len(pages := file_pages(ref)) > 1
+    ):
+        raise row.error(f"{row.get('file')} has {len(pages)} pages; say which one in a column `page`")
+    record = {column_key(name): cell for name, cell in row.others(_OWN_COLUMNS).items()}
+    return Example(
+        replace(ref, page=page or 1, record=record),
+        _given(row, "label"),
+        _given(row, "group") or _given(row, "object") or _given(row, "capture") or location,
+        _whole_number(row, "fold"),
+        _boxes(row),
+        _beside(row, "mask") if _given(row, "mask") else None,
+        _given(row, "layer") or None,
+    )
+
+
+def _add_page(examples: dict[object, Example], example: Example, row: Row, analysis: AnalysisName) -> None:
+    """Verse may take a row for each poem; they are one page."""
+    if analysis != "verse":
+        examples[row.line] = _as_one_subject(example, analysis)
+        return
+    if example.boxes and example.label and example.label.casefold() not in _VERSE_WORDS:
+        raise row.error(f"`boxes` mark poems, but the label is {example.label!r}; write `verse`")
+    earlier = examples.setdefault(example.ref.key, example)
+    if earlier.boxes and example.boxes:
+        example = replace(earlier, boxes=tuple(dict.fromkeys((*earlier.boxes, *example.boxes))))
+    elif (earlier.label.casefold(), earlier.boxes) != (example.label.casefold(), example.boxes):
+        raise row.error(f"{row.get('file')} is labelled differently on an earlier line")
+    examples[example.ref.key] = example
+
+
+def _as_one_subject(example: Example, analysis: AnalysisName) -> Example:
+    """A row may name a folder of bands."""
+    if not Path(example.ref.location).is_dir():
+        return example
+    listed = list(list_pages([example.ref.source], analysis))
+    if len(listed) != 1:
+        return replace(example, ref=replace(example.ref, error="the folder is not one set of bands"))
+    return replace(example, ref=replace(listed[0], record=example.ref.record))
+
+
+def _add_band(examples: dict[object, Example], example: Example, row: Row) -> None:
+    """Rows of one capture are its bands. Rows with a range of wavelengths are cubes or spectra, and stay apart."""
+    from foliolens.sources.multiband.names import parse_band
+    from foliolens.sources.multiband.wavelengths import checked_band
+
+    stated, capture = _given(row, "band_nm"), _given(row, "capture")
+    named = capture and not stated and parse_band(Path(example.ref.source).name)
+    if not named and (not stated or _RANGE.search(stated)):
+        examples[row.line] = _as_one_subject(example, "ink")
+        return
+    if stated[:1].isdigit():
+        stated = f"{row.number(stated.casefold().removesuffix('nm')):g}"
+    try:
+        band = BandRef(example.ref.location, checked_band(named or stated), example.ref.page)
+    except UsageError as error:
+        raise row.error(str(error)) from error
+    key = capture or row.line, example.label.casefold(), example.mask, example.boxes, example.layer
+    first = examples.setdefault(key, example)
+    examples[key] = replace(first, ref=replace(first.ref, bands=(*first.ref.bands, band)))
