@@ -40,7 +40,7 @@ def __getattr__(name: str) -> Any:
     if name == "__version__":
         from importlib.metadata import version
 
-        return version(__name__)
+        return globals().setdefault(name, version(__name__))
     if name in __all__:
         homes = (import_module(f"{__name__}.{home}") for home in _HOMES)
         return next(getattr(home, name) for home in homes if hasattr(home, name))

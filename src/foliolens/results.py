@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from importlib import import_module
 from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +10,7 @@ import msgspec
 
 from foliolens.errors import FoliolensError, UsageError
 from foliolens.exports.rows import COMMON_COLUMNS, finding_rows
+from foliolens.figures import draw
 from foliolens.findings import Evidence, PageResult
 from foliolens.jsonlines import to_json
 from foliolens.workflows.settings import Options
@@ -43,10 +43,7 @@ class Result(PageResult[Evidence]):
         """The findings and their evidence on the page."""
         if self.error:
             raise UsageError(f"{self.source} has no figure: {self.error}")
-        figure: Figure = import_module(f"foliolens.figures.{self.analysis}").draw(
-            self, self._reopen(), self._options
-        )
-        return figure
+        return draw(self, self._reopen(), self._options)
 
     def _repr_png_(self) -> bytes | None:
         picture = BytesIO()

@@ -3,11 +3,11 @@
 import hashlib
 import re
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 from typing import Any, Protocol
 
 from foliolens.errors import StopError
+from foliolens.figures import draw
 from foliolens.findings import AnalysisName, PageResult
 from foliolens.sources.refs import PageRef
 from foliolens.workflows.settings import Settings, read_page
@@ -80,10 +80,7 @@ class _AnalysisReader:
         job = self._job
         if job.figures:
             job.figures.mkdir(parents=True, exist_ok=True)
-            figure = import_module(f"foliolens.figures.{result.analysis}").draw(
-                result, subject, job.settings.options
-            )
-            figure.savefig(job.figures / f"{file_stem(ref)}.png")
+            draw(result, subject, job.settings.options).savefig(job.figures / f"{file_stem(ref)}.png")
         if job.cutouts:
             from foliolens.workflows.material_cutouts import save_cutouts
 

@@ -122,3 +122,8 @@ class Run:
 
     def page(self, number: int) -> StoredPage | None:
         return next(iter(list(self.pages("id = ?", (number,)))), None)
+
+    def record_names(self) -> list[str]:
+        """Every name that some page's record has, in the order first met."""
+        query = "SELECT DISTINCT key FROM pages, json_each(result, '$.record')"
+        return [name for (name,) in self.connection.execute(query)]

@@ -5,6 +5,9 @@ Runs store references as JSON, so a new field needs a default.
 
 from dataclasses import dataclass, field
 
+SERVICE_SUFFIX = "/info.json"
+"""A web address that ends so stands for a IIIF image service."""
+
 
 @dataclass(frozen=True)
 class BandRef:
@@ -22,6 +25,10 @@ class CanvasRef:
     manifest: str
     width: int | None = None
     height: int | None = None
+    region: tuple[int, int, int, int] | None = None
+    """Where the image lies on the canvas, as x, y, w, h in canvas units; None where it covers it all."""
+    image: str = ""
+    """The address that the manifest gives for the image itself."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +47,8 @@ class PageRef:
     """The files of a capture. Empty where `location` is itself a cube or a multi-page TIFF."""
     service: str | None = None
     """Base address of a IIIF image service."""
+    service_version: int | None = None
+    """Of the Image API, where the manifest says."""
     canvas: CanvasRef | None = None
     error: str | None = None
     """Why the page is already known to be unreadable."""

@@ -1,0 +1,35 @@
+"""Each finding as a lossless image at full resolution, with a table of them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from foliolens.errors import UnreadableError
+from foliolens.exports.csv import write_rows
+from foliolens.exports.destination import Exported, new_file, write_file
+from foliolens.exports.pictures import encoded, reopen, shown_picture, with_margin
+from foliolens.exports.rows import Value, columns, counted, finding_rows
+from foliolens.runs.jobs import file_stem
+from foliolens.runs.reviewed import reviewed_pages
+from foliolens.runs.store import Run
+
+
+def _save_crops(run: Run, folder: Path, failures: list[str]) -> Iterator[dict[str, Value]]:
+    for page in reviewed_pages(run):
+        if not page.result.findings:
+            continue
+        try:
+            picture = shown_picture(reopen(run, page))
+            for finding, row in zip(page.result.findings, finding_rows(page.result), strict=True):
+                name = f"{file_stem(page.ref)}-{row['finding']}.png"
+                write_file(folder / name, encoded(picture.crop(with_margin(finding, picture)), "PNG"))
+                yield row | {"crop_file": name}
+        except UnreadableError as error:
+            failures.append(f"{page.ref.source}: {error}")
+
+
+def write(run: Run, folder: Path) -> Exported:
+    failures: list[str] = []
+    names = dict.fromkeys(("crop_file", *columns(run.settings.analysis, run.record_names())))
+    with new_file(folder / "crops.csv") as table:
+        count = write_rows(table, names, _save_crops(run, folder, failures))
+    return Exported(counted(count, "crop"), failures)

@@ -1,0 +1,17 @@
+"""Every page, failed ones too, as `--json` prints it."""
+
+from typing import BinaryIO
+
+from foliolens.exports.destination import Exported
+from foliolens.exports.rows import counted
+from foliolens.jsonlines import to_json
+from foliolens.runs.reviewed import reviewed_pages
+from foliolens.runs.store import Run
+
+
+def write(run: Run, file: BinaryIO) -> Exported:
+    pages = 0
+    for page in reviewed_pages(run):
+        file.write(to_json(page.result) + b"\n")
+        pages += 1
+    return Exported(counted(pages, "page"))

@@ -1,0 +1,61 @@
+"""The pixels behind a stored result, for the exports that show them."""
+
+from io import BytesIO
+from typing import Any
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from foliolens.errors import UnreadableError
+from foliolens.evidence.verse import VerseEvidence
+from foliolens.findings import Box, Finding
+from foliolens.imaging.capture import Capture
+from foliolens.imaging.picture import ArrayPicture, Picture, Pixels
+from foliolens.runs.store import Run, StoredPage
+from foliolens.workflows.settings import open_subject
+
+_HEADING_LINES, _SIGNATURE_LINES, _SIDE_LINES = 6, 2.5, 1
+_LINES_PER_COLUMN_WIDTH = 16  # For a poem drawn by hand, whose lines nobody counted.
+_MARGIN_SHARE = 0.03
+
+
+def reopen(run: Run, page: StoredPage) -> Any:
+    """The page's picture or capture, unless another image has taken its place."""
+    subject = open_subject(run.settings, page.ref)
+    if (subject.width, subject.height) != (page.result.width, page.result.height):
+        raise UnreadableError("the image has changed since it was read; resume the run first")
+    return subject
+
+
+def shown_picture(subject: Picture | Capture) -> Picture:
+    """Of a capture, its first band, whose pixels the boxes are in."""
+    return ArrayPicture(subject.bands[0].read(None, 1)) if isinstance(subject, Capture) else subject
+
+
+def with_margin(finding: Finding[Any], picture: Picture) -> Box:
+    """A poem's margin takes in its heading and signature."""
+    box = finding.box
+    above = below = side = _MARGIN_SHARE * max(box.w, box.h)
+    if isinstance(evidence := finding.evidence, VerseEvidence):
+        pitch = box.h / evidence.lines if evidence.lines else box.w / _LINES_PER_COLUMN_WIDTH
+        above, below, side = _HEADING_LINES * pitch, _SIGNATURE_LINES * pitch, _SIDE_LINES * pitch
+    wider = Box.from_edges(box.x - side, box.y - above, box.right + side, box.bottom + below)
+    return wider.clipped(picture.width, picture.height)
+
+
+def within(pixels: Pixels, width: int, height: int) -> Pixels:
+    scale = min(width / pixels.shape[1], height / pixels.shape[0])
+    if scale >= 1:
+        return pixels
+    size = max(round(pixels.shape[1] * scale), 1), max(round(pixels.shape[0] * scale), 1)
+    return np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA))
+
+
+def encoded(pixels: Pixels, kind: str) -> bytes:
+    """As PNG or JPEG; in one channel where the three are equal."""
+    if pixels.ndim == 3 and all(np.array_equal(pixels[..., 0], pixels[..., channel]) for channel in (1, 2)):
+        pixels = pixels[..., 0]
+    file = BytesIO()
+    Image.fromarray(pixels).save(file, kind, quality=82, compress_level=2)
+    return file.getvalue()
