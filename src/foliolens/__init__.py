@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from foliolens.release import VERSION
+
 if TYPE_CHECKING:
     from foliolens.api import find_verse, identify_ink, identify_material, read_run, scan
     from foliolens.errors import FoliolensError, LimitError, StopError, UnreadableError, UsageError
@@ -11,6 +13,7 @@ if TYPE_CHECKING:
     from foliolens.results import Result, to_dataframe
     from foliolens.teaching import evaluate, train
 
+__version__ = VERSION
 __all__ = [
     "Box",
     "Finding",
@@ -37,10 +40,6 @@ _HOMES = ("errors", "findings", "results", "api", "exports.formats", "teaching")
 
 
 def __getattr__(name: str) -> Any:
-    if name == "__version__":
-        from importlib.metadata import version
-
-        return globals().setdefault(name, version(__name__))
     if name in __all__:
         homes = (import_module(f"{__name__}.{home}") for home in _HOMES)
         return next(getattr(home, name) for home in homes if hasattr(home, name))

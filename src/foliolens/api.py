@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
+from hashlib import sha256
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -118,7 +119,9 @@ def list_sources(
     from foliolens.sources.listing import list_pages
 
     wavelengths = getattr(settings.options, "wavelengths", ())
-    return list_pages(map(os.fspath, sources), settings.analysis, wavelengths=wavelengths, dates=dates)
+    return list_pages(
+        (os.fspath(source) for source in sources), settings.analysis, wavelengths=wavelengths, dates=dates
+    )
 
 
 def scan(
@@ -138,7 +141,7 @@ def scan(
 ) -> Iterator[Result[Any]]:
     """Streams results over a collection as pages finish. A page that fails is a result with an `error`.
 
-    With `run`, results are kept there, and pages that it already holds are skipped: `read_run` gives them all.
+    With `run`, results are kept there and pages that it already holds are skipped; `read_run` gives all.
     """
     settings = Settings.of(analysis, method, model, **options)
     how = RunOptions(None if run is None else Path(run), jobs, cluster, timeout, redo, keep_going)
@@ -151,9 +154,7 @@ def scan(
 
 
 def request_name(sources: Sequence[AnyPath], dates: tuple[str | None, str | None]) -> str:
-    from hashlib import sha256
-
-    return sha256(ascii((Path.cwd(), sorted(map(os.fspath, sources)), dates)).encode()).hexdigest()[:16]
+    return sha256(ascii((Path.cwd(), sorted(map(str, sources)), dates)).encode()).hexdigest()[:16]
 
 
 def read_run(run: AnyPath) -> Iterator[Result[Any]]:

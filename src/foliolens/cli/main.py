@@ -29,9 +29,9 @@ for command in (verse, material, ink, train, evaluate, status, export, demo):
 
 def _print_version(asked: bool) -> None:
     if asked:
-        import foliolens
+        from foliolens.release import VERSION
 
-        print(f"foliolens {foliolens.__version__}")
+        print(f"foliolens {VERSION}")
         raise typer.Exit
 
 

@@ -5,10 +5,10 @@ from typing import Any
 
 from lxml.builder import ElementMaker
 
-import foliolens
 from foliolens.exports.destination import Exported
 from foliolens.exports.layout import corners, write_pages, xml_text, zone_type
 from foliolens.findings import PageResult
+from foliolens.release import VERSION
 from foliolens.runs.store import Run
 
 _NAMESPACE = "http://www.loc.gov/standards/alto/ns-v4#"
@@ -39,9 +39,7 @@ def _document(result: PageResult[Any], image: str) -> Any:
             _E.Processing(
                 *(_E.processingStepDescription(xml_text(f"warning: {words}")) for words in result.warnings),
                 _E.processingStepSettings(result.model),
-                _E.processingSoftware(
-                    _E.softwareName("foliolens"), _E.softwareVersion(foliolens.__version__)
-                ),
+                _E.processingSoftware(_E.softwareName("foliolens"), _E.softwareVersion(VERSION)),
                 ID="foliolens",
             ),
         ),

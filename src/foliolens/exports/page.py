@@ -6,10 +6,10 @@ from typing import Any
 
 from lxml.builder import ElementMaker
 
-import foliolens
 from foliolens.exports.destination import Exported
 from foliolens.exports.layout import corners, write_pages, xml_text, zone_type
 from foliolens.findings import Finding, PageResult
+from foliolens.release import VERSION
 from foliolens.runs.store import Run
 
 _NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"
@@ -39,7 +39,7 @@ def _document(result: PageResult[Any], image: str) -> Any:
     ]
     return _E.PcGts(
         _E.Metadata(
-            _E.Creator(f"foliolens {foliolens.__version__}"),
+            _E.Creator(f"foliolens {VERSION}"),
             _E.Created(now),
             _E.LastChange(now),
             *(_E.MetadataItem(type="other", name=name, value=xml_text(value)) for name, value in facts),

@@ -19,7 +19,9 @@ EVIDENCE_COLUMNS: dict[AnalysisName, dict[str, type]] = {
         "first_line": str, "heading": str, "signature": str, "lines": int, "stanzas": int,
         "continues_in": int, "text": str,
     },
-    "material": {"width_mm": float, "height_mm": float, "fibre_degrees": float, "ranking": str, "reason": str},
+    "material": {
+        "width_mm": float, "height_mm": float, "fibre_degrees": float, "ranking": str, "reason": str,
+    },
     "ink": {"pixels": int, "opacity": str, "ranking": str, "reason": str},
 }  # fmt: skip
 CLOSING_COLUMNS: dict[str, type] = dict.fromkeys(

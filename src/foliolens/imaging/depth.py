@@ -45,7 +45,7 @@ def _on_white(pixels: NDArray[np.uint8], alpha: NDArray[Any]) -> NDArray[np.uint
         return pixels
     if pixels.ndim == 3:
         opacity = to_rgb(opacity)
-    return 255 - np.asarray(cv2.multiply(255 - pixels, opacity, scale=1 / 255), dtype=np.uint8)
+    return ~np.asarray(cv2.multiply(~pixels, opacity, scale=1 / 255), dtype=np.uint8)
 
 
 def to_grey(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:

@@ -52,7 +52,8 @@ def _read_codestream_header(stream: BinaryIO) -> _Codestream:
     if not stream.read(end - stream.tell()).rstrip(b"\0\r\n ").endswith(_END_OF_CODESTREAM):
         raise UnreadableError(ENDS_EARLY)
     stream.seek(start + 2)
-    levels, layers, deep_colour, reducible = [], 1, False, True
+    levels: list[int] = []
+    layers, deep_colour, reducible = 1, False, True
     while True:
         marker, length = struct.unpack(">HH", stream.read(4))
         if marker == _START_OF_TILE:

@@ -5,9 +5,8 @@ import time
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,6 +15,7 @@ from filelock import FileLock, Timeout
 from foliolens.errors import StopError, UsageError
 from foliolens.findings import PageResult
 from foliolens.jsonlines import to_json
+from foliolens.release import VERSION
 from foliolens.runs.store import BUSY_SECONDS, FILE_NAME, FORMAT_VERSION, SCHEMA, read_about
 from foliolens.sources.refs import PageRef
 from foliolens.workflows.settings import Settings, settings_from_json
@@ -89,7 +89,7 @@ class Recorder:
             "settings": to_json(settings).decode(),
             "model": model_id,
             "references": to_json(settings.reference_stamps()).decode(),
-            "versions": " ".join(dict.fromkeys([*before.get("versions", "").split(), version("foliolens")])),
+            "versions": " ".join(dict.fromkeys([*before.get("versions", "").split(), VERSION])),
             "started": before.get("started") or datetime.now(UTC).isoformat(timespec="seconds"),
         }
         with connection:
@@ -112,10 +112,10 @@ class Recorder:
         if before["model"] != now["model"]:
             difference = f"the model {before['model']}, not {now['model']}"
         elif old.options != new.options:
-            given = vars(new.options)
+            given = asdict(new.options)
             changes = (
                 f"{name} {was}, not {given[name]}"
-                for name, was in vars(old.options).items()
+                for name, was in asdict(old.options).items()
                 if was != given[name]
             )
             difference = "other settings: " + "; ".join(changes)

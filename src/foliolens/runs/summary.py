@@ -1,6 +1,6 @@
 """A run in figures."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from foliolens.runs.reviewed import decision_counts
@@ -49,7 +49,7 @@ def summarise(run: Run) -> Summary:
         analysis=run.settings.analysis,
         model=run.model_id,
         options={
-            name: value for name, value in vars(run.settings.options).items() if value not in (None, ())
+            name: value for name, value in asdict(run.settings.options).items() if value not in (None, ())
         },
         format_version=FORMAT_VERSION,
         versions=run.about["versions"].split(),

@@ -33,16 +33,22 @@ def read_examples(path: Path, analysis: AnalysisName) -> list[Example]:
         examples = _from_table(path, analysis)
     if not any(example.label for example in examples):
         raise UsageError(
-            f"{path} holds no labelled page; give a CSV with `file` and `label`, a folder for each class, or a "
-            "reviewed run"
+            f"{path} holds no labelled page; give a CSV with `file` and `label`, a folder for each class, "
+            "or a reviewed run"
         )
     return _one_spelling(examples, analysis)
 
 
 def _one_spelling(examples: list[Example], analysis: AnalysisName) -> list[Example]:
-    """`Palm leaf` is `palm_leaf`, and `Iron gall` is `iron-gall`; likewise for groups, which must not leak."""
+    """`Palm leaf` is `palm_leaf`, and `Iron gall` is `iron-gall`. Groups, too, ignore case."""
     labels = {column_key(label): label for label in _OWN_LABELS}
     groups: dict[str, str] = {}
+    if analysis == "verse" and not any(example.label.casefold() in _VERSE_WORDS for example in examples):
+        named = {column_key(example.label): example.label for example in examples if example.label}
+        if len(named) > 1:
+            raise UsageError(
+                f"none of the labels ({', '.join(named.values())}) is `verse`; call the poems so"
+            )
 
     def spelt(label: str) -> str:
         if analysis == "verse" and label:
@@ -70,7 +76,7 @@ def _from_classes(folder: Path, analysis: AnalysisName) -> Iterator[Example]:
 
 
 def _from_layouts(path: Path) -> Iterator[Example]:
-    """Only where some file marks verse: ALTO beside a scan is mostly plain OCR, which says nothing of poems."""
+    """Only where some file marks verse: ALTO beside a scan is mostly plain OCR, silent on poems."""
     from foliolens.sources.regions import read_verse_regions
 
     files = [path]
@@ -199,7 +205,7 @@ def _as_one_subject(example: Example, analysis: AnalysisName) -> Example:
 
 
 def _add_band(examples: dict[object, Example], example: Example, row: Row) -> None:
-    """Rows of one capture are its bands. Rows with a range of wavelengths are cubes or spectra, and stay apart."""
+    """Rows of one capture are its bands. A row with a range of wavelengths is a cube or a spectrum."""
     from foliolens.sources.multiband.names import parse_band
     from foliolens.sources.multiband.wavelengths import checked_band
 

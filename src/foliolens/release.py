@@ -1,0 +1,3 @@
+"""The product's version, which the build also reads."""
+
+VERSION = "0.1.0"
