@@ -25,6 +25,10 @@ def ink(
     mask: flags.MaskFlag = None,
     white: Annotated[Path | None, Option(metavar="CAPTURE", help="A capture of a white reference.")] = None,
     dark: Annotated[Path | None, Option(metavar="CAPTURE", help="A capture with the light off.")] = None,
+    prior: Annotated[
+        list[str] | None,
+        Option(metavar="INK=WEIGHT", help="Published method: an ink's prior weight; the others have 1."),
+    ] = None,
     json: flags.JsonFlag = False,
     figures: flags.FiguresFlag = None,
     run: flags.RunFlag = None,
@@ -51,6 +55,7 @@ def ink(
         mask=mask,
         white=white,
         dark=dark,
+        priors=dict(pair.rpartition("=")[::2] for pair in prior) if prior else None,
     )
     how = RunOptions(run, jobs, cluster, timeout, redo, keep_going)
     refs = None

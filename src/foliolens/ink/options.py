@@ -15,3 +15,5 @@ class InkOptions:
     white: str | None = None
     """Absolute path of a capture of a white reference."""
     dark: str | None = None
+    priors: dict[str, float] | None = None
+    """Published method: a weight for each ink that is more or less likely than the others, which have 1."""

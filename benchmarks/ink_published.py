@@ -1,0 +1,133 @@
+"""Kokla et al.'s method on the simulated eight-ink set and on the real captures.
+
+With `--choices`, measures the values that the paper leaves open, on the simulated model images.
+"""
+
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from benchmarks.shared import DATA
+from foliolens.cli.reports import print_report
+from foliolens.findings import Box
+from foliolens.ink.options import InkOptions
+from foliolens.ink.published import mixtures, thickest
+from foliolens.ink.published.mixtures import Library, Reference, fit_library
+from foliolens.ink.published.outcomes import Trial, headline, outcome_tables, try_image
+from foliolens.learning.metrics import proportion
+from foliolens.learning.reports import Report
+from foliolens.sources.labels import read_examples
+from foliolens.synthetic.inks import PAPER_BANDS, InkSample, model_images, other_hands
+from foliolens.workflows import ink_published
+
+
+def described(samples: Iterable[InkSample]) -> list[Reference]:
+    images = []
+    for sample in samples:
+        capture = sample.capture
+        isolated = thickest.isolate_ink(capture, Box(0, 0, capture.width, capture.height))
+        images.append(
+            Reference(sample.ink, str(sample.layer), {at: ink.levels for at, ink in isolated.items()})
+        )
+    return images
+
+
+@cache
+def simulated_library(bands: tuple[str, ...]) -> Library:
+    return fit_library(described(model_images(bands)))
+
+
+def trials(samples: Iterable[InkSample], bands: tuple[str, ...] = PAPER_BANDS) -> list[Trial]:
+    return [try_image(simulated_library(bands), image) for image in described(samples)]
+
+
+def top_1_errors(bands: Sequence[str] = PAPER_BANDS, unseen: bool = True) -> tuple[int, int]:
+    """Errors and count on the other hands: the baseline for the default method."""
+    tried = trials(other_hands(bands, unseen=unseen), tuple(bands))
+    return sum(trial.outcome() != "successful" for trial in tried), len(tried)
+
+
+def report_simulated() -> None:
+    sets = {
+        "Simulated model images": model_images(),
+        "Simulated test hands": other_hands(),
+        "Simulated test hands on unseen supports and exposures": other_hands(unseen=True),
+    }
+    for title, samples in sets.items():
+        tried = trials(samples)
+        strong = [trial for trial in tried if trial.verdicts["infrared"].strong]
+        figures = headline(tried) | {"right where strong": headline(strong)["right"]}
+        print_report(Report(title, figures, outcome_tables(title, tried)), as_json=False)
+
+
+def report_real() -> None:
+    examples = read_examples(DATA / "ink" / "labels.csv", "ink")
+    unmasked = [replace(example, mask=None) for example in examples]
+    for title, rows in (("with their masks", examples), ("without masks", unmasked)):
+        report = ink_published.evaluate(rows, None, InkOptions())
+        print_report(replace(report, title=f"Real captures, {title}"), as_json=False)
+
+
+def report_choices() -> None:
+    samples = list(model_images())
+    chosen = {
+        "shortest": thickest.SHORTEST_PERIOD_PIXELS,
+        "longest": thickest.LONGEST_PERIOD_SHARE,
+        "share": thickest.THICKEST_SHARE,
+        "components": mixtures.COMPONENTS,
+    }
+    others = [
+        ("shortest", 8),
+        ("longest", 0.15),
+        ("share", 0.4),
+        ("share", 0.8),
+        ("components", 2),
+        ("components", 5),
+    ]
+    for change in [{}, *({name: value} for name, value in others)]:
+        values = chosen | change
+        images = [_described_with(sample, values) for sample in samples]
+        library = fit_library(images, int(values["components"]))
+        for light, models in library.items():
+            likelihoods = (models.log_likelihood(image.levels[light]) for image in images)
+            answers = [_answers(likelihood, models.inks) for likelihood in likelihoods]
+            for rule in list(answers[0])[: 1 if change else None]:
+                right = sum(answer[rule] == image.ink for answer, image in zip(answers, images, strict=True))
+                print(f"{change or 'as chosen'}, {light}, {rule}: {proportion(right, len(images))}")
+
+
+def _described_with(sample: InkSample, values: dict[str, float]) -> Reference:
+    levels = {}
+    for light, band in zip(thickest.LIGHTS, PAPER_BANDS, strict=True):
+        grey = thickest.grey_levels(sample.bands[band])
+        response = thickest.band_pass(grey, values["shortest"], values["longest"])
+        mask, _ = thickest.thickest_ink(response, np.isfinite(grey), values["share"])
+        levels[light] = thickest.ThickInk(band, grey, mask, 0).levels
+    return Reference(sample.ink, str(sample.layer), levels)
+
+
+def _answers(log_likelihood: np.ndarray, inks: Sequence[str]) -> dict[str, str]:
+    """The winning ink under three ways to join the pixels."""
+    posteriors = np.exp(log_likelihood - log_likelihood.max(axis=1, keepdims=True))
+    posteriors /= posteriors.sum(axis=1, keepdims=True)
+    return {
+        "geometric mean": inks[log_likelihood.mean(axis=0).argmax()],
+        "mean posterior": inks[posteriors.mean(axis=0).argmax()],
+        "vote": inks[np.bincount(posteriors.argmax(axis=1)).argmax()],
+    }
+
+
+def main() -> None:
+    if "--choices" in sys.argv:
+        report_choices()
+        return
+    report_simulated()
+    if DATA.is_dir():
+        report_real()
+
+
+if __name__ == "__main__":
+    main()

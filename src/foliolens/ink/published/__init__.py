@@ -1,0 +1,1 @@
+"""Kokla, Psarrou and Konstantinou, "Probability analysis in art conservation" (VISAPP 2006)."""
