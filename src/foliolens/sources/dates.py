@@ -24,6 +24,11 @@ class DateRange:
             raise UsageError(f"the date range ends ({end}) before it starts ({start})")
         return dates
 
+    def within(self, start: str | None, end: str | None) -> "DateRange":
+        """The days in both ranges. It ends before it starts where there are none."""
+        other = DateRange.parse(start, end)
+        return DateRange(max(self.first, other.first), min(self.last or other.last, other.last or self.last))
+
     def holds(self, date: str) -> bool:
         """True also where the page has no ISO date: nothing is left out on a guess."""
         if not (self.first or self.last) or not _ISO_DATE.fullmatch(date):

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from foliolens.errors import LimitError, UnreadableError
 from foliolens.imaging.reader import IMAGE_SUFFIXES, count_pages
-from foliolens.sources import locations
+from foliolens.sources import locations, ndnp
 from foliolens.sources.dates import DateRange
 from foliolens.sources.folders import Folder, ZipFolder
-from foliolens.sources.limits import MAX_PAGES_PER_FILE
+from foliolens.sources.limits import MAX_FOLDER_DEPTH, MAX_PAGES_PER_FILE
+from foliolens.sources.markup import read_xml
 from foliolens.sources.refs import PageRef
 
 PAGED_SUFFIXES = frozenset({".tif", ".tiff", ".ptif", ".btf", ".pdf", ".heic", ".heif", ".hif"})
@@ -35,7 +36,14 @@ def file_pages(file: PageRef, content: bytes | None = None) -> list[PageRef]:
 
 
 def _count_pages(location: str) -> int:
-    return count_pages(locations.read_bytes(location) if locations.scheme_of(location) else Path(location))
+    if not locations.scheme_of(location):
+        return count_pages(Path(location))
+    with locations.open_file(location) as file:
+        return count_pages(file)
+
+
+def is_page_file(name: str) -> bool:
+    return suffix_of(name) in IMAGE_SUFFIXES or suffix_of(name) == ".zip"
 
 
 @dataclass(frozen=True)
@@ -46,18 +54,13 @@ class Walk:
     as_one_page: Callable[[Folder], PageRef | None] = lambda folder: None
     """Gives a reference for a folder whose images are the bands of one page."""
 
-    def tree(self, root: Folder) -> Iterator[PageRef]:
-        waiting: list[Iterator[Folder]] = [iter([root])]
-        while waiting:
-            folder = next(waiting[-1], None)
-            if folder is None:
-                waiting.pop()
-                continue
-            try:
-                yield from self._folder(folder)
-                waiting.append(folder.subfolders())
-            except UnreadableError as error:
-                yield PageRef(folder.source, folder.location, error=str(error))
+    def tree(self, folder: Folder) -> Iterator[PageRef]:
+        return self._tree(folder, ndnp.Batch(), 0)
+
+    def batch(self, folder: Folder, name: str) -> Iterator[PageRef]:
+        """Only the issues that one batch file lists."""
+        batch = ndnp.Batch()
+        return self._in_batches(folder, [name], batch, self._listed_issues(folder, batch))
 
     def archive(self, file: PageRef) -> Iterable[PageRef]:
         if file.error:
@@ -69,47 +72,84 @@ class Walk:
         except UnreadableError as error:
             return [replace(file, error=str(error))]
 
-    def _folder(self, folder: Folder) -> Iterator[PageRef]:
-        from foliolens.sources import ndnp
-        from foliolens.sources.markup import read_xml
+    def _tree(self, folder: Folder, batch: ndnp.Batch, depth: int) -> Iterator[PageRef]:
+        try:
+            if depth > MAX_FOLDER_DEPTH:
+                raise LimitError(f"the folder lies deeper than the limit of {MAX_FOLDER_DEPTH} levels")
+            batch_files = ndnp.batch_files(folder)
+        except UnreadableError as error:
+            yield PageRef(folder.source, folder.location, error=str(error))
+            return
+        batch = ndnp.Batch() if batch_files else batch
 
-        if mets_name := ndnp.mets_file(folder):
-            if not self.dates.holds(ndnp.issue_date(folder)):
+        def pages() -> Iterator[PageRef]:
+            yield from self._own_pages(folder, batch)
+            for below in folder.subfolders():
+                yield from self._tree(below, batch, depth + 1)
+
+        yield from self._in_batches(folder, batch_files, batch, pages())
+
+    def _in_batches(
+        self, folder: Folder, names: list[str], batch: ndnp.Batch, pages: Iterator[PageRef]
+    ) -> Iterator[PageRef]:
+        """The pages, then one failure for all the issues that a batch lists and lacks."""
+        listed = {}
+        for name in names:
+            try:
+                listed[name] = batch.read(folder, name)
+            except UnreadableError as error:
+                yield replace(folder.file(name), error=str(error))
+        yield from pages
+        for name, issues in listed.items():
+            unmet = (batch.issues[issue] for issue in issues if issue in batch.issues)
+            if missing := [path for path in unmet if self.dates.holds(ndnp.issue_date(path.parent.name))]:
+                problem = (
+                    f"{len(missing)} of the batch's {len(issues)} issues are missing, such as {missing[0]}"
+                )
+                yield replace(folder.file(name), error=problem)
+
+    def _listed_issues(self, folder: Folder, batch: ndnp.Batch) -> Iterator[PageRef]:
+        listed = set(batch.issues)
+        above = {folder.source_of(*step.parts) for path in batch.issues.values() for step in path.parents}
+        waiting = [folder]
+        while waiting:
+            place = waiting.pop()
+            try:
+                if place.source in listed:
+                    yield from self._own_pages(place, batch)
+                waiting += reversed([below for below in place.subfolders() if below.source in above])
+            except UnreadableError as error:
+                yield PageRef(place.source, place.location, error=str(error))
+
+    def _own_pages(self, folder: Folder, batch: ndnp.Batch) -> Iterator[PageRef]:
+        if mets_name := ndnp.mets_file(folder, batch.issues.get(folder.source)):
+            batch.issues.pop(folder.source, None)
+            if not self.dates.holds(ndnp.issue_date(folder.name)):
                 return
             try:
                 mets = read_xml(folder.location_of(mets_name))
             except UnreadableError as error:
-                yield replace(folder.file(mets_name), error=f"the issue's pages have no record: {error}")
+                yield replace(
+                    folder.file(mets_name), error=f"the issue's pages get no title or date: {error}"
+                )
             else:
                 if ndnp.is_issue(mets):
                     yield from ndnp.issue_pages(folder, mets, self.dates)
                     return
-        if ndnp.is_reel(folder):
+        if folder.source in batch.reels or ndnp.is_reel(folder):
             return
-        for name in ndnp.batch_files(folder):
-            yield from ndnp.missing_issues(folder, name, self.dates)
         if page := self.as_one_page(folder):
             yield page
-        else:
-            yield from self.files(folder, folder.contents.files)
-
-    def files(self, folder: Folder, names: Iterable[str]) -> Iterator[PageRef]:
-        """The pages of those of these names that are images or ZIP files."""
-        companions = {name.lower(): name for name in folder.contents.files if name[-4:].lower() == ".xml"}
-        last_jp2_stem = None
-        for name in names:
+            return
+        last_jp2 = ""
+        for name in folder.contents.files:
             suffix = suffix_of(name)
-            stem = name[: -len(suffix)]
-            if suffix == ".zip" and stem not in folder.contents.folders:
+            # An archive beside its own unpacked folder would give every page twice.
+            if suffix == ".zip" and name[:-4] not in folder.contents.folders:
                 yield from self.archive(folder.file(name))
             elif suffix in IMAGE_SUFFIXES:
-                file = folder.file(name)
-                if alto := companions.get(f"{stem.lower()}.xml") or companions.get(
-                    f"{stem.lower()}.alto.xml"
-                ):
-                    file = replace(file, alto=folder.location_of(alto))
-                pages = file_pages(file)
-                if suffix == ".jp2":
-                    last_jp2_stem = stem
-                if not (suffix == ".pdf" and stem == last_jp2_stem and len(pages) == 1):
+                pages = file_pages(folder.scan(name))
+                last_jp2 = name if suffix == ".jp2" else last_jp2
+                # A one-page PDF beside a JP2 of its name is that page again, at half the size.
+                if not (suffix == ".pdf" and name[:-4] == last_jp2[:-4] and len(pages) == 1):
                     yield from pages

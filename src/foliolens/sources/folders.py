@@ -6,7 +6,7 @@ import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -17,9 +17,15 @@ from foliolens.sources import locations
 from foliolens.sources.refs import PageRef
 
 # What operating systems and file servers leave in folders. Some of these hold thumbnails.
-_CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin", "#recycle", "#snapshot"}
-_CLUTTER |= {"system volume information", "lost+found"}
+_SYSTEM_FILES = {"thumbs.db", "ehthumbs.db", "desktop.ini", ".ds_store"}
+_CLUTTER = _SYSTEM_FILES | {"__macosx", "@eadir", "$recycle.bin", "#recycle", "#snapshot", "lost+found"}
+_CLUTTER |= {"system volume information"}
 _NUMBER = re.compile(r"[0-9]+")
+
+
+def is_system_file(name: str) -> bool:
+    """Never meant as a page, even where a shell's `*` or a list names it."""
+    return name.startswith("._") or name.lower() in _SYSTEM_FILES
 
 
 def is_clutter(name: str) -> bool:
@@ -31,6 +37,11 @@ def in_page_order(names: Iterable[str]) -> list[str]:
     kept = sorted(name for name in names if not is_clutter(name))
     kept.sort(key=lambda name: _NUMBER.sub(lambda number: number[0].zfill(12), name.lower()))
     return kept
+
+
+def alto_names(image: str) -> tuple[str, str]:
+    stem = os.path.splitext(image)[0]  # noqa: PTH122 (a Path for each page is slow)
+    return f"{stem}.alto.xml", f"{stem}.xml"
 
 
 def local_file(source: str, location: str) -> PageRef:
@@ -65,6 +76,17 @@ class Folder(ABC):
             files, folders = self._names()
         return Contents(in_page_order(files), in_page_order(folders))
 
+    @cached_property
+    def xml_files(self) -> dict[str, str]:
+        """By their names in lower case."""
+        return {name.lower(): name for name in self.contents.files if name[-4:].lower() == ".xml"}
+
+    def scan(self, name: str) -> PageRef:
+        """The file, with the ALTO text that lies beside it."""
+        file = self.file(name)
+        alto = self.xml_files and next(filter(None, map(self.xml_files.get, alto_names(name.lower()))), None)
+        return replace(file, alto=self.location_of(alto)) if alto else file
+
     @abstractmethod
     def _names(self) -> tuple[Iterable[str], Iterable[str]]: ...
 
@@ -81,14 +103,15 @@ class Folder(ABC):
     def absent(self, name: str) -> PageRef:
         """A page that should be here and is not."""
         return PageRef(
-            self._below(name), f"{self.location}/{name}", error="the issue lists this file, but lacks it"
+            self.source_of(name), f"{self.location}/{name}", error="the issue lists this file, but lacks it"
         )
 
     def subfolders(self) -> Iterator[Folder]:
         return map(self.folder, self.contents.folders)
 
-    def _below(self, name: str) -> str:
-        return f"{self.source.rstrip('/')}/{name}"
+    def source_of(self, *names: str) -> str:
+        """The `source` that a file or folder below this one would have."""
+        return "/".join((self.source.rstrip("/"), *names)) if names else self.source
 
 
 class LocalFolder(Folder):
@@ -97,7 +120,7 @@ class LocalFolder(Folder):
         # The real places of the walk's start and of the links that it has followed.
         self._roots = {Path(location).resolve()} if roots is None else roots
         self._location_prefix = location.rstrip(os.sep) + os.sep
-        self._source_prefix = source if source.endswith(("/", os.sep)) else source + os.sep
+        self._source_prefix = source if not source or source.endswith(("/", os.sep)) else source + os.sep
 
     def _names(self) -> tuple[list[str], list[str]]:
         files: list[str] = []
@@ -114,6 +137,9 @@ class LocalFolder(Folder):
 
     def location_of(self, name: str) -> str:
         return self._location_prefix + name
+
+    def source_of(self, *names: str) -> str:
+        return self._source_prefix + os.sep.join(names) if names else self.source  # noqa: PTH118
 
     def folder(self, name: str) -> LocalFolder:
         return LocalFolder(self._source_prefix + name, self._location_prefix + name, self._roots)
@@ -147,14 +173,14 @@ class StoreFolder(Folder):
             if details["type"] == "directory":
                 folders.append(details["name"].rstrip("/").rpartition("/")[2])
             elif name:
-                self._files[name] = stored_file(self._below(name), f"{self.location}/{name}", details)
+                self._files[name] = stored_file(self.source_of(name), f"{self.location}/{name}", details)
         return self._files, [name for name in folders if name]
 
     def file(self, name: str) -> PageRef:
         return self._files[name]
 
     def folder(self, name: str) -> StoreFolder:
-        return StoreFolder(self._below(name), f"{self.location}/{name}")
+        return StoreFolder(self.source_of(name), f"{self.location}/{name}")
 
 
 class ZipFolder(Folder):
@@ -182,11 +208,11 @@ class ZipFolder(Folder):
     def file(self, name: str) -> PageRef:
         member = self._files[name]
         location = locations.member_location(self.location, member.filename)
-        return PageRef(self._below(name), location, fingerprint=f"{member.file_size}:{member.CRC:08x}")
+        return PageRef(self.source_of(name), location, fingerprint=f"{member.file_size}:{member.CRC:08x}")
 
     def folder(self, name: str) -> ZipFolder:
         if name not in self._folders:
-            self._folders[name] = ZipFolder(self._below(name), self.location, name)
+            self._folders[name] = ZipFolder(self.source_of(name), self.location, name)
         return self._folders[name]
 
 

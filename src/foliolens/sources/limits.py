@@ -11,6 +11,7 @@ MAX_XML_BYTES = 64 * MEGABYTE
 # A IIIF manifest takes 2 to 5 kB a canvas.
 MAX_JSON_BYTES = 64 * MEGABYTE
 MAX_PAGES_PER_FILE = 20_000
+MAX_FOLDER_DEPTH = 100
 MAX_ARCHIVE_MEMBERS = 1_000_000
 # A blank, uncompressed scan packs as well as a ZIP bomb does, so the ratio counts for large members only.
 MAX_PACKING_RATIO = 200

@@ -3,12 +3,17 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 
+from foliolens.errors import UnreadableError, UsageError
 from foliolens.findings import AnalysisName
+from foliolens.sources import limits, locations
 from foliolens.sources.dates import DateRange
-from foliolens.sources.files import Walk, file_pages, suffix_of
-from foliolens.sources.folders import LocalFolder, absolute, local_file
+from foliolens.sources.files import ONE_PAGE_SUFFIXES, Walk, file_pages, is_page_file, suffix_of
+from foliolens.sources.folders import Folder, absolute, is_system_file
+from foliolens.sources.jsonvalues import Node, parse_json
+from foliolens.sources.lists import LIST_SUFFIXES, Entry, is_list, read_list
+from foliolens.sources.named import IssueLookup, xml_pages
+from foliolens.sources.places import Place, find_places
 from foliolens.sources.refs import PageRef
 
 
@@ -19,15 +24,146 @@ def list_pages(
     wavelengths: Sequence[str] = (),
     dates: tuple[str | None, str | None] = (None, None),
 ) -> Iterator[PageRef]:
-    walk = Walk(DateRange.parse(*dates))
+    """The pages of each source in turn, streamed and always in the same order.
+
+    What cannot be listed gives a reference with `error`, and the rest goes on. Only a server's order to stop
+    raises, as StopError.
+    """
+    lister = _Lister(analysis, DateRange.parse(*dates))
+    entries = _entries(_without_sidecars(sources) if isinstance(sources, Sequence) else sources)
+    if analysis == "ink":
+        from foliolens.sources.inkentries import ink_pages
+
+        return ink_pages(entries, wavelengths, lister.pages)
+    return (page for entry in entries for page in lister.pages(entry))
+
+
+def _without_sidecars(sources: Sequence[str]) -> Iterator[str]:
+    """A shell's `*` names the text and metadata files beside each image too."""
+    stems = {os.path.splitext(source)[0] for source in sources if is_page_file(source)}  # noqa: PTH122
     for source in sources:
-        location = absolute(source)
-        if os.path.isdir(location):  # noqa: PTH112
-            yield from walk.tree(LocalFolder(source, location))
-        elif suffix_of(source) == ".zip":
-            yield from walk.archive(local_file(source, location))
-        else:
-            alto = os.path.splitext(location)[0] + ".xml"  # noqa: PTH122
-            yield from file_pages(
-                replace(local_file(source, location), alto=alto if Path(alto).is_file() else None)
-            )
+        stem = os.path.splitext(source)[0]  # noqa: PTH122
+        is_sidecar = suffix_of(source) in (
+            ".xml",
+            ".xmp",
+            ".txt",
+            ".json",
+            ".md5",
+            ".sha256",
+            ".aae",
+            ".hocr",
+        )
+        if not (is_sidecar and stems & {stem, os.path.splitext(stem)[0]}):  # noqa: PTH122
+            yield source
+
+
+def _entries(sources: Iterable[str]) -> Iterator[Entry]:
+    for source in sources:
+        for entry in read_list(source) if is_list(source) else [Entry(source)]:
+            if not is_system_file(os.path.basename(entry.source)):  # noqa: PTH119
+                yield entry
+
+
+class _Lister:
+    def __init__(self, analysis: AnalysisName, dates: DateRange) -> None:
+        self._analysis, self._dates = analysis, dates
+        self._walk = Walk(dates) if analysis == "verse" else Walk(dates, _band_folder)
+        self._issues = IssueLookup()
+
+    def pages(self, entry: Entry) -> Iterator[PageRef]:
+        """With the entry's record, which overrides the source's own."""
+        found = False
+        for page in self._source_pages(entry):
+            found = True
+            if entry.record:
+                given = {key: value for key, value in entry.record.items() if value or key not in page.record}
+                page = replace(page, record=page.record | given)
+            if self._dates.holds(page.record.get("date", "")):
+                yield page
+        # Of many folders or manifests, most may rightly have nothing within the dates.
+        if not found and (self._dates == DateRange() or locations.is_loc_title(entry.source)):
+            yield _failed(entry, "no pages are found here")
+
+    def _source_pages(self, entry: Entry) -> Iterator[PageRef]:
+        try:
+            if entry.error or not entry.source.strip():
+                raise UnreadableError(entry.error or "the path is empty")
+            if locations.is_web(entry.source) or locations.is_loc_title(entry.source):
+                yield from _chosen(self._web_pages(entry.source), entry)
+            else:
+                for place in find_places(entry.source):
+                    yield from _chosen(self._place_pages(place), entry)
+        except (UnreadableError, UsageError) as error:
+            yield _failed(entry, str(error))
+
+    def _place_pages(self, place: Place) -> Iterable[PageRef]:
+        if isinstance(place, Folder):
+            return self._walk.tree(place)
+        suffix = suffix_of(place.location)
+        try:
+            if place.error:
+                return [place]
+            if suffix == ".zip":
+                return self._walk.archive(place)
+            if suffix == ".xml":
+                return xml_pages(place, self._walk)
+            if suffix in (".json", ".jsonld"):
+                return self._iiif_pages(
+                    parse_json(locations.read_bytes(place.location, limits.MAX_JSON_BYTES)), place
+                )
+            _refuse_list(suffix)
+        except UnreadableError as error:
+            return [replace(place, error=str(error))]
+        return file_pages(self._issues.described(place))
+
+    def _web_pages(self, source: str) -> Iterable[PageRef]:
+        from foliolens.sources import chronicling
+        from foliolens.sources.web.client import fetch_unknown
+
+        if search := chronicling.parse_search(source, self._dates):
+            return chronicling.search_pages(search)
+        address = chronicling.manifest_for(source) or source
+        place, suffix = PageRef(source, address), suffix_of(address.partition("?")[0])
+        if suffix in ONE_PAGE_SUFFIXES:
+            return [place]
+        if suffix == ".zip":
+            return self._walk.archive(place)
+        _refuse_list(suffix)
+        content = fetch_unknown(address)
+        if isinstance(content, dict):
+            return self._iiif_pages(content, place)
+        return [place] if content is None else file_pages(place, content)
+
+    def _iiif_pages(self, document: Node, place: PageRef) -> Iterator[PageRef]:
+        from foliolens.sources.iiif.collections import document_pages
+        from foliolens.sources.multiband.names import parse_band
+
+        return document_pages(document, place, self._dates, parse_band if self._analysis == "ink" else None)
+
+
+def _chosen(pages: Iterable[PageRef], entry: Entry) -> Iterable[PageRef]:
+    """A table's `page` picks one page of a file that has several; for any other source it only describes."""
+    wanted = entry.record.get("page", "")
+    if not (wanted.isdecimal() and isinstance(pages, list) and len(pages) > 1):
+        return pages
+    if not 1 <= int(wanted) <= len(pages):
+        return [replace(pages[0], page=int(wanted), error=f"the file has only {len(pages)} pages")]
+    return [pages[int(wanted) - 1]]
+
+
+def _refuse_list(suffix: str) -> None:
+    if suffix in LIST_SUFFIXES:
+        raise UnreadableError(
+            "a list of sources must be a local file, and be named itself, not in another list"
+        )
+
+
+def _band_folder(folder: Folder) -> PageRef | None:
+    from foliolens.sources.multiband.listing import band_folder
+
+    return band_folder(folder)
+
+
+def _failed(entry: Entry, error: str) -> PageRef:
+    location = absolute(entry.source) if locations.is_path(entry.source) else entry.source
+    return PageRef(entry.source, location, record=entry.record, error=error)

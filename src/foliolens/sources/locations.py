@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import IO, Any
+from typing import Any, BinaryIO, cast
 from urllib.parse import quote, unquote
 
 from foliolens.errors import FoliolensError, LimitError, UnreadableError
@@ -30,6 +30,14 @@ def is_web(location: str) -> bool:
     return scheme_of(location) in ("http", "https")
 
 
+def is_loc_title(source: str) -> bool:
+    return source[:4].lower() == "loc:"
+
+
+def is_path(source: str) -> bool:
+    return not scheme_of(source) and not is_loc_title(source)
+
+
 def member_location(archive: str, member: str) -> str:
     return f"zip://{quote(member, safe='/ ')}::{archive}"
 
@@ -40,7 +48,7 @@ def read_bytes(location: str, limit: int = limits.MAX_FILE_BYTES) -> bytes:
         return file.read()
 
 
-def open_file(location: str, limit: int = limits.MAX_FILE_BYTES) -> IO[bytes]:
+def open_file(location: str, limit: int = limits.MAX_FILE_BYTES) -> BinaryIO:
     """A seekable file. Only a web address is read whole at once."""
     scheme = scheme_of(location)
     if is_web(location):
@@ -52,7 +60,7 @@ def open_file(location: str, limit: int = limits.MAX_FILE_BYTES) -> IO[bytes]:
             return _open_member(location, limit)
         if scheme:
             store = object_store(location)
-            file: IO[bytes] = store.open(location, "rb", block_size=limits.MEGABYTE)
+            file: BinaryIO = store.open(location, "rb", block_size=limits.MEGABYTE)
             limits.check_size(getattr(file, "size", 0), limit)
             return file
         limits.check_size(file_status(location).st_size, limit)
@@ -117,7 +125,7 @@ def _archive(location: str, version: str) -> zipfile.ZipFile:
     return archive
 
 
-def _open_member(location: str, limit: int) -> IO[bytes]:
+def _open_member(location: str, limit: int) -> BinaryIO:
     name, _, archive_location = location[len("zip://") :].partition("::")
     archive = open_archive(archive_location)
     member = archive.NameToInfo.get(unquote(name))
@@ -133,4 +141,4 @@ def _open_member(location: str, limit: int) -> IO[bytes]:
             f"the file unpacks to {member.file_size // limits.MEGABYTE:,} MB, more than the limit of "
             f"{limits.MAX_PACKING_RATIO} times its packed size; unpack it first if it is genuine"
         )
-    return archive.open(member)
+    return cast(BinaryIO, archive.open(member))

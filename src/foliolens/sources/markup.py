@@ -1,6 +1,5 @@
 """The one XML parser: it loads no other file, expands no entity and reaches no network."""
 
-import io
 import math
 
 from lxml import etree
@@ -12,12 +11,16 @@ from foliolens.sources.locations import read_bytes
 Element = etree._Element
 
 
-def read_xml(location: str) -> Element:
-    parser = etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False, remove_blank_text=True)
+def read_xml(location: str, recover: bool = False) -> Element:
+    """`recover` keeps what can be read of a file that is not well-formed."""
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_blank_text=True, recover=recover)
     try:
-        return etree.parse(io.BytesIO(read_bytes(location, MAX_XML_BYTES)), parser).getroot()
+        root: Element | None = etree.fromstring(read_bytes(location, MAX_XML_BYTES), parser)
     except etree.XMLSyntaxError as error:
         raise UnreadableError(f"the XML is broken or cut off: {error.msg}") from error
+    if root is None:
+        raise UnreadableError("the file holds no XML")
+    return root
 
 
 def kind_of(element: Element) -> str:

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
-from foliolens.errors import UnreadableError
 from foliolens.sources.dates import DateRange
 from foliolens.sources.folders import Folder
 from foliolens.sources.markup import Element, kind_of, read_xml, text_at
@@ -28,55 +27,62 @@ def page_record(title: str, lccn: str, date: str, edition: str, page_number: str
     return {key: value for key, value in record.items() if value}
 
 
+@dataclass
+class Batch:
+    """What batch files list, by the `source` of each folder. The walk strikes off each issue it meets."""
+
+    issues: dict[str, PurePosixPath] = field(default_factory=dict)
+    reels: set[str] = field(default_factory=set)
+
+    def read(self, folder: Folder, name: str) -> list[str]:
+        """Adds a batch file, and gives its issues. Paths are names for the walk to find, never opened."""
+        # Published batches exist whose list of reels is not well-formed.
+        root = read_xml(folder.location_of(name), recover=True)
+        added = []
+        for entry in root.iterchildren("{*}issue", "{*}reel") if kind_of(root) == "batch" else ():
+            path = PurePosixPath((entry.text or "").strip().replace("\\", "/"))
+            place = folder.source_of(*path.parent.parts)
+            if kind_of(entry) == "issue":
+                self.issues[place] = path
+                added.append(place)
+            elif path.parent.parts:
+                self.reels.add(place)
+        return added
+
+
 def batch_files(folder: Folder) -> list[str]:
     """One for each batch: `batch_1.xml` is the validated copy of `batch.xml`."""
     names: dict[str, str] = {}
-    for name in folder.contents.files:
-        if name.endswith((".xml", ".XML")) and (match := _BATCH_FILE.fullmatch(name)):
+    for name in folder.xml_files.values():
+        if match := _BATCH_FILE.fullmatch(name):
             names.setdefault((match[1] or "").lower(), name)
     return list(names.values())
 
 
-def mets_file(folder: Folder) -> str | None:
-    """The METS file, if this is an issue's folder."""
-    if not _ISSUE_NAME.fullmatch(folder.name):
-        return None
-    names = (f"{folder.name}.xml", f"{folder.name}_1.xml")
-    return next((name for name in folder.contents.files if name.lower() in names), None)
+def mets_file(folder: Folder, listed: PurePosixPath | None = None) -> str | None:
+    """The METS file, if a batch lists this folder as an issue or it is named like one."""
+    stems = [listed.stem.lower()] if listed else []
+    stems += [folder.name] if issue_date(folder.name) else []
+    names = (f"{stem}{ending}" for stem in stems for ending in (".xml", "_1.xml"))
+    return next(filter(None, map(folder.xml_files.get, names)), None) if stems else None
 
 
 def is_reel(folder: Folder) -> bool:
     """The images in a reel's own folder are microfilm targets."""
-    return bool(_REEL_NAME.fullmatch(folder.name)) and any(
-        map(_ISSUE_NAME.fullmatch, folder.contents.folders)
-    )
+    issues = [name for name in folder.contents.folders if issue_date(name)]
+    if issues and _REEL_NAME.fullmatch(folder.name):
+        return True
+    return bool(issues) and f"{folder.name.lower()}.xml" in folder.xml_files
 
 
-def is_batch(root: Element) -> bool:
-    return kind_of(root) == "batch" and root.find("{*}issue") is not None
+def issue_date(folder_name: str) -> str:
+    """Empty unless the folder is named like an issue's: the date, then the edition."""
+    match = _ISSUE_NAME.fullmatch(folder_name)
+    return "-".join(match.groups()) if match else ""
 
 
 def is_issue(root: Element) -> bool:
     return kind_of(root) == "mets" and bool(_page_divisions(root))
-
-
-def missing_issues(folder: Folder, name: str, dates: DateRange) -> Iterator[PageRef]:
-    """One failure for all the issues that a batch lists and lacks, as a copy that stopped early leaves it."""
-    file = folder.file(name)
-    try:
-        root = read_xml(file.location)
-    except UnreadableError as error:
-        yield replace(file, error=f"the batch cannot be checked for missing issues: {error}")
-        return
-    if not is_batch(root):
-        return
-    issues = [issue for issue in root.iter("{*}issue") if dates.holds(issue.get("issueDate", ""))]
-    paths = [PurePosixPath((issue.text or "").strip().replace("\\", "/")) for issue in issues]
-    known: dict[PurePosixPath, Folder | None] = {PurePosixPath(): folder, PurePosixPath("/"): None}
-    missing = [path for path in paths if _folder_at(path.parent, known) is None]
-    if missing:
-        error_text = f"{len(missing)} of the batch's {len(paths)} issues are missing, such as {missing[0]}"
-        yield replace(file, error=error_text)
 
 
 def issue_pages(folder: Folder, mets: Element, dates: DateRange) -> Iterator[PageRef]:
@@ -108,12 +114,6 @@ def issue_pages(folder: Folder, mets: Element, dates: DateRange) -> Iterator[Pag
         yield replace(folder.file(image), record=record, alto=alto and folder.location_of(alto))
 
 
-def issue_date(folder: Folder) -> str:
-    """From the folder's name, so that a date range skips issues unopened."""
-    match = _ISSUE_NAME.fullmatch(folder.name)
-    return "-".join(match.groups()) if match else ""
-
-
 def _page_divisions(mets: Element) -> list[Element]:
     return mets.findall("{*}structMap//{*}div[@TYPE='np:page']")
 
@@ -121,14 +121,3 @@ def _page_divisions(mets: Element) -> list[Element]:
 def _file_name(file: Element) -> str:
     place = file.find("{*}FLocat")
     return "" if place is None else re.split(r"[/\\]", place.get(_HREF, "").strip())[-1]
-
-
-def _folder_at(path: PurePosixPath, known: dict[PurePosixPath, Folder | None]) -> Folder | None:
-    if path not in known:
-        parent = _folder_at(path.parent, known) if len(path.parts) < 10 and not path.is_absolute() else None
-        try:
-            found = parent is not None and path.name in parent.contents.folders
-        except UnreadableError:
-            found = False
-        known[path] = parent.folder(path.name) if parent and found else None
-    return known[path]

@@ -7,11 +7,9 @@ from foliolens.evidence.verse import TextLine
 from foliolens.imaging.picture import Picture
 from foliolens.imaging.reader import open_picture
 from foliolens.sources.locations import is_web, read_bytes, scheme_of
-from foliolens.sources.refs import PageRef
+from foliolens.sources.refs import SERVICE_SUFFIX, PageRef
 
 __all__ = ["open_page", "read_bytes", "read_lines"]
-
-SERVICE_SUFFIX = "/info.json"
 
 
 def open_page(ref: PageRef) -> Picture:

@@ -1,0 +1,1 @@
+"""IIIF: pages from manifests and collections, and pixels from image services."""
