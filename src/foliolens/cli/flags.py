@@ -24,6 +24,11 @@ TimeoutFlag = Annotated[float, Option(metavar="SECONDS", help="Give up on a page
 RedoFlag = Annotated[bool, Option("--redo", help="Replace the run's results, keeping its review decisions.")]
 KeepGoingFlag = Annotated[bool, Option("--keep-going", help="Go on even when nearly every page fails.")]
 OverwriteFlag = Annotated[bool, Option("--overwrite", help="Replace files that exist.")]
+BandFlag = Annotated[
+    list[str] | None, Option(metavar="NM=FILE", help="A band of one capture: 924=FILE, VIS=FILE or IR=FILE.")
+]
+WhiteFlag = Annotated[Path | None, Option(metavar="CAPTURE", help="A capture of a white reference.")]
+DarkFlag = Annotated[Path | None, Option(metavar="CAPTURE", help="A capture with the light off.")]
 MaskFlag = Annotated[Path | None, Option(metavar="FILE", help="An ink mask to use; black is ink.")]
 WavelengthsFlag = Annotated[
     str | None,

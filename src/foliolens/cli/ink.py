@@ -1,6 +1,5 @@
 """`foliolens ink`."""
 
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, BadParameter, Option
@@ -14,17 +13,14 @@ def ink(
         list[str] | None,
         Argument(metavar="CAPTURE...", help="Folders of bands or of captures, cubes, or multi-page TIFFs."),
     ] = None,
-    band: Annotated[
-        list[str] | None,
-        Option(metavar="NM=FILE", help="A band of one capture: 924=FILE, VIS=FILE or IR=FILE."),
-    ] = None,
+    band: flags.BandFlag = None,
     wavelengths: flags.WavelengthsFlag = None,
     method: flags.MethodFlag = None,
     model: flags.ModelFlag = None,
     region: Annotated[str | None, Option(metavar="X,Y,W,H", help="Read only this part.")] = None,
     mask: flags.MaskFlag = None,
-    white: Annotated[Path | None, Option(metavar="CAPTURE", help="A capture of a white reference.")] = None,
-    dark: Annotated[Path | None, Option(metavar="CAPTURE", help="A capture with the light off.")] = None,
+    white: flags.WhiteFlag = None,
+    dark: flags.DarkFlag = None,
     prior: Annotated[
         list[str] | None,
         Option(metavar="INK=WEIGHT", help="Published method: an ink's prior weight; the others have 1."),

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from foliolens.cli.compare import compare
 from foliolens.cli.demo import demo
 from foliolens.cli.export import export
 from foliolens.cli.ink import ink
@@ -23,7 +24,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for command in (verse, material, ink, train, evaluate, status, export, demo):
+for command in (verse, material, ink, compare, train, evaluate, status, export, demo):
     app.command()(command)
 
 

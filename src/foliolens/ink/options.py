@@ -11,7 +11,7 @@ class InkOptions:
     """One for each band, in order, where the files do not say: nanometres, `VIS`, `IR` or `UV`."""
     region: Box | None = None
     mask: str | None = None
-    """Absolute path of an ink mask; black is ink."""
+    """Absolute path of an ink mask, in black on white or white on black."""
     white: str | None = None
     """Absolute path of a capture of a white reference."""
     dark: str | None = None

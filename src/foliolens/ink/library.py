@@ -1,0 +1,128 @@
+"""A user's own inks: references, their file, and their resampling to a capture's bands."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from foliolens.errors import UnreadableError
+from foliolens.ink.channels import Channel, Floats, reflectance_channels
+from foliolens.ink.limits import Limits
+from foliolens.ink.strokes import Strokes
+from foliolens.learning.models import Model
+
+# A reference covers a band that is this near one of its own, or between two of them this close together.
+_NEAR_NM = 25
+_BETWEEN_NM = 110
+_BROAD_HALF_WIDTH_NM = 35
+_THICKNESSES = 3
+
+
+@dataclass(frozen=True)
+class Origin:
+    label: str
+    group: str
+    digest: str = ""
+    """Of the files, so that `evaluate` can keep a capture from being matched with itself."""
+
+
+@dataclass(frozen=True)
+class Reference:
+    """One labelled capture or spectrum."""
+
+    origin: Origin
+    wavelengths_nm: Floats
+    """Ascending."""
+    densities: Floats
+    """A row for each of a few thicknesses."""
+    against_support: bool
+
+    @staticmethod
+    def of(origin: Origin, strokes: Strokes) -> "Reference":
+        used = sorted(reflectance_channels(strokes.channels), key=lambda index: strokes.channels[index].nm)
+        if not used:
+            raise UnreadableError("it has no visible or infrared band")
+        nm = np.array([strokes.channels[index].nm for index in used])
+        return Reference(origin, nm, thickness_curves(strokes)[:, used], strokes.support is not None)
+
+    def lacks(self, channels: Sequence[Channel]) -> list[Channel]:
+        def covered(nm: float) -> bool:
+            below, above = (
+                self.wavelengths_nm[self.wavelengths_nm <= nm],
+                self.wavelengths_nm[self.wavelengths_nm >= nm],
+            )
+            bracketed = len(below) and len(above) and above[0] - below[-1] <= _BETWEEN_NM
+            return bool(bracketed or np.abs(self.wavelengths_nm - nm).min() <= _NEAR_NM)
+
+        return [channel for channel in channels if not covered(channel.nm)]
+
+    def resampled(self, channels: Sequence[Channel]) -> Floats:
+        """Densities at those channels. A broad one averages the light of the narrow bands within it."""
+        columns = []
+        for channel in channels:
+            inside = np.abs(self.wavelengths_nm - channel.nm) <= _BROAD_HALF_WIDTH_NM
+            if channel.broad and inside.sum() > 1:
+                columns.append(-np.log(np.exp(-self.densities[:, inside]).mean(axis=1)))
+            else:
+                columns.append([np.interp(channel.nm, self.wavelengths_nm, row) for row in self.densities])
+        return np.transpose(columns)
+
+
+def thickness_curves(strokes: Strokes) -> Floats:
+    """The median curve of the thinnest, the middle and the thickest third of the strokes."""
+    order = np.argsort(strokes.core.mean(axis=1))
+    thirds = np.array_split(order, min(_THICKNESSES, len(order)))
+    return np.array([strokes[third].typical() for third in thirds])
+
+
+def covering(
+    references: Sequence[Reference], channels: Sequence[Channel], against_support: bool
+) -> list[Reference]:
+    """The references that can be held against a capture; every ink of the library must have one."""
+    alike = [reference for reference in references if reference.against_support == against_support]
+    usable = [reference for reference in alike if not reference.lacks(channels)]
+    for label in sorted({r.origin.label for r in references} - {r.origin.label for r in usable}):
+        own = [reference for reference in alike if reference.origin.label == label]
+        if not own:
+            raise UnreadableError(
+                f"the library cannot be used: of its {label!r} and this capture, one has its support erased"
+            )
+        nearest = min(own, key=lambda reference: len(reference.lacks(channels)))
+        lacking, held = nearest.lacks(channels), nearest.wavelengths_nm
+        has = ", ".join(f"{nm:.0f}" for nm in held) if len(held) <= 12 else f"{held[0]:.0f}-{held[-1]:.0f}"
+        names = ", ".join(channel.name for channel in lacking[:4]) + (" and more" if len(lacking) > 4 else "")
+        raise UnreadableError(
+            f"the library's bands do not cover the capture's: {label!r} has {has} nm, and nothing near {names}; "
+            "train it on references with these bands, or leave them out of the capture"
+        )
+    return usable
+
+
+def library_model(references: Sequence[Reference], limits: Limits) -> Model:
+    described = [
+        {**asdict(r.origin), "shape": list(r.densities.shape), "against_support": r.against_support}
+        for r in references
+    ]
+    arrays = {
+        "wavelengths_nm": np.concatenate([reference.wavelengths_nm for reference in references]),
+        "densities": np.concatenate([reference.densities.ravel() for reference in references]),
+        **asdict(limits),
+    }
+    labels = sorted({reference.origin.label for reference in references})
+    return Model("ink", "default", {"labels": labels, "references": described}, arrays)
+
+
+def references_in(model: Model) -> list[Reference]:
+    described = model.metadata["references"]
+    shapes = np.array([entry["shape"] for entry in described])
+    wavelengths = np.split(model.arrays["wavelengths_nm"], np.cumsum(shapes[:, 1])[:-1])
+    densities = np.split(model.arrays["densities"], np.cumsum(shapes.prod(axis=1))[:-1])
+    return [
+        Reference(
+            Origin(entry["label"], entry["group"], entry["digest"]),
+            nm,
+            density.reshape(entry["shape"]),
+            entry["against_support"],
+        )
+        for entry, nm, density in zip(described, wavelengths, densities, strict=True)
+    ]

@@ -1,0 +1,71 @@
+"""Whether two sets of strokes can be one ink at two thicknesses."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from foliolens.ink.channels import Floats, pooling, reflectance_channels
+from foliolens.ink.strokes import Strokes
+from foliolens.ink.thickness import layered, partly_covered, weighted_quantile
+
+DIFFERENT_ABOVE = 3.0
+SAME_BELOW = 1.5
+"""Misfits, in measurement errors."""
+
+# The error of a passage's density that more strokes do not lessen: stray light, focus, the support's colour.
+_ERROR_FLOOR = 0.012
+_ERROR_SHARE = 0.02
+_SCATTER_SHARE = 0.5
+_TIMES = np.geomspace(0.8, 12, 110)[:, None, None, None]
+_SURFACES = np.array([0.0, 0.02, 0.035, 0.05, 0.07, 0.1, 0.14])[:, None, None]
+_COVERS = np.linspace(1, 0.4, 13)[:, None]
+
+
+@dataclass(frozen=True)
+class Misfit:
+    """The widest gap between two curves that thickness does not explain, in measurement errors."""
+
+    errors: float
+    band: str
+    times: float
+    """How many times denser the darker of the two is."""
+
+
+def misfit(first: Strokes, second: Strokes) -> Misfit:
+    """Lays the paler ink on more thickly, in every way that the layer model allows, and keeps the best fit."""
+    sound = [i for i in reflectance_channels(first.channels) if not (first.clipped[i] or second.clipped[i])]
+    used = sound if len(sound) > 1 else list(range(len(first.channels)))
+    pool = pooling(np.array([first.channels[index].nm for index in used]))
+    (pale, pale_error), (dark, dark_error) = sorted(
+        (_curve(strokes.core[:, used] @ pool, strokes.pixels) for strokes in (first, second)),
+        key=lambda curve: curve[0].mean(),
+    )
+
+    def thickened(density: Floats) -> Floats:
+        return layered(partly_covered(density, np.minimum(1 / _COVERS, _fullest(density))), _TIMES, _SURFACES)
+
+    predicted = thickened(pale)
+    # Thickening magnifies the paler curve's error, except where the ink saturates.
+    carried = np.maximum(np.abs(predicted - thickened(pale - pale_error)), pale_error)
+    gaps = np.abs(predicted - dark) / np.hypot(dark_error, carried)
+    gaps = gaps.reshape(-1, gaps.shape[-1])
+    best = gaps[gaps.max(axis=1).argmin()]
+    band = first.channels[used[int(pool[:, best.argmax()].argmax())]].name
+    return Misfit(float(best.max()), band, float(dark.mean() / max(pale.mean(), 0.02)))
+
+
+def _fullest(density: Floats) -> float:
+    """By how much an ink's cover can grow before its darkest band is blacker than any ink."""
+    return max(1.0, 0.97 / max(float(1 - np.exp(-density.max())), 1e-3))
+
+
+def _curve(density: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """The mean curve of the pieces of middling thickness, and its error."""
+    thickness = density.mean(axis=1)
+    low, high = (weighted_quantile(thickness, weights, share) for share in (0.25, 0.85))
+    middling = (thickness >= low) & (thickness <= high)
+    curve = np.average(density[middling], axis=0, weights=weights[middling])
+    off_curve = density - np.outer(density @ curve / max(float(curve @ curve), 1e-9), curve)
+    scatter = 1.48 * weighted_quantile(np.abs(off_curve), weights, 0.5)
+    lasting = _ERROR_FLOOR + _ERROR_SHARE * np.abs(curve)
+    return curve, np.sqrt(lasting**2 + scatter**2 * (_SCATTER_SHARE**2 + 1 / len(weights)))

@@ -1,0 +1,111 @@
+"""Small operations on grey planes that the steps of the ink analysis share."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from foliolens.imaging.picture import Mask
+
+Plane = NDArray[np.float32]
+Labels = NDArray[np.int32]
+
+_SURVEY_PIXELS = 100_000
+
+
+def resized(plane: Plane, shape: tuple[int, ...]) -> Plane:
+    if plane.shape == shape:
+        return plane
+    method = cv2.INTER_AREA if shape[0] < plane.shape[0] else cv2.INTER_LINEAR
+    return np.asarray(cv2.resize(plane, (shape[1], shape[0]), interpolation=method), np.float32)
+
+
+def resized_mask(mask: Mask, shape: tuple[int, ...]) -> Mask:
+    if mask.shape == shape:
+        return mask
+    method = cv2.INTER_AREA if shape[0] < mask.shape[0] else cv2.INTER_LINEAR
+    return (
+        np.asarray(cv2.resize(mask.view(np.uint8) * np.uint8(255), shape[::-1], interpolation=method)) > 127
+    )
+
+
+def fitted_shape(shape: tuple[int, ...], pixels: float) -> tuple[int, int]:
+    """`shape` reduced by a whole factor to at most about that many pixels."""
+    factor = int(np.ceil(np.sqrt(shape[0] * shape[1] / pixels)))
+    return max(shape[0] // factor, 1), max(shape[1] // factor, 1)
+
+
+def blurred(plane: Plane, sigma: float) -> Plane:
+    return np.asarray(cv2.GaussianBlur(plane, (0, 0), sigma), np.float32) if sigma > 0 else plane
+
+
+def square(side: float) -> NDArray[np.uint8]:
+    """A kernel with the nearest odd side."""
+    return np.ones((2 * int(side / 2) + 1,) * 2, np.uint8)
+
+
+def grown(mask: Mask, pixels: float) -> Mask:
+    return np.asarray(cv2.dilate(mask.view(np.uint8), square(2 * pixels + 1))).view(np.bool_)
+
+
+def shrunk(mask: Mask, pixels: float) -> Mask:
+    return np.asarray(cv2.erode(mask.view(np.uint8), square(2 * pixels + 1))).view(np.bool_)
+
+
+def depth(mask: Mask) -> Plane:
+    """Each pixel's distance from the nearest one outside the mask."""
+    distance = cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, 3)
+    return np.minimum(distance, max(mask.shape), dtype=np.float32)
+
+
+def components(mask: Mask) -> tuple[Labels, int]:
+    """Connected parts numbered from 1, and the count including the ground, 0."""
+    count, labels = cv2.connectedComponents(mask.view(np.uint8))
+    return np.asarray(labels, np.int32), count
+
+
+def survey(plane: Plane, where: Mask | None = None) -> Plane:
+    """Enough of the plane's values for a quantile."""
+    step = max(1, int(np.sqrt(plane.size / _SURVEY_PIXELS)))
+    if where is None:
+        return plane[::step, ::step].ravel()
+    values = plane[::step, ::step][where[::step, ::step]]
+    return values if len(values) >= 100 else plane[where]
+
+
+def normalised(plane: Plane) -> Plane:
+    """Scaled so that the bright parts are 1 whatever the exposure, and kept above zero for logarithms."""
+    bright = float(np.percentile(survey(plane), 98))
+    return np.maximum(plane / np.float32(bright if bright > 0 else 1), np.float32(0.004))
+
+
+class Infill:
+    """Carries the level of known pixels smoothly across the others, at a given scale in pixels."""
+
+    def __init__(self, known: Mask, scale: float) -> None:
+        self._known = known.astype(np.float32)
+        cell = max(1, int(scale / 2))
+        self._weights = [resized(self._known, (-(-known.shape[0] // cell), -(-known.shape[1] // cell)))]
+        while max(self._weights[-1].shape) > 2:
+            self._weights.append(np.asarray(cv2.pyrDown(self._weights[-1]), np.float32))
+
+    def __call__(self, plane: Plane) -> Plane:
+        sums = [resized(plane * self._known, self._weights[0].shape)]
+        for _ in self._weights[1:]:
+            sums.append(np.asarray(cv2.pyrDown(sums[-1]), np.float32))
+        level = np.full_like(sums[-1], sums[-1].sum() / max(float(self._weights[-1].sum()), 1e-12))
+        # Each finer grid overrides the coarser one as far as it has known pixels of its own.
+        for total, weight in zip(sums[::-1], self._weights[::-1], strict=True):
+            prior = np.float32(0.02)
+            level = (blurred(total, 1) + prior * resized(level, total.shape)) / (blurred(weight, 1) + prior)
+        return resized(level, plane.shape)
+
+
+def otsu_split(values: Plane) -> tuple[float, float]:
+    """The threshold that best parts the values in two, and the gap between the two means."""
+    low, high = float(values.min()), float(values.max())
+    if high - low < 1e-6:
+        return low, 0.0
+    levels = ((values - low) * (255 / (high - low))).astype(np.uint8)
+    level, _ = cv2.threshold(levels.reshape(1, -1), 0, 1, cv2.THRESH_OTSU)
+    upper = levels > level
+    return low + (level + 1) * (high - low) / 255, float(values[upper].mean() - values[~upper].mean())

@@ -1,0 +1,259 @@
+"""Lays the bands of a capture over one another.
+
+Bands are matched on the direction of their edges, not on brightness: tissue that is lighter than a fragment
+in the blue is darker than it in the infrared.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from foliolens.imaging.picture import Mask
+from foliolens.ink.bands import Frame
+from foliolens.ink.channels import BROAD_NM
+from foliolens.ink.planes import (
+    Plane,
+    blurred,
+    fitted_shape,
+    normalised,
+    resized,
+    resized_mask,
+    shrunk,
+    survey,
+)
+
+Transform = NDArray[np.float64]
+"""3 x 3, from a point (x, y, 1) of the fixed plane to the same place in the moving one."""
+
+_COARSE_PIXELS = 100_000
+_FINE_PIXELS = 650_000
+_SMALLEST_SIDE = 24
+_LONGEST_SHIFT = 0.3
+"""As a share of the frame."""
+# Standard deviations by which a correlation peak must stand out; unrelated pages of writing reach 6.
+_CLEAR_PEAK = 7.5
+_CERTAIN_PEAK = 15.0
+_ZOOMS = (1.0, 0.97, 1.03, 0.94, 1.06, 0.9, 1.1)
+_TURNS_DEGREES = (0.0, -2.0, 2.0, -4.0, 4.0)
+_TILES = 5
+_TILE_REACH = 6
+_NEGLIGIBLE_PIXELS = 0.15
+
+
+@dataclass(frozen=True)
+class Registered:
+    frame: Frame
+    """On the first frame's grid."""
+    transform: Transform
+    aligned: bool
+    """False where nothing was found to align on; the frame is then only stretched to size."""
+
+
+def register(frames: Sequence[Frame], one_grid: bool = False) -> list[Registered]:
+    """Aligns every frame with the first. `one_grid` says that they come from a cube, and are only checked."""
+    shape = frames[0].valid.shape
+    fine = fitted_shape(shape, _FINE_PIXELS)
+    wavelengths = [np.mean([channel.nm for channel in frame.channels]) for frame in frames]
+    order = sorted(range(len(frames)), key=lambda index: abs(wavelengths[index] - BROAD_NM["visible"]))
+    anchor = order[0]
+    views = {anchor: _View.of(frames[anchor], fine)}
+    found = {anchor: np.eye(3)}
+    for index in order[1:] if min(fine) >= _SMALLEST_SIDE else ():
+        view = _View.of(frames[index], fine)
+        guesses = _size_guesses(shape, frames[index].valid.shape)
+        # Writing fades along the spectrum, so a neighbouring band may match where the anchor does not.
+        neighbour = min(found, key=lambda other: abs(wavelengths[other] - wavelengths[index]))
+        for fixed in dict.fromkeys((anchor, neighbour)):
+            transform = _match(views[fixed], view, guesses, one_grid, search=fixed == neighbour)
+            if transform is not None:
+                views[index], found[index] = view, transform @ found[fixed]
+                break
+    enlarge = _stretch(fine, shape)
+    from_first = np.linalg.inv(found.get(0, np.eye(3)))
+    registered = []
+    for index, frame in enumerate(frames):
+        transform = enlarge @ found.get(index, np.eye(3)) @ from_first @ np.linalg.inv(enlarge)
+        if index not in found or _farthest_move(transform, shape) < _NEGLIGIBLE_PIXELS:
+            transform = np.eye(3)
+        aligned = index in found or one_grid
+        registered.append(Registered(_moved(frame, transform, shape), transform, aligned))
+    return registered
+
+
+@dataclass(frozen=True)
+class _View:
+    """A frame's brightness at the size that is matched, and its edges at a coarser one."""
+
+    plane: Plane
+    valid: Mask
+    coarse: Plane
+
+    @staticmethod
+    def of(frame: Frame, shape: tuple[int, ...]) -> "_View":
+        plane = np.mean([normalised(resized(plane, shape)) for plane in frame.planes], axis=0)
+        plane, valid = np.sqrt(plane), resized_mask(frame.valid, shape)
+        small = fitted_shape(shape, _COARSE_PIXELS)
+        return _View(plane, valid, _edges(resized(plane, small), resized_mask(valid, small)))
+
+
+def _edges(plane: Plane, valid: Mask) -> Plane:
+    """The gradient with its angle doubled, so that light-on-dark and dark-on-light agree; weak ones fade."""
+    smooth = blurred(plane, 1.0)
+    x, y = (np.asarray(cv2.Sobel(smooth, cv2.CV_32F, *order), np.float32) for order in ((1, 0), (0, 1)))
+    power = x * x + y * y
+    weight = shrunk(valid, 3) / (power + np.float32(4 * np.median(survey(power)) + 1e-4))
+    return np.asarray(cv2.merge([(x * x - y * y) * weight, 2 * x * y * weight]), np.float32)
+
+
+def _size_guesses(fixed: tuple[int, ...], moving: tuple[int, ...]) -> list[Transform]:
+    """A band of another size shows the same field at another scale, or another crop at the same scale."""
+    x, y = fixed[1] / moving[1], fixed[0] / moving[0]
+    scales = dict.fromkeys([(1.0, 1.0), (x, y), (1.0, y / x), (x / y, 1.0)])
+    return [np.diag([*scale, 1.0]) for scale in scales if max(scale) < 2 and min(scale) > 0.5]
+
+
+def _match(
+    fixed: _View, moving: _View, guesses: Sequence[Transform], one_grid: bool, search: bool
+) -> Transform | None:
+    shape = fixed.coarse.shape[:2]
+    centre = ((shape[1] - 1) / 2, (shape[0] - 1) / 2)
+    correlator = _Correlator(fixed.coarse)
+    peak, best = max((correlator.best_shift(moving.coarse, guess) for guess in guesses), key=lambda p: p[0])
+    if one_grid and (peak < _CERTAIN_PEAK or _farthest_move(best, shape) < 0.5):
+        return np.eye(3) if peak >= _CLEAR_PEAK else None
+    if peak < _CERTAIN_PEAK and search:
+        for zoom, turn in list(product(_ZOOMS, _TURNS_DEGREES))[1:]:
+            guess = np.vstack([cv2.getRotationMatrix2D(centre, turn, zoom), (0, 0, 1)])
+            height, transform = correlator.best_shift(moving.coarse, guess)
+            # Among so many tries, chance alone gives a higher peak.
+            if height - 1 > peak:
+                peak, best = height - 1, transform
+    if peak < _CLEAR_PEAK:
+        return None
+    enlarge = _stretch(shape, fixed.plane.shape)
+    return _refined(fixed, moving, enlarge @ best @ np.linalg.inv(enlarge))
+
+
+class _Correlator:
+    """Finds the shift of a field of edges against a fixed one, by Fourier transform."""
+
+    def __init__(self, fixed: Plane) -> None:
+        self._shape = fixed.shape[:2]
+        self._reach = [int(side * _LONGEST_SHIFT) for side in self._shape]
+        self._size = [cv2.getOptimalDFTSize(int(side * (1 + _LONGEST_SHIFT))) for side in self._shape]
+        self._spectrum = self._transformed(fixed)
+
+    def _transformed(self, edges: Plane) -> Plane:
+        padded = np.zeros((*self._size, 2), np.float32)
+        # Taking off the local mean keeps whole lines of text from matching one another.
+        padded[: self._shape[0], : self._shape[1]] = edges - cv2.blur(edges, (11, 11))
+        return np.asarray(cv2.dft(padded), np.float32)
+
+    def best_shift(self, moving: Plane, guess: Transform) -> tuple[float, Transform]:
+        """How far the peak stands out, and the guess corrected by its shift."""
+        spectrum = self._transformed(_warped(moving, guess, self._shape, cv2.BORDER_CONSTANT))
+        surface = cv2.idft(cv2.mulSpectrums(spectrum, self._spectrum, 0, conjB=True))[..., 0]
+        rows, columns = self._reach
+        near = np.roll(surface, (rows, columns), (0, 1))[: 2 * rows + 1, : 2 * columns + 1]
+        x, y = _peak(near)
+        height = float(near.max() / (near.std() + 1e-6))
+        return height, guess @ np.array([[1, 0, x - columns], [0, 1, y - rows], [0, 0, 1]])
+
+
+def _refined(fixed: _View, moving: _View, transform: Transform) -> Transform:
+    """Corrects shift, scale and rotation from the shifts of tiles, as long as the edges then agree better."""
+    shape = fixed.plane.shape
+    target = _edges(fixed.plane, fixed.valid)
+
+    def laid_over(candidate: Transform) -> tuple[float, Plane]:
+        valid = _warped_mask(moving.valid, candidate, shape)
+        edges = _edges(_warped(moving.plane, candidate, shape), valid)
+        return float(np.vdot(edges, target) / (np.linalg.norm(edges) + 1e-6)), edges
+
+    agreement, edges = laid_over(transform)
+    for _ in range(3):
+        correction = _tile_correction(target, edges)
+        if correction is None or _farthest_move(correction, shape) < _NEGLIGIBLE_PIXELS / 3:
+            break
+        better, edges = laid_over(transform @ correction)
+        if better < agreement:
+            break
+        agreement, transform = better, transform @ correction
+        if _farthest_move(correction, shape) < 2 * _NEGLIGIBLE_PIXELS:
+            break
+    return transform
+
+
+def _tile_correction(fixed: Plane, moving: Plane) -> Transform | None:
+    reach = _TILE_REACH
+    count = int(np.clip(min(fixed.shape[:2]) // 48, 1, _TILES))
+    rows, columns = (np.linspace(reach, side - reach, count + 1).astype(int) for side in fixed.shape[:2])
+    points, shifts = [], []
+    for row, column in product(range(count), repeat=2):
+        top, bottom, left, right = rows[row], rows[row + 1], columns[column], columns[column + 1]
+        tile = fixed[top:bottom, left:right]
+        around = moving[top - reach : bottom + reach, left - reach : right + reach]
+        surface = cv2.matchTemplate(around, tile, cv2.TM_CCOEFF_NORMED)
+        x, y = _peak(surface)
+        # Chance correlation falls with the square root of a tile's area.
+        if surface.max() > 7 / np.sqrt(tile.size / 2) and 0 < min(x, y) <= max(x, y) < 2 * reach:
+            points.append(((left + right) / 2, (top + bottom) / 2))
+            shifts.append((x - reach, y - reach))
+    if not points:
+        return None
+    x, y = np.median(shifts, axis=0)
+    shift = np.array([[1, 0, x], [0, 1, y], [0, 0, 1]])
+    if len(points) < 6:
+        return shift
+    start = np.array(points, np.float32)
+    fit, agreeing = cv2.estimateAffine2D(start, start + np.array(shifts, np.float32), ransacReprojThreshold=1)
+    return shift if fit is None or agreeing.sum() < 6 else np.vstack([fit, (0, 0, 1)])
+
+
+def _peak(surface: NDArray[np.generic]) -> tuple[float, float]:
+    """(x, y) of the highest point, between pixels by a parabola through its neighbours."""
+    row, column = np.unravel_index(surface.argmax(), surface.shape)
+
+    def between(line: NDArray[np.generic], at: int) -> float:
+        if not 0 < at < len(line) - 1:
+            return at
+        before, top, after = line[at - 1 : at + 2].astype(float)
+        return float(at + (after - before) / max(2 * (2 * top - before - after), 1e-12))
+
+    return between(surface[row], int(column)), between(surface[:, column], int(row))
+
+
+def _stretch(source: tuple[int, ...], target: tuple[int, ...]) -> Transform:
+    """From pixel centres of one shape to those of another."""
+    x, y = target[1] / source[1], target[0] / source[0]
+    return np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2], [0, 0, 1]])
+
+
+def _farthest_move(transform: Transform, shape: tuple[int, ...]) -> float:
+    corners = np.array([[0, shape[1], 0, shape[1]], [0, 0, shape[0], shape[0]], [1, 1, 1, 1]])
+    return float(np.abs(transform @ corners - corners).max())
+
+
+def _warped(
+    plane: Plane, transform: Transform, shape: tuple[int, ...], border: int = cv2.BORDER_REPLICATE
+) -> Plane:
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return np.asarray(cv2.warpAffine(plane, transform[:2], shape[::-1], None, flags, border), np.float32)
+
+
+def _warped_mask(mask: Mask, transform: Transform, shape: tuple[int, ...]) -> Mask:
+    flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
+    return np.asarray(cv2.warpAffine(mask.view(np.uint8), transform[:2], shape[::-1], None, flags)) > 0
+
+
+def _moved(frame: Frame, transform: Transform, shape: tuple[int, ...]) -> Frame:
+    planes = [resized(plane, shape) for plane in frame.planes]
+    masks = [resized_mask(mask, shape) for mask in (frame.valid, *frame.clipped)]
+    if not np.array_equal(transform, np.eye(3)):
+        planes = [_warped(plane, transform, shape) for plane in planes]
+        masks = [_warped_mask(mask, transform, shape) for mask in masks]
+    return replace(frame, planes=tuple(planes), valid=masks[0], clipped=tuple(masks[1:]))

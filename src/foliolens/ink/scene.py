@@ -1,0 +1,116 @@
+"""A capture made ready to measure: reduced, flat-fielded and registered."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from foliolens.evidence.ink import BandAlignment
+from foliolens.findings import Box
+from foliolens.imaging.capture import Capture
+from foliolens.imaging.picture import Mask
+from foliolens.ink.bands import WORKING_PIXELS, read_frames
+from foliolens.ink.channels import Channel, spectral_parts
+from foliolens.ink.planes import Plane, normalised, resized_mask
+from foliolens.ink.registration import Registered, register
+
+# Support to measure against, and features to align on, are taken from this far around a region.
+_MARGIN_SHARE = 0.15
+_LEAST_WINDOW_SIDE = int(WORKING_PIXELS**0.5)
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Planes on one grid, which covers `window` of the capture's first band."""
+
+    window: Box
+    channels: tuple[Channel, ...]
+    planes: tuple[Plane, ...]
+    clipped: tuple[Mask, ...]
+    aligned: tuple[bool, ...]
+    valid: Mask
+    alignments: tuple[BandAlignment, ...]
+    calibrated: bool
+    """The planes are reflectances, from a white reference."""
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.valid.shape
+
+    @cached_property
+    def parts(self) -> dict[str, Plane]:
+        """A picture of each part of the spectrum, free of exposure, from short waves to long."""
+        parts = spectral_parts(self.channels) or {"ultraviolet": list(range(len(self.channels)))}
+        return {name: self._picture(members) for name, members in parts.items()}
+
+    def _picture(self, members: list[int]) -> Plane:
+        members = [index for index in members if self.aligned[index]] or members
+        total = normalised(self.planes[members[0]])
+        for index in members[1:]:
+            total += normalised(self.planes[index])
+        return total / np.float32(len(members))
+
+    def to_capture(self, box: Box) -> Box:
+        x, y = self.window.w / self.shape[1], self.window.h / self.shape[0]
+        left, top = self.window.x, self.window.y
+        return Box.from_edges(left + box.x * x, top + box.y * y, left + box.right * x, top + box.bottom * y)
+
+    def within(self, region: Box) -> Mask:
+        """The pixels of a region given in the capture's coordinates."""
+        x, y = self.shape[1] / self.window.w, self.shape[0] / self.window.h
+        left, top = region.x - self.window.x, region.y - self.window.y
+        box = Box.from_edges(left * x, top * y, (left + region.w) * x, (top + region.h) * y)
+        inside = np.zeros(self.shape, np.bool_)
+        inside[box.clipped(self.shape[1], self.shape[0]).slices] = True
+        return inside
+
+    def fitted(self, mask: Mask) -> Mask:
+        """A mask of the whole capture, on this grid."""
+        return resized_mask(np.ascontiguousarray(mask[self.window.slices]), self.shape)
+
+
+def window_around(region: Box | None, capture: Capture) -> Box:
+    """What to read for a region: all of a small capture, and of a large one enough to keep full detail."""
+    whole = Box(0, 0, capture.width, capture.height)
+    if region is None or whole.area <= WORKING_PIXELS:
+        return whole
+
+    def span(start: int, length: int, limit: int) -> tuple[int, int]:
+        wanted = min(max(round(length * (1 + 2 * _MARGIN_SHARE)), _LEAST_WINDOW_SIDE), limit)
+        return int(np.clip(start - (wanted - length) // 2, 0, limit - wanted)), wanted
+
+    (x, w), (y, h) = span(region.x, region.w, whole.w), span(region.y, region.h, whole.h)
+    return Box(x, y, w, h)
+
+
+def prepare_scene(
+    capture: Capture, window: Box | None = None, white: Capture | None = None, dark: Capture | None = None
+) -> Scene:
+    window = window or window_around(None, capture)
+    bands = register(read_frames(capture, window, white, dark), one_grid=capture.read_cube is not None)
+    return Scene(
+        window,
+        channels=tuple(channel for band in bands for channel in band.frame.channels),
+        planes=tuple(plane for band in bands for plane in band.frame.planes),
+        clipped=tuple(mask for band in bands for mask in band.frame.clipped),
+        aligned=tuple(band.aligned for band in bands for _ in band.frame.channels),
+        valid=_measured_by_all(bands),
+        alignments=tuple(_alignment(band, window) for band in bands),
+        calibrated=white is not None,
+    )
+
+
+def _measured_by_all(bands: list[Registered]) -> Mask:
+    """A dead band, such as a cube's water-absorption band, does not blank the others."""
+    valid = np.ones(bands[0].frame.valid.shape, np.bool_)
+    for band in bands:
+        if band.frame.valid.any():
+            valid &= band.frame.valid
+    return valid
+
+
+def _alignment(band: Registered, window: Box) -> BandAlignment:
+    rows, columns = band.frame.valid.shape
+    centre = np.array([columns / 2, rows / 2, 1])
+    x, y = (band.transform @ centre - centre)[:2] * (window.w / columns, window.h / rows)
+    return BandAlignment(band.frame.name, band.aligned, (round(float(x), 2), round(float(y), 2)))

@@ -1,0 +1,75 @@
+"""Tells writing from holes, stains, specks and shadows, by shape."""
+
+import cv2
+import numpy as np
+
+from foliolens.imaging.picture import Mask
+from foliolens.ink.channels import Floats
+from foliolens.ink.planes import Labels, Plane, components, depth, grown, square
+from foliolens.ink.sheet import Sheet
+
+# Elongation is area over squared width: 0.8 for a disc, and for a stroke its length in widths.
+_STROKE_ELONGATION = 2.0
+_LETTER_ELONGATION = 5.0
+_WORD_ELONGATION = 25
+_PASSAGE_ELONGATION = 60
+_LEAST_PIXELS = 12
+_BLOT_OPACITY = 0.5
+_BLOT_WIDTH_PIXELS = 8
+
+
+def is_written(labels: Labels, chosen: Mask, share: float = 0.55) -> bool:
+    """Whether that share of the chosen marks is as long as letters, which blotches and specks are not."""
+    area, widest = _sizes(labels, len(chosen))
+    long = chosen & (area > _LETTER_ELONGATION * widest**2)
+    return bool(area[long].sum() > share * area[chosen].sum())
+
+
+def keep_writing(ink: Mask, sheet: Sheet, thickness: Plane, infrared: Plane, trusted: bool) -> Mask:
+    """`thickness` and `infrared` are opacities. In a `trusted` place, which a user marked, a blot is ink too."""
+    labels, count = components(ink)
+    if count == 1:
+        return ink
+    area, widest = _sizes(labels, count)
+    elongation = area / widest**2
+    stroke = elongation > _STROKE_ELONGATION
+    outline = ink & grown(~ink, 1)
+
+    def mean(plane: Plane | Mask, where: Mask = ink) -> Floats:
+        own = labels[where]
+        return np.bincount(own, plane[where], count) / np.maximum(np.bincount(own, minlength=count), 1)
+
+    # A shadow or a curled rim is narrow, and has the sheet's edge along half its outline.
+    rim = mean(grown(~sheet.surface, 2), outline) > np.where(widest > _BLOT_WIDTH_PIXELS, 0.6, 0.4)
+    slope = mean(np.asarray(cv2.morphologyEx(thickness, cv2.MORPH_GRADIENT, square(5))) / 4, outline)
+    # A stain fades out over much of its own width.
+    stain = (widest > 16) & (mean(thickness, outline) > slope * np.maximum(0.25 * widest, 9))
+    keep = (area >= _LEAST_PIXELS) & ~rim & ~stain
+    keep[0] = False
+    hole = mean(sheet.like_background) > 0.3
+    keep &= ~hole | (stroke & (elongation[keep & hole & stroke].sum() > _PASSAGE_ELONGATION))
+    if trusted:
+        return np.asarray(keep[labels])
+    # A mark that stays dark in the infrared may be a hole, unless holes are known to look otherwise.
+    lasting = mean(infrared) > 0.6 * mean(thickness)
+    blot = (mean(thickness) > _BLOT_OPACITY) & (widest >= _BLOT_WIDTH_PIXELS) & (~lasting | sheet.surrounded)
+    blot &= area < 0.1 * ink.size
+    for kind in (lasting, ~lasting):
+        # Dots and short strokes are writing only in the company of longer ones of their kind and width.
+        sure = keep & kind & (stroke | blot)
+        typical = np.average(widest[sure], weights=elongation[sure]) if sure.any() else 0
+        alike = keep & kind & (sure | (widest < 2 * typical))
+        keep &= ~kind | (alike & (area[sure].sum() > 0.15 * area[alike].sum()))
+    # A few faint scratches or cracks are not a text.
+    few = area[keep].sum() < 0.01 * sheet.surface.sum() and elongation[keep & stroke].sum() < _WORD_ELONGATION
+    if few and not (keep & blot).any() and not (keep & stroke & (mean(thickness) > 0.6)).any():
+        return np.zeros_like(ink)
+    return np.asarray(keep[labels])
+
+
+def _sizes(labels: Labels, count: int) -> tuple[Floats, Floats]:
+    """Each mark's area and greatest width."""
+    ink = labels > 0
+    widest = np.ones(count, np.float32)
+    np.maximum.at(widest, labels[ink], 2 * depth(ink)[ink])
+    return np.bincount(labels[ink], minlength=count).astype(float), widest

@@ -1,0 +1,115 @@
+"""Measures the ink of labelled captures and spectra."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from foliolens.errors import UnreadableError, UsageError
+from foliolens.findings import Box
+from foliolens.ink.channels import Floats
+from foliolens.ink.families import Verdict, judge_family
+from foliolens.ink.identify import Ink, identify_inks
+from foliolens.ink.library import Origin
+from foliolens.ink.limits import Limits
+from foliolens.ink.options import InkOptions
+from foliolens.ink.strokes import Strokes, spectrum_strokes
+from foliolens.learning.licences import content_digest
+from foliolens.learning.reports import Progress
+from foliolens.sources.captures import open_capture
+from foliolens.sources.examples import Example
+from foliolens.sources.multiband.spectra import holds_spectra, read_spectra
+from foliolens.sources.refs import PageRef
+from foliolens.workflows.ink_input import open_mask, open_scene
+
+# A reviewed finding is known again by its box.
+_SAME_BOX_IOU = 0.9
+
+
+@dataclass(frozen=True)
+class Measured:
+    example: Example
+    origin: Origin
+    strokes: Strokes | None
+    """None where no ink was found."""
+    verdict: Verdict | None
+    """With no references."""
+    doubt: str | None = None
+    spectrum: tuple[Floats, Floats] | None = None
+    """Wavelengths and reflectance, where the example is a spectrum."""
+
+    @property
+    def name(self) -> str:
+        record = self.example.ref.record
+        return record.get("capture") or record.get("spectrum") or self.example.ref.source
+
+
+def measure_examples(
+    examples: Sequence[Example], options: InkOptions, progress: Progress, every_mask: bool
+) -> tuple[list[Measured], list[str]]:
+    """The labelled examples, and a line for each that could not be read.
+
+    Without `every_mask`, a mask is used only where it is needed to tell one label of a capture from another.
+    """
+    labelled = [example for example in examples if example.label]
+    uses = Counter(example.ref.key for example in labelled)
+    spectra_in, digest_of = cache(read_spectra), cache(content_digest)
+    limits, measured, failures = Limits.of(), [], []
+    for example in progress(labelled, "Measuring inks"):
+        ref, path = example.ref, Path(example.ref.location)
+        try:
+            if not ref.bands and holds_spectra(path):
+                spectra = spectra_in(path)
+                for index in spectra.named_by(ref.record):
+                    spectrum = spectra.wavelengths_nm, spectra.reflectance[index]
+                    origin = Origin(example.label, example.group, f"{digest_of(path)}#{index}")
+                    strokes = spectrum_strokes(*spectrum)
+                    measured.append(
+                        Measured(example, origin, strokes, judge_family(strokes, limits), None, spectrum)
+                    )
+            else:
+                measured += _measure_capture(example, options, limits, every_mask or uses[ref.key] > 1)
+        except UnreadableError as error:
+            failures.append(f"{ref.source}: {error}")
+    if not measured:
+        raise UsageError(
+            f"no labelled file could be read; {failures[0]}" if failures else "no row has a label"
+        )
+    return measured, failures
+
+
+def _measure_capture(example: Example, options: InkOptions, limits: Limits, masked: bool) -> list[Measured]:
+    ref = example.ref
+    capture = open_capture(ref, (not ref.bands and ref.record.get("band_nm")) or options.wavelengths)
+    mask = open_mask(example.mask if masked else None, capture)
+    scene = open_scene(capture, options, Box.around(example.boxes) if example.boxes else None)
+    origin = Origin(example.label, example.group, _digest(ref))
+    whole = identify_inks(scene, limits, mask=mask)
+
+    def main_ink(box: Box | None) -> Ink | None:
+        if box is None:
+            return next(iter(whole.inks), None)
+        known = max(whole.inks, key=lambda ink: ink.finding.box.iou(box), default=None)
+        if known is not None and known.finding.box.iou(box) > _SAME_BOX_IOU:
+            return known
+        return next(iter(identify_inks(scene, limits, region=box, mask=mask).inks), None)
+
+    return [
+        Measured(example, origin, ink.strokes, Verdict(ink.finding.label, ink.finding.score), whole.doubt)
+        if (ink := main_ink(box))
+        else Measured(example, origin, None, None)
+        for box in example.boxes or (None,)
+    ]
+
+
+def _digest(ref: PageRef) -> str:
+    """The same for the same bands, in whatever order or folder. A cube's header alone would not do."""
+    path = Path(ref.location)
+    files = [Path(band.location) for band in ref.bands] or [path]
+    if path.suffix.lower() == ".hdr":
+        files = [file for file in path.parent.iterdir() if path.stem in (file.stem, file.name)]
+    return min(
+        (content_digest(file) for file in files if file.is_file() and file.suffix.lower() != ".hdr"),
+        default=ref.location,
+    )
