@@ -23,9 +23,19 @@ from foliolens.workflows.published_examples import (
 from foliolens.workflows.verse_published.pages import DescribedPage, describe_page, known_snippets
 from foliolens.workflows.verse_published.protocol import cross_validate, protocol_tables
 from foliolens.workflows.verse_published.reading import SHIPPED, tree_rules
-from foliolens.workflows.verse_scoring import CURVE_TITLE, ReadPage, verse_report
+from foliolens.workflows.verse_scoring import (
+    CURVE_THRESHOLDS,
+    CURVE_TITLE,
+    ReadPage,
+    per_page,
+    per_poem,
+    verse_report,
+)
 
-_BY_FOLD = "Refitted for each fold, threshold included, so no page is read by a model that saw its group."
+_BY_FOLD = (
+    "Refitted for each fold, so no page is read by a model that saw its group. Each fold chose its own "
+    "threshold; the one named here is the lowest."
+)
 _PROTOCOL = (
     "The snippet tables follow the paper: a classifier is fitted afresh on equally many snippets with and "
     "without verse, and answers at 0.5. Its ten random folds put overlapping snippets of one poem on both "
@@ -101,15 +111,26 @@ def _title(variant: Variant) -> str:
 
 
 def _report(read_by: Sequence[tuple[DescribedPage, Detector]], how: str) -> Report:
-    variant = read_by[0][1].variant
-    read = [
-        ReadPage(page.example, detector.find(page.places, page.features[variant.preparation]))
-        for page, detector in read_by
-    ]
     lowest = min(detector.threshold for _, detector in read_by)
-    report = verse_report(_title(variant), read, lowest, [how])
-    # Boxes grow and join as the threshold falls, so one reading gives no curve.
-    return replace(report, tables=[table for table in report.tables if table.title != CURVE_TITLE])
+    report = verse_report(_title(read_by[0][1].variant), [_read(*pair) for pair in read_by], lowest, [how])
+    tables = [_curve(table, read_by) if table.title == CURVE_TITLE else table for table in report.tables]
+    return replace(report, tables=tables)
+
+
+def _read(page: DescribedPage, detector: Detector) -> ReadPage:
+    return ReadPage(page.example, detector.find(page.places, page.features[detector.variant.preparation]))
+
+
+def _curve(table: Table, read_by: Sequence[tuple[DescribedPage, Detector]]) -> Table:
+    """Boxes grow and join as the threshold falls, so snippets are merged afresh for each point."""
+    measure = per_poem if any(page.example.boxes for page, _ in read_by) else per_page
+    rows = []
+    for threshold in CURVE_THRESHOLDS:
+        read = [_read(page, replace(detector, threshold=threshold)) for page, detector in read_by]
+        precision, recall = measure(read, threshold)
+        if precision.count and recall.count:
+            rows.append((threshold, precision.value, recall.value))
+    return replace(table, rows=rows)
 
 
 def _completed(

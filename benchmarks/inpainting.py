@@ -1,0 +1,102 @@
+"""Exemplar inpainting: its speed beside three peers, and its error beside an exhaustive search.
+
+The peers need their own environment, because OpenCV's contrib build replaces the one that foliolens uses:
+
+    python -m venv peers && peers/bin/pip install PyPatchMatch opencv-contrib-python-headless gmic
+    python -m benchmarks.inpainting --peers peers/bin/python
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from benchmarks import inpainting_peers
+from benchmarks.shared import DATA, cpu_seconds
+from foliolens.findings import Box
+from foliolens.imaging.picture import Mask, Pixels
+from foliolens.imaging.reader import read_mask
+from foliolens.learning.inkmask import find_ink
+from foliolens.material.published.inpainting import fill_by_exemplar
+from foliolens.material.published.surface import dilate_ink
+from foliolens.sources.examples import Example
+from foliolens.sources.labels import read_examples
+from foliolens.sources.opening import open_page
+from tests.published.exhaustive import fill_exhaustively, hidden_strokes, spectrum_errors
+
+SCROLL = "DSS_P342_Fg001"
+TARGET_RATIO = 10
+# Pixels. The exhaustive search takes time with the square of the area.
+HIDDEN_SIDE = 128
+
+
+def written_area(example: Example) -> tuple[Pixels, Box]:
+    picture = open_page(example.ref)
+    given = example.ref.record.get("surface")
+    box = Box(*map(int, given.split(","))) if given else Box(0, 0, picture.width, picture.height)
+    return picture.crop(box), box
+
+
+def compare_speed(pixels: Pixels, gaps: Mask, python: str) -> None:
+    print(f"{gaps.size / 1e6:.2f} MP with {gaps.mean():.0%} masked, CPU seconds")
+    ours = cpu_seconds(lambda: fill_by_exemplar(pixels, gaps))
+    print(f"  {'foliolens':18}{ours:7.2f}")
+    one_thread = os.environ | {"OMP_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
+    with tempfile.TemporaryDirectory() as folder:
+        case = Path(folder, "case.npz")
+        np.savez(case, pixels=pixels, gaps=gaps * np.uint8(255))
+        for name in inpainting_peers.PEERS:
+            command = [python, "-P", inpainting_peers.__file__, name, str(case)]
+            run = subprocess.run(command, capture_output=True, text=True, env=one_thread, check=False)
+            if run.returncode:
+                print(f"  {name:18} did not run: {run.stderr.strip().rpartition(os.linesep)[2]}")
+            else:
+                seconds = float(run.stdout.split()[-1])
+                print(f"  {name:18}{seconds:7.2f}  {seconds / ours:.0f} times ours (target {TARGET_RATIO})")
+
+
+def barest_square(pixels: Pixels) -> Pixels:
+    half = HIDDEN_SIDE // 2
+    ink = cv2.blur(find_ink(pixels).astype(np.float32), (HIDDEN_SIDE, HIDDEN_SIDE))[half:-half, half:-half]
+    top, left = np.unravel_index(ink.argmin(), ink.shape)
+    return pixels[top : top + HIDDEN_SIDE, left : left + HIDDEN_SIDE]
+
+
+def compare_errors(examples: list[Example]) -> None:
+    pruned, exhaustive = [], []
+    for seed, example in enumerate(examples):
+        pixels, _ = written_area(example)
+        if min(pixels.shape[:2]) > HIDDEN_SIDE:
+            truth, gaps = barest_square(pixels), hidden_strokes(HIDDEN_SIDE, seed)
+            hidden = truth * ~gaps[..., None]
+            pruned.append(spectrum_errors(fill_by_exemplar(hidden, gaps), truth))
+            exhaustive.append(spectrum_errors(fill_exhaustively(hidden, gaps), truth))
+    print(f"Log spectrum error (RMS) on {len(pruned)} squares of real surface, 16% hidden")
+    measures = ("each frequency", "7x7 grid means")
+    for name, ours, theirs in zip(measures, np.transpose(pruned), np.transpose(exhaustive), strict=True):
+        margin = 1.96 * (ours - theirs).std(ddof=1) / len(ours) ** 0.5
+        print(
+            f"  {name}: pruned {ours.mean():.4f}, exhaustive {theirs.mean():.4f}, "
+            f"difference {(ours - theirs).mean():+.4f} (95% interval +/-{margin:.4f})"
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--peers", default=sys.executable, help="the Python that has the peers installed")
+    python = parser.parse_args().peers
+    examples = read_examples(DATA / "material" / "labels.csv", "material")
+    scroll = next(example for example in examples if SCROLL in example.ref.source)
+    assert scroll.mask is not None
+    pixels, box = written_area(scroll)
+    compare_speed(pixels, dilate_ink(read_mask(scroll.mask)[box.slices]), python)
+    compare_errors([example for example in examples if example.label in ("parchment", "papyrus")])
+
+
+if __name__ == "__main__":
+    main()

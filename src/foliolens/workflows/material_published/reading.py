@@ -1,0 +1,59 @@
+"""Reads photographs with a dictionary."""
+
+from dataclasses import dataclass, replace
+
+from foliolens.evidence.material import MaterialEvidence
+from foliolens.findings import Finding, Reading
+from foliolens.imaging.picture import Picture
+from foliolens.learning.models import Model, shipped_model
+from foliolens.material.options import FeatureVector, MaterialOptions
+from foliolens.material.published.dictionary import Dictionary
+from foliolens.material.published.identifier import (
+    choose_sampling,
+    choose_vector,
+    describe_fragment,
+    dictionary_of,
+    fragments_of,
+    sampling_of,
+)
+from foliolens.material.published.surface import Sampling
+from foliolens.sources.refs import PageRef
+from foliolens.workflows.material_input import open_subject, read_ink_mask
+
+SHIPPED = "material-published"
+_TWO_MATERIALS = "the published dictionary calls any surface parchment or papyrus, even paper"
+
+
+@dataclass(frozen=True)
+class Worker:
+    model_id: str
+    dictionary: Dictionary
+    vector: FeatureVector
+    sampling: Sampling
+    options: MaterialOptions
+    warnings: tuple[str, ...]
+
+    def open(self, ref: PageRef) -> Picture:
+        return open_subject(ref)
+
+    def analyse(self, subject: Picture, ref: PageRef | None = None) -> Reading[MaterialEvidence]:
+        ink = read_ink_mask(self.options.mask, subject) if self.options.mask else None
+        findings = (
+            describe_fragment(subject, fragment, self.sampling, ink).classify(self.vector, self.dictionary)
+            for fragment in fragments_of(subject, self.options.regions)
+        )
+        return Reading(tuple(map(self._measured, findings)), self.warnings)
+
+    def _measured(self, finding: Finding[MaterialEvidence]) -> Finding[MaterialEvidence]:
+        if not (scale := self.options.pixels_per_mm):
+            return finding
+        size_mm = (finding.box.w / scale, finding.box.h / scale)
+        return replace(finding, evidence=replace(finding.evidence, size_mm=size_mm))
+
+
+def load(model: Model | None, options: MaterialOptions) -> Worker:
+    warnings = () if model else (_TWO_MATERIALS,)
+    model = model or shipped_model(SHIPPED)
+    vector = choose_vector(options, model.metadata["feature_vector"])
+    sampling = choose_sampling(options, sampling_of(model))
+    return Worker(model.model_id, dictionary_of(model, vector, sampling), vector, sampling, options, warnings)
