@@ -12,12 +12,19 @@ import numpy as np
 from foliolens.errors import LimitError, UnreadableError, UsageError
 from foliolens.findings import Box
 from foliolens.imaging.capture import Band, Capture, picture_band
-from foliolens.imaging.picture import Picture, Samples
+from foliolens.imaging.picture import Samples
 from foliolens.imaging.reader import as_picture, count_pages
+from foliolens.sources.files import file_pages, suffix_of
 from foliolens.sources.locations import explained, file_status, scheme_of
 from foliolens.sources.multiband import envi, hdf5
 from foliolens.sources.multiband.cubes import Cube, cube_capture, find_axes
-from foliolens.sources.multiband.listing import band_folder, capture_at, capture_from_bands, list_captures
+from foliolens.sources.multiband.listing import (
+    TIFF_SUFFIXES,
+    band_folder,
+    capture_at,
+    capture_from_bands,
+    list_captures,
+)
 from foliolens.sources.multiband.names import parse_band
 from foliolens.sources.multiband.spectra import read_spectra
 from foliolens.sources.multiband.wavelengths import (
@@ -55,7 +62,7 @@ def open_capture(ref: PageRef, wavelengths: Wavelengths = ()) -> Capture:
     if ref.bands:
         return _open_band_files(ref.bands, given)
     if scheme_of(ref.location):
-        return _open_one_picture(ref, given)
+        return _open_elsewhere(ref, given)
     if Path(ref.location).is_dir():
         return open_capture(capture_at(ref.location, given), given)
     with explained(ref.location):
@@ -100,8 +107,6 @@ def capture_from_cube(cube: Samples, wavelengths: Wavelengths) -> Capture:
 
 
 def _open_file(ref: PageRef, given: tuple[str, ...]) -> Capture:
-    from foliolens.sources.multiband import tiff
-
     path = Path(ref.location)
     file_status(ref.location)
     if header_path := envi.header_of(path):
@@ -113,14 +118,30 @@ def _open_file(ref: PageRef, given: tuple[str, ...]) -> Capture:
         return cube_capture(hdf5.open_hdf5_or_mat(path, given), given)
     if path.suffix and path.suffix.lower() in envi.DATA_SUFFIXES:
         raise UnreadableError(f"the ENVI header is missing: put {path.stem}.hdr beside this file")
-    if path.suffix.lower() not in tiff.SUFFIXES:
+    if path.suffix.lower() not in TIFF_SUFFIXES:
         return _open_one_picture(ref, given)
-    stack = tiff.open_stack(path, given)
+    from foliolens.sources.multiband.tiff import open_stack
+
+    stack = open_stack(path, given)
     if isinstance(stack, Cube):
         return cube_capture(stack, given)
     # One more than the stack's pages where the file is cut off, so that the loss is an error.
     open_page(replace(ref, page=count_pages(path)))
     return _open_pages(ref.location, stack, given) if len(stack) > 1 else _open_one_picture(ref, given)
+
+
+def _open_elsewhere(ref: PageRef, given: tuple[str, ...]) -> Capture:
+    """In a ZIP file or on a server."""
+    suffix = suffix_of(_name_of(ref.location))
+    if suffix in (".hdr", *hdf5.SUFFIXES):
+        raise UnreadableError("a cube is read in windows, so it must be a file on disk: copy or unpack it")
+    if suffix in TIFF_SUFFIXES and not ref.canvas and (count := len(file_pages(ref))) > 1:
+        return _open_pages(ref.location, [None] * count, given)
+    return _open_one_picture(ref, given)
+
+
+def _name_of(location: str) -> str:
+    return Path(location.partition("::")[0]).name
 
 
 def _open_pages(location: str, stated: Sequence[str | None], given: tuple[str, ...]) -> Capture:
@@ -138,7 +159,7 @@ def _open_pages(location: str, stated: Sequence[str | None], given: tuple[str, .
 
 def _open_one_picture(ref: PageRef, given: tuple[str, ...]) -> Capture:
     picture = open_page(ref)
-    stated = parse_band(Path(ref.location).stem)
+    stated = parse_band(Path(_name_of(ref.location)).stem)
     bands, warnings = settle_bands(1, [stated] if stated else [], given)
     return Capture((picture_band(bands[0], picture),), warnings)
 
@@ -156,13 +177,13 @@ def _open_band(name: str, file: BandRef) -> Band:
         try:
             yield
         except UnreadableError as error:
-            raise type(error)(f"band {name} ({Path(file.location).name}): {error}") from error
+            raise type(error)(f"band {name} ({_name_of(file.location)}): {error}") from error
 
     def read(window: Box | None, step: int) -> Samples:
         with naming_the_file():
             return band.read(window, step)
 
     with naming_the_file():
-        picture: Picture = open_page(PageRef(file.location, file.location, file.page))
+        picture = open_page(PageRef(file.location, file.location, file.page))
     band = picture_band(name, picture)
     return replace(band, read=read)

@@ -91,13 +91,16 @@ def _band_set(capture: str, members: list[Named], basis: Literal["stated", "bare
 def _unstated_sets(files: list[str], named: list[BandSet], given_count: int) -> list[BandSet]:
     """Numbered series, such as `F1s` to `F8s`. Beside named captures, other pictures are only overviews."""
     series = _grouped(files, lambda file: _LAST_NUMBER.sub("", PurePath(file).stem).strip(" _-"))
+    series = {name: members for name, members in series.items() if len(members) > 1}
+    # In `leaf1_a`, `leaf2_a`, `leaf1_b`, `leaf2_b` the number counts leaves, and not bands.
+    numbers_bands = len(series) == 1 or all(PurePath(one[0]).stem[-1].isdigit() for one in series.values())
+    fitting = numbers_bands and any(len(members) == given_count for members in series.values())
     if named:
         names = {found.name for found in named}
-        series = {name: members for name, members in series.items() if len(members) > 1 and name not in names}
-    elif files and not any(len(members) == given_count > 1 for members in series.values()):
-        series = {"": files}
-    else:
-        series = {name: members for name, members in series.items() if len(members) > 1}
+        series = {name: members for name, members in series.items() if name not in names}
+    if not fitting or len(series) == 1:
+        left = [file for members in series.values() for file in members] if named or fitting else files
+        series = {"": left} if left else {}
     return [BandSet(name, tuple(members), (), "unstated") for name, members in series.items()]
 
 

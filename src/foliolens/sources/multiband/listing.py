@@ -1,17 +1,18 @@
 """Finds the captures among local files and folders."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from foliolens.errors import UnreadableError, UsageError
 from foliolens.imaging.reader import IMAGE_SUFFIXES
-from foliolens.sources.folders import LocalFolder, absolute, local_file, walk_folders
+from foliolens.sources.files import file_pages, is_page_file, suffix_of
+from foliolens.sources.folders import Folder, ZipFolder, absolute, local_file, walk_folders
 from foliolens.sources.locations import scheme_of
 from foliolens.sources.multiband import envi, hdf5
 from foliolens.sources.multiband.grouping import BandSet, group_pictures
-from foliolens.sources.multiband.names import accompanies, is_derived
+from foliolens.sources.multiband.names import accompanies, is_derived, read_band_name
 from foliolens.sources.multiband.wavelengths import (
     Wavelengths,
     ask_for_wavelengths,
@@ -22,6 +23,7 @@ from foliolens.sources.refs import BandRef, PageRef
 
 # Fewer bare numbers than this could be a few pages picked from a book.
 LEAST_BARE_BANDS = 6
+TIFF_SUFFIXES = (".tif", ".tiff", ".btf")
 _PICTURE_SUFFIXES = IMAGE_SUFFIXES - {".pdf"}
 
 
@@ -35,7 +37,9 @@ def list_captures(source: str | Sequence[str], wavelengths: Wavelengths = ()) ->
     for path in [source] if isinstance(source, str) else source:
         location = Path(absolute(path))
         if location.is_dir():
-            yield from _in_tree(path, given)
+            yield from _in_folders(PageRef(path, str(location)), walk_folders(path), given)
+        elif suffix_of(path) == ".zip":
+            yield from _in_archive(local_file(path, str(location)), given)
         else:
             loose.setdefault(location.parent, {})[location.name] = local_file(path, str(location))
     for files in loose.values():
@@ -43,8 +47,10 @@ def list_captures(source: str | Sequence[str], wavelengths: Wavelengths = ()) ->
         readable = {name: ref for name, ref in files.items() if not ref.error}
         if len(readable) > 1 and (found := _among(readable, given)):
             yield from found
-        else:
-            yield from map(_whole_file, readable.values())
+            # An ENVI cube that was named by its data file alone.
+            headers = {name: envi.header_of(Path(ref.location)) for name, ref in readable.items()}
+            readable = {name: readable[name] for name, at in headers.items() if at and at.name not in files}
+        yield from map(_whole_file, readable.values())
 
 
 def capture_at(source: str, wavelengths: Wavelengths = ()) -> PageRef:
@@ -71,41 +77,57 @@ def capture_from_bands(specs: Sequence[str]) -> PageRef:
     return _joined(list(files.values()), list(files))
 
 
-def band_folder(folder: str | Path) -> PageRef | None:
-    """The folder as a capture, only if it is plainly one set of bands and nothing else."""
-    place = LocalFolder(str(folder), absolute(str(folder)))
-    try:
-        sets = group_pictures([name for name in place.contents.files if _is_picture(name)])
-    except UnreadableError:
-        return None
+def band_folder(folder: Folder) -> PageRef | None:
+    """The folder as a capture, only if its names show one set of bands and no other document."""
+    pages = [name for name in folder.contents.files if is_page_file(name)]
+    sets = group_pictures([name for name in pages if _is_picture(name)])
     if len(sets) != 1 or len(sets[0].bands) < (2 if sets[0].basis == "stated" else LEAST_BARE_BANDS):
         return None
-    return replace(_joined([place.file(name) for name in sets[0].files], sets[0].bands), source=place.source)
+    found = sets[0]
+    for name in set(pages) - set(found.files):
+        stem = Path(name).stem
+        if not (read_band_name(stem) or is_derived(stem) or stem == found.name):
+            return None
+    return replace(_joined([folder.file(name) for name in found.files], found.bands), source=folder.source)
 
 
-def _in_tree(source: str, given: tuple[str, ...]) -> Iterator[PageRef]:
+def _in_archive(archive: PageRef, given: tuple[str, ...]) -> Iterator[PageRef]:
+    try:
+        folders: list[Folder] = [ZipFolder.of(archive)]
+    except UnreadableError as error:
+        yield replace(archive, error=str(error))
+        return
+    for folder in folders:  # Grows as it is walked.
+        folders += folder.subfolders()
+    yield from _in_folders(archive, folders, given)
+
+
+def _in_folders(top: PageRef, folders: Iterable[Folder], given: tuple[str, ...]) -> Iterator[PageRef]:
     any_found = False
-    for folder in walk_folders(source):
+    for place, folder in enumerate(folders):
         try:
             found = _among({name: folder.file(name) for name in folder.contents.files}, given)
         except UnreadableError as error:
             found = [PageRef(folder.source, folder.location, error=str(error))]
-        if len(found) == 1 and (found[0].bands or found[0].record):
-            found = [replace(found[0], source=folder.source)]
+        if place and is_derived(folder.name):  # Such as `masks` or `thumbnails`.
+            found = [ref for ref in found if not ref.error]
+        if len(found) == 1 and "capture" in found[0].record:
+            name = found[0].record["capture"] or folder.name
+            found = [replace(found[0], source=folder.source, record={"capture": name})]
         any_found |= bool(found)
         yield from found
     if not any_found:
-        yield PageRef(source, absolute(source), error="the folder holds no band files, cubes or TIFF stacks")
+        yield replace(top, error="the folder holds no band files, cubes or TIFF stacks")
 
 
 def _among(files: dict[str, PageRef], given: tuple[str, ...]) -> list[PageRef]:
     """The captures among files that lie side by side, in the order of their names."""
-    cubes = [name for name in files if _is_cube(Path(files[name].location), files)]
+    cubes = [name for name in files if _is_cube(Path(name), files)]
     pictures = [name for name in files if _is_picture(name)]
     in_named_sets = {
         name for found in group_pictures(pictures) if len(found.bands) > 1 for name in found.files
     }
-    stacks = {name for name in pictures if name not in in_named_sets and _is_stack(files[name])}
+    stacks = {name for name in pictures if name not in in_named_sets and _is_stack(Path(name), files[name])}
     whole = {name: Path(name).stem for name in [*cubes, *stacks]}
     sets = group_pictures([name for name in pictures if name not in stacks], len(given))
     if whole:  # Cameras save previews beside their cubes.
@@ -117,7 +139,7 @@ def _among(files: dict[str, PageRef], given: tuple[str, ...]) -> list[PageRef]:
 
 
 def _is_picture(name: str) -> bool:
-    return Path(name).suffix.lower() in _PICTURE_SUFFIXES
+    return suffix_of(name) in _PICTURE_SUFFIXES
 
 
 def _is_cube(path: Path, files: dict[str, PageRef]) -> bool:
@@ -127,16 +149,19 @@ def _is_cube(path: Path, files: dict[str, PageRef]) -> bool:
     return suffix in hdf5.SUFFIXES and not is_derived(path.stem)
 
 
-def _is_stack(ref: PageRef) -> bool:
-    from foliolens.sources.multiband import tiff
+def _is_stack(name: Path, ref: PageRef) -> bool:
+    if name.suffix.lower() not in TIFF_SUFFIXES or is_derived(name.stem):
+        return False
+    if scheme_of(ref.location):
+        return len(file_pages(ref)) > 1
+    from foliolens.sources.multiband.tiff import is_stack
 
-    path = Path(ref.location)
-    return path.suffix.lower() in tiff.SUFFIXES and not is_derived(path.stem) and tiff.is_stack(path)
+    return is_stack(Path(ref.location))
 
 
 def _whole_file(ref: PageRef) -> PageRef:
     """An ENVI cube changes when either of its two files does."""
-    header = envi.header_of(Path(ref.location))
+    header = None if scheme_of(ref.location) else envi.header_of(Path(ref.location))
     data = header and envi.data_of(header)
     if not data:
         return ref
@@ -147,7 +172,7 @@ def _whole_file(ref: PageRef) -> PageRef:
 
 def _set_ref(found: BandSet, files: dict[str, PageRef], given: tuple[str, ...]) -> PageRef:
     members = [files[name] for name in found.files]
-    record = {"capture": found.name or Path(members[0].location).parent.name}
+    record = {"capture": found.name}
     if not found.bands and len(given) != len(members):
         return replace(members[0], record=record, error=ask_for_wavelengths(len(members), given))
     return replace(_joined(members, found.bands or given), record=record)

@@ -13,11 +13,13 @@ import tifffile
 from foliolens.errors import LimitError, UnreadableError
 from foliolens.imaging.picture import Samples
 from foliolens.imaging.stored import ENDS_EARLY, decoding
+from foliolens.imaging.tiff import count_tiff_pages
 from foliolens.sources.multiband.cubes import Cube, Index, raw_reader
 from foliolens.sources.multiband.names import parse_band
 from foliolens.sources.multiband.wavelengths import MAX_BANDS, stated_wavelengths
 
-SUFFIXES = (".tif", ".tiff", ".btf")
+# More pages than a filter wheel or a set of LEDs gives: a scanning camera wrote them, on one grid.
+CUBE_FROM_PAGES = 65
 _OME_CHANNEL_NAME = re.compile(r'<(?:\w+:)?Channel\b[^<>]{0,1000}?\bName="([^"]*)"')
 _GDAL_BAND_ITEM = re.compile(r'<Item name="(wavelength|DESCRIPTION)" sample="\d+"[^<>]*>([^<]*)<', re.I)
 
@@ -32,16 +34,20 @@ def is_stack(path: Path) -> bool:
 
 
 def open_stack(path: Path, given: Sequence[str]) -> Cube | list[str | None]:
-    """A cube of one page's samples, or else the band that each page states."""
+    """A cube of one page's samples or of very many like pages, or else the band that each page states."""
     with decoding(), tifffile.TiffFile(path) as tiff:
         pages, stated = _pages(tiff), _listed_bands(tiff)
         first = pages[0]
         told = 1 < first.samplesperpixel == len(stated or given)
         if len(pages) == 1 and (told or _samples_are_bands(first)):
             return _cube(path, first, stated)
+        named = [parse_band(page.tags.valueof("PageName", "")) or _described_band(page) for page in pages]
         if len(stated) == len(pages):
-            return list(stated)
-        return [parse_band(page.tags.valueof("PageName", "")) or _described_band(page) for page in pages]
+            named = list(stated)
+        alike = first.samplesperpixel == 1 and len({page.hash for page in pages}) == 1
+        if len(pages) >= CUBE_FROM_PAGES and alike and count_tiff_pages(path) == len(pages):
+            return _cube_of_pages(path, pages, tuple(dict.fromkeys(filter(None, named))))
+        return named
 
 
 def _pages(tiff: Any) -> list[Any]:
@@ -80,18 +86,35 @@ def _cube(path: Path, page: Any, stated: tuple[str, ...]) -> Cube:
     if page.is_final:
         dtype = page.dtype.newbyteorder(page.parent.byteorder)
         return Cube(shape, axes, dtype, raw_reader(path, dtype, page.dataoffsets[0], shape), stated)
-    piece = (page.tilelength, page.tilewidth) if page.is_tiled else (min(page.rowsperstrip, rows), columns)
-    chunk = (1, *piece) if planes > 1 else (*piece, interleaved)
-    return Cube(shape, axes, page.dtype, partial(_read_pieces, path, piece), stated, chunk)
+    chunk = (1, *_piece(page)) if planes > 1 else (*_piece(page), interleaved)
+    return Cube(shape, axes, page.dtype, partial(_read_pieces, path, page.offset), stated, chunk)
 
 
-def _read_pieces(path: Path, piece: tuple[int, int], index: Index) -> Samples:
+def _cube_of_pages(path: Path, pages: list[Any], stated: tuple[str, ...]) -> Cube:
+    offsets, first = [page.offset for page in pages], pages[0]
+
+    def read(index: Index) -> Samples:
+        planes = [_read_pieces(path, offset, (*index[1:], slice(0, 1))) for offset in offsets[index[0]]]
+        return np.stack(planes)[..., 0]
+
+    return Cube((len(pages), *first.shape), "byx", first.dtype, read, stated, (1, *_piece(first)))
+
+
+def _piece(page: Any) -> tuple[int, int]:
+    """The rows and columns of a tile or a strip."""
+    if page.is_tiled:
+        return page.tilelength, page.tilewidth
+    return min(page.rowsperstrip, page.imagelength), page.imagewidth
+
+
+def _read_pieces(path: Path, page_offset: int, index: Index) -> Samples:
     """Decodes only the strips or tiles that the index touches."""
     with decoding(), tifffile.TiffFile(path) as tiff:
-        page: Any = tiff.pages.first
+        tiff.filehandle.seek(page_offset)
+        page: Any = tifffile.TiffPage(tiff, index=0)
         planar = page.shaped[0] > 1
         planes, rows, columns, samples = (*index, slice(None)) if planar else (slice(0, 1), *index)
-        height, width = piece
+        height, width = _piece(page)
         down, across = -(-page.imagelength // height), -(-page.imagewidth // width)
         top, left = rows.start // height, columns.start // width
         grid = planes.stop - planes.start, -(-rows.stop // height) - top, -(-columns.stop // width) - left
