@@ -4,7 +4,7 @@ import datetime
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import SplitResult, parse_qsl, urlencode, urlsplit
 
 from foliolens.errors import UnreadableError
 from foliolens.sources.dates import DateRange
@@ -64,7 +64,7 @@ def parse_search(source: str, dates: DateRange) -> Search | None:
     """From `loc:LCCN`, or from the address of a title, issue, page or search; None for anything else."""
     query: list[tuple[str, str]] = []
     if is_web(source):
-        address = urlsplit(source)
+        address = _split(source)
         if address.hostname not in _HOSTS:
             return None
         query = parse_qsl(address.query)
@@ -86,11 +86,18 @@ def parse_search(source: str, dates: DateRange) -> Search | None:
 
 def manifest_for(source: str) -> str | None:
     """The IIIF manifest behind the address of a loc.gov item that is no newspaper, such as a manuscript."""
-    address = urlsplit(source)
+    address = _split(source)
     item = re.fullmatch(r"/item/([^/]+)/?", address.path)
     if address.hostname in _HOSTS and item and not re.fullmatch(r"sn\d{8}", item[1]):
         return f"https://www.loc.gov/item/{item[1]}/manifest.json"
     return None
+
+
+def _split(source: str) -> SplitResult:
+    try:
+        return urlsplit(source)
+    except ValueError as error:
+        raise UnreadableError(f"the address is not valid: {error}") from error
 
 
 def _pasted_search(query: list[tuple[str, str]], dates: DateRange) -> Search:

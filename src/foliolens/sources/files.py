@@ -16,6 +16,14 @@ from foliolens.sources.refs import PageRef
 
 PAGED_SUFFIXES = frozenset({".tif", ".tiff", ".ptif", ".btf", ".pdf", ".heic", ".heif", ".hif"})
 ONE_PAGE_SUFFIXES = IMAGE_SUFFIXES - PAGED_SUFFIXES
+# Pictures that a survey must not pass over in silence. Camera files are TIFFs whose first page is a thumbnail.
+UNREAD_SUFFIXES = (
+    frozenset(
+        {".dng", ".cr2", ".cr3", ".nef", ".arw", ".orf", ".raf", ".rw2", ".iiq", ".3fr", ".pef"}
+        | {".avif", ".jxl", ".psd", ".djvu", ".sid", ".pbm", ".pgm", ".ppm", ".pnm"}
+    )
+    - IMAGE_SUFFIXES
+)
 
 
 def suffix_of(name: str) -> str:
@@ -24,8 +32,11 @@ def suffix_of(name: str) -> str:
 
 def file_pages(file: PageRef, content: bytes | None = None) -> list[PageRef]:
     """Opens the file only if its name allows that it has several pages."""
-    if file.error or (content is None and suffix_of(file.location.partition("::")[0]) in ONE_PAGE_SUFFIXES):
+    suffix = suffix_of(file.location.partition("::")[0])
+    if file.error or (content is None and suffix in ONE_PAGE_SUFFIXES):
         return [file]
+    if suffix in UNREAD_SUFFIXES:
+        return [replace(file, error=f"{suffix} files are not read; save the picture as TIFF or JPEG")]
     try:
         count = _count_pages(file.location) if content is None else count_pages(content)
         if count > MAX_PAGES_PER_FILE:
@@ -44,6 +55,20 @@ def _count_pages(location: str) -> int:
 
 def is_page_file(name: str) -> bool:
     return suffix_of(name) in IMAGE_SUFFIXES or suffix_of(name) == ".zip"
+
+
+class PagesOnce:
+    """A one-page PDF that follows a JP2 of its name is that page again, at half the size."""
+
+    def __init__(self) -> None:
+        self._last_jp2 = ""
+
+    def pages(self, file: PageRef) -> list[PageRef]:
+        stem, suffix = file.source[:-4], file.source[-4:].lower()
+        if suffix == ".jp2":
+            self._last_jp2 = stem
+        pages = file_pages(file)
+        return [] if suffix == ".pdf" and stem == self._last_jp2 and len(pages) == 1 else pages
 
 
 @dataclass(frozen=True)
@@ -141,15 +166,18 @@ class Walk:
         if page := self.as_one_page(folder):
             yield page
             return
-        last_jp2 = ""
+        once, stems = PagesOnce(), None
         for name in folder.contents.files:
             suffix = suffix_of(name)
             # An archive beside its own unpacked folder would give every page twice.
             if suffix == ".zip" and name[:-4] not in folder.contents.folders:
                 yield from self.archive(folder.file(name))
             elif suffix in IMAGE_SUFFIXES:
-                pages = file_pages(folder.scan(name))
-                last_jp2 = name if suffix == ".jp2" else last_jp2
-                # A one-page PDF beside a JP2 of its name is that page again, at half the size.
-                if not (suffix == ".pdf" and name[:-4] == last_jp2[:-4] and len(pages) == 1):
-                    yield from pages
+                yield from once.pages(folder.scan(name))
+            elif suffix in UNREAD_SUFFIXES:
+                if stems is None:
+                    stems = {
+                        other.rpartition(".")[0] for other in filter(is_page_file, folder.contents.files)
+                    }
+                if name.rpartition(".")[0] not in stems:
+                    yield from file_pages(folder.file(name))

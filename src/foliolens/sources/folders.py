@@ -84,7 +84,9 @@ class Folder(ABC):
     def scan(self, name: str) -> PageRef:
         """The file, with the ALTO text that lies beside it."""
         file = self.file(name)
-        alto = self.xml_files and next(filter(None, map(self.xml_files.get, alto_names(name.lower()))), None)
+        if not self.xml_files:
+            return file
+        alto = next(filter(None, map(self.xml_files.get, alto_names(name.lower()))), None)
         return replace(file, alto=self.location_of(alto)) if alto else file
 
     @abstractmethod
@@ -177,7 +179,7 @@ class StoreFolder(Folder):
         return self._files, [name for name in folders if name]
 
     def file(self, name: str) -> PageRef:
-        return self._files[name]
+        return self._files.get(name) or PageRef(self.source_of(name), f"{self.location}/{name}")
 
     def folder(self, name: str) -> StoreFolder:
         return StoreFolder(self.source_of(name), f"{self.location}/{name}")
@@ -235,7 +237,7 @@ def walk_folders(source: str) -> Iterator[LocalFolder]:
 def absolute(path: str) -> str:
     """Links stay as they are, so that sidecars are looked for beside the name that the user gave."""
     expanded = os.path.expanduser(path)  # noqa: PTH111
-    if ".." in expanded:
+    if ".." in expanded and "\0" not in expanded:
         # `link/..` is the parent of the link's target, which no tidying of the text can know.
         parent, name = os.path.split(expanded)
         expanded = os.path.join(os.path.realpath(parent), name)  # noqa: PTH118

@@ -4,11 +4,13 @@ import json
 from typing import Any
 
 from foliolens.errors import UnreadableError
+from foliolens.sources.limits import check_parts
 
 Node = dict[str, Any]
 
 
 def parse_json(text: bytes) -> Node:
+    check_parts(text, b"{[,")
     try:
         document = json.loads(text)
     except (ValueError, RecursionError) as error:

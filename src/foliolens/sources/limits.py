@@ -10,6 +10,8 @@ MAX_FILE_BYTES = 2_000 * MEGABYTE
 MAX_XML_BYTES = 64 * MEGABYTE
 # A IIIF manifest takes 2 to 5 kB a canvas.
 MAX_JSON_BYTES = 64 * MEGABYTE
+# Parsed, each takes some 200 bytes, so bytes alone would let a made-up file fill the memory.
+MAX_DOCUMENT_PARTS = 3_000_000
 MAX_PAGES_PER_FILE = 20_000
 MAX_FOLDER_DEPTH = 100
 MAX_ARCHIVE_MEMBERS = 1_000_000
@@ -21,3 +23,9 @@ PACKING_RATIO_FROM_BYTES = 250 * MEGABYTE
 def check_size(size: int, limit: int) -> None:
     if size > limit:
         raise LimitError(f"the file is larger than the limit of {limit // MEGABYTE:,} MB")
+
+
+def check_parts(document: bytes, marks: bytes) -> None:
+    """`marks` are the characters that begin a part, such as a tag or an attribute."""
+    if len(document) > MAX_DOCUMENT_PARTS and sum(map(document.count, marks)) > MAX_DOCUMENT_PARTS:
+        raise LimitError(f"the document has more than the limit of {MAX_DOCUMENT_PARTS:,} parts")

@@ -8,11 +8,12 @@ from foliolens.errors import UnreadableError, UsageError
 from foliolens.findings import AnalysisName
 from foliolens.sources import limits, locations
 from foliolens.sources.dates import DateRange
-from foliolens.sources.files import ONE_PAGE_SUFFIXES, Walk, file_pages, is_page_file, suffix_of
+from foliolens.sources.files import ONE_PAGE_SUFFIXES, PagesOnce, Walk, file_pages, suffix_of
 from foliolens.sources.folders import Folder, absolute, is_system_file
 from foliolens.sources.jsonvalues import Node, parse_json
 from foliolens.sources.lists import LIST_SUFFIXES, Entry, is_list, read_list
 from foliolens.sources.named import IssueLookup, xml_pages
+from foliolens.sources.overlaps import without_overlaps
 from foliolens.sources.places import Place, find_places
 from foliolens.sources.refs import PageRef
 
@@ -30,31 +31,12 @@ def list_pages(
     raises, as StopError.
     """
     lister = _Lister(analysis, DateRange.parse(*dates))
-    entries = _entries(_without_sidecars(sources) if isinstance(sources, Sequence) else sources)
+    entries = _entries(without_overlaps(sources) if isinstance(sources, Sequence) else sources)
     if analysis == "ink":
         from foliolens.sources.inkentries import ink_pages
 
         return ink_pages(entries, wavelengths, lister.pages)
     return (page for entry in entries for page in lister.pages(entry))
-
-
-def _without_sidecars(sources: Sequence[str]) -> Iterator[str]:
-    """A shell's `*` names the text and metadata files beside each image too."""
-    stems = {os.path.splitext(source)[0] for source in sources if is_page_file(source)}  # noqa: PTH122
-    for source in sources:
-        stem = os.path.splitext(source)[0]  # noqa: PTH122
-        is_sidecar = suffix_of(source) in (
-            ".xml",
-            ".xmp",
-            ".txt",
-            ".json",
-            ".md5",
-            ".sha256",
-            ".aae",
-            ".hocr",
-        )
-        if not (is_sidecar and stems & {stem, os.path.splitext(stem)[0]}):  # noqa: PTH122
-            yield source
 
 
 def _entries(sources: Iterable[str]) -> Iterator[Entry]:
@@ -68,7 +50,7 @@ class _Lister:
     def __init__(self, analysis: AnalysisName, dates: DateRange) -> None:
         self._analysis, self._dates = analysis, dates
         self._walk = Walk(dates) if analysis == "verse" else Walk(dates, _band_folder)
-        self._issues = IssueLookup()
+        self._issues, self._once = IssueLookup(), PagesOnce()
 
     def pages(self, entry: Entry) -> Iterator[PageRef]:
         """With the entry's record, which overrides the source's own."""
@@ -80,8 +62,9 @@ class _Lister:
                 page = replace(page, record=page.record | given)
             if self._dates.holds(page.record.get("date", "")):
                 yield page
-        # Of many folders or manifests, most may rightly have nothing within the dates.
-        if not found and (self._dates == DateRange() or locations.is_loc_title(entry.source)):
+        # Of many folders or manifests, most may have nothing within the dates; a PDF may repeat a JP2.
+        may_be_empty = self._dates != DateRange() and not locations.is_loc_title(entry.source)
+        if not (found or may_be_empty or suffix_of(entry.source) == ".pdf"):
             yield _failed(entry, "no pages are found here")
 
     def _source_pages(self, entry: Entry) -> Iterator[PageRef]:
@@ -99,13 +82,13 @@ class _Lister:
     def _place_pages(self, place: Place) -> Iterable[PageRef]:
         if isinstance(place, Folder):
             return self._walk.tree(place)
-        suffix = suffix_of(place.location)
+        suffix = suffix_of(place.source)
         try:
             if place.error:
                 return [place]
             if suffix == ".zip":
                 return self._walk.archive(place)
-            if suffix == ".xml":
+            if suffix == ".xml" and locations.scheme_of(place.location) != "zip":
                 return xml_pages(place, self._walk)
             if suffix in (".json", ".jsonld"):
                 return self._iiif_pages(
@@ -114,7 +97,7 @@ class _Lister:
             _refuse_list(suffix)
         except UnreadableError as error:
             return [replace(place, error=str(error))]
-        return file_pages(self._issues.described(place))
+        return self._once.pages(self._issues.described(place))
 
     def _web_pages(self, source: str) -> Iterable[PageRef]:
         from foliolens.sources import chronicling

@@ -8,6 +8,7 @@ from pathlib import Path
 from foliolens.errors import UsageError
 from foliolens.learning.tables import Row, _lines, column_key, read_table
 from foliolens.sources.files import is_page_file, suffix_of
+from foliolens.sources.folders import absolute
 from foliolens.sources.locations import is_path, scheme_of
 
 TEXT_SUFFIXES = (".txt", ".lst", ".list")
@@ -31,7 +32,7 @@ def is_list(source: str) -> bool:
 
 def read_list(source: str) -> Iterator[Entry]:
     """Streamed. A list that cannot be read to its end gives a last entry with the cause."""
-    path, folder = Path(source).expanduser(), os.path.dirname(source)  # noqa: PTH120
+    path, folder = Path(absolute(source)), os.path.dirname(source)  # noqa: PTH120
     try:
         entries = _line_entries(path, folder) if _is_plain(path) else _row_entries(path, folder)
         yield next(entries, Entry(source, error="the list is empty"))

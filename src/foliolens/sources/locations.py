@@ -18,6 +18,8 @@ from foliolens.sources import limits
 
 # Two letters at least, so that a Windows drive is no scheme.
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]+)://", re.IGNORECASE)
+# s3fs would fetch 50 MB for each header that is read.
+_READ_AHEAD_BYTES = 256_000
 
 
 def scheme_of(location: str) -> str:
@@ -60,7 +62,7 @@ def open_file(location: str, limit: int = limits.MAX_FILE_BYTES) -> BinaryIO:
             return _open_member(location, limit)
         if scheme:
             store = object_store(location)
-            file: BinaryIO = store.open(location, "rb", block_size=limits.MEGABYTE)
+            file: BinaryIO = store.open(location, "rb", block_size=_READ_AHEAD_BYTES)
             limits.check_size(getattr(file, "size", 0), limit)
             return file
         limits.check_size(file_status(location).st_size, limit)
@@ -119,7 +121,8 @@ def explained(location: str) -> Iterator[None]:
 
 @lru_cache(maxsize=2)
 def _archive(location: str, version: str) -> zipfile.ZipFile:
-    archive = zipfile.ZipFile(object_store(location).open(location) if scheme_of(location) else location)
+    stored = scheme_of(location) and object_store(location).open(location, block_size=_READ_AHEAD_BYTES)
+    archive = zipfile.ZipFile(stored or location)
     if len(archive.filelist) > limits.MAX_ARCHIVE_MEMBERS:
         raise LimitError(f"the ZIP file holds more than the limit of {limits.MAX_ARCHIVE_MEMBERS:,} files")
     return archive

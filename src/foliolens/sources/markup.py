@@ -5,7 +5,7 @@ import math
 from lxml import etree
 
 from foliolens.errors import UnreadableError
-from foliolens.sources.limits import MAX_XML_BYTES
+from foliolens.sources.limits import MAX_XML_BYTES, check_parts
 from foliolens.sources.locations import read_bytes
 
 Element = etree._Element
@@ -14,8 +14,10 @@ Element = etree._Element
 def read_xml(location: str, recover: bool = False) -> Element:
     """`recover` keeps what can be read of a file that is not well-formed."""
     parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_blank_text=True, recover=recover)
+    document = read_bytes(location, MAX_XML_BYTES)
+    check_parts(document, b"<=&")
     try:
-        root: Element | None = etree.fromstring(read_bytes(location, MAX_XML_BYTES), parser)
+        root: Element | None = etree.fromstring(document, parser)
     except etree.XMLSyntaxError as error:
         raise UnreadableError(f"the XML is broken or cut off: {error.msg}") from error
     if root is None:

@@ -50,6 +50,12 @@ class Batch:
         return added
 
 
+def is_index(name: str) -> bool:
+    """Whether a file is named like a batch file or an issue's METS."""
+    stem, _, suffix = name.lower().rpartition(".")
+    return suffix == "xml" and bool(_BATCH_FILE.fullmatch(name) or issue_date(stem.removesuffix("_1")))
+
+
 def batch_files(folder: Folder) -> list[str]:
     """One for each batch: `batch_1.xml` is the validated copy of `batch.xml`."""
     names: dict[str, str] = {}

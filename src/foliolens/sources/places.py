@@ -5,9 +5,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from pathlib import Path
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from foliolens.errors import UnreadableError
 from foliolens.sources import locations
@@ -16,11 +15,13 @@ from foliolens.sources.folders import (
     Folder,
     LocalFolder,
     StoreFolder,
+    ZipFolder,
     absolute,
     alto_names,
     local_file,
     stored_file,
 )
+from foliolens.sources.ndnp import is_reel
 from foliolens.sources.refs import PageRef
 
 Place = Folder | PageRef
@@ -35,7 +36,7 @@ def find_places(source: str) -> Iterator[Place]:
     place = _stored_place(source) if is_stored else _local_place(source)
     if isinstance(place, PageRef) and place.error and _WILDCARD.search(source):
         matches = _matches(source, is_stored)
-        yield next(matches, replace(place, error=f"nothing matches, and {place.error}"))
+        yield next(matches, replace(place, error="nothing matches this pattern"))
         yield from matches
     else:
         yield place
@@ -50,13 +51,42 @@ def parent_of(file: PageRef) -> tuple[Folder, str]:
 
 
 def _local_place(source: str) -> Place:
-    is_url = locations.scheme_of(source) == "file"
-    location = absolute(url2pathname(urlsplit(source).path) if is_url else source)
+    location = absolute(_path_of(source) if locations.scheme_of(source) else source)
     file = local_file(source, location)
     if file.error:
-        return LocalFolder(source, location) if os.path.isdir(location) else file  # noqa: PTH112
+        return LocalFolder(source, location) if os.path.isdir(location) else _in_archive(source) or file  # noqa: PTH112
     alto = next(filter(os.path.isfile, alto_names(location)), None)
     return replace(file, alto=alto) if alto and alto != location else file
+
+
+def _path_of(file_url: str) -> str:
+    from urllib.request import url2pathname  # Slow to import.
+
+    return url2pathname(file_url[len("file://") :].removeprefix("localhost"))
+
+
+def _in_archive(source: str) -> Place | None:
+    """Results name a member as `scans.zip/box/1.jpg`, and such a name can be given again."""
+    match = re.fullmatch(r"(.+?\.zip)/(.+?)/?", source, re.IGNORECASE)
+    if not match:
+        return None
+    *parents, name = match[2].split("/")
+    try:
+        folder = _archive_root(match[1], absolute(match[1]), local_file("", absolute(match[1])).fingerprint)
+    except UnreadableError:
+        return None
+    for parent in parents:
+        if parent not in folder.contents.folders:
+            return None
+        folder = folder.folder(parent)
+    if name in folder.contents.folders:
+        return folder.folder(name)
+    return folder.scan(name) if name in folder.contents.files else None
+
+
+@lru_cache(maxsize=1)
+def _archive_root(source: str, location: str, fingerprint: str) -> Folder:
+    return ZipFolder.of(PageRef(source, location))
 
 
 def _stored_place(source: str) -> Place:
@@ -91,7 +121,7 @@ def _match_below(folder: Folder, parts: list[str], reached: set[int]) -> Iterato
             reached = reached | {index + 1}
     last = len(parts) - 1
     try:
-        names = folder.contents.files if last in reached else []
+        names = folder.contents.files if last in reached and not is_reel(folder) else []
         subfolders = list(folder.subfolders())
     except UnreadableError as error:
         yield PageRef(folder.source, folder.location, error=str(error))

@@ -27,9 +27,6 @@ class CanvasRef:
     height: int | None = None
     region: tuple[int, int, int, int] | None = None
     """Where the image lies on the canvas, as x, y, w, h in canvas units; None where it covers it all."""
-    image_api: int | None = None
-    """The Image API version of the page's service, where the manifest states it."""
-    image_level: int | None = None
     image: str = ""
     """The address that the manifest gives for the image itself."""
 

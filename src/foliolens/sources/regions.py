@@ -45,7 +45,7 @@ def read_verse_regions(xml_path: Path) -> tuple[PageRef, list[Box]]:
 
 def _image_file(xml_path: Path, stated: str) -> PageRef:
     """Exports keep the path from another machine, so the image is also looked for beside the XML."""
-    if scheme_of(stated):
+    if scheme_of(stated) not in ("", "file"):
         return PageRef(stated, stated)
     name = PureWindowsPath(stated).name
     stem = xml_path.stem.removesuffix(".alto").removesuffix(".page")

@@ -44,8 +44,8 @@ class _Image:
     """Empty where the manifest gives no web address."""
     service: str | None
     region: Region | None
-    api: int | None
-    level: int | None
+    version: int | None
+    address: str
 
 
 def manifest_pages(manifest: Node, origin: PageRef, read_band: BandReader | None) -> Iterator[PageRef]:
@@ -67,9 +67,8 @@ def manifest_pages(manifest: Node, origin: PageRef, read_band: BandReader | None
                 alto=_alto(canvas) if image.region is None else None,
                 bands=_bands(layers, read_band) if read_band else (),
                 service=image.service,
-                canvas=CanvasRef(
-                    id_of(canvas), origin.location, width, height, image.region, image.api, image.level
-                ),
+                service_version=image.version,
+                canvas=CanvasRef(id_of(canvas), origin.location, width, height, image.region, image.address),
                 error=None if image.location else "the canvas's image has no http or https address",
             )
     if not found:
@@ -142,12 +141,12 @@ def _image(body: Node, region: Region | None) -> _Image:
         whole = body.get("source") or body.get("full")
         body = first_node(whole) or {"id": whole}
     for service in as_list(body.get("service")):
-        api, level = api_and_level(first_node(service))
+        version, _ = api_and_level(first_node(service))
         # A body may also list services for logging in or searching, which have a profile or type.
-        is_other = not api and any(key in first_node(service) for key in ("profile", "type", "@type"))
+        is_other = not version and any(key in first_node(service) for key in ("profile", "type", "@type"))
         if not is_other and (address := web_id(service).removesuffix(SERVICE_SUFFIX).rstrip("/")):
-            return _Image(label, address + SERVICE_SUFFIX, address, region, api, level)
-    return _Image(label, web_id(body), None, region, None, None)
+            return _Image(label, address + SERVICE_SUFFIX, address, region, version, web_id(body))
+    return _Image(label, web_id(body), None, region, None, web_id(body))
 
 
 def _region(target: Any) -> Region | None:

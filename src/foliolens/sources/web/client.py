@@ -3,32 +3,32 @@
 import time
 from collections.abc import Callable
 from email.utils import mktime_tz, parsedate_tz
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
 from typing import Any, TypeVar
 
 import httpx
 
-from foliolens.errors import UnreadableError
+from foliolens.errors import LimitError, UnreadableError
 from foliolens.sources import limits
 from foliolens.sources.jsonvalues import parse_json
 from foliolens.sources.web import loc_rules
+from foliolens.sources.web.deadline import Progress, in_time
 from foliolens.sources.web.pacing import BLOCK_SECONDS, stop_until
 
 Parsed = TypeVar("Parsed")
+LimitFor = Callable[[bytes], int]
+"""Gives the most bytes allowed, from the first ones; 0 says that those are enough."""
 
 MAX_REDIRECTS = 8
 SILENCE_SECONDS = 45.0
-# A download may take the grace time, and beyond it must keep up the least speed.
-GRACE_SECONDS = 30.0
-LEAST_BYTES_PER_SECOND = 20_000
-MAX_DOWNLOAD_SECONDS = 1800.0
 RETRY_WAITS_SECONDS = (1.0, 4.0)
 RETRY_WITHIN_SECONDS = 60.0
 
 _PASSING_STATUSES = (408, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524)
 _JSON = "application/ld+json, application/json;q=0.9, */*;q=0.1"
 _SINGLE_IMAGE_STARTS = (b"\xff\xd8\xff", b"\x89PNG", b"\0\0\0\x0cjP  ")
+_SIGNATURE_BYTES = 16
 _WEB_PAGE_STARTS = (b"<!doctype html", b"<html", b"<head", b"<body")
 _WEB_PAGE_BYTES = 200_000
 _LONGEST_RETRY_AFTER_SECONDS = 7 * 24 * 3600
@@ -90,7 +90,7 @@ def _client() -> httpx.Client:
     return httpx.Client(headers={"User-Agent": agent, "Accept-Encoding": "gzip"})
 
 
-def _get(address: str, accept: str, limit_for: Callable[[bytes], int]) -> bytes:
+def _get(address: str, accept: str, limit_for: LimitFor) -> bytes:
     """Redirects are followed here, not by httpx, so that each step is checked and paced."""
     try:
         url = httpx.URL(address)
@@ -100,12 +100,14 @@ def _get(address: str, accept: str, limit_for: Callable[[bytes], int]) -> bytes:
             url = loc_rules.redirected(url)
             if loc_rules.is_loc(url):
                 loc_rules.wait_for_turn(url)
-            with _client().stream("GET", url, headers={"Accept": accept}, timeout=SILENCE_SECONDS) as reply:
-                if not reply.has_redirect_location:
-                    return _content(reply, limit_for)
-                url = url.join(reply.headers["location"])
+            outcome = in_time(partial(_exchange, url, accept, limit_for))
+            if isinstance(outcome, bytes):
+                return outcome
+            url = outcome
     except httpx.TimeoutException as error:
         raise _PassingError(f"the server gave no answer in {SILENCE_SECONDS:g} s") from error
+    except TimeoutError as error:
+        raise _PassingError(str(error)) from error
     except httpx.ConnectError as error:
         raise _PassingError(f"the server cannot be reached: {error}") from error
     except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.LocalProtocolError, ValueError) as error:
@@ -115,14 +117,22 @@ def _get(address: str, accept: str, limit_for: Callable[[bytes], int]) -> bytes:
     raise UnreadableError(f"the server redirects more than {MAX_REDIRECTS} times")
 
 
-def _content(reply: httpx.Response, limit_for: Callable[[bytes], int]) -> bytes:
+def _exchange(url: httpx.URL, accept: str, limit_for: LimitFor, progress: Progress) -> bytes | httpx.URL:
+    """The body, or the address to go on to."""
+    with _client().stream("GET", url, headers={"Accept": accept}, timeout=SILENCE_SECONDS) as reply:
+        if reply.has_redirect_location:
+            return url.join(reply.headers["location"])
+        return _content(reply, limit_for, progress)
+
+
+def _content(reply: httpx.Response, limit_for: LimitFor, progress: Progress) -> bytes:
     from_loc, retry_after = loc_rules.is_loc(reply.url), _retry_after(reply.headers)
     if from_loc:
         loc_rules.stop_if_refused(reply.status_code, reply.headers, retry_after)
         if reply.status_code == 403:
-            loc_rules.stop_if_captcha(_body(reply, lambda start: _WEB_PAGE_BYTES * 10))
+            loc_rules.stop_if_captcha(_body(reply, lambda start: _WEB_PAGE_BYTES * 10, progress))
     _check_status(reply.status_code, retry_after)
-    body = _body(reply, limit_for)
+    body = _body(reply, limit_for, progress)
     if body[:500].lstrip().lower().startswith(_WEB_PAGE_STARTS):
         if from_loc:
             loc_rules.stop_if_captcha(body[:_WEB_PAGE_BYTES])
@@ -138,30 +148,28 @@ def _check_status(status: int, retry_after: float = 0.0) -> None:
         raise UnreadableError(message)
 
 
-def _body(reply: httpx.Response, limit_for: Callable[[bytes], int]) -> bytes:
-    """`limit_for` gives the most bytes allowed, from the first ones; 0 says that those are enough."""
+def _body(reply: httpx.Response, limit_for: LimitFor, progress: Progress) -> bytes:
     if "," in reply.headers.get("content-encoding", ""):
         raise UnreadableError("the reply is compressed more than once, so its size has no bound")
     stated = reply.headers.get("content-length", "")
-    started, chunks, size, limit = time.monotonic(), [], 0, None
+    chunks, limit = [], None
     for chunk in reply.iter_bytes():
         chunks.append(chunk)
-        size += len(chunk)
-        if limit is None and size >= 16:
+        progress.size += len(chunk)
+        if limit is None and progress.size >= _SIGNATURE_BYTES:
             limit = limit_for(b"".join(chunks))
-        if limit == 0:
+        if limit == 0 or progress.given_up:
             break
         if limit:
-            limits.check_size(max(size, int(stated) if stated.isdecimal() else 0), limit)
-        allowed = min(GRACE_SECONDS + size / LEAST_BYTES_PER_SECOND, MAX_DOWNLOAD_SECONDS)
-        if time.monotonic() - started > allowed:
-            raise _PassingError(f"the server is too slow: {size:,} bytes came in {allowed:.0f} s")
+            limits.check_size(max(progress.size, int(stated) if stated.isdecimal() else 0), limit)
     return b"".join(chunks)
 
 
 def _document(url: str, body: bytes) -> dict[str, Any]:
     try:
         document = parse_json(body)
+    except LimitError:
+        raise
     except UnreadableError as error:
         raise _PassingError(str(error)) from error
     # loc.gov can answer 200 and put the real status in the document.

@@ -2,9 +2,13 @@
 
 import os
 import re
+from collections.abc import Callable, Iterable, Mapping
 
 import httpx
 
+from foliolens.errors import StopError
+from foliolens.sources.locations import is_web
+from foliolens.sources.refs import PageRef
 from foliolens.sources.web import pacing
 
 # Long enough that every worker sees it; loc.gov states no time.
@@ -41,6 +45,26 @@ def stop_if_refused(status: int, headers: httpx.Headers, retry_after: float) -> 
 def stop_if_captcha(web_page: bytes) -> None:
     if _CAPTCHA.search(web_page):
         raise _challenged()
+
+
+def check_one_rate_limit(
+    refs: Iterable[PageRef], on_every_worker: Callable[[Callable[[], str]], Mapping[str, str]]
+) -> None:
+    """For a cluster, before it is sent these pages.
+
+    Machines with ledgers of their own would each use the whole allowance, and get their site blocked.
+    """
+    hosts = {ref.location.split("/")[2] for ref in refs if is_web(ref.location)}
+    stand_in = _stand_in()
+    asks_loc = any(
+        f".{host}".endswith(".loc.gov") or (stand_in and host == stand_in.netloc.decode()) for host in hosts
+    )
+    if asks_loc and len(set(on_every_worker(_ledger_identity).values())) > 1:
+        raise StopError(f"the cluster's machines do not share loc.gov's rate limit; {pacing.SHARE_ADVICE}")
+
+
+def _ledger_identity() -> str:
+    return pacing.identity(_service())
 
 
 def _challenged() -> Exception:

@@ -2,14 +2,12 @@
 
 import json
 import os
-import sys
 import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
-from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -24,7 +22,7 @@ Kind = Literal["json", "image"]
 SECONDS_APART: dict[Kind, float] = {"json": 60 / 18, "image": 60 / 135}
 BLOCK_SECONDS = 3600
 _LOCK_SECONDS = 60
-_SHARE_ADVICE = "set FOLIOLENS_CACHE_DIR to a folder that every worker can write to"
+SHARE_ADVICE = "set FOLIOLENS_CACHE_DIR to a folder that every worker can write to"
 
 
 @dataclass
@@ -71,6 +69,12 @@ def block(service: str, seconds: float, cause: str) -> StopError:
         return stop_until(ledger.blocked_until, ledger.cause)
 
 
+def identity(service: str) -> str:
+    """The same for all processes that share a ledger."""
+    with _ledger(service) as ledger:
+        return ledger.identity
+
+
 @contextmanager
 def _ledger(service: str) -> Iterator[Ledger]:
     folder = Path(os.environ.get("FOLIOLENS_CACHE_DIR") or user_cache_path("foliolens"))
@@ -82,30 +86,10 @@ def _ledger(service: str) -> Iterator[Ledger]:
                 ledger = Ledger(**json.loads(path.read_bytes()))
             except (FileNotFoundError, ValueError, TypeError):
                 ledger = Ledger()
-            _check_cluster_shares(service, ledger.identity)
             yield ledger
             path.with_suffix(".new").write_text(json.dumps(asdict(ledger)))
             path.with_suffix(".new").replace(path)
     except OSError as error:
         raise StopError(
-            f"loc.gov's rate limit cannot be kept in {folder} ({error}); {_SHARE_ADVICE}"
+            f"loc.gov's rate limit cannot be kept in {folder} ({error}); {SHARE_ADVICE}"
         ) from error
-
-
-@cache
-def _check_cluster_shares(service: str, identity: str) -> None:
-    """Machines with ledgers of their own would each use the whole allowance, and get the site blocked."""
-    if (distributed := sys.modules.get("distributed")) is None:
-        return
-    try:
-        distributed.get_worker()
-    except ValueError:
-        return
-    client = distributed.get_client()
-    key = ["foliolens", "ledgers", service]
-    client.set_metadata([*key, identity], True)
-    if len(client.get_metadata(key)) > 1:
-        raise StopError(
-            f"the cluster's machines do not share loc.gov's rate limit; {_SHARE_ADVICE}, "
-            "and restart the cluster"
-        )

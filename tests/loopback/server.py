@@ -1,0 +1,90 @@
+"""A threaded HTTP server whose replies and faults a test sets by path."""
+
+import json
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+@dataclass
+class Reply:
+    body: bytes = b""
+    status: int = 200
+    headers: dict = field(default_factory=dict)
+    """A header set to None is left out."""
+    delay: float = 0.0
+    drip: float = 0.0
+    """Seconds between the body's bytes."""
+    cut_after: int | None = None
+
+
+def json_reply(document):
+    return Reply(json.dumps(document).encode(), headers={"Content-Type": "application/json"})
+
+
+class Server:
+    """Use it in a `with`. `requests` holds each path asked for, and `times` when."""
+
+    def __init__(self):
+        self.routes, self.requests, self.times, self.headers = {}, [], [], []
+        self._faults = []
+        self._lock = threading.Lock()
+        self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._http.owner = self
+        self.url = f"http://127.0.0.1:{self._http.server_port}"
+
+    def __enter__(self):
+        threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *error):
+        self._http.shutdown()
+        self._http.server_close()
+
+    def serve(self, path, content):
+        """Serves a Reply, bytes or a JSON document, and gives its address."""
+        if not isinstance(content, Reply):
+            content = Reply(content) if isinstance(content, bytes) else json_reply(content)
+        self.routes[path] = content
+        return self.url + path
+
+    def misbehave(self, part_of_path, reply, times=1_000_000, after=0):
+        """Of the requests whose path holds this text, `after` go well, and the next `times` get the reply."""
+        self._faults.append([part_of_path, reply, times, after])
+
+    def answer(self, path):
+        return self.routes.get(path, Reply(b"not found", 404))
+
+    def _reply_to(self, path, headers):
+        with self._lock:
+            self.requests.append(path)
+            self.times.append(time.time())
+            self.headers.append(headers)
+            for fault in self._faults:
+                if fault[0] in path and fault[3] > 0:
+                    fault[3] -= 1
+                elif fault[0] in path and fault[2] > 0:
+                    fault[2] -= 1
+                    return fault[1]
+        return self.answer(path)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        reply = self.server.owner._reply_to(self.path, self.headers)
+        time.sleep(reply.delay)
+        with suppress(ConnectionError):
+            self.send_response(reply.status)
+            for name, value in ({"Content-Length": len(reply.body)} | reply.headers).items():
+                if value is not None:
+                    self.send_header(name, str(value))
+            self.end_headers()
+            body = reply.body[: reply.cut_after]
+            for chunk in [body[at : at + 1] for at in range(len(body))] if reply.drip else [body]:
+                self.wfile.write(chunk)
+                time.sleep(reply.drip)
+
+    def log_message(self, *arguments):
+        pass

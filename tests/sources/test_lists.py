@@ -1,0 +1,96 @@
+from pathlib import Path
+
+import pytest
+from loopback.documents import encoded, landscape, write_files
+
+from foliolens.sources.listing import list_pages
+
+CLEAN = "file,shelfmark,side,Box no\nscans/a.png,MS 1,recto,7\nscans/b é.png,MS 2,verso,8\n"
+
+
+@pytest.fixture(autouse=True)
+def scans(tmp_path):
+    files = {"scans/a.png": encoded(), "scans/b é.png": encoded(), "book.tif": encoded("TIFF", pages=3)}
+    write_files(tmp_path / "job", files)
+
+
+def listed(content, name="list.csv", analysis="verse"):
+    Path("job", name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return list(list_pages([f"job/{name}"], analysis))
+
+
+def test_a_tables_other_columns_travel_with_its_pages():
+    assert [(ref.source, ref.record, ref.error) for ref in listed(CLEAN)] == [
+        ("job/scans/a.png", {"shelfmark": "MS 1", "side": "recto", "Box no": "7"}, None),
+        ("job/scans/b é.png", {"shelfmark": "MS 2", "side": "verso", "Box no": "8"}, None),
+    ]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN.replace(",", ";"),
+        CLEAN.replace(",", "\t").encode("utf-16"),
+        CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+        CLEAN.replace("file,shelfmark", "File , Shelfmark"),
+        CLEAN.replace("file", "Path").replace("/", "\\"),
+        "Survey of the strongroom,,,\n\n" + CLEAN.replace("7\n", "7\n,,,\n\n"),
+    ],
+)
+@pytest.mark.parametrize("name", ["list.csv", "list.txt"])
+def test_a_table_as_people_save_it_gives_the_clean_result(saved, name):
+    assert listed(saved, name) == listed(CLEAN)
+
+
+@pytest.mark.parametrize("name", ["list.csv", "list.txt"])
+def test_a_bare_list_needs_no_header(name, server):
+    url = f"{server.url}/iiif/x/full/600,/0/default.jpg"
+    refs = listed(f'"scans\\a.png"\r\n\r\n# from find:\njob/scans/b é.png\n{url}\nscans/Thumbs.db\n', name)
+    assert [(ref.source, ref.error) for ref in refs] == [
+        ("job/scans/a.png", None),
+        ("job/scans/b é.png", None),
+        (url, None),
+    ]
+    assert not server.requests
+
+
+def test_a_row_describes_every_page_of_a_folder_or_manifest(server):
+    manifest = server.manifest("Theirs", [server.image("p", landscape(20, 20))])
+    refs = listed(f"file,url,title\nscans,,Ours\n,{manifest},Mine\n")
+    assert [ref.record["title"] for ref in refs] == ["Ours", "Ours", "Mine"]
+    assert refs[2].record["label"] == "f. 1"
+
+
+def test_a_page_column_picks_a_page_only_where_the_file_has_several():
+    refs = listed("file,page\nbook.tif,2\nscans/a.png,214\nbook.tif,9\n")
+    assert [(ref.page, ref.error) for ref in refs] == [(2, None), (1, None), (9, "the file has only 3 pages")]
+
+
+def test_bad_rows_fail_alone_and_keep_their_record():
+    refs = listed("file,shelfmark\ngone.png,MS 1\n,MS 2\nlist.csv,MS 3\nscans/a.png,MS 4\n")
+    assert [ref.record["shelfmark"] for ref in refs] == ["MS 1", "MS 2", "MS 3", "MS 4"]
+    for ref, cause in zip(refs, ["no such file", "has no `file`", "not in another list"], strict=False):
+        assert cause in ref.error
+    assert refs[3].error is None
+    assert len({ref.key for ref in refs}) == 4
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("shelfmark,side\nMS 1,recto\n", "no header row with a column `file`"),
+        (CLEAN.encode("cp1252"), "save it as 'CSV UTF-8'"),
+        (b"PK\x03\x04rest", "workbook"),
+        ("", "empty"),
+        ("file,side\n", "empty"),
+    ],
+)
+def test_an_unusable_list_names_the_cause(content, cause):
+    (ref,) = listed(content)
+    assert cause in ref.error
+
+
+def test_rows_of_one_capture_are_its_bands():
+    (ref,) = listed("file,capture,Band nm,side\nscans/a.png,c,445,r\nscans/b é.png,c,924,r\n", analysis="ink")
+    assert [band.band for band in ref.bands] == ["445", "924"]
+    assert ref.record == {"capture": "c", "side": "r"}

@@ -1,0 +1,191 @@
+import multiprocessing
+import time
+from concurrent.futures import ProcessPoolExecutor
+from itertools import pairwise
+
+import pytest
+from loopback.documents import alto, landscape
+from loopback.server import Reply, json_reply
+
+from foliolens.errors import StopError, UnreadableError
+from foliolens.sources import chronicling
+from foliolens.sources.listing import list_pages
+from foliolens.sources.locations import read_bytes
+from foliolens.sources.opening import open_page, read_lines
+from foliolens.sources.refs import PageRef
+from foliolens.sources.web import pacing
+from foliolens.sources.web.loc_rules import check_one_rate_limit
+
+DATES = ["1859-02-21", "1859-03-01", "1860-01-02", "1861-07-19"]
+TITLE = "loc:sn83045462"
+
+
+@pytest.fixture
+def star(loc):
+    for date in DATES:
+        for number in (1, 2):
+            loc.page(date, number, landscape(60, 80), alto())
+    loc.page("1859-02-21", 1, lccn="sn99021999")
+    return loc
+
+
+def pages(source, dates=(None, None)):
+    refs = list_pages([source], "verse", dates=dates)
+    return [ref.error or (ref.record["date"], ref.record["page_number"]) for ref in refs]
+
+
+def both_pages(*dates):
+    return [(date, number) for date in dates for number in "12"]
+
+
+def test_a_title_gives_its_pages_with_record_image_and_text(star):
+    refs = list(list_pages([TITLE], "verse"))
+    assert len(refs) == 8
+    link = "https://www.loc.gov/resource/sn83045462/1859-02-21/ed-1/?sp=2"
+    assert refs[1].source == link
+    assert refs[1].record == {
+        "title": "evening star (washington, d.c.) 1854-1972",
+        "date": "1859-02-21",
+        "lccn": "sn83045462",
+        "edition": "1",
+        "page_number": "2",
+        "link": link,
+    }
+    assert open_page(refs[1]).grey(0.5).pixels.shape == (40, 30)
+    assert read_lines(refs[1], 60, 80)[0].text == "A line of verse"
+
+
+def test_dates_go_into_the_search(star):
+    assert pages(TITLE, ("1859-03", "1860")) == both_pages(*DATES[1:3])
+    assert "start_date=1859-03-01&end_date=1860-12-31&fa=number_lccn:sn83045462" in star.requests[0]
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("LOC:sn 83045462/1860-01-02", both_pages(DATES[2])),
+        ("https://www.loc.gov/item/sn83045462/", both_pages(*DATES)),
+        ("https://www.loc.gov/item/sn83045462/1859-03-01/ed-1/", both_pages(DATES[1])),
+        ("https://www.loc.gov/resource/sn83045462/1859-03-01/ed-1/?sp=2&st=image", [(DATES[1], "2")]),
+        ("https://chroniclingamerica.loc.gov/lccn/sn83045462/1859-03-01/ed-1/seq-1/", [(DATES[1], "1")]),
+        (
+            "https://www.loc.gov/collections/chronicling-america/?dates=1860/1869&fa=number_lccn:sn83045462&sp=4",
+            both_pages(*DATES[2:]),
+        ),
+        ("loc:sn00000000", ["no pages are found here"]),
+        ("loc:evening star", ["after loc: comes a newspaper's LCCN, as in loc:sn83045462"]),
+    ],
+)
+def test_addresses_that_people_paste_give_their_pages(star, source, expected):
+    assert pages(source) == expected
+
+
+def test_an_item_that_is_no_newspaper_is_read_from_its_manifest(loc):
+    loc.manifest("item/2003630738", [loc.image("map", landscape(60, 80))], version=2)
+    (ref,) = list_pages(["https://www.loc.gov/item/2003630738/"], "material")
+    assert open_page(ref).width == 60
+
+
+@pytest.mark.parametrize("stated_total", [None, 1])
+def test_a_search_too_deep_to_page_is_split_by_date_whatever_total_it_states(star, monkeypatch, stated_total):
+    monkeypatch.setattr(chronicling, "MAX_RESULTS", 3)
+    star.deepest, star.stated_total = 3, stated_total
+    assert sorted(pages(TITLE, ("1859", "1861"))) == both_pages(*DATES)
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        (json_reply({"status": 500}), "500"),
+        (json_reply({"content": []}), "no `results`"),
+        (Reply(b"<html>Back soon</html>"), "web page"),
+        (Reply(status=503), "503"),
+    ],
+)
+def test_a_list_that_breaks_off_says_so_after_its_pages(star, reply, cause):
+    star.misbehave("sp=2", reply)
+    *found, failure = pages(TITLE)
+    assert len(found) == 3
+    assert "breaks off" in failure
+    assert cause in failure
+
+
+def test_one_bad_item_leaves_the_others(star):
+    del star.results[0]["image_url"]
+    star.misbehave("1859022101:0002", Reply(status=503))
+    no_image, unavailable, sound, *_ = list_pages([TITLE], "verse")
+    assert "`image_url`" in no_image.error
+    with pytest.raises(UnreadableError, match="503"):
+        open_page(unavailable)
+    assert open_page(sound).width == 60
+
+
+@pytest.mark.parametrize(
+    ("refusal", "cause"),
+    [
+        (Reply(status=429), "429"),
+        (json_reply({"status": 429}), "429"),
+        (Reply(status=403, headers={"cf-mitigated": "challenge"}), "CAPTCHA"),
+        (Reply(b"<!doctype html><p>Please solve this CAPTCHA"), "CAPTCHA"),
+    ],
+)
+def test_after_a_refusal_no_request_is_made_even_by_a_rerun(star, refusal, cause):
+    ref = next(list_pages([TITLE], "verse"))
+    star.misbehave("info.json", refusal, times=1)
+    for attempt in (lambda: open_page(ref), lambda: open_page(ref), lambda: pages(TITLE)):
+        with pytest.raises(StopError, match=rf"{cause}.*Come back after \d\d:\d\d"):
+            attempt()
+    assert len(star.requests) == 2
+
+
+def test_the_block_ends_after_its_hour(star, monkeypatch):
+    star.misbehave("collections", Reply(status=429), times=1)
+    now = time.time
+    for minutes in (0, 59):
+        monkeypatch.setattr(time, "time", lambda minutes=minutes: now() + 60 * minutes)
+        with pytest.raises(StopError):
+            pages(TITLE)
+    monkeypatch.setattr(time, "time", lambda: now() + 60 * 61)
+    assert len(pages(TITLE)) == 8
+
+
+def test_without_a_place_for_the_ledger_no_request_is_made(star, monkeypatch, tmp_path):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("FOLIOLENS_CACHE_DIR", str(tmp_path / "file"))
+    with pytest.raises(StopError, match="FOLIOLENS_CACHE_DIR"):
+        pages(TITLE)
+    assert not star.requests
+
+
+def test_one_rate_and_one_stop_hold_across_processes(server, monkeypatch):
+    monkeypatch.setenv("FOLIOLENS_LOC_URL", server.url)
+    url = server.serve("/storage-services/a.xml", alto())
+    server.misbehave("a.xml", Reply(status=429), times=1, after=6)
+    with ProcessPoolExecutor(3, multiprocessing.get_context("spawn")) as pool:
+        outcomes = [future.exception() for future in [pool.submit(read_bytes, url) for _ in range(12)]]
+    assert [type(outcome) for outcome in outcomes if outcome] == [StopError] * (12 - 6)
+    assert len(server.requests) == 7
+    assert sum(later - earlier for earlier, later in pairwise(server.times)) >= 6 * 60 / 150
+
+
+def test_machines_with_ledgers_of_their_own_get_no_loc_pages(star, monkeypatch, tmp_path):
+    def machines(*folders):
+        def on_every_worker(function):
+            answers = {}
+            for number, folder in enumerate(folders):
+                monkeypatch.setenv("FOLIOLENS_CACHE_DIR", str(tmp_path / folder))
+                answers[str(number)] = function()
+            return answers
+
+        return on_every_worker
+
+    refs = list(list_pages([TITLE], "verse"))
+    check_one_rate_limit(refs, machines("shared", "shared"))
+    check_one_rate_limit([PageRef("a.png", "/a.png")], machines("one", "two"))
+    with pytest.raises(StopError, match="do not share"):
+        check_one_rate_limit(refs, machines("one", "two"))
+
+
+def test_the_pace_is_within_the_published_limits():
+    assert 60 / pacing.SECONDS_APART["json"] + 1 <= 20
+    assert 60 / pacing.SECONDS_APART["image"] + 1 <= 150

@@ -1,0 +1,120 @@
+import gzip
+import time
+from email.utils import formatdate
+
+import pytest
+from loopback.documents import encoded
+from loopback.server import Reply, Server
+
+from foliolens.errors import LimitError, StopError, UnreadableError
+from foliolens.sources.listing import list_pages
+from foliolens.sources.opening import open_page, read_bytes
+from foliolens.sources.web import client, deadline
+
+JPEG = encoded("JPEG", size=(600, 800))
+HTML = Reply(b"\n<!DOCTYPE html><title>Maintenance</title>", headers={"Content-Type": "application/json"})
+FAULTS = {
+    "503": (Reply(status=503), "503 Service Unavailable"),
+    "cut off": (Reply(JPEG, cut_after=900), "cut off"),
+    "web page": (HTML, "web page"),
+    "silent": (Reply(JPEG, delay=2), "no answer"),
+    "dripping": (Reply(JPEG, drip=0.01), "too slow"),
+    "dripping, compressed": (
+        Reply(gzip.compress(JPEG), headers={"Content-Encoding": "gzip"}, drip=0.02),
+        "too slow",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", ["503", "cut off", "web page"])
+def test_a_passing_fault_is_tried_again(server, name):
+    url = server.serve("/a.jpg", JPEG)
+    server.misbehave("/a.jpg", FAULTS[name][0], times=2)
+    assert read_bytes(url) == JPEG
+
+
+@pytest.mark.parametrize(("fault", "cause"), FAULTS.values(), ids=FAULTS)
+def test_a_lasting_fault_names_its_cause(server, monkeypatch, fault, cause):
+    monkeypatch.setattr(client, "SILENCE_SECONDS", 0.2 if fault.delay else 30)
+    monkeypatch.setattr(deadline, "GRACE_SECONDS", 0.05 if fault.drip else 30)
+    with pytest.raises(UnreadableError, match=cause):
+        read_bytes(server.serve("/a.jpg", fault))
+    assert len(server.requests) <= 3
+
+
+def test_a_missing_page_is_asked_for_once(server):
+    with pytest.raises(UnreadableError, match="404 Not Found"):
+        read_bytes(f"{server.url}/a.jpg")
+    assert len(server.requests) == 1
+    assert server.headers[0]["User-Agent"].startswith("foliolens/")
+
+
+def test_an_image_cut_off_without_a_stated_length_is_no_page(server):
+    url = server.serve("/a.jpg", Reply(JPEG, headers={"Content-Length": None}, cut_after=len(JPEG) // 2))
+    with pytest.raises(UnreadableError, match="ends early"):
+        open_page(next(list_pages([url], "verse"))).grey()
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [(HTML, "web page"), (Reply(b'{"type": "Manif'), "broken or cut off"), (Reply(b"[" * 100_000), "broken")],
+    ids=["html", "cut off", "deep"],
+)
+def test_a_manifest_that_is_no_json_is_one_failure(server, reply, cause):
+    refs = list(list_pages([server.serve("/manifest", reply), server.serve("/a.jpg", JPEG)], "verse"))
+    assert cause in refs[0].error
+    assert refs[1].error is None
+
+
+def test_a_closed_port_or_a_malformed_address_is_one_failure():
+    with Server() as gone:
+        pass
+    refs = list_pages([f"{gone.url}/m", "http://127.0.0.1:port/m", "http://[/m", "http:///m"], "verse")
+    assert [ref.error.partition(":")[0] for ref in refs] == [
+        "the server cannot be reached",
+        *["the address is not valid"] * 3,
+    ]
+
+
+def test_an_address_without_a_suffix_is_known_by_its_content(server):
+    urls = [server.serve("/1", JPEG), server.serve("/2", encoded("PDF", pages=2))]
+    refs = list(list_pages(urls, "verse"))
+    assert [(ref.source, ref.page) for ref in refs] == [(urls[0], 1), (urls[1], 1), (urls[1], 2)]
+    assert open_page(refs[0]).width == 600
+
+
+def test_redirects_are_followed_but_bounded(server):
+    server.serve("/a.jpg", JPEG)
+    assert read_bytes(server.serve("/moved", Reply(status=301, headers={"Location": "a.jpg"}))) == JPEG
+    with pytest.raises(UnreadableError, match="redirects more than"):
+        read_bytes(server.serve("/loop", Reply(status=302, headers={"Location": "/loop"})))
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        Reply(bytes(100), headers={"Content-Length": 10**12}),
+        Reply(bytes(2_000_000), headers={"Content-Length": None}),
+        Reply(gzip.compress(bytes(2_000_000)), headers={"Content-Encoding": "gzip"}),
+    ],
+    ids=["stated", "unstated", "compressed"],
+)
+def test_a_reply_past_the_limit_is_refused(server, reply):
+    with pytest.raises(LimitError, match="limit of 1 MB"):
+        read_bytes(server.serve("/big", reply), 1_000_000)
+
+
+def test_a_short_429_is_waited_out(server):
+    url = server.serve("/a.jpg", JPEG)
+    server.misbehave("/a.jpg", Reply(status=429, headers={"Retry-After": 1}), times=1)
+    assert read_bytes(url) == JPEG
+    assert server.times[1] - server.times[0] >= 1
+
+
+@pytest.mark.parametrize(
+    "retry_after", ["7200", formatdate(time.time() + 7200, usegmt=True)], ids=["seconds", "date"]
+)
+def test_a_long_429_stops_the_run_at_once(server, retry_after):
+    with pytest.raises(StopError, match=r"too many requests.*Come back after \d\d:\d\d"):
+        read_bytes(server.serve("/a.jpg", Reply(status=429, headers={"Retry-After": retry_after})))
+    assert len(server.requests) == 1
