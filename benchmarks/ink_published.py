@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
+from scipy.special import log_softmax, softmax
 
 from benchmarks.shared import DATA
 from foliolens.cli.reports import print_report
@@ -97,6 +98,18 @@ def report_choices() -> None:
             for rule in list(answers[0])[: 1 if change else None]:
                 right = sum(answer[rule] == image.ink for answer, image in zip(answers, images, strict=True))
                 print(f"{change or 'as chosen'}, {light}, {rule}: {proportion(right, len(images))}")
+    _report_log_loss(described(samples))
+
+
+def _report_log_loss(images: Sequence[Reference]) -> None:
+    models = fit_library(images)["infrared"]
+    inks = sorted(set(models.inks))
+    means = np.array([models.log_likelihood(image.levels["infrared"]).mean(axis=0) for image in images])
+    best_layers = means.reshape(len(images), len(inks), -1).max(axis=2)
+    truth = [inks.index(image.ink) for image in images]
+    for pixels in (1, 4, 8, 16, 32):
+        loss = -log_softmax(pixels * best_layers, axis=1)[np.arange(len(images)), truth].mean()
+        print(f"{pixels} independent pixels, infrared: log loss {loss:.2f}")
 
 
 def _described_with(sample: InkSample, values: dict[str, float]) -> Reference:
@@ -111,8 +124,7 @@ def _described_with(sample: InkSample, values: dict[str, float]) -> Reference:
 
 def _answers(log_likelihood: np.ndarray, inks: Sequence[str]) -> dict[str, str]:
     """The winning ink under three ways to join the pixels."""
-    posteriors = np.exp(log_likelihood - log_likelihood.max(axis=1, keepdims=True))
-    posteriors /= posteriors.sum(axis=1, keepdims=True)
+    posteriors = softmax(log_likelihood, axis=1)
     return {
         "geometric mean": inks[log_likelihood.mean(axis=0).argmax()],
         "mean posterior": inks[posteriors.mean(axis=0).argmax()],

@@ -13,21 +13,24 @@ from foliolens.errors import UnreadableError, UsageError
 from foliolens.evidence.ink import InkEvidence
 from foliolens.findings import UNDETERMINED, Box, Finding, Reading
 from foliolens.imaging.capture import Capture, Light
-from foliolens.imaging.picture import Mask
-from foliolens.imaging.reader import read_mask
 from foliolens.ink.masks import ink_side
 from foliolens.ink.options import InkOptions
+from foliolens.ink.planes import resized_mask
 from foliolens.ink.published.bayes import deciding_light, is_within_reach, rank_inks
 from foliolens.ink.published.library import library_model, library_of
 from foliolens.ink.published.mixtures import Library, Reference, fit_library
 from foliolens.ink.published.outcomes import SCREENING_RANKS, Trial, headline, outcome_tables, try_image
-from foliolens.ink.published.thickest import ThickInk, grey_levels, is_blank, isolate_ink, paper_bands
+from foliolens.ink.published.thickest import ThickInk, isolate_ink, paper_bands
+from foliolens.ink.scene import Scene
+from foliolens.ink.sheet import find_sheet
+from foliolens.ink.writing import measure_writing
 from foliolens.learning.models import Model
 from foliolens.learning.reports import Progress, Report, Training, silent
 from foliolens.sources.captures import open_capture
 from foliolens.sources.examples import Example
 from foliolens.sources.multiband.spectra import holds_spectra
 from foliolens.sources.refs import PageRef
+from foliolens.workflows.ink_input import open_mask, open_scene
 from foliolens.workflows.published_examples import describe_each, fingerprints, folds_of
 
 NEEDS_LIBRARY = (
@@ -39,7 +42,6 @@ _MODEL_IMAGES_NOTE = (
     "Model images are those that the mixtures were fitted to, as in the paper's Figure 9. Their figures show "
     "how far the references overlap, and are no measure of accuracy."
 )
-_MASK_SURVEY_SIDE = 500
 
 
 @dataclass(frozen=True)
@@ -52,13 +54,16 @@ class Worker:
         return open_capture(ref, self.options.wavelengths)
 
     def analyse(self, subject: Capture, ref: PageRef | None = None) -> Reading[InkEvidence]:
-        window, isolated = isolate(subject, self.options)
         if not self.library.keys() & paper_bands(subject).keys():
-            reason = f"the library needs a {' or '.join(self.library)} band; photograph one"
-            return Reading((Finding(UNDETERMINED, 0.0, window, InkEvidence(), reason=reason),))
-        blank = is_blank(isolated) and self.options.mask is None
+            reason = f"the library needs a band in {' or '.join(self.library)} light; photograph one"
+            whole = Box(0, 0, subject.width, subject.height)
+            return Reading((Finding(UNDETERMINED, 0.0, whole, InkEvidence(), reason=reason),))
+        scene = open_scene(subject, self.options, self.options.region)
+        if self.options.mask is None and measure_writing(scene, self.options.region).strokes is None:
+            return Reading()
+        window, isolated = isolate(subject, self.options, scene)
         inks = {light: ink for light, ink in isolated.items() if light in self.library}
-        if blank or not inks:
+        if not inks:
             return Reading()
         verdicts = {
             light: rank_inks(self.library[light], ink.band, ink.levels, self.options.priors)
@@ -118,39 +123,28 @@ def evaluate(
     return Report("Ink (published method)", headline(tested), tables, notes, failures)
 
 
-def isolate(capture: Capture, options: InkOptions) -> tuple[Box, dict[Light, ThickInk]]:
-    """The window that the options mark, and the thickest ink in it."""
-    return _isolate(capture, (options.region,) if options.region else (), options.mask)
-
-
-def _isolate(
-    capture: Capture, boxes: Sequence[Box], mask: str | Path | None
+def isolate(
+    capture: Capture, options: InkOptions, scene: Scene | None = None, boxes: Sequence[Box] = ()
 ) -> tuple[Box, dict[Light, ThickInk]]:
+    """The window that the options mark, and the thickest ink in it. `boxes` narrow the search."""
     size = capture.width, capture.height
-    window = Box.around(boxes).clipped(*size) if boxes else Box(0, 0, *size)
-    if not window.area:
-        raise UnreadableError(f"the region lies outside the capture's {size[0]} x {size[1]} pixels")
-    within = None if mask is None else _ink_mask(capture, mask)
-    if len(boxes) > 1:
-        marked = np.zeros(size[::-1], np.bool_)
+    scene = scene or open_scene(capture, options, options.region)
+    within = np.zeros(size[::-1], np.bool_)
+    if (mask := open_mask(options.mask, capture)) is not None:
+        fitted = scene.fitted(mask)
+        within = mask if np.array_equal(ink_side(fitted, scene.parts.values()), fitted) else ~mask
+    else:
+        # The paper's images are all script. In others, the filter answers most to the backdrop.
+        sheet = find_sheet(scene)
+        surface = sheet.surface & ~sheet.like_background
+        within[scene.window.slices] = resized_mask(surface, (scene.window.h, scene.window.w))
+    if boxes:
+        marked = np.zeros_like(within)
         for box in boxes:
             marked[box.clipped(*size).slices] = True
-        within = marked if within is None else within & marked
+        within &= marked
+    window = options.region.clipped(*size) if options.region else Box(0, 0, *size)
     return window, isolate_ink(capture, window, within)
-
-
-def _ink_mask(capture: Capture, path: str | Path) -> Mask:
-    mask = read_mask(path)
-    if mask.shape != (capture.height, capture.width):
-        raise UnreadableError(
-            f"the mask is {mask.shape[1]} x {mask.shape[0]} pixels, "
-            f"the capture {capture.width} x {capture.height}"
-        )
-    step = max(1, min(mask.shape) // _MASK_SURVEY_SIDE)
-    small = np.ascontiguousarray(mask[::step, ::step])
-    bands = paper_bands(capture).values()
-    planes = (cv2.resize(grey_levels(band.read(None, step)), small.shape[::-1]) for band in bands)
-    return mask if np.array_equal(ink_side(small, planes), small) else ~mask
 
 
 def _extent(ink: ThickInk, window: Box) -> tuple[Box, int]:
@@ -177,9 +171,9 @@ def _reference(options: InkOptions, example: Example) -> tuple[Example, Referenc
     if not ref.bands and holds_spectra(Path(ref.location)):
         raise UnreadableError("the published method needs images; spectra serve the default method")
     capture = open_capture(ref, (not ref.bands and ref.record.get("band_nm")) or options.wavelengths)
-    _, isolated = _isolate(capture, example.boxes or (), example.mask)
-    if example.mask is None and is_blank(isolated):
-        isolated = {}
+    region = Box.around(example.boxes) if example.boxes else None
+    own = InkOptions(region=region, mask=str(example.mask) if example.mask else None)
+    _, isolated = isolate(capture, own, boxes=example.boxes or ())
     levels = {light: ink.levels for light, ink in isolated.items()}
     return example, Reference(example.label, example.layer or "", levels)
 

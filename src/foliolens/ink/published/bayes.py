@@ -12,6 +12,8 @@ from foliolens.ink.published.thickest import Levels
 
 STRONG_BELOW = 0.05
 """The paper's threshold: a result is strong where every other ink's probability is under it."""
+# Gives the least log loss on the simulated model images, in the infrared.
+INDEPENDENT_PIXELS = 8
 _REACH_DEVIATIONS = 4
 
 
@@ -20,11 +22,11 @@ def model_posteriors(
 ) -> NDArray[np.float64]:
     """P(ink and layer | pixels). `priors` are weights by ink; an ink without one has 1.
 
-    The likelihood is the geometric mean over the pixels. Neighbours are far from independent, so their
-    product would make every result strong.
+    Neighbouring pixels are far from independent, and the product of all their likelihoods would make every
+    result strong. So a sample counts as `INDEPENDENT_PIXELS` pixels of its geometric mean likelihood.
     """
     weights = np.array([(priors or {}).get(ink, 1.0) for ink in mixtures.inks])
-    joint = mixtures.log_likelihood(levels).mean(axis=0) + np.log(weights)
+    joint = INDEPENDENT_PIXELS * mixtures.log_likelihood(levels).mean(axis=0) + np.log(weights)
     posteriors = np.exp(joint - joint.max())
     return np.asarray(posteriors / posteriors.sum())
 

@@ -21,8 +21,6 @@ LONGEST_PERIOD_SHARE = 0.5
 THICKEST_SHARE = 0.6
 """Of the deepest response."""
 _DEEPEST_QUANTILE = 0.005
-# Under this share of the brightness, the response is the grain of a bare support.
-BLANK_CONTRAST = 0.08
 WORKING_PIXELS = 2_000_000
 MOST_LEVELS = 400
 
@@ -108,7 +106,3 @@ def thickest_ink(response: Plane, allowed: Mask, share: float = THICKEST_SHARE) 
     """The allowed pixels whose response is near the deepest, and that depth."""
     deepest = -float(np.quantile(response[allowed], _DEEPEST_QUANTILE, method="higher"))
     return allowed & (response <= max(-share * deepest, -deepest)), deepest
-
-
-def is_blank(isolated: dict[Light, ThickInk]) -> bool:
-    return all(ink.contrast < BLANK_CONTRAST for ink in isolated.values())
