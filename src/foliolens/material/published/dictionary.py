@@ -29,7 +29,7 @@ class Dictionary:
         ours, theirs = self.vectors.astype(np.float64), vectors.astype(np.float64)
         squares = (theirs**2).sum(axis=1)[:, None] - 2 * theirs @ ours.T + (ours**2).sum(axis=1)
         closest = [squares[:, self.labels == material].min(axis=1) for material in self.materials]
-        return np.sqrt(np.maximum(np.stack(closest, axis=1), 0))
+        return np.asarray(np.sqrt(np.maximum(np.stack(closest, axis=1), 0)))
 
 
 def nearest_neighbours(distances: Distances, materials: Sequence[str]) -> list[str]:

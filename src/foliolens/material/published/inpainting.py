@@ -46,7 +46,8 @@ def fill_by_exemplar(pixels: Pixels, gaps: Mask, surface: Mask | None = None) ->
     if not is_source.any():
         raise ValueError(f"the surface holds no whole {PATCH}x{PATCH} patch to copy from")
     state = np.pad(gaps, _BORDER) * np.uint8(_GAP) + known * np.uint8(_KNOWN)
-    canvas = np.pad(pixels, ((_BORDER, _BORDER), (_BORDER, _BORDER), (0, 0)))
+    # In C order, so that `ravel` gives a view to fill in place.
+    canvas = np.pad(np.ascontiguousarray(pixels), ((_BORDER, _BORDER), (_BORDER, _BORDER), (0, 0)))
     grey = to_grey(canvas)
     sources, brightness = sources_by_brightness(grey, is_source)
     _fill(canvas.ravel(), grey.ravel(), state.ravel(), is_source.ravel(), sources, brightness, state.shape[1])
@@ -66,7 +67,8 @@ def _fill(
     shift = np.zeros(state.size, np.int32)
     known = np.zeros((PATCH, PATCH), np.bool_)
     front = [(np.float32(0), 0)]
-    for place in np.flatnonzero(state == _GAP):
+    for gap in np.flatnonzero(state == _GAP):
+        place = int(gap)
         # A gap that touches no surface is queued last, so that it is filled too.
         priority[place] = _priority(place, grey, state, confidence, width)
         if priority[place] > 0 or state[place - 1] != _GAP:

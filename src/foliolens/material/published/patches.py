@@ -36,7 +36,7 @@ def sources_by_brightness(grey: Pixels, is_source: Mask) -> tuple[Places, Places
 def draw_candidates(
     target: int, level: int, shift: NDArray[np.int32], sources: Places, brightness: Places, width: int
 ) -> Places:
-    """Centres that continue the patches already copied here, lie nearby, or are about as bright as `level`."""
+    """Centres that continue the patches copied here so far, lie nearby, or are about as bright as `level`."""
     candidates = np.empty(PATCH**2 + NEARBY_DRAWS + DISTANT_DRAWS, np.int64)
     count = 0
     for row in range(-RADIUS, RADIUS + 1):
@@ -86,7 +86,7 @@ def closest_patch(
 def _closest(
     target: int, candidates: Places, offsets: Places, rgb: Pixels, is_source: Mask, count: int
 ) -> Places:
-    """Up to `count` different sources, by their sum of squared differences at these offsets from the centre."""
+    """Up to `count` different sources, by the sum of squared differences at offsets from the centre."""
     best, least = np.full(count, -1), np.full(count, 1 << 40)
     wanted = rgb[3 * target + offsets].astype(np.int64)
     for candidate in candidates:

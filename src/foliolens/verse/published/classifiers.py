@@ -130,4 +130,4 @@ def best_threshold(scores: Scores, is_verse: NDArray[np.bool_]) -> float:
 
 
 def _sigmoid(values: Floats) -> Floats:
-    return (1 + np.tanh(values / 2)) / 2
+    return np.asarray((1 + np.tanh(values / 2)) / 2)

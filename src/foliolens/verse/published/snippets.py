@@ -59,7 +59,8 @@ def segment_page(picture: Picture) -> list[Snippet]:
     binary = clean(binarize(enhanced))
 
     height, width = original.shape
-    upright_to_page = np.asarray(cv2.getRotationMatrix2D((width / 2, height / 2), measure_lean(binary), 1.0))
+    turn = cv2.getRotationMatrix2D((width / 2, height / 2), measure_lean(binary), 1.0)
+    upright_to_page = np.asarray(turn, np.float64)
     original = _warp(original, upright_to_page, cv2.INTER_LINEAR)
     binary = _warp(binary.view(np.uint8), upright_to_page, cv2.INTER_NEAREST) > 0
     upright_to_page *= [[picture.width / width], [picture.height / height]]

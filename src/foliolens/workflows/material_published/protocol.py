@@ -1,4 +1,4 @@
-"""The paper's own measurement (its Tables II to VI and VIII to X), and the same with collections kept apart."""
+"""The paper's own measurement (its Tables II-VI and VIII-X), and the same with collections kept apart."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -37,7 +37,7 @@ def held_out_findings(
     """Each fragment against a dictionary of the other folds; None where one of those lacks two materials."""
     findings = {}
     for fold in np.unique(folds):
-        others = sampled([fragments[index] for index in np.flatnonzero(folds != fold)])
+        others = sampled([fragments[index] for index in np.flatnonzero(folds != fold).tolist()])
         if len({fragment.label for fragment in others}) < 2:
             return None
         dictionary = build_dictionary(others, vector)

@@ -129,10 +129,10 @@ def _completed(
     known = [fragment for fragment in fragments if fragment.label in materials]
     tables = protocol_tables(list(cross_validate(known)))
     note = (
-        f"The paper's tables take the {len(sampled(known))} of {len(known)} fragments of {', '.join(materials)} "
-        "that could be sampled. Leaving one out keeps its collection's other fragments in the dictionary, so "
-        "the folds by collection are the fairer test. A fragment's samples are not independent, so the "
-        "intervals at sample level are too narrow."
+        f"The paper's tables take the {len(sampled(known))} of {len(known)} fragments "
+        f"({', '.join(materials)}) that could be sampled. Leaving one out keeps its collection's other "
+        "fragments in the dictionary, so the folds by collection are the fairer test. A fragment's samples "
+        "are not independent, so the intervals at sample level are too narrow."
     )
     notes = [*report.notes, note] if tables else report.notes
     return replace(report, tables=[*report.tables, *tables], notes=notes, failures=failures)
