@@ -1,0 +1,127 @@
+"""The default verse method."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from foliolens.errors import UsageError
+from foliolens.evidence.verse import VerseEvidence
+from foliolens.findings import Finding, Reading
+from foliolens.imaging.networks import Network
+from foliolens.imaging.picture import Picture, Raster
+from foliolens.learning.models import Model
+from foliolens.verse.candidates import Candidate, Networks, Survey, find_candidates, survey_page
+from foliolens.verse.continuation import find_continuations
+from foliolens.verse.maps import FIRST_PITCH
+from foliolens.verse.scaling import Scan, read_print
+from foliolens.verse.scoring import Scorer
+
+SHIPPED = "verse-default"
+VERSE = "verse"
+NETWORK_NAMES = ("gauge", "first", "second")
+SCORER_NAMES = ("weights", "feature_means", "feature_spreads")
+
+SMALL_PITCH, HOPELESS_PITCH = 6.0, 4.0
+"""Pixels a line under which poems are often missed, and under which none are sought."""
+_BLANK_LEVELS = 8
+"""A page whose grey levels vary less than this from place to place is blank."""
+
+
+@dataclass(frozen=True)
+class Examination:
+    """A page's candidates at any score, with boxes in the page's own pixels."""
+
+    candidates: Sequence[Candidate] = ()
+    warnings: tuple[str, ...] = ()
+    survey: Survey | None = None
+    """Its scale too is relative to the page."""
+
+
+class VerseFinder:
+    def __init__(self, model: Model, threshold: float | None = None) -> None:
+        if threshold is not None and not 0 <= threshold <= 1:
+            raise UsageError(f"the threshold is a score from 0 to 1, not {threshold:g}")
+        self.model_id = model.model_id
+        self.threshold: float = model.metadata["threshold"] if threshold is None else threshold
+        self.scorer = Scorer(*(model.arrays[name] for name in SCORER_NAMES))
+        self._graphs = [model.arrays[name] for name in NETWORK_NAMES]
+
+    @cached_property
+    def networks(self) -> Networks:
+        return Networks(*map(Network, self._graphs))
+
+    def analyse(self, subject: Picture) -> Reading[VerseEvidence]:
+        examined = examine_page(subject, self.networks)
+        findings = [
+            found for found in as_findings(examined.candidates, self.scorer) if found.score >= self.threshold
+        ]
+        return Reading(_linked(findings, examined.survey), examined.warnings)
+
+
+def examine_page(picture: Picture, networks: Networks) -> Examination:
+    scan = read_print(picture, networks.gauge)
+    warnings = _limits(scan)
+    if scan.print is None or scan.print.pitch < HOPELESS_PITCH:
+        return Examination(warnings=warnings)
+    raster, pitch = scan.raster, scan.print.pitch
+    survey = survey_page(raster.pixels, pitch, networks)
+    candidates = [
+        replace(candidate, box=raster.to_page(candidate.box).clipped(picture.width, picture.height))
+        for candidate in find_candidates(raster.pixels, pitch, survey, networks)
+    ]
+    ink = Raster(survey.ink.pixels, survey.ink.scale_x * raster.scale_x, survey.ink.scale_y * raster.scale_y)
+    return Examination(_in_reading_order(candidates), warnings, replace(survey, ink=ink))
+
+
+def as_findings(candidates: Sequence[Candidate], scorer: Scorer) -> list[Finding[VerseEvidence]]:
+    return [
+        Finding(VERSE, round(score, 4), candidate.box, VerseEvidence(candidate.lines, candidate.stanzas))
+        for candidate, score in zip(candidates, scorer.scores(candidates), strict=True)
+    ]
+
+
+def _limits(scan: Scan) -> tuple[str, ...]:
+    if scan.print is None:
+        grey = scan.raster.pixels
+        blank = np.percentile(cv2.absdiff(grey, cv2.blur(grey, (9, 9)))[::3, ::3], 95) < _BLANK_LEVELS
+        return () if blank else ("no lines of print were seen: if there is print, it is too small to judge",)
+    warnings = []
+    if scan.print.pitch < SMALL_PITCH:
+        warnings.append(
+            f"the print is too small to judge ({scan.print.pitch:.0f} pixels a line), "
+            "so poems may be missed; use a larger scan"
+        )
+    if scan.print.sideways:
+        warnings.append("the print lies on its side, so poems will be missed; turn the image upright")
+    return tuple(warnings)
+
+
+def _in_reading_order(candidates: list[Candidate]) -> list[Candidate]:
+    """Column by column."""
+    columns: list[list[Candidate]] = []
+    for candidate in sorted(candidates, key=lambda found: found.box.x):
+        if columns and candidate.box.x + candidate.box.w / 2 < columns[-1][0].box.right:
+            columns[-1].append(candidate)
+        else:
+            columns.append([candidate])
+    return [candidate for column in columns for candidate in sorted(column, key=lambda found: found.box.y)]
+
+
+def _linked(
+    findings: list[Finding[VerseEvidence]], survey: Survey | None
+) -> tuple[Finding[VerseEvidence], ...]:
+    if survey is None:
+        return tuple(findings)
+    blocks = [survey.ink.from_page(finding.box) for finding in findings]
+    onward = find_continuations(survey.ink.pixels, blocks, FIRST_PITCH)
+    back = {later: earlier for earlier, later in onward.items()}
+    return tuple(
+        replace(
+            found,
+            evidence=replace(found.evidence, continues_in=onward.get(index), continued_from=back.get(index)),
+        )
+        for index, found in enumerate(findings)
+    )
