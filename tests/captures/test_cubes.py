@@ -7,6 +7,7 @@ import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.io import savemat
+from spectral.io.envi import save_image
 
 from foliolens.errors import LimitError, UnreadableError
 from foliolens.findings import Box
@@ -35,7 +36,11 @@ def hyperdoc(folder, **storage):
 
 
 def mat_5(folder):
-    savemat(folder / "c.mat", {"GT": CUBE[..., 0], "HSI": CUBE, "wavelengths": NM}, do_compression=True)
+    savemat(
+        folder / "c.mat",
+        {"GT": CUBE[..., 0], "white_ref": CUBE * 0, "HSI": CUBE, "wavelengths": NM},
+        do_compression=True,
+    )
     return folder / "c.mat"
 
 
@@ -106,6 +111,20 @@ def test_a_window_is_that_part_of_the_whole(capture, box, step):
         np.testing.assert_array_equal(capture.read_cube([5, 0, 2], box, step), expected[..., [5, 0, 2]])
 
 
+@pytest.mark.parametrize("dtype", ["u1", "i2", "i4", "f4", "f8", "u4"])
+def test_envi_files_from_another_library_read_back(tmp_path, dtype):
+    cube, header = CUBE.astype(dtype), tmp_path / "c.hdr"
+    save_image(str(header), cube, byteorder=1, metadata={"wavelength": NM})
+    np.testing.assert_array_equal(as_capture(header).read_cube(range(6), None, 1), cube, strict=True)
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8-sig"])
+def test_a_header_saved_on_windows_reads_the_same(tmp_path, encoding):
+    header = envi(tmp_path, lines=f"description = {{at 20 \u00b0C,\nbands = 3}}\n{LISTED} ; calibrated")
+    header.write_text(header.read_text(), encoding=encoding, newline="\r\n")
+    assert [band.wavelength_nm for band in as_capture(header).bands] == NM
+
+
 def test_a_tiff_of_very_many_pages_is_a_cube(tmp_path):
     planes = np.tile(PLANES, (12, 1, 1))
     capture = as_capture(tiff(tmp_path, planes, metadata=None, compression="zlib"), "400:1110:10")
@@ -171,6 +190,14 @@ def test_an_hdf5_file_cannot_have_another_file_read(tmp_path, kind):
             file.create_virtual_dataset("DataCube", layout)
     with pytest.raises(UnreadableError, match="links are not followed"):
         as_capture(tmp_path / "trap.h5", NM)
+
+
+def test_a_tiff_with_an_envi_header_is_not_read_as_raw_samples(tmp_path):
+    tiff(tmp_path)
+    header = envi(tmp_path, lines=f"file type = TIFF\n{LISTED}").rename(tmp_path / "c.tif.hdr")
+    assert [ref.source[-5:] for ref in list_captures(str(tmp_path))] == ["c.tif"]
+    with pytest.raises(UnreadableError, match="name that file"):
+        as_capture(header)
 
 
 def test_an_envi_header_cannot_name_its_data_file(tmp_path):

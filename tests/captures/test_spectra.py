@@ -16,6 +16,7 @@ def table(tmp_path, text):
         "wl,soot,gall\n450,0.05,0.1\n940,0.06,0.7\n",
         "\ufeffMeasured in May\nWavelength (nm);soot;gall\n940;0,06;0,7\n450;0,05;0,1\n",
         "soot\tgall\tlambda [µm]\n5\t10\t0.45\n6\t70\t0.94\n",
+        "wl,soot,spare,gall,note\nnm,-,-,-,\n450,0.05,,0.1,checked\n940,0.06,,0.7,\n",
         "name,450 nm,940 nm,note\nsoot,5%,6%,x\ngall,10%,70%,y\n",
     ],
 )

@@ -111,7 +111,8 @@ def evaluate(
     library = library_of(model) if model else fit_library(image for _, image in read if image.levels)
     _check(options, library)
     known = set(model.metadata["trained_on"]) if model else None
-    own, tested = [], []
+    own: list[Trial] = []
+    tested: list[Trial] = []
     for example, image in read:
         seen = known is None or fingerprints([example])[0] in known
         (own if seen else tested).append(try_image(library, image, options.priors))

@@ -43,7 +43,7 @@ class ThickInk:
         """The ink's grey levels; of many, `MOST_LEVELS` evenly spaced in rank."""
         levels = np.sort(self.grey[self.mask]).astype(np.float64)
         count = min(len(levels), MOST_LEVELS)
-        return levels[((np.arange(count) + 0.5) * len(levels) / count).astype(int)]
+        return np.take(levels, (2 * np.arange(count) + 1) * len(levels) // max(2 * count, 1))
 
 
 def isolate_ink(capture: Capture, window: Box, within: Mask | None = None) -> dict[Light, ThickInk]:

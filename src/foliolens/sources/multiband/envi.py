@@ -1,6 +1,6 @@
 """ENVI cubes and spectral libraries: a text header beside a file of raw samples."""
 
-import warnings
+import re
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,9 @@ from foliolens.sources.multiband.wavelengths import stated_wavelengths
 DATA_SUFFIXES = ("", ".raw", ".dat", ".img", ".bil", ".bip", ".bsq", ".sli", ".bin", ".cube", ".hyspex")
 MAX_HEADER_BYTES = 4 << 20
 _AXES = {"bil": "ybx", "bip": "yxb", "bsq": "byx"}
+_DATA_TYPES = {1: "u1", 2: "i2", 3: "i4", 4: "f4", 5: "f8", 12: "u2", 13: "u4", 14: "i8", 15: "u8"}
+_COMMENT = re.compile(r"^[ \t]*;.*", re.MULTILINE)
+_FIELD = re.compile(r"^([^=\n]+)=(?:\s*\{([^{}]*)\}|(.*))", re.MULTILINE)
 
 Header = dict[str, Any]
 
@@ -34,16 +37,18 @@ def data_of(header: Path) -> Path | None:
 
 
 def read_header(path: Path) -> Header:
-    from spectral.io import envi
-
+    """Keys in lower case; a value in braces is a list. Fields without a value are left out."""
     if path.stat().st_size > MAX_HEADER_BYTES:
         raise LimitError(f"{path.name} is over the limit of 4 MiB for an ENVI header")
-    try:
-        with warnings.catch_warnings(action="ignore"):  # It warns of keys in capitals, which are usual.
-            header: Header = envi.read_envi_header(str(path))
-    except (envi.EnviException, UnicodeDecodeError) as error:
-        raise UnreadableError(f"{path.name} is not a readable ENVI header") from error
-    return {key: value for key, value in header.items() if value not in ("", [""])}
+    # Cameras write free text in their computer's code page; the fields that matter are ASCII.
+    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    if not text.lstrip().startswith("ENVI"):
+        raise UnreadableError(f"{path.name} is not an ENVI header: it does not start with `ENVI`")
+    return {
+        key.strip().lower(): [item.strip() for item in listed.split(",")] if listed else single.strip()
+        for key, listed, single in _FIELD.findall(_COMMENT.sub("", text))
+        if (listed or single).strip()
+    }
 
 
 def is_library(header: Header) -> bool:
@@ -51,8 +56,8 @@ def is_library(header: Header) -> bool:
 
 
 def open_envi(path: Path, header: Header) -> Cube:
-    from spectral.io import envi
-
+    if "tiff" in _text(header, "file type").lower():
+        raise UnreadableError("this header describes a TIFF file: name that file instead")
     data = data_of(path)
     if data is None:
         raise UnreadableError(
@@ -60,7 +65,10 @@ def open_envi(path: Path, header: Header) -> Cube:
         )
     try:
         # Cameras that leave out the byte order run on little-endian computers.
-        layout = envi.gen_params({"byte order": "0", **header})
+        byte_order = {"": "<", "0": "<", "1": ">"}[_text(header, "byte order")]
+        dtype = np.dtype(byte_order + _DATA_TYPES[int(_text(header, "data type"))])
+        lengths = {"y": int(header["lines"]), "x": int(header["samples"]), "b": int(header["bands"])}
+        offset = int(header.get("header offset", 0))
         axes = _AXES[_text(header, "interleave").lower()]
         no_data = _text(header, "data ignore value") or _text(header, "no data value")
         bad = frozenset(index for index, good in enumerate(header.get("bbl", ())) if good and not float(good))
@@ -69,14 +77,13 @@ def open_envi(path: Path, header: Header) -> Cube:
         raise UnreadableError(
             f"the ENVI header needs valid samples, lines, bands, data type and interleave ({error})"
         ) from error
-    if min(layout.nrows, layout.ncols, layout.nbands) < 1 or layout.offset < 0:
+    if min(lengths.values()) < 1 or offset < 0:
         raise UnreadableError("the ENVI header gives an impossible size")
     framed = any(set(_text(header, f"{kind} frame offsets")) - set("0, ") for kind in ("major", "minor"))
     if framed or _text(header, "file compression") not in ("", "0"):
         raise UnreadableError("ENVI files with compression or frame offsets are not supported")
-    shape = tuple({"y": layout.nrows, "x": layout.ncols, "b": layout.nbands}[axis] for axis in axes)
-    dtype = np.dtype(layout.dtype)
-    read = raw_reader(data, dtype, layout.offset, shape)
+    shape = tuple(lengths[axis] for axis in axes)
+    read = raw_reader(data, dtype, offset, shape)
     return Cube(shape, axes, dtype, read, _bands(header), bad_bands=bad, no_data=ignored)
 
 

@@ -145,12 +145,12 @@ def _is_picture(name: str) -> bool:
 def _is_cube(path: Path, files: dict[str, PageRef]) -> bool:
     suffix = path.suffix.lower()
     if suffix == ".hdr":
-        return not any(path.stem + end in files for end in (".sli", ".SLI"))
-    return suffix in hdf5.SUFFIXES and not is_derived(path.stem)
+        return not any(path.stem + end in files for end in (".sli", ".SLI")) and not _is_picture(path.stem)
+    return suffix in hdf5.SUFFIXES
 
 
 def _is_stack(name: Path, ref: PageRef) -> bool:
-    if name.suffix.lower() not in TIFF_SUFFIXES or is_derived(name.stem):
+    if name.suffix.lower() not in TIFF_SUFFIXES:
         return False
     if scheme_of(ref.location):
         return len(file_pages(ref)) > 1

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,8 @@ from foliolens.sources.multiband.wavelengths import stated_wavelengths
 MAX_VALUES = 20_000_000
 # Gloss and noise take a reflectance a little over 1, but not this far.
 MOST_REFLECTANCE = 2.0
+_SURVEY_ROWS = 200
+_NUMERIC = re.compile(r"[-+.,]?\d")
 _TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 _WAVELENGTH_COLUMN = re.compile(r"(?:wl|wvl|wavelengths?|lambda|λ|nm|band_nm)(?:[\W_]*(nm|[uµμ]m)\W*)?")
 _WAVELENGTH_HEADING = re.compile(r"(\d+(?:[.,]\d+)?)\s*(?:nm)?", re.IGNORECASE)
@@ -69,9 +72,10 @@ def read_spectra(path: Path) -> Spectra:
 def _read_csv(path: Path) -> Spectra:
     table = read_table(path)
     named = [index for index, name in enumerate(table.columns) if name]
+    numeric = _numeric_columns(table)
     for index in named:
         if heading := _WAVELENGTH_COLUMN.fullmatch(column_key(table.columns[index])):
-            others = [other for other in named if other != index]
+            others = [other for other in named if other != index and other in numeric]
             numbers = _numbers(table, [index, *others])
             names = [table.columns[other] for other in others]
             return _checked(names, stated_wavelengths(numbers[:, 0], heading[1] or ""), numbers[:, 1:].T)
@@ -86,12 +90,20 @@ def _read_csv(path: Path) -> Spectra:
     )
     numbers = _numbers(table, list(headings))
     bands = stated_wavelengths(text.replace(",", ".") for text in headings.values())
-    return _checked([row.get(name_column) for row in table.rows()], bands, numbers)
+    return _checked([row.get(name_column) for row in table.rows()][-len(numbers) :], bands, numbers)
+
+
+def _numeric_columns(table: UserTable) -> set[int]:
+    """Those where a cell starts as a number does. The others are empty, or notes."""
+    first_rows = islice(table.rows(), _SURVEY_ROWS)
+    return {index for row in first_rows for index, cell in enumerate(row.cells) if _NUMERIC.match(cell)}
 
 
 def _numbers(table: UserTable, columns: Sequence[int]) -> NDArray[np.float64]:
     rows = []
     for row in table.rows():
+        if not rows and not any(_NUMERIC.match(cell) for cell in row.cells):
+            continue  # Units, under the headings.
         rows.append(np.array([row.number(row.cells[column]) for column in columns]))
         _check_count(len(rows) * len(columns))
     return np.array(rows).reshape(len(rows), len(columns))
@@ -123,7 +135,7 @@ def _check_count(values: int) -> None:
 
 
 def _checked(names: Sequence[str], bands: Sequence[str], values: NDArray[np.float64]) -> Spectra:
-    if not names or len(bands) < 2:
+    if not values.size or len(bands) < 2:
         raise UnreadableError("there must be a spectrum with two or more wavelengths, from 200 to 3000 nm")
     wavelengths, order = np.unique(np.array(bands, float), return_index=True)
     if len(wavelengths) < len(bands):
