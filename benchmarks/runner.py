@@ -81,16 +81,14 @@ def ceiling(count: int) -> None:
                 memory.append(process.memory_info().rss / MEGABYTE)
         print(f"Coordinator, {count:,} trivial pages: {count / (time.perf_counter() - start):,.0f} a second")
         print(f"  memory at 10%, 50%, 100%: {memory[0]:.0f}, {memory[4]:.0f}, {memory[-1]:.0f} MB")
-        print(
-            f"  run size: {sum(file.stat().st_size for file in Path(folder).iterdir()) / count:.0f} bytes a page"
-        )
+        stored = sum(file.stat().st_size for file in Path(folder).iterdir())
+        print(f"  run size: {stored / count:.0f} bytes a page")
         start = time.perf_counter()
         redone = sum(1 for _ in run_pages(references(count), TrivialJob(), options))
         print(f"  resuming it when finished: {time.perf_counter() - start:.1f} s, {redone} pages redone")
     with loopback_cluster(workers=2) as (address, _):
-        print(
-            f"  on Dask: {count // 10 / timed(references(count // 10), TrivialJob(), cluster=address):,.0f} a second"
-        )
+        seconds = timed(references(count // 10), TrivialJob(), cluster=address)
+    print(f"  on Dask: {count // 10 / seconds:,.0f} a second")
 
 
 def scaling(count: int) -> None:
@@ -117,10 +115,8 @@ def worker_memory(count: int) -> None:
     sizes = []
     for _ in run_pages(repeated(DATA / "verse/pages", count), VERSE, RunOptions(jobs=2)):
         sizes.append(max(child.memory_info().rss for child in psutil.Process().children()) / MEGABYTE)
-    fifths = [statistics.median(sizes[at : at + count // 5]) for at in range(0, count, count // 5)]
-    print(
-        f"Worker memory over {count:,} real pages, median of each fifth: {[round(size) for size in fifths]} MB"
-    )
+    fifths = [round(statistics.median(sizes[at : at + count // 5])) for at in range(0, count, count // 5)]
+    print(f"Worker memory over {count:,} real pages, median of each fifth: {fifths} MB")
 
 
 def main() -> None:

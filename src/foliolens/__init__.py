@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from foliolens.findings import Box, Finding, PageResult
     from foliolens.results import Result, to_dataframe
     from foliolens.teaching import evaluate, train
+    from foliolens.workflows.ink_compare import compare_ink
 
 __version__ = VERSION
 __all__ = [
@@ -24,6 +25,7 @@ __all__ = [
     "StopError",
     "UnreadableError",
     "UsageError",
+    "compare_ink",
     "evaluate",
     "export",
     "find_verse",
@@ -36,7 +38,7 @@ __all__ = [
 ]
 
 # Cheapest first: nothing heavy is imported until it is asked for.
-_HOMES = ("errors", "findings", "results", "api", "exports.formats", "teaching")
+_HOMES = ("errors", "findings", "results", "api", "exports.formats", "teaching", "workflows.ink_compare")
 
 
 def __getattr__(name: str) -> Any:

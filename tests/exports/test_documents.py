@@ -64,7 +64,7 @@ def test_iiif_passes_the_official_schema_for_local_and_served_pages(data, make_r
     run = make_run(tmp_path / "run", [page, served_page(page[1], 2), served_page(page[1], 3)])
     foliolens.export(run, "iiif", tmp_path / "site", base_url="https://example.org/my poems/")
     checker = jsonschema.Draft7Validator(json.loads((data / "formats/schemas/iiif_3_0.json").read_text()))
-    files = list((tmp_path / "site").rglob("*.json"))
+    files = [file for file in (tmp_path / "site").rglob("*.json") if file.name != "info.json"]
     assert len(files) == 7
     for file in files:
         checker.validate(json.loads(file.read_bytes()))

@@ -15,7 +15,8 @@ from PIL import Image
 import foliolens
 
 VIEWER = """<meta charset="utf-8"><div id="viewer"></div><script src="mirador.js"></script><script>
-Mirador.viewer({id: "viewer", windows: [{manifestId: %s}], window: {highlightAllAnnotations: true, forceDrawAnnotations: true},
+Mirador.viewer({id: "viewer", windows: [{manifestId: %s}],
+  window: {highlightAllAnnotations: true, forceDrawAnnotations: true},
   theme: {palette: {annotations: {default: {strokeStyle: "#ff0000", globalAlpha: 1}}}}})</script>"""
 
 

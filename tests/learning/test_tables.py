@@ -12,7 +12,7 @@ from foliolens.sources.labels import read_examples
 
 CLEAN = 'file,label,group,fold,boxes\nä.png,verse,Star,1,"[[1, 2, 30, 40]]"\nb.png,other,Sun,2,[]\n'
 AS_SAVED = {
-    "semicolons": b"file;label;group;fold;boxes\n\xc3\xa4.png;verse;Star;1,0;[[1, 2, 30, 40]]\nb.png;other;Sun;2;[]",
+    "semicolons": CLEAN.replace(",", ";").replace("; ", ", ").replace(";1;", ";1,0;").encode(),
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.encode("utf-16"),
     "windows lines": CLEAN.replace("\n", "\r\n").encode(),

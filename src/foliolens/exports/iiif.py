@@ -24,8 +24,10 @@ from foliolens.runs.store import Run, StoredPage
 Node = dict[str, Any]
 
 _CONTEXT = {"@context": "http://iiif.io/api/presentation/3/context.json"}
+_IMAGE_API = {"@context": "http://iiif.io/api/image/3/context.json", "protocol": "http://iiif.io/api/image"}
+_WHOLE_IMAGE = "full/max/0/default.jpg"
 _CANVASES_PER_MANIFEST = 1000
-# A viewer loads a plain JPEG whole. Newspaper type is legible from the first of these heights.
+# A viewer loads the copy whole. Newspaper type is legible from the first of these heights.
 _LEAST_COPY_PIXELS, _MOST_COPY_PIXELS = 3000, 6000
 
 
@@ -126,14 +128,14 @@ class _Site:
         if picture.pixel_aspect != 1:  # The canvas has the page's own proportions.
             rows = len(pixels)
             pixels = np.asarray(cv2.resize(pixels, (max(rows * picture.width // picture.height, 1), rows)))
-        write_file(self.folder / "images" / f"{name}.jpg", encoded(pixels, "JPEG"))
+        write_file(self.folder / "images" / name / _WHOLE_IMAGE, encoded(pixels, "JPEG"))
+        # An image service of one tile, because Mirador 3 opens a plain image zoomed far in.
+        service = {"id": f"{self.base}/images/{quote(name)}", "type": "ImageService3", "profile": "level0"}
         size = {"width": pixels.shape[1], "height": pixels.shape[0]}
-        return {
-            "id": f"{self.base}/images/{quote(name)}.jpg",
-            "type": "Image",
-            "format": "image/jpeg",
-            **size,
-        }
+        info = _IMAGE_API | service | size | {"tiles": [size | {"scaleFactors": [1]}]}
+        write_file(self.folder / "images" / name / "info.json", to_json(info))
+        image = {"id": f"{service['id']}/{_WHOLE_IMAGE}", "type": "Image", "format": "image/jpeg"}
+        return image | size | {"service": [service]}
 
 
 def _annotation(address: str, finding: Finding[Any], canvas: str, across: float, down: float) -> Node:

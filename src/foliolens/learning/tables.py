@@ -72,7 +72,7 @@ class UserTable:
     def rows(self) -> Iterator[Row]:
         """Streamed, without empty rows, `#` comments and repeats of the header."""
         width = len(self.columns)
-        for line, cells in _records(_lines(self.path), self.delimiter, self.path):
+        for line, cells in _records(text_lines(self.path), self.delimiter, self.path):
             row = Row(self, line, (*cells, *[""] * (width - len(cells)))[:width])
             if line <= self.header_line or row.cells == self.columns:
                 continue
@@ -85,7 +85,7 @@ class UserTable:
             yield row
 
 
-def _lines(path: Path) -> Iterator[str]:
+def text_lines(path: Path) -> Iterator[str]:
     try:
         with path.open("rb") as file:
             start = file.read(4)
@@ -118,7 +118,7 @@ def read_table(path: Path, expected: Collection[str] = ()) -> UserTable:
     The header is the first row that names one of the `expected` columns; with none expected, the first row
     about as wide as the table.
     """
-    head = list(islice(_lines(path), _SURVEY_LINES))
+    head = list(islice(text_lines(path), _SURVEY_LINES))
     keys = {column_key(name) for name in expected}
     candidates = []
     for delimiter in _DELIMITERS:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from foliolens.errors import UsageError
-from foliolens.learning.tables import Row, _lines, column_key, read_table
+from foliolens.learning.tables import Row, column_key, read_table, text_lines
 from foliolens.sources.files import is_page_file, suffix_of
 from foliolens.sources.folders import absolute
 from foliolens.sources.locations import is_path, scheme_of
@@ -46,7 +46,7 @@ def _is_plain(path: Path) -> bool:
     try:
         read_table(path, SOURCE_COLUMNS)
     except UsageError:
-        first = _unquoted(next(filter(str.strip, _lines(path)), ""))
+        first = _unquoted(next(filter(str.strip, text_lines(path)), ""))
         is_one_source = is_page_file(first) or bool(scheme_of(first) and not set(first) & set(";\t"))
         if suffix_of(path.name) in TEXT_SUFFIXES or is_one_source or not first:
             return True
@@ -55,7 +55,7 @@ def _is_plain(path: Path) -> bool:
 
 
 def _line_entries(path: Path, folder: str) -> Iterator[Entry]:
-    for line in map(_unquoted, _lines(path)):
+    for line in map(_unquoted, text_lines(path)):
         if line and not line.startswith("#"):
             yield Entry(_placed(line, folder))
 
