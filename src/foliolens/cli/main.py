@@ -12,6 +12,7 @@ from foliolens.cli.export import export
 from foliolens.cli.ink import ink
 from foliolens.cli.material import material
 from foliolens.cli.messages import fail
+from foliolens.cli.review import review
 from foliolens.cli.status import status
 from foliolens.cli.teaching import evaluate, train
 from foliolens.cli.verse import verse
@@ -24,7 +25,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for command in (verse, material, ink, compare, train, evaluate, status, export, demo):
+for command in (verse, material, ink, compare, train, evaluate, status, review, export, demo):
     app.command()(command)
 
 

@@ -7,12 +7,11 @@ a step marks it. Nothing here refers to a row of the run, so a rerun cannot dist
 import os
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
-from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
 import msgspec
@@ -48,7 +47,7 @@ CREATE TABLE IF NOT EXISTS steps (
     standing TEXT NOT NULL DEFAULT 'done'  -- 'undone'; 'abandoned' once it can no longer be redone
 );
 CREATE INDEX IF NOT EXISTS steps_by_image ON steps (image_id);
-CREATE INDEX IF NOT EXISTS steps_by_standing ON steps (standing);
+CREATE INDEX IF NOT EXISTS steps_by_standing ON steps (standing, id, image_id);
 PRAGMA user_version={FORMAT_VERSION};
 COMMIT;
 """
@@ -96,8 +95,7 @@ class Image(NamedTuple):
 
 
 class Step(NamedTuple):
-    id: int
-    image_id: int
+    image: Image
     summary: str
 
 
@@ -168,19 +166,26 @@ class DecisionLog:
         moved = self._moved.get((_file_name(page.ref.location), page.ref.page), [])
         return next((image for image in (*self.versions_of(page), *moved) if image.is_shown_by(page)), None)
 
-    def page_ids(self) -> set[int]:
-        """The run's pages that may have decisions."""
+    def pages_at(self, images: Sequence[Image]) -> Iterator[tuple[int, Image]]:
+        """The run's pages that may show each image: at its location, or under its name if it has moved."""
         execute = self._run.connection.execute
-        query = "SELECT id FROM pages WHERE location = ? AND page = ?"
-        ids = {
-            number for image in self.images() for (number,) in execute(query, (image.location, image.page))
-        }
+        for image in images:
+            place = image.location, image.page
+            for (number,) in execute("SELECT id FROM pages WHERE location = ? AND page = ?", place):
+                yield number, image
         if self._moved:
-            places = execute("SELECT id, location, page FROM pages")
-            ids |= {
-                number for number, location, page in places if (_file_name(location), page) in self._moved
-            }
-        return ids
+            wanted = set(images)
+            for number, location, page in execute("SELECT id, location, page FROM pages"):
+                moved = self._moved.get((_file_name(location), page), ())
+                yield from ((number, image) for image in moved if image in wanted)
+
+    def latest_steps(self) -> dict[int, int]:
+        """For each of the run's pages that may have decisions, the latest step that touches it."""
+        by_image = dict(self._rows("SELECT image_id, max(id) FROM steps WHERE standing = 'done' GROUP BY 1"))
+        latest: dict[int, int] = {}
+        for number, image in self.pages_at(self.images()):
+            latest[number] = max(latest.get(number, 0), by_image.get(image.id, 0))
+        return latest
 
     def on_image(self, image: Image | None) -> PageDecisions:
         if image is None:
@@ -236,14 +241,14 @@ class DecisionLog:
 
     def _turn(self, before: str, after: str, order: str) -> Step | None:
         query = f"SELECT id, image_id, summary FROM steps WHERE standing = ? ORDER BY id {order} LIMIT 1"
-        for row in self._rows(query, before):
+        for number, image_id, summary in self._rows(query, before):
             with self._explained(), self._connection:
-                self._connection.execute("UPDATE steps SET standing = ? WHERE id = ?", (after, row[0]))
-            return Step(*row)
+                self._connection.execute("UPDATE steps SET standing = ? WHERE id = ?", (after, number))
+            return Step(Image(*self._rows("SELECT * FROM images WHERE id = ?", image_id)[0]), summary)
         return None
 
     def outside_changes(self) -> tuple[bool, int]:
-        """Differs from its last value once another process has saved a decision."""
+        """Differs from its last value once another connection has saved a decision."""
         [(version,)] = self._rows("PRAGMA data_version")
         return self._on_disk, version
 

@@ -12,7 +12,7 @@ PIECE_BYTES = 64 * 1024
 
 
 def image_digest(ref: PageRef) -> str:
-    """Of the content of the page's local files. Empty where they are remote, out of reach or a bare header."""
+    """Of the page's local files. Empty where they are remote, out of reach, or only a cube's header."""
     files = tuple(dict.fromkeys(band.location for band in ref.bands)) or (ref.location,)
     try:
         return "" if ref.location.lower().endswith(".hdr") else _digest(files, ref.fingerprint)

@@ -61,14 +61,10 @@ class Place:
     def text(self) -> str | None:
         if self.decision and self.decision.verdict and self.decision.text is not None:
             return self.decision.text or None
-        return getattr(self._as_seen.evidence, "text", None) if self._as_seen else None
-
-    @property
-    def _as_seen(self) -> Finding[Any] | None:
-        """The finding whose evidence belongs to `box`."""
-        if self.decision and self.decision.seen and self.found and self.found.box != self.box:
-            return self.decision.seen
-        return self.machine
+        source = self.machine
+        if self.decision and self.decision.seen and source and source.box != self.box:
+            source = self.decision.seen
+        return getattr(source.evidence, "text", None) if source else None
 
     @property
     def state(self) -> State:
@@ -95,7 +91,7 @@ class Place:
 
 def places_on(result: PageResult[Any], decided: PageDecisions) -> list[Place]:
     """The machine's findings in their order, then the decisions that match none of them."""
-    keys = _match(result.findings, decided.decisions)
+    keys = _match(result, decided.decisions)
     kept = [decision.box for decision in decided.decisions.values() if decision.verdict == "kept"]
     places = []
     for position, finding in enumerate(result.findings):
@@ -114,15 +110,14 @@ def share_inside(box: Box, others: Sequence[Box]) -> float:
     return sum(box.intersection(other).area for other in others) / max(box.area, 1)
 
 
-def _match(findings: Sequence[Finding[Any]], decisions: dict[str, Decision]) -> dict[int, str]:
+def _match(result: PageResult[Any], decisions: dict[str, Decision]) -> dict[int, str]:
     """One to one, by overlap with the box that the person saw or left."""
     candidates = []
     for key, decision in decisions.items():
         seen = decision.seen or decision
-        for position, finding in enumerate(findings):
+        for position, finding in enumerate(result.findings):
             overlap = max(finding.box.iou(seen.box), finding.box.iou(decision.box))
-            if overlap >= MATCH_IOU:
-                # Two inks can share a box, and then only their labels and scores tell them apart.
+            if overlap >= MATCH_IOU and (result.analysis != "ink" or _may_be_same_ink(decision, finding)):
                 same = decision.seen is not None and _summary(decision.seen) == _summary(finding)
                 rank = same, finding.label == seen.label, overlap, decision.verdict == "kept", -position
                 candidates.append((rank, position, key))
@@ -131,6 +126,16 @@ def _match(findings: Sequence[Finding[Any]], decisions: dict[str, Decision]) -> 
         if position not in pairs and key not in pairs.values():
             pairs[position] = key
     return pairs
+
+
+def _may_be_same_ink(decision: Decision, finding: Finding[Any]) -> bool:
+    """Two inks can share a box, so a rejected rubric must not take the text with it."""
+    if decision.seen is None:
+        return finding.label == decision.label
+    labels = decision.seen.label, decision.label
+    return finding.label in labels or (
+        decision.verdict == "kept" and "coloured" not in (*labels, finding.label)
+    )
 
 
 def _summary(finding: Finding[Any]) -> tuple[str, float, Box]:

@@ -12,7 +12,7 @@ from foliolens.sources.examples import Example
 
 VERSE, NOT_VERSE = "verse", "other"
 CLEAR_OF_VERSE = 0.1
-"""A rejected box with more of it than this inside a kept poem was a bad box, and not a place without verse."""
+"""A rejected box with more than this inside a kept poem was a bad box, not a place without verse."""
 
 
 def reviewed_pages(run: Run) -> Iterator[StoredPage]:
@@ -21,7 +21,7 @@ def reviewed_pages(run: Run) -> Iterator[StoredPage]:
         yield from run.pages()
         return
     with DecisionLog(run) as log:
-        decided = log.page_ids()
+        decided = log.latest_steps()
         for page in run.pages():
             if page.id in decided:
                 places = places_on(page.result, log.on_page(page))
@@ -59,7 +59,7 @@ def decision_counts(run: Run) -> dict[str, int]:
 
 def _decided_pages(run: Run, log: DecisionLog) -> dict[int, tuple[StoredPage, PageDecisions]]:
     """By image, so that one which the run holds under an old and a new path counts once."""
-    pages = filter(None, map(run.page, sorted(log.page_ids())))
+    pages = filter(None, map(run.page, sorted(log.latest_steps())))
     return {image.id: (page, log.on_image(image)) for page in pages if (image := log.image_of(page))}
 
 

@@ -1,0 +1,111 @@
+"""The web application: its runs, its start page and its errors."""
+
+import mimetypes
+import threading
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Self, cast, get_args
+
+from fastapi import APIRouter, FastAPI, HTTPException, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, JSONResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.datastructures import UploadFile
+
+from foliolens.errors import FoliolensError, UsageError
+from foliolens.findings import AnalysisName
+from foliolens.review.desk import Desk, OutOfDateError
+from foliolens.review.drops import MOST_FILES, MOST_GIGABYTES, Drops, Upload
+from foliolens.review.guard import SameOriginOnly
+from foliolens.review.routes import json_reply, router
+
+STATIC = Path(__file__).parent / "static"
+GIVEN_RUN = "run"
+
+
+class Shelf:
+    """The runs that the app may open: the one that it was given, or else those made from dropped images."""
+
+    def __init__(self, run: Path | None, drops_folder: Path) -> None:
+        self._held, self._lock = ExitStack(), threading.Lock()
+        self.drops = None if run else Drops(drops_folder)
+        self._desks = {GIVEN_RUN: self._held.enter_context(Desk(run))} if run else {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._held.close()
+
+    def desk(self, name: str) -> Desk:
+        with self._lock:
+            if name not in self._desks:
+                if self.drops is None or name not in self.drops.runs():
+                    raise HTTPException(404, "there is no such run here")
+                self._desks[name] = self._held.enter_context(Desk(self.drops.folder / name))
+            return self._desks[name]
+
+
+def create_app(shelf: Shelf) -> FastAPI:
+    # Windows' registry may call scripts plain text, which browsers refuse to run as modules.
+    mimetypes.add_type("text/javascript", ".js")
+    app = FastAPI(openapi_url=None)
+    app.state.shelf = shelf
+    app.add_middleware(SameOriginOnly)
+    for kind in (FoliolensError, OSError, RequestValidationError):
+        app.add_exception_handler(kind, _explain)
+    app.include_router(router)
+    if shelf.drops:
+        app.include_router(_drop_routes(shelf.drops))
+    app.mount("/static", StaticFiles(directory=STATIC))
+
+    @app.get("/")
+    def page() -> Response:
+        return FileResponse(STATIC / "index.html")
+
+    @app.get("/api/start")
+    def start() -> Response:
+        if shelf.drops is None:
+            return json_reply({"run": GIVEN_RUN})
+        limits = {"most_files": MOST_FILES, "most_gigabytes": MOST_GIGABYTES}
+        return json_reply({"folder": shelf.drops.folder.resolve(), "runs": shelf.drops.runs(), **limits})
+
+    return app
+
+
+def _drop_routes(drops: Drops) -> APIRouter:
+    routes = APIRouter(prefix="/api/drops")
+
+    @routes.post("")
+    async def drop(request: Request) -> Response:
+        if int(request.headers.get("content-length", 0)) > MOST_GIGABYTES * 1e9:
+            raise UsageError(
+                f"a drop can hold {MOST_GIGABYTES} GB; scan more than that from the command line"
+            )
+        async with request.form(max_files=MOST_FILES) as form:
+            if form.get("analysis") not in get_args(AnalysisName):
+                raise UsageError("choose verse, material or ink")
+            files = [file for file in form.getlist("file") if isinstance(file, UploadFile)]
+            uploads = [
+                Upload(file.filename or "", file.file, str(form.get(f"band-{index}", "")))
+                for index, file in enumerate(files)
+            ]
+            return json_reply(
+                await run_in_threadpool(drops.start, cast(AnalysisName, form["analysis"]), uploads)
+            )
+
+    @routes.get("/{name}")
+    def progress(name: str) -> Response:
+        if name not in drops.progress:
+            raise HTTPException(404, "there is no such scan")
+        return json_reply(drops.progress[name])
+
+    return routes
+
+
+def _explain(request: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        return JSONResponse({"detail": f"{first['loc'][-1]}: {first['msg']}"}, 422)
+    return JSONResponse({"detail": str(error)}, 409 if isinstance(error, OutOfDateError) else 422)

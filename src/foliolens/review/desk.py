@@ -1,0 +1,174 @@
+"""One run, opened for review. Safe to use from the server's threads."""
+
+import threading
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Self
+
+from foliolens.errors import FoliolensError, UnreadableError, UsageError
+from foliolens.evidence.verse import TextLine
+from foliolens.findings import UNDETERMINED, AnalysisName, Box
+from foliolens.review.actions import Action, Change, change_for, scaled
+from foliolens.review.catalogue import Catalogue
+from foliolens.review.filters import Filters
+from foliolens.review.pictures import CARD_PIXELS, Pictures
+from foliolens.review.views import PageCard, page_card, version_of
+from foliolens.runs.decisions import DecisionLog, Image
+from foliolens.runs.places import places_on
+from foliolens.runs.store import Run, StoredPage, read_about
+from foliolens.sources.folders import local_file
+from foliolens.sources.locations import scheme_of
+from foliolens.sources.opening import read_lines
+from foliolens.workflows.settings import Settings, settings_from_json
+
+LABELS: dict[AnalysisName, tuple[str, ...]] = {
+    "verse": ("verse",),
+    "material": ("parchment", "papyrus", "paper", "palm_leaf", UNDETERMINED),
+    "ink": ("carbon", "non-carbon", "coloured", UNDETERMINED),
+}
+FIRST_SCREEN_CARDS = 12
+LINE_SHARE_INSIDE = 0.5
+
+
+class OutOfDateError(FoliolensError):
+    """The browser speaks of a page that the run no longer holds in that form."""
+
+
+@dataclass(frozen=True)
+class PageDetail:
+    card: PageCard
+    before: int | None
+    after: int | None
+    """The pages on either side, in the sources' order."""
+    not_applied: int
+    """Decisions made on other content at this page's location."""
+    file_changed: bool
+
+
+class Desk:
+    def __init__(self, folder: Path) -> None:
+        self.folder, self._lock = folder, threading.RLock()
+        with ExitStack() as held:
+            self._run, for_lists = held.enter_context(Run(folder)), held.enter_context(Run(folder))
+            self._log = held.enter_context(DecisionLog(self._run))
+            self.catalogue = Catalogue(for_lists, held.enter_context(DecisionLog(for_lists)))
+            self._held = held.pop_all()
+        self.analysis = self._run.settings.analysis
+        self.pictures = Pictures(self._settings)
+        self._lines = lru_cache(maxsize=8)(self._read_lines)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._held.close()
+
+    def _about(self) -> dict[str, str]:
+        """Read anew, since a rerun may be made while the app is open."""
+        with self._lock:
+            return read_about(self._run.connection, self.folder)
+
+    def _settings(self) -> Settings:
+        return settings_from_json(self._about()["settings"])
+
+    def overview(self) -> dict[str, Any]:
+        return {
+            "name": self.folder.resolve().name,
+            "folder": str(self.folder),
+            "analysis": self.analysis,
+            "model": self._about()["model"],
+            "labels": LABELS[self.analysis],
+            "card_pixels": CARD_PIXELS,
+        }
+
+    def prepare_first_screen(self) -> None:
+        """Makes the first crops while the browser is still starting."""
+        bands = ("visible", "infrared") if self.analysis == "ink" else ("",)
+        for card in self.catalogue.findings(Filters(limit=FIRST_SCREEN_CARDS)):
+            for band in bands:
+                with suppress(FoliolensError):  # The card will say why.
+                    self.pictures.part(self.page(card.page.id), card.place.window, CARD_PIXELS, band)
+
+    def page(self, number: int, version: str | None = None) -> StoredPage:
+        with self._lock:
+            page = self._run.page(number)
+        if page is None or version not in (None, version_of(page)):
+            raise OutOfDateError("the run has been scanned again since this page was shown; reload to go on")
+        return page
+
+    def detail(self, number: int) -> PageDetail:
+        with self._lock:
+            page = self.page(number)
+            decided = self._log.on_page(page)
+            before, after = self._run.connection.execute(
+                "SELECT (SELECT max(id) FROM pages WHERE id < ?), (SELECT min(id) FROM pages WHERE id > ?)",
+                (number, number),
+            ).fetchone()
+            earlier = self._log.on_image(None if decided.decisions else self._earlier_image(page))
+        card = page_card(page, places_on(page.result, decided), decided.checked)
+        return PageDetail(card, before, after, len(earlier.decisions), _file_changed(page))
+
+    def _earlier_image(self, page: StoredPage) -> Image | None:
+        versions = self._log.versions_of(page) if page.result.status == "ok" else []
+        return next((image for image in versions if not image.is_shown_by(page)), None)
+
+    def decide(self, number: int, action: Action) -> PageDetail:
+        page = self.page(number, action.version)
+        if page.result.width is None or page.result.height is None or page.result.error:
+            raise UsageError("this page could not be read, so there is nothing on it to decide")
+        text = None
+        if action.box:
+            action.box = action.box.clipped(page.result.width, page.result.height)
+            text = self.text_in(page, action.box)
+        with self._lock:
+            if action.verb == "adopt":
+                change = self._adoption(page, page.result.width, page.result.height)
+            else:
+                decided = self._log.on_page(page)
+                change = change_for(action, places_on(page.result, decided), decided.checked, text)
+            self._log.save(page, change.decisions, change.checked, change.summary)
+            return self.detail(number)
+
+    def _adoption(self, page: StoredPage, width: int, height: int) -> Change:
+        image = self._earlier_image(page)
+        if image is None or self._log.on_page(page).decisions:
+            raise UsageError("this page has no earlier decisions waiting")
+        across, down = width / image.width, height / image.height
+        earlier = self._log.on_image(image).decisions
+        return Change(
+            "earlier decisions applied", {k: scaled(earlier[k], across, down) for k in earlier}, False
+        )
+
+    def turn(self, back: bool) -> dict[str, Any] | None:
+        """Undoes or redoes a step: what it was, and its page if the run still holds that."""
+        with self._lock:
+            step = self._log.undo() if back else self._log.redo()
+            if step is None:
+                return None
+            numbers = [number for number, _ in self._log.pages_at([step.image])]
+            return {"summary": step.summary, "detail": self.detail(numbers[-1]) if numbers else None}
+
+    def text_in(self, page: StoredPage, box: Box) -> str | None:
+        """None where the page has no OCR to go by."""
+        lines = self._lines(page.id, version_of(page)) if self.analysis == "verse" else []
+        inside = (
+            line for line in lines if line.box.intersection(box).area > LINE_SHARE_INSIDE * line.box.area
+        )
+        return "\n".join(line.text for line in inside) if lines else None
+
+    def _read_lines(self, number: int, version: str) -> list[TextLine]:
+        page = self.page(number, version)
+        try:
+            return read_lines(page.ref, page.result.width or 1, page.result.height or 1)
+        except UnreadableError:  # A box is worth keeping without its text.
+            return []
+
+
+def _file_changed(page: StoredPage) -> bool:
+    ref = page.ref
+    # A capture's fingerprint stands for several files, and a remote one would take a request.
+    if page.result.analysis == "ink" or ref.bands or ref.error or scheme_of(ref.location):
+        return False
+    return local_file(ref.source, ref.location).fingerprint not in ("", ref.fingerprint)

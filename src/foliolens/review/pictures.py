@@ -1,0 +1,153 @@
+"""The pixels that the browser shows: parts of pages, bands, ink maps, spectra and evidence figures."""
+
+import io
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future
+from typing import Any, Generic, TypeVar
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from foliolens.errors import UsageError
+from foliolens.figures import draw
+from foliolens.findings import Box
+from foliolens.imaging.capture import Capture
+from foliolens.imaging.picture import ArrayPicture, Picture, Pixels
+from foliolens.review.views import version_of
+from foliolens.runs.store import StoredPage
+from foliolens.workflows.settings import Settings, open_subject
+
+Value = TypeVar("Value")
+
+CARD_PIXELS = 560
+"""Longer side of a card's picture: sharp on a screen with two pixels to the point."""
+LARGEST_PIXELS = 4096
+ENLARGEMENT = 1.3
+"""A decode this much too small looks the same on screen, and the next size up takes twice as long."""
+JPEG_QUALITY = 85
+SPECTRUM_PERCENTILES = 2, 99.8
+KEPT_CARDS, KEPT_PAGES = 1000, 3
+CARD_WAVELENGTHS_NM = {"visible": 550, "infrared": 940}
+
+
+class _Recent(Generic[Value]):
+    """The latest values. Each is made once, however many threads ask for it at the same time."""
+
+    def __init__(self, size: int) -> None:
+        self._size, self._lock = size, threading.Lock()
+        self._values: OrderedDict[Hashable, Future[Value]] = OrderedDict()
+
+    def get(self, key: Hashable, make: Callable[[], Value]) -> Value:
+        mine: Future[Value] = Future()
+        with self._lock:
+            value = self._values.setdefault(key, mine)
+            self._values.move_to_end(key)
+            if len(self._values) > self._size:
+                self._values.popitem(last=False)
+        if value is mine:
+            try:
+                mine.set_result(make())
+            except Exception as error:
+                with self._lock:
+                    self._values.pop(key, None)
+                mine.set_exception(error)
+        return value.result()
+
+
+class Pictures:
+    def __init__(self, settings: Callable[[], Settings]) -> None:
+        self._settings = settings
+        self._cards: _Recent[bytes] = _Recent(KEPT_CARDS)
+        self._open: _Recent[tuple[Picture, threading.Lock]] = _Recent(KEPT_PAGES)
+        self._drawing = threading.Lock()
+
+    def part(self, page: StoredPage, box: Box, size: int, band: str = "") -> bytes:
+        """JPEG, at most `size` pixels on its longer side. `band` is a number, `visible` or `infrared`."""
+
+        def render() -> bytes:
+            return _encoded(self._pixels(page, box, size, band), "JPEG", quality=JPEG_QUALITY)
+
+        return (
+            self._cards.get((version_of(page), box, size, band), render) if size <= CARD_PIXELS else render()
+        )
+
+    def _pixels(self, page: StoredPage, box: Box, size: int, band: str = "") -> Pixels:
+        width, height = page.result.width or 1, page.result.height or 1
+        box = box.clipped(width, height)
+        if not box.area:
+            raise UsageError("that box is off the page")
+        scale = min(size / max(box.w, box.h), 1.0)
+        picture, in_use = self._open.get((version_of(page), band), lambda: self._picture(page, band))
+        across, down = picture.width / width, picture.height / height
+        within = Box.from_edges(box.x * across, box.y * down, box.right * across, box.bottom * down)
+        with in_use:
+            pixels = picture.crop(Box(*within[:2], max(within.w, 1), max(within.h, 1)), scale / ENLARGEMENT)
+        if not pixels.size:
+            raise UsageError("that box is too small to show")
+        shape = max(round(box.w * scale), 1), max(round(box.h * scale), 1)
+        if pixels.shape[1] <= shape[0] and picture.pixel_aspect == 1:
+            return pixels
+        return np.asarray(cv2.resize(pixels, shape, interpolation=cv2.INTER_AREA))
+
+    def _picture(self, page: StoredPage, band: str) -> tuple[Picture, threading.Lock]:
+        subject = open_subject(self._settings(), page.ref)
+        if isinstance(subject, Capture):
+            from foliolens.figures.ink import band_preview
+
+            index = _band_index(subject, band)
+            subject = ArrayPicture(band_preview(subject, index, max(subject.width, subject.height)))
+        return subject, threading.Lock()
+
+    def bands(self, page: StoredPage) -> dict[str, Any]:
+        capture = self._capture(page)
+        return {"names": [band.name for band in capture.bands], "first": _band_index(capture, "visible")}
+
+    def ink_map(self, page: StoredPage) -> bytes:
+        """PNG over the whole capture: grey level k where the k-th finding's ink lies, and 0 elsewhere."""
+        from foliolens.figures.ink import ink_map
+
+        inks = ink_map(page.result, self._capture(page), self._settings().options)
+        return _encoded(np.asarray(inks, np.uint8), "PNG")
+
+    def _capture(self, page: StoredPage) -> Capture:
+        subject = open_subject(self._settings(), page.ref)
+        if not isinstance(subject, Capture):
+            raise UsageError("this page has no bands")
+        return subject
+
+    def spectrum(self, page: StoredPage, sample: Box) -> bytes:
+        """PNG of the log spectrum of a sample's saturation."""
+        from foliolens.material.published.spectra import centred_spectrum, log_spectrum, saturation
+
+        spectrum = log_spectrum(centred_spectrum(saturation(self._pixels(page, sample, CARD_PIXELS))))
+        low, high = np.percentile(spectrum, SPECTRUM_PERCENTILES)
+        levels = np.clip((spectrum - low) / max(high - low, 1e-6) * 255, 0, 255).astype(np.uint8)
+        return _encoded(np.asarray(cv2.applyColorMap(levels, cv2.COLORMAP_MAGMA))[..., ::-1], "PNG")
+
+    def figure(self, page: StoredPage) -> bytes:
+        """PNG of the figure that `--figures` saves."""
+        settings, png = self._settings(), io.BytesIO()
+        with self._drawing:  # Matplotlib's fonts are shared between threads.
+            draw(page.result, open_subject(settings, page.ref), settings.options).savefig(png, format="png")
+        return png.getvalue()
+
+
+def _band_index(capture: Capture, band: str) -> int:
+    if band.isdecimal() and int(band) < len(capture.bands):
+        return int(band)
+    light = band if band in CARD_WAVELENGTHS_NM else "visible"
+
+    def unlikeness(index: int) -> tuple[bool, float]:
+        wanted, one = CARD_WAVELENGTHS_NM[light], capture.bands[index]
+        return one.light != light, abs((one.wavelength_nm or wanted) - wanted)
+
+    return min(range(len(capture.bands)), key=unlikeness)
+
+
+def _encoded(pixels: Pixels, kind: str, **options: int) -> bytes:
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, kind, **options)
+    return file.getvalue()

@@ -1,0 +1,111 @@
+// Each analysis's evidence for the selected finding.
+
+import { swatch } from "./dialogs.js";
+import { button, html, pressed } from "./dom.js";
+import { opacityChart } from "./opacity.js";
+import { colourOf, counted, labelName, number, percent } from "./words.js";
+
+const SPECTRUM_SIDE = 256;
+
+export const section = (title, ...content) => html("section", {}, html("h3", {}, title), content);
+
+export function facts(pairs) {
+  const known = pairs.filter(([, value]) => value);
+  return known.length > 0 && html("dl.facts", {}, known.map(([name, value]) => [html("dt", {}, name), html("dd", {}, value)]));
+}
+
+function ranking(candidates = []) {
+  function bar({ label, score, posterior }) {
+    const share = score ?? posterior;
+    const fill = html("span", { style: { width: `${share * 100}%`, background: colourOf(label) } });
+    return [html("span.name", {}, labelName(label)), html("span.bar", {}, fill), html("span.count", {}, percent(share))];
+  }
+  return candidates.length > 0 && section("The model's ranking", html("div.ranking", {}, candidates.map(bar)));
+}
+
+function poem(view, { heading, signature, lines, stanzas, snippets, continues_in, continued_from }) {
+  const { place } = view;
+  const text = place.text
+    ? html(
+        "blockquote.poem",
+        { dir: "auto" },
+        heading && html("strong", {}, heading),
+        html("p", {}, place.text),
+        signature && html("cite", {}, signature),
+      )
+    : html("p.hint", {}, "There is no OCR text for this box.");
+  function link(position) {
+    const other = place.position !== null && position != null && view.places.find((one) => one.position === position);
+    return other && button(`Block ${view.places.indexOf(other) + 1}`, { kind: "link" }, () => view.select(other.key));
+  }
+  const sizes = [lines && counted(lines, "line"), stanzas && counted(stanzas, "stanza"), snippets && counted(snippets, "snippet")];
+  const sameBox = String(place.box) === String(place.machine?.box);
+  return [
+    facts([
+      ["Length", sameBox && sizes.filter(Boolean).join(", ")],
+      ["Runs on from", link(continued_from)],
+      ["Runs on in", link(continues_in)],
+    ]),
+    section("Text", text),
+  ];
+}
+
+function fragment(view, { ranking: candidates, samples = [], size_mm, fibre_degrees }) {
+  const { run, page, place } = view;
+  const vote = ({ label, score }, index) =>
+    html("button.vote", {
+      type: "button",
+      title: `Sample ${index + 1}: ${labelName(label)}, ${percent(score)}`,
+      style: { background: colourOf(label) },
+      onclick: () => view.chooseSample(index),
+      ...pressed(index === view.sample),
+    });
+  const tally = (label) =>
+    html("span", {}, swatch(label), `${labelName(label)} ${samples.filter((one) => one.label === label).length}`);
+  const [x, y, w, h] = place.box;
+  const side = Math.min(SPECTRUM_SIDE, w, h);
+  const box = samples[view.sample]?.box ?? [x + (w - side) / 2, y + (h - side) / 2, side, side].map(Math.floor);
+  const figure = (address, caption) => html("figure", {}, html("img", { src: address, alt: "" }), html("figcaption", {}, caption));
+  return [
+    ranking(candidates),
+    samples.length > 0 &&
+      section(
+        "Sample votes",
+        html("div.votes", {}, samples.map(vote)),
+        html("p.tally", {}, [...new Set(samples.map(({ label }) => label))].map(tally)),
+      ),
+    section(
+      "Surface and spectrum",
+      html(
+        "div.pair",
+        {},
+        figure(run.on(page, "image", { box, size: run.card_pixels }), samples.length ? `Sample ${view.sample + 1}` : "The centre"),
+        figure(run.on(page, "spectrum", { box }), "Spectrum of its saturation"),
+      ),
+      html("p.hint", {}, "Fibres or laid lines show as a streak across their own direction."),
+    ),
+    facts([
+      ["Size", size_mm && `${size_mm.map(Math.round).join(" × ")} mm`],
+      ["Fibres", fibre_degrees != null && `${Math.round(fibre_degrees)}° from horizontal`],
+    ]),
+  ];
+}
+
+function ink(view, { opacity = [], ranking: candidates, bands = [], pixels }) {
+  const showBand = (name) => view.showBand(view.bands.indexOf(name));
+  const verdict = ({ band, ranking: [best], strong }) => [band, best && `${labelName(best.label)}, ${strong ? "strong" : "weak"}`];
+  return [
+    opacity.length > 0 &&
+      section(
+        "Opacity by band",
+        opacityChart(view.places, view.place, view.bands[view.band], showBand),
+        html("p.hint", {}, "Carbon stays opaque in the infrared; most other inks fade. The shading is the spread over the strokes."),
+      ),
+    ranking(candidates),
+    bands.length > 0 && section("Best match in each band", facts(bands.map(verdict))),
+    facts([["Measured on", pixels && `${number(pixels)} pixels of ink`]]),
+  ];
+}
+
+export const evidenceOf = (view) =>
+  ({ verse: poem, material: fragment, ink })[view.run.analysis](view, view.place.machine?.evidence ?? {});

@@ -1,0 +1,66 @@
+// The chart of each ink's opacity, band by band.
+
+import { svg } from "./dom.js";
+import { colourOf, labelName } from "./words.js";
+
+const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [340, 200, 38, 22, 16, 26];
+const INFRARED_FROM_NM = 750;
+const LEAST_TICK_GAP = 34;
+const MOST_DOTS = 20;
+// Only to put broad bands in order along the axis.
+const NOMINAL_NM = { UV: 365, VIS: 550, IR: 940 };
+
+const wavelengthOf = (point) => point.wavelength_nm ?? NOMINAL_NM[point.band] ?? NOMINAL_NM.VIS;
+const curveOf = (place) => (place.machine?.evidence.opacity ?? []).toSorted((a, b) => wavelengthOf(a) - wavelengthOf(b));
+
+/** `band` names the band on show, and `showBand(name)` is called for a point that is clicked. */
+export function opacityChart(places, selected, band, showBand) {
+  const points = places.flatMap(curveOf).toSorted((a, b) => wavelengthOf(a) - wavelengthOf(b));
+  const [first, last] = [points[0], points.at(-1)].map(wavelengthOf);
+  const along = (nm) => LEFT + 10 + ((nm - first) / (last - first || 1)) * (WIDTH - LEFT - RIGHT - 10);
+  const x = (point) => along(wavelengthOf(point));
+  const y = (opacity) => TOP + (1 - Math.min(Math.max(opacity, 0), 1)) * (HEIGHT - TOP - BOTTOM);
+  const path = (curve, value) => curve.map((point) => `${x(point)},${y(point[value])}`).join(" ");
+
+  const level = (opacity) => [
+    svg("line.rule", { x1: LEFT, x2: WIDTH, y1: y(opacity), y2: y(opacity) }),
+    svg("text", { x: LEFT - 6, y: y(opacity) + 4, "text-anchor": "end" }, `${opacity * 100}%`),
+  ];
+  let taken = -Infinity;
+  function tick(point) {
+    if (x(point) - taken < LEAST_TICK_GAP) return null;
+    taken = x(point);
+    const name = point.wavelength_nm ? String(Math.round(point.wavelength_nm)) : point.band;
+    return svg("text", { x: taken, y: HEIGHT - 8, "text-anchor": "middle" }, name);
+  }
+  function ink(place) {
+    const curve = curveOf(place);
+    const dot = (point) =>
+      svg(
+        "circle",
+        { cx: x(point), cy: y(point.opacity), r: 4, onclick: () => showBand(point.band) },
+        svg("title", {}, `${labelName(place.label)}, ${point.band}: ${Math.round(point.opacity * 100)}%`),
+      );
+    return svg(
+      place === selected ? "g.curve.selected" : "g.curve",
+      { style: { color: colourOf(place.label) } },
+      svg("polygon", { points: `${path(curve, "high")} ${path(curve.toReversed(), "low")}` }),
+      svg("polyline", { points: path(curve, "opacity") }),
+      curve.length <= MOST_DOTS && curve.map(dot),
+    );
+  }
+  const infrared = Math.max(along(INFRARED_FROM_NM), LEFT);
+  const shown = points.find((point) => point.band === band);
+  return svg(
+    "svg.chart",
+    { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": "Opacity of each ink, by band" },
+    last > INFRARED_FROM_NM && [
+      svg("rect.infrared", { x: infrared, y: TOP, width: WIDTH - infrared, height: y(0) - TOP }),
+      svg("text", { x: WIDTH, y: TOP - 5, "text-anchor": "end" }, "infrared"),
+    ],
+    [0, 0.5, 1].map(level),
+    points.map(tick),
+    shown && svg("line.shown", { x1: x(shown), x2: x(shown), y1: TOP, y2: y(0) }),
+    [...places.filter((place) => place !== selected), selected].map(ink),
+  );
+}

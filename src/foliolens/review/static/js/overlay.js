@@ -1,0 +1,82 @@
+// What is drawn over the scan: boxes, outlines, sample votes, handles and the ink map.
+
+import { HANDLES, handlePoint } from "./boxes.js";
+import { html, rectangle, svg } from "./dom.js";
+import { colourOf, labelName, toneOf } from "./words.js";
+
+const TAG_HEIGHT = 20;
+const HANDLE_SIDE = 9;
+const ruler = document.createElement("canvas").getContext("2d");
+
+function tag([x, y], text, tone, row) {
+  ruler.font = `600 12px ${getComputedStyle(document.body).fontFamily}`;
+  const top = y - TAG_HEIGHT - 5 + row * (TAG_HEIGHT + 2);
+  return svg(
+    `g.tag.${tone}`,
+    {},
+    rectangle("rect", [x - 1, top, ruler.measureText(text).width + 14, TAG_HEIGHT], { rx: 4 }),
+    svg("text", { x: x + 6, y: top + 14 }, text),
+  );
+}
+
+function samples({ machine }, { viewer, sample }) {
+  return (machine?.evidence.samples ?? []).map(({ box, label }, index) =>
+    rectangle(index === sample ? "rect.sample.chosen" : "rect.sample", viewer.toScreen(box), { style: { color: colourOf(label) } }),
+  );
+}
+
+function marksOf(place, index, view) {
+  const { viewer, editor, places } = view;
+  const selected = place === view.place;
+  if (selected && editor.mode === "adjust") return [];
+  const [box, tone] = [viewer.toScreen(place.box), toneOf(place.state)];
+  const outline = place.machine?.outline?.map((point) => viewer.toScreen(point).slice(0, 2));
+  // Inks can share a box; their tags then stand one below another.
+  const row = places.slice(0, index).filter((other) => {
+    const [x, y] = viewer.toScreen(other.box);
+    return Math.abs(x - box[0]) < 90 && Math.abs(y - box[1]) < TAG_HEIGHT;
+  }).length;
+  return svg(
+    `g.place.${tone}${selected ? ".selected" : ""}${outline ? ".outlined" : ""}`,
+    {},
+    selected && samples(place, view),
+    outline && svg("polygon.outline", { points: outline.join(" ") }),
+    rectangle("rect.halo", box),
+    rectangle("rect.box", box),
+    tag(box, `${index + 1}  ${labelName(place.label)}`, tone, row),
+  );
+}
+
+export function overlayOf(view) {
+  const { viewer, editor } = view;
+  const handled = editor.handled && viewer.toScreen(editor.handled);
+  function handle(which) {
+    const [x, y] = handlePoint(handled, which).map((value) => value - HANDLE_SIDE / 2);
+    return rectangle("rect.handle", [x, y, HANDLE_SIDE, HANDLE_SIDE], { rx: 2 });
+  }
+  return [
+    view.showsMarks && view.places.map((place, index) => marksOf(place, index, view)),
+    editor.box && rectangle("rect.in-hand", handled),
+    handled && HANDLES.map(handle),
+  ];
+}
+
+/** Colours the server's map, whose grey level is the number of the machine's finding. */
+export function inkCanvas(map, places) {
+  const canvas = html("canvas.ink-map", { width: map.naturalWidth, height: map.naturalHeight });
+  const context = canvas.getContext("2d");
+  context.drawImage(map, 0, 0);
+  const pixels = context.getImageData(0, 0, canvas.width, canvas.height);
+  const colours = [];
+  for (const { position, label, state } of places) {
+    if (position === null || toneOf(state) === "dropped") continue;
+    colours[position + 1] = [...colourOf(label).match(/\w\w/g).map((pair) => parseInt(pair, 16)), 255];
+  }
+  for (let at = 0; at < pixels.data.length; at += 4) {
+    const colour = colours[pixels.data[at]];
+    if (colour) pixels.data.set(colour, at);
+    else pixels.data[at + 3] = 0;
+  }
+  context.putImageData(pixels, 0, 0);
+  return canvas;
+}

@@ -1,0 +1,120 @@
+"""What the browser is told about pages and findings."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Any
+
+from foliolens.findings import Box, Finding
+from foliolens.jsonlines import to_json
+from foliolens.runs.places import Place, State
+from foliolens.runs.store import StoredPage
+
+Cursor = tuple[float, int, int]
+
+CARD_SHAPES = {"verse": 1.0, "material": 0.8, "ink": 0.8}
+"""Height over width of a card's picture, as in the style sheet."""
+CARD_MARGIN = 0.08
+TALLEST_POEM = 1.6
+"""Height over width. Of a taller poem a card shows the top, since the whole would be too small to read."""
+
+
+@dataclass(frozen=True)
+class PageView:
+    id: int
+    version: str
+    """Changes with the answer, so that a tab left open over a rerun cannot decide on another page."""
+    source: str
+    page: int
+    width: int | None
+    height: int | None
+    error: str | None
+    warnings: tuple[str, ...]
+    record: dict[str, str]
+    model: str
+
+
+@dataclass(frozen=True)
+class PlaceView:
+    key: str
+    state: State
+    label: str
+    box: Box
+    note: str
+    text: str | None
+    machine: Finding[Any] | None
+    position: int | None
+    """Among the machine's findings; None where the present model finds nothing here."""
+    window: Box
+    """The part of the page that its card shows."""
+
+
+@dataclass(frozen=True)
+class FindingCard:
+    page: PageView
+    place: PlaceView
+    cursor: Cursor
+
+
+@dataclass(frozen=True)
+class PageCard:
+    page: PageView
+    places: list[PlaceView]
+    checked: bool
+    cursor: Cursor
+
+
+def version_of(page: StoredPage) -> str:
+    return hashlib.sha256(to_json((page.ref, page.result))).hexdigest()[:16]
+
+
+def finding_card(page: StoredPage, place: Place, cursor: Cursor) -> FindingCard:
+    return FindingCard(_page_view(page), _place_view(page, place), cursor)
+
+
+def page_card(page: StoredPage, places: list[Place], checked: bool) -> PageCard:
+    return PageCard(
+        _page_view(page), [_place_view(page, place) for place in places], checked, (0, page.id, 0)
+    )
+
+
+def _page_view(page: StoredPage) -> PageView:
+    result = page.result
+    return PageView(
+        page.id,
+        version_of(page),
+        result.source,
+        result.page,
+        result.width,
+        result.height,
+        result.error,
+        result.warnings,
+        result.record,
+        result.model,
+    )
+
+
+def _place_view(page: StoredPage, place: Place) -> PlaceView:
+    window = _card_window(page, place.box)
+    return PlaceView(
+        place.key,
+        place.state,
+        place.label,
+        place.box,
+        place.note,
+        place.text,
+        place.machine,
+        place.position,
+        window,
+    )
+
+
+def _card_window(page: StoredPage, box: Box) -> Box:
+    """The box with its surroundings, in the card's shape and moved to lie on the page."""
+    analysis, page_width, page_height = page.result.analysis, page.result.width or 1, page.result.height or 1
+    shape = CARD_SHAPES[analysis]
+    shown = min(box.h, box.w * TALLEST_POEM) if analysis == "verse" else box.h
+    across = max(box.w, shown / shape, 1) * (1 + 2 * CARD_MARGIN)
+    width, height = min(across, page_width), min(across * shape, page_height)
+    left = min(max(box.x + (box.w - width) / 2, 0), page_width - width)
+    top = min(max(box.y + (shown - height) / 2, 0), page_height - height)
+    return Box.from_edges(left, top, left + width, top + height)
