@@ -58,7 +58,7 @@ def test_an_unusable_table_names_the_cause(tmp_path, content, cause):
 
 def test_rows_of_one_capture_are_its_bands(tmp_path):
     table = (
-        b"capture;file;band_nm;label\nA;a1.tif;445,5;Carbon\nA;a2.tif;ir;carbon\nB;b1.tif;940 nm;Iron gall\n"
+        b"capture;file;band_nm;label\nA;a1.tif;445,5;Carbon\na;a2.tif;ir;carbon.\nB;b1.tif;940 nm;Iron gall\n"
     )
     first, second = read(tmp_path, table, "ink")
     assert (first.label, [band.band for band in first.ref.bands]) == ("carbon", ["445.5", "IR"])

@@ -7,20 +7,23 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
+from unicodedata import normalize
 
 from foliolens.errors import UsageError
 
 _DELIMITERS = ",;\t|"
 _SURVEY_LINES = 30
-_PADDING = " \t\r\n\u00a0\u200b\ufeff"
+_PADDING = " \0\t\r\n\u00a0\u200b\ufeff"
 _THREE_DIGITS_AFTER_COMMA = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+")
 
 
+@lru_cache(maxsize=1024)
 def column_key(name: str) -> str:
-    """`Band nm`, `band-nm` and `BAND_NM` are one column."""
-    return re.sub(r"[\s_-]+", "_", name.strip(_PADDING).casefold())
+    """`Band nm`, `band-nm` and `BAND_NM` are one column; labels and groups are compared in the same way."""
+    return re.sub(r"[\s_-]+", "_", normalize("NFKC", name).strip(_PADDING + ".").casefold())
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ class Row:
 
     def number(self, cell: str) -> float:
         """A cell's value, with a decimal point or a decimal comma."""
-        text = re.sub(r"[\s']", "", cell).replace("\u2212", "-")
+        text = re.sub(r"[\s']", "", normalize("NFKC", cell)).replace("\u2212", "-")
         if "," in text and "." in text:
             text = text.replace(min(",.", key=text.rindex), "")
         elif self.table.delimiter != ";" and _THREE_DIGITS_AFTER_COMMA.fullmatch(text):

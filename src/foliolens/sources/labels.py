@@ -10,7 +10,7 @@ from foliolens.errors import UnreadableError, UsageError
 from foliolens.findings import UNDETERMINED, AnalysisName, Box
 from foliolens.learning.tables import Row, column_key, read_table
 from foliolens.sources.examples import Example
-from foliolens.sources.files import file_pages
+from foliolens.sources.files import ONE_PAGE_SUFFIXES, file_pages, suffix_of
 from foliolens.sources.folders import LocalFolder, absolute, local_file, walk_folders
 from foliolens.sources.listing import list_pages
 from foliolens.sources.refs import BandRef, PageRef
@@ -19,7 +19,7 @@ _OWN_COLUMNS = ("file", "label", "group", "fold", "boxes", "mask", "layer", "pag
 _VERSE_WORDS = {"verse", "verses", "poem", "poems", "poetry", "yes", "true", "1"}
 _OWN_LABELS = ("parchment", "papyrus", "paper", "palm_leaf", "carbon", "non-carbon", "coloured", UNDETERMINED)
 _BLANKS = {"", "na", "n/a", "#n/a", "null", "nan", "-"}
-_RANGE = re.compile(r"\d\s*[-:;]\s*\d|,\s*\d{3}")
+_RANGE = re.compile(r"\d\s*[-:;]\s*\d|\d{3},\s*\d{3}")
 
 
 def read_examples(path: Path, analysis: AnalysisName) -> list[Example]:
@@ -43,7 +43,7 @@ def _one_spelling(examples: list[Example], analysis: AnalysisName) -> list[Examp
     """`Palm leaf` is `palm_leaf`, and `Iron gall` is `iron-gall`. Groups, too, ignore case."""
     labels = {column_key(label): label for label in _OWN_LABELS}
     groups: dict[str, str] = {}
-    if analysis == "verse" and not any(example.label.casefold() in _VERSE_WORDS for example in examples):
+    if analysis == "verse" and not any(column_key(example.label) in _VERSE_WORDS for example in examples):
         named = {column_key(example.label): example.label for example in examples if example.label}
         if len(named) > 1:
             raise UsageError(
@@ -52,14 +52,14 @@ def _one_spelling(examples: list[Example], analysis: AnalysisName) -> list[Examp
 
     def spelt(label: str) -> str:
         if analysis == "verse" and label:
-            return "verse" if label.casefold() in _VERSE_WORDS else "other"
+            return "verse" if column_key(label) in _VERSE_WORDS else "other"
         return labels.setdefault(column_key(label), label)
 
     return [
         replace(
             example,
             label=spelt(example.label),
-            group=groups.setdefault(example.group.casefold(), example.group),
+            group=groups.setdefault(column_key(example.group), example.group),
         )
         for example in examples
     ]
@@ -184,12 +184,12 @@ def _add_page(examples: dict[object, Example], example: Example, row: Row, analy
     if analysis != "verse":
         examples[row.line] = _as_one_subject(example, analysis)
         return
-    if example.boxes and example.label and example.label.casefold() not in _VERSE_WORDS:
+    if example.boxes and example.label and column_key(example.label) not in _VERSE_WORDS:
         raise row.error(f"`boxes` mark poems, but the label is {example.label!r}; write `verse`")
     earlier = examples.setdefault(example.ref.key, example)
     if earlier.boxes and example.boxes:
         example = replace(earlier, boxes=tuple(dict.fromkeys((*earlier.boxes, *example.boxes))))
-    elif (earlier.label.casefold(), earlier.boxes) != (example.label.casefold(), example.boxes):
+    elif (column_key(earlier.label), earlier.boxes) != (column_key(example.label), example.boxes):
         raise row.error(f"{row.get('file')} is labelled differently on an earlier line")
     examples[example.ref.key] = example
 
@@ -211,6 +211,8 @@ def _add_band(examples: dict[object, Example], example: Example, row: Row) -> No
 
     stated, capture = _given(row, "band_nm"), _given(row, "capture")
     named = capture and not stated and parse_band(Path(example.ref.source).name)
+    if capture and not (stated or named) and suffix_of(example.ref.source) in ONE_PAGE_SUFFIXES:
+        raise row.error(f"`band_nm` is blank, and the name {row.get('file')!r} gives no wavelength")
     if not named and (not stated or _RANGE.search(stated)):
         examples[row.line] = _as_one_subject(example, "ink")
         return
@@ -220,6 +222,12 @@ def _add_band(examples: dict[object, Example], example: Example, row: Row) -> No
         band = BandRef(example.ref.location, checked_band(named or stated), example.ref.page)
     except UsageError as error:
         raise row.error(str(error)) from error
-    key = capture or row.line, example.label.casefold(), example.mask, example.boxes, example.layer
+    key = (
+        column_key(capture) or row.line,
+        column_key(example.label),
+        example.mask,
+        example.boxes,
+        example.layer,
+    )
     first = examples.setdefault(key, example)
     examples[key] = replace(first, ref=replace(first.ref, bands=(*first.ref.bands, band)))
