@@ -100,7 +100,7 @@ def _numeric_columns(table: UserTable) -> set[int]:
 
 
 def _numbers(table: UserTable, columns: Sequence[int]) -> NDArray[np.float64]:
-    rows = []
+    rows: list[NDArray[np.float64]] = []
     for row in table.rows():
         if not rows and not any(_NUMERIC.match(cell) for cell in row.cells):
             continue  # Units, under the headings.
