@@ -17,10 +17,10 @@ from PIL import Image
 from benchmarks.shared import DATA
 from foliolens.sources.listing import list_pages
 
-SIZES = (2_000, 20_000)
+SIZES = (1_000, 10_000)
 PAGES_PER_FOLDER = 500
-_ISSUE = DATA / "formats/ndnp/batch_dlc_manyyears_ver01/data/sn83045462/00280654139/1859022101/1859022101.xml"
-_ISSUE_FRAMES = ("0007", "0008", "0009", "0010")
+_METS = DATA / "formats/ndnp/batch_local/sn85058233/17082901001/1935080201/1935080201.xml"
+_ISSUE_FRAMES = ("1289", "1292")
 _ISSUES_PER_BATCH = 250
 
 
@@ -54,13 +54,14 @@ def table(folder: Path, count: int) -> Path:
 
 
 def ndnp_batches(folder: Path, count: int) -> Path:
-    """Copies of a real four-page issue's METS."""
+    """Copies of a real issue's METS. It has two pages; issues with more list faster."""
     listed: dict[str, str] = {}
+    files = [f"{frame}.{suffix}" for frame in _ISSUE_FRAMES for suffix in ("jp2", "pdf", "xml")]
     for number in range(count // len(_ISSUE_FRAMES)):
-        batch, issue = f"batch_{number // _ISSUES_PER_BATCH}", f"sn83045462/{number:011}/{_ISSUE.stem}"
-        files = [f"{frame}.{suffix}" for frame in _ISSUE_FRAMES for suffix in ("jp2", "pdf", "xml")]
-        _write(_write(folder / batch / issue, files), [_ISSUE.name], _ISSUE.read_bytes())
-        listed[batch] = f"{listed.get(batch, '')}<issue>{issue}/{_ISSUE.name}</issue>"
+        batch, name = f"batch_{number // _ISSUES_PER_BATCH}", f"{1700 + number % _ISSUES_PER_BATCH}080201"
+        issue = f"sn85058233/17082901001/{name}"
+        _write(_write(folder / batch / issue, files), [f"{name}.xml"], _METS.read_bytes())
+        listed[batch] = f"{listed.get(batch, '')}<issue>{issue}/{name}.xml</issue>"
     for batch, issues in listed.items():
         _write(folder / batch, ["batch.xml"], f"<batch>{issues}</batch>".encode())
     return folder

@@ -1,3 +1,4 @@
+import unicodedata
 from pathlib import Path
 
 import pytest
@@ -62,8 +63,25 @@ def test_a_row_describes_every_page_of_a_folder_or_manifest(server):
 
 
 def test_a_page_column_picks_a_page_only_where_the_file_has_several():
-    refs = listed("file,page\nbook.tif,2\nscans/a.png,214\nbook.tif,9\n")
-    assert [(ref.page, ref.error) for ref in refs] == [(2, None), (1, None), (9, "the file has only 3 pages")]
+    refs = listed("file,page\nbook.tif,2.0\nscans/a.png,214\nbook.tif,9\n")
+    assert [(ref.page, ref.error) for ref in refs] == [
+        (2, None),
+        (1, None),
+        (4, "`page` is '9', but the file's pages are 1 to 3"),
+    ]
+
+
+def test_accents_find_their_file_in_either_unicode_form():
+    assert listed(unicodedata.normalize("NFD", CLEAN)) == listed(CLEAN)
+
+
+def test_a_date_range_applies_to_rows_and_never_guesses_at_a_date():
+    Path("job/list.csv").write_text(
+        "file,date\nbook.tif,1850\nscans,1/2/1860\nscans/a.png,1860-01-02 00:00:00\n"
+    )
+    ambiguous, kept = list_pages(["job/list.csv"], "verse", dates=("1855", None))
+    assert "write it as 1859-02-21" in ambiguous.error
+    assert (kept.source, kept.error) == ("job/scans/a.png", None)
 
 
 def test_bad_rows_fail_alone_and_keep_their_record():

@@ -6,7 +6,13 @@ from dataclasses import dataclass
 
 from foliolens.errors import UsageError
 
-_ISO_DATE = re.compile(r"\d{4}(-\d\d){0,2}")
+_ISO_DATE = re.compile(r"\d{4}(?:-(?:0[1-9]|1[0-2])(?:-\d\d)?)?")
+
+
+def iso_date(text: str) -> str:
+    """A year, month or day in ISO form, without any time that follows it; empty for other text."""
+    match = re.fullmatch(rf"({_ISO_DATE.pattern})([T ]\d\d:.*)?", text)
+    return match[1] if match else ""
 
 
 @dataclass(frozen=True)
@@ -31,7 +37,7 @@ class DateRange:
 
     def holds(self, date: str) -> bool:
         """True also where the page has no ISO date: nothing is left out on a guess."""
-        if not (self.first or self.last) or not _ISO_DATE.fullmatch(date):
+        if not (self.first or self.last) or not (date := iso_date(date)):
             return True
         return self.first[: len(date)] <= date <= (self.last or "9999-12-31")[: len(date)]
 

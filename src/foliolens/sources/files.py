@@ -16,7 +16,7 @@ from foliolens.sources.refs import PageRef
 
 PAGED_SUFFIXES = frozenset({".tif", ".tiff", ".ptif", ".btf", ".pdf", ".heic", ".heif", ".hif"})
 ONE_PAGE_SUFFIXES = IMAGE_SUFFIXES - PAGED_SUFFIXES
-# Pictures that a survey must not pass over in silence. Camera files are TIFFs whose first page is a thumbnail.
+# Pictures that a survey must not pass over in silence. Many raw files are TIFFs that start with a thumbnail.
 UNREAD_SUFFIXES = (
     frozenset(
         {".dng", ".cr2", ".cr3", ".nef", ".arw", ".orf", ".raf", ".rw2", ".iiq", ".3fr", ".pef"}

@@ -117,10 +117,16 @@ class Folder(ABC):
 
 
 class LocalFolder(Folder):
-    def __init__(self, source: str, location: str, roots: set[Path] | None = None) -> None:
-        super().__init__(source, location, Path(location).name)
+    def __init__(self, source: str, location: str, parent: LocalFolder | None = None) -> None:
+        name = os.path.basename(location.rstrip(os.sep))  # noqa: PTH119
+        super().__init__(source, location, name)
+        # On Windows a junction is no link to `islink`.
+        self._may_be_link = parent is None or os.name == "nt" or os.path.islink(location)  # noqa: PTH114
+        self._real: Path = (
+            parent._real / name if parent and not self._may_be_link else Path(location).resolve()
+        )
         # The real places of the walk's start and of the links that it has followed.
-        self._roots = {Path(location).resolve()} if roots is None else roots
+        self._roots: set[Path] = parent._roots if parent else {self._real}
         self._location_prefix = location.rstrip(os.sep) + os.sep
         self._source_prefix = source if not source or source.endswith(("/", os.sep)) else source + os.sep
 
@@ -144,21 +150,20 @@ class LocalFolder(Folder):
         return self._source_prefix + os.sep.join(names) if names else self.source  # noqa: PTH118
 
     def folder(self, name: str) -> LocalFolder:
-        return LocalFolder(self._source_prefix + name, self._location_prefix + name, self._roots)
+        return LocalFolder(self._source_prefix + name, self._location_prefix + name, self)
 
     def subfolders(self) -> Iterator[LocalFolder]:
         """Follows a link only where it leads to a folder that the walk reaches in no other way."""
-        here = Path(self.location).resolve()
-        for name in self.contents.folders:
-            real = (here / name).resolve()
+        for below in map(self.folder, self.contents.folders):
+            real = below._real
             if real in self._roots:
                 continue
-            if real != here / name:
-                leads_back = any(path.is_relative_to(real) for path in (here, Path(self.location)))
+            if below._may_be_link and real != self._real / below.name:
+                leads_back = any(path.is_relative_to(real) for path in (self._real, Path(self.location)))
                 if leads_back or not self._roots.isdisjoint(real.parents):
                     continue
                 self._roots.add(real)
-            yield self.folder(name)
+            yield below
 
 
 class StoreFolder(Folder):

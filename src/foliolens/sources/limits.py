@@ -12,7 +12,7 @@ MAX_XML_BYTES = 64 * MEGABYTE
 MAX_JSON_BYTES = 64 * MEGABYTE
 # Parsed, each takes some 200 bytes, so bytes alone would let a made-up file fill the memory.
 MAX_DOCUMENT_PARTS = 3_000_000
-MAX_PAGES_PER_FILE = 20_000
+MAX_PAGES_PER_FILE = 100_000
 MAX_FOLDER_DEPTH = 100
 MAX_ARCHIVE_MEMBERS = 1_000_000
 # A blank, uncompressed scan packs as well as a ZIP bomb does, so the ratio counts for large members only.

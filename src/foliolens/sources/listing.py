@@ -1,13 +1,14 @@
 """From what the user names to a stream of page references."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from foliolens.errors import UnreadableError, UsageError
 from foliolens.findings import AnalysisName
 from foliolens.sources import limits, locations
-from foliolens.sources.dates import DateRange
+from foliolens.sources.dates import DateRange, iso_date
 from foliolens.sources.files import ONE_PAGE_SUFFIXES, PagesOnce, Walk, file_pages, suffix_of
 from foliolens.sources.folders import Folder, absolute, is_system_file
 from foliolens.sources.jsonvalues import Node, parse_json
@@ -71,6 +72,10 @@ class _Lister:
         try:
             if entry.error or not entry.source.strip():
                 raise UnreadableError(entry.error or "the path is empty")
+            if self._dates != DateRange() and (date := entry.record.get("date")) and not iso_date(date):
+                raise UnreadableError(
+                    f"a range of dates cannot be applied to {date!r}; write it as 1859-02-21"
+                )
             if locations.is_web(entry.source) or locations.is_loc_title(entry.source):
                 yield from _chosen(self._web_pages(entry.source), entry)
             else:
@@ -126,12 +131,13 @@ class _Lister:
 
 def _chosen(pages: Iterable[PageRef], entry: Entry) -> Iterable[PageRef]:
     """A table's `page` picks one page of a file that has several; for any other source it only describes."""
-    wanted = entry.record.get("page", "")
-    if not (wanted.isdecimal() and isinstance(pages, list) and len(pages) > 1):
+    if not (isinstance(pages, list) and len(pages) > 1 and (cell := entry.record.get("page"))):
         return pages
-    if not 1 <= int(wanted) <= len(pages):
-        return [replace(pages[0], page=int(wanted), error=f"the file has only {len(pages)} pages")]
-    return [pages[int(wanted) - 1]]
+    number = re.fullmatch(r"(\d{1,9})([.,]0*)?", cell)
+    if not number or not 1 <= int(number[1]) <= len(pages):
+        problem = f"`page` is {cell!r}, but the file's pages are 1 to {len(pages)}"
+        return [replace(pages[0], page=len(pages) + 1, error=problem)]
+    return [pages[int(number[1]) - 1]]
 
 
 def _refuse_list(suffix: str) -> None:

@@ -1,9 +1,11 @@
 """Lists of sources: a text file with one on each line, or a table whose other columns describe them."""
 
 import os
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from foliolens.errors import UsageError
 from foliolens.learning.tables import Row, column_key, read_table, text_lines
@@ -15,6 +17,7 @@ TEXT_SUFFIXES = (".txt", ".lst", ".list")
 LIST_SUFFIXES = (*TEXT_SUFFIXES, ".csv", ".tsv", ".xlsx", ".xls", ".ods")
 # In order of preference: a table with `file` may well use `url` or `source` for where the file came from.
 SOURCE_COLUMNS = ("file", "path", "filename", "file_name", "image", "manifest", "url", "source")
+_UNICODE_FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")
 _KNOWN_COLUMNS = {"title", "date", "lccn", "edition", "page_number", "link", "label", "shelfmark", "side"}
 _KNOWN_COLUMNS |= {"page", "capture", "band_nm"}
 
@@ -92,7 +95,9 @@ def _placed(source: str, folder: str) -> str:
     if not is_path(source):
         return source
     path = source.replace("\\", os.sep)
-    if not folder or path.startswith("~"):
-        return path
-    beside = os.path.join(folder, path)  # noqa: PTH118
-    return path if not os.path.lexists(beside) and os.path.lexists(path) else beside
+    beside = path if path.startswith("~") else os.path.join(folder, path)  # noqa: PTH118
+    if os.path.lexists(beside):
+        return beside
+    # macOS writes an accented letter in two parts, and other systems in one.
+    others = [*(unicodedata.normalize(form, beside) for form in _UNICODE_FORMS), path]
+    return next(filter(os.path.lexists, others), beside)

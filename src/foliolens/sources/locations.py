@@ -106,7 +106,7 @@ def explained(location: str) -> Iterator[None]:
         yield
     except FoliolensError:
         raise
-    except FileNotFoundError as error:
+    except (FileNotFoundError, NotADirectoryError) as error:
         raise UnreadableError("there is no such file or folder") from error
     except (zipfile.BadZipFile, zlib.error, EOFError) as error:
         raise UnreadableError(f"the ZIP file is damaged or cut off ({error})") from error

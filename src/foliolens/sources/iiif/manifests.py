@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from foliolens.sources.dates import iso_date
 from foliolens.sources.iiif.terms import api_and_level, id_of, text_of, type_of, web_id
 from foliolens.sources.jsonvalues import Node, as_list, first_node, first_string, nodes, positive_int, strings
 from foliolens.sources.refs import SERVICE_SUFFIX, BandRef, CanvasRef, PageRef
@@ -13,7 +14,6 @@ Region = tuple[int, int, int, int]
 BandReader = Callable[[str], str | None]
 
 _REGION = re.compile(r"xywh=(?:pixel:)?" + ",".join([r"(\d{1,9})(?:\.\d+)?"] * 4))
-_ISO_DATE = re.compile(r"\d{4}(-\d\d){0,2}(?=$|T)")
 _SHELFMARK_LABELS = {
     "shelfmark",
     "shelf mark",
@@ -76,8 +76,7 @@ def manifest_pages(manifest: Node, origin: PageRef, read_band: BandReader | None
 
 
 def date_of(node: Node) -> str:
-    match = _ISO_DATE.match(first_string(node.get("navDate")))
-    return match[0] if match else ""
+    return iso_date(first_string(node.get("navDate")))
 
 
 def _manifest_record(manifest: Node) -> dict[str, str]:
@@ -87,8 +86,7 @@ def _manifest_record(manifest: Node) -> dict[str, str]:
         if label in _SHELFMARK_LABELS:
             record.setdefault("shelfmark", text_of(entry.get("value")))
         elif label in _DATE_LABELS and not record["date"]:
-            match = _ISO_DATE.match(text_of(entry.get("value")))
-            record["date"] = match[0] if match else ""
+            record["date"] = iso_date(text_of(entry.get("value")))
     return _filled(record)
 
 

@@ -1,5 +1,6 @@
 """A page behind a IIIF image service. It asks only for what is needed, and measures what arrives."""
 
+import math
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -82,8 +83,9 @@ class ServicePicture(Picture):
         rows, columns = shrunk.shape[:2]
         if max(rows, columns) < _LEAST_CAP_PIXELS:
             return None
-        self._service = replace(self._service, max_width=columns, max_height=rows, max_area=rows * columns)
-        return self._service.plan(box, scale)
+        # The cap may be on the width, the height or the area; a narrow strip says little about the first two.
+        side = max(min(rows, columns), math.isqrt(rows * columns // 2))
+        return replace(self._service, max_width=side, max_height=side).plan(box, scale)
 
     def _stitched(self, plan: list[Request], first: Pixels, covered: Box) -> Pixels:
         short = _is_short(first.shape[1], plan[0].size[0])
