@@ -7,7 +7,9 @@ from uuid import uuid4
 from pydantic import BaseModel, StringConstraints
 
 from foliolens.errors import UsageError
+from foliolens.evidence.verse import VerseEvidence
 from foliolens.findings import Box
+from foliolens.review.views import scaled_box
 from foliolens.runs.decisions import Decision
 from foliolens.runs.places import Place
 
@@ -33,8 +35,8 @@ class Change:
     checked: bool
 
 
-def change_for(action: Action, places: list[Place], checked: bool, text: str | None) -> Change:
-    """`action.box` already lies on the page, and `text` is the OCR inside it."""
+def change_for(action: Action, places: list[Place], checked: bool, poem: VerseEvidence | None) -> Change:
+    """`action.box` already lies on the page, and `poem` is the OCR inside it."""
     if action.verb == "check":
         waiting = (place for place in places if place.state == "unreviewed" and place.found)
         return Change(
@@ -43,17 +45,17 @@ def change_for(action: Action, places: list[Place], checked: bool, text: str | N
     if action.verb == "uncheck":
         return Change("page no longer fully checked", {}, False)
     if action.verb == "draw":
-        drawn = Decision("kept", _label(action), _box(action), text=text)
+        drawn = Decision("kept", _label(action), _box(action), transcription=poem)
         return Change("box drawn", {_new_key(): drawn}, checked)
     place = next((place for place in places if place.key == action.key), None)
     if place is None:
         raise UsageError("that finding is no longer on the page")
-    summary, decision = _decide(action, place, text)
+    summary, decision = _decide(action, place, poem)
     undecided = place.found is not None and (decision is None or decision.verdict is None)
     return Change(summary, {_key(place): decision}, checked and not (undecided and action.verb != "note"))
 
 
-def _decide(action: Action, place: Place, text: str | None) -> tuple[str, Decision | None]:
+def _decide(action: Action, place: Place, poem: VerseEvidence | None) -> tuple[str, Decision | None]:
     draft = _draft(place)
     match action.verb:
         case "accept":
@@ -65,7 +67,7 @@ def _decide(action: Action, place: Place, text: str | None) -> tuple[str, Decisi
         case "relabel":
             return f"relabelled as {action.label}", replace(draft, verdict="kept", label=_label(action))
         case "adjust":
-            return "box adjusted", replace(draft, verdict="kept", box=_box(action), text=text)
+            return "box adjusted", replace(draft, verdict="kept", box=_box(action), transcription=poem)
         case "note":
             return "note", replace(draft, note=action.note) if action.note or draft.verdict else None
         case _:
@@ -84,12 +86,10 @@ def _undecided(place: Place) -> Decision:
 
 def scaled(decision: Decision, across: float, down: float) -> Decision:
     """For another scan of the same page, which may have another size."""
-
-    def moved(box: Box) -> Box:
-        return Box.from_edges(box.x * across, box.y * down, box.right * across, box.bottom * down)
-
-    seen = decision.seen and replace(decision.seen, box=moved(decision.seen.box), outline=None)
-    return replace(decision, box=moved(decision.box), seen=seen)
+    seen = decision.seen and replace(
+        decision.seen, box=scaled_box(decision.seen.box, across, down), outline=None
+    )
+    return replace(decision, box=scaled_box(decision.box, across, down), seen=seen)
 
 
 def _new_key() -> str:

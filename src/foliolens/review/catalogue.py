@@ -10,11 +10,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from foliolens.evidence.verse import VerseEvidence
 from foliolens.findings import UNDETERMINED
 from foliolens.review.filters import Condition, Filters, all_of, has_words
 from foliolens.review.views import Cursor, FindingCard, PageCard, finding_card, page_card
 from foliolens.runs.decisions import DecisionLog
-from foliolens.runs.places import Place, places_on
+from foliolens.runs.places import PERSONS_SCORE, Place, places_on
 from foliolens.runs.store import Run, StoredPage
 
 MOST_TITLES = 1000
@@ -170,15 +171,8 @@ class Catalogue:
         standing = sum(place.stands for place in places)
         self._execute("INSERT INTO decided VALUES (?, ?, ?)", (number, checked, standing))
         for position, place in enumerate(places):
-            evidence = place.machine.evidence if place.machine else None
-            around = (getattr(evidence, name, None) for name in ("heading", "signature"))
-            text = "\n".join(filter(None, (place.text, *around, place.note)))
-            row = (
-                number,
-                position,
-                place.label,
-                place.machine.score if place.machine else 1.0,
-                place.state,
-                text,
-            )
+            poem = place.poem or VerseEvidence()
+            text = "\n".join(filter(None, (poem.heading, poem.text, poem.signature, place.note)))
+            score = place.machine.score if place.machine else PERSONS_SCORE
+            row = number, position, place.label, score, place.state, text
             self._execute("INSERT INTO places VALUES (?, ?, ?, ?, ?, ?)", row)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from foliolens.errors import FoliolensError, UnreadableError, UsageError
-from foliolens.evidence.verse import TextLine
+from foliolens.evidence.verse import TextLine, VerseEvidence
 from foliolens.findings import UNDETERMINED, AnalysisName, Box
 from foliolens.review.actions import Action, Change, change_for, scaled
 from foliolens.review.catalogue import Catalogue
@@ -21,6 +21,7 @@ from foliolens.runs.store import Run, StoredPage, read_about
 from foliolens.sources.folders import local_file
 from foliolens.sources.locations import scheme_of
 from foliolens.sources.opening import read_lines
+from foliolens.verse.transcription import with_text
 from foliolens.workflows.settings import Settings, settings_from_json
 
 LABELS: dict[AnalysisName, tuple[str, ...]] = {
@@ -29,7 +30,6 @@ LABELS: dict[AnalysisName, tuple[str, ...]] = {
     "ink": ("carbon", "non-carbon", "coloured", UNDETERMINED),
 }
 FIRST_SCREEN_CARDS = 12
-LINE_SHARE_INSIDE = 0.5
 
 
 class OutOfDateError(FoliolensError):
@@ -89,7 +89,9 @@ class Desk:
         for card in self.catalogue.findings(Filters(limit=FIRST_SCREEN_CARDS)):
             for band in bands:
                 with suppress(FoliolensError):  # The card will say why.
-                    self.pictures.part(self.page(card.page.id), card.place.window, CARD_PIXELS, band)
+                    self.pictures.part(
+                        self.page(card.page.id), card.place.window, CARD_PIXELS, band, card.place.spotlight
+                    )
 
     def page(self, number: int, version: str | None = None) -> StoredPage:
         with self._lock:
@@ -112,22 +114,23 @@ class Desk:
 
     def _earlier_image(self, page: StoredPage) -> Image | None:
         versions = self._log.versions_of(page) if page.result.status == "ok" else []
-        return next((image for image in versions if not image.is_shown_by(page)), None)
+        others = (image for image in versions if not image.is_shown_by(page))
+        return next((image for image in others if self._log.on_image(image).decisions), None)
 
     def decide(self, number: int, action: Action) -> PageDetail:
         page = self.page(number, action.version)
         if page.result.width is None or page.result.height is None or page.result.error:
             raise UsageError("this page could not be read, so there is nothing on it to decide")
-        text = None
+        poem = None
         if action.box:
             action.box = action.box.clipped(page.result.width, page.result.height)
-            text = self.text_in(page, action.box)
+            poem = self.transcription(page, action.box)
         with self._lock:
             if action.verb == "adopt":
                 change = self._adoption(page, page.result.width, page.result.height)
             else:
                 decided = self._log.on_page(page)
-                change = change_for(action, places_on(page.result, decided), decided.checked, text)
+                change = change_for(action, places_on(page.result, decided), decided.checked, poem)
             self._log.save(page, change.decisions, change.checked, change.summary)
             return self.detail(number)
 
@@ -150,13 +153,10 @@ class Desk:
             numbers = [number for number, _ in self._log.pages_at([step.image])]
             return {"summary": step.summary, "detail": self.detail(numbers[-1]) if numbers else None}
 
-    def text_in(self, page: StoredPage, box: Box) -> str | None:
+    def transcription(self, page: StoredPage, box: Box) -> VerseEvidence | None:
         """None where the page has no OCR to go by."""
         lines = self._lines(page.id, version_of(page)) if self.analysis == "verse" else []
-        inside = (
-            line for line in lines if line.box.intersection(box).area > LINE_SHARE_INSIDE * line.box.area
-        )
-        return "\n".join(line.text for line in inside) if lines else None
+        return with_text(VerseEvidence(), box, lines) if lines else None
 
     def _read_lines(self, number: int, version: str) -> list[TextLine]:
         page = self.page(number, version)

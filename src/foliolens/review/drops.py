@@ -87,7 +87,8 @@ class Drops:
 def _why_nothing(refs: Sequence[PageRef], analysis: AnalysisName) -> str:
     if analysis == "ink":
         return "these files are not a capture: give two or more bands, and each one's wavelength, VIS or IR"
-    return (refs[0].error if refs else None) or "none of these files is an image or a PDF"
+    causes = (f"{Path(ref.source).name}: {ref.error}" for ref in refs if Path(ref.location).is_file())
+    return next(causes, "none of these files is an image or a PDF")
 
 
 def _keep(upload: Upload, folder: Path) -> Path:

@@ -5,7 +5,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import cv2
 import numpy as np
@@ -15,8 +15,9 @@ from foliolens.errors import UsageError
 from foliolens.figures import draw
 from foliolens.findings import Box
 from foliolens.imaging.capture import Capture
-from foliolens.imaging.picture import ArrayPicture, Picture, Pixels
-from foliolens.review.views import version_of
+from foliolens.imaging.picture import ArrayPicture, Mask, Picture, Pixels
+from foliolens.ink.options import InkOptions
+from foliolens.review.views import scaled_box, version_of
 from foliolens.runs.store import StoredPage
 from foliolens.workflows.settings import Settings, open_subject
 
@@ -24,12 +25,13 @@ Value = TypeVar("Value")
 
 CARD_PIXELS = 560
 """Longer side of a card's picture: sharp on a screen with two pixels to the point."""
-LARGEST_PIXELS = 4096
+LARGEST_PIXELS, LARGEST_BAND_PIXELS = 4096, 8192
 ENLARGEMENT = 1.3
 """A decode this much too small looks the same on screen, and the next size up takes twice as long."""
 JPEG_QUALITY = 85
 SPECTRUM_PERCENTILES = 2, 99.8
-KEPT_CARDS, KEPT_PAGES = 1000, 3
+KEPT_CARDS, KEPT_PAGES, KEPT_INK_MAPS = 1000, 4, 16
+SPOTLIGHT_REACH_PIXELS, PALING = 2.0, 0.85
 CARD_WAVELENGTHS_NM = {"visible": 550, "infrared": 940}
 
 
@@ -62,29 +64,34 @@ class Pictures:
         self._settings = settings
         self._cards: _Recent[bytes] = _Recent(KEPT_CARDS)
         self._open: _Recent[tuple[Picture, threading.Lock]] = _Recent(KEPT_PAGES)
+        self._ink_maps: _Recent[Pixels] = _Recent(KEPT_INK_MAPS)
         self._drawing = threading.Lock()
 
-    def part(self, page: StoredPage, box: Box, size: int, band: str = "") -> bytes:
-        """JPEG, at most `size` pixels on its longer side. `band` is a number, `visible` or `infrared`."""
+    def part(
+        self, page: StoredPage, box: Box, size: int, band: str = "", spotlight: int | None = None
+    ) -> bytes:
+        """JPEG, at most `size` pixels on its longer side.
+
+        `band` is a number, `visible` or `infrared`. `spotlight` pales all but the ink of that finding.
+        """
 
         def render() -> bytes:
-            return _encoded(self._pixels(page, box, size, band), "JPEG", quality=JPEG_QUALITY)
+            pixels = self._pixels(page, box, size, band)
+            if spotlight is not None:
+                pixels = _paled_around(pixels, _part_of(self._inks(page), page, box) == spotlight + 1)
+            return _encoded(pixels, "JPEG", quality=JPEG_QUALITY)
 
-        return (
-            self._cards.get((version_of(page), box, size, band), render) if size <= CARD_PIXELS else render()
-        )
+        key = version_of(page), box, size, band, spotlight
+        return self._cards.get(key, render) if size <= CARD_PIXELS else render()
 
     def _pixels(self, page: StoredPage, box: Box, size: int, band: str = "") -> Pixels:
-        width, height = page.result.width or 1, page.result.height or 1
-        box = box.clipped(width, height)
+        box = box.clipped(page.result.width or 1, page.result.height or 1)
         if not box.area:
             raise UsageError("that box is off the page")
         scale = min(size / max(box.w, box.h), 1.0)
         picture, in_use = self._open.get((version_of(page), band), lambda: self._picture(page, band))
-        across, down = picture.width / width, picture.height / height
-        within = Box.from_edges(box.x * across, box.y * down, box.right * across, box.bottom * down)
         with in_use:
-            pixels = picture.crop(Box(*within[:2], max(within.w, 1), max(within.h, 1)), scale / ENLARGEMENT)
+            pixels = picture.crop(_resized(box, page, picture.width, picture.height), scale / ENLARGEMENT)
         if not pixels.size:
             raise UsageError("that box is too small to show")
         shape = max(round(box.w * scale), 1), max(round(box.h * scale), 1)
@@ -95,22 +102,28 @@ class Pictures:
     def _picture(self, page: StoredPage, band: str) -> tuple[Picture, threading.Lock]:
         subject = open_subject(self._settings(), page.ref)
         if isinstance(subject, Capture):
-            from foliolens.figures.ink import band_preview
+            from foliolens.ink.pictures import band_preview
 
             index = _band_index(subject, band)
-            subject = ArrayPicture(band_preview(subject, index, max(subject.width, subject.height)))
+            subject = ArrayPicture(band_preview(subject, index, LARGEST_BAND_PIXELS))
         return subject, threading.Lock()
 
-    def bands(self, page: StoredPage) -> dict[str, Any]:
-        capture = self._capture(page)
-        return {"names": [band.name for band in capture.bands], "first": _band_index(capture, "visible")}
+    def band_names(self, page: StoredPage) -> list[str]:
+        return [band.name for band in self._capture(page).bands]
 
     def ink_map(self, page: StoredPage) -> bytes:
         """PNG over the whole capture: grey level k where the k-th finding's ink lies, and 0 elsewhere."""
-        from foliolens.figures.ink import ink_map
+        return _encoded(self._inks(page), "PNG")
 
-        inks = ink_map(page.result, self._capture(page), self._settings().options)
-        return _encoded(np.asarray(inks, np.uint8), "PNG")
+    def _inks(self, page: StoredPage) -> Pixels:
+        def find() -> Pixels:
+            from foliolens.workflows.ink_map import ink_map
+
+            options = self._settings().options
+            assert isinstance(options, InkOptions)
+            return ink_map(page.result, self._capture(page), options)
+
+        return self._ink_maps.get(version_of(page), find)
 
     def _capture(self, page: StoredPage) -> Capture:
         subject = open_subject(self._settings(), page.ref)
@@ -133,6 +146,23 @@ class Pictures:
         with self._drawing:  # Matplotlib's fonts are shared between threads.
             draw(page.result, open_subject(settings, page.ref), settings.options).savefig(png, format="png")
         return png.getvalue()
+
+
+def _resized(box: Box, page: StoredPage, width: int, height: int) -> Box:
+    """The box on a copy of the page that has this size; never empty."""
+    x, y, w, h = scaled_box(box, width / (page.result.width or 1), height / (page.result.height or 1))
+    return Box(min(x, width - 1), min(y, height - 1), max(w, 1), max(h, 1))
+
+
+def _part_of(whole: Pixels, page: StoredPage, box: Box) -> Pixels:
+    return whole[_resized(box, page, whole.shape[1], whole.shape[0]).slices]
+
+
+def _paled_around(pixels: Pixels, ink: Mask) -> Pixels:
+    cover = cv2.resize(ink.astype(np.float32), pixels.shape[1::-1], interpolation=cv2.INTER_AREA)
+    near = np.clip(4 * cv2.GaussianBlur(cover, (0, 0), SPOTLIGHT_REACH_PIXELS), 0, 1)[..., None]
+    ground = np.median(pixels.reshape(-1, 3), axis=0)
+    return np.asarray(pixels + (ground - pixels) * PALING * (1 - near), np.uint8)
 
 
 def _band_index(capture: Capture, band: str) -> int:

@@ -99,18 +99,19 @@ def image(
     box: TheBox,
     size: Annotated[int, Query(ge=1, le=LARGEST_PIXELS)],
     band: Annotated[str, Query(pattern=r"^([0-9]{0,4}|visible|infrared)$")] = "",
+    spotlight: Annotated[int | None, Query(ge=0, le=254)] = None,
 ) -> Response:
-    return _picture_reply(desk.pictures.part(page, box, size, band), "jpeg")
+    return _picture_reply(desk.pictures.part(page, box, size, band, spotlight), "jpeg")
 
 
 @router.get("/pages/{number}/text")
 def text(desk: TheDesk, page: ThePage, box: TheBox) -> Response:
-    return json_reply(desk.text_in(page, box))
+    return json_reply(desk.transcription(page, box))
 
 
 @router.get("/pages/{number}/bands")
 def bands(desk: TheDesk, page: ThePage) -> Response:
-    return json_reply(desk.pictures.bands(page))
+    return json_reply(desk.pictures.band_names(page))
 
 
 @router.get("/pages/{number}/ink-map")

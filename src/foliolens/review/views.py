@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass
 from typing import Any
 
+from foliolens.evidence.verse import VerseEvidence
 from foliolens.findings import Box, Finding
 from foliolens.jsonlines import to_json
 from foliolens.runs.places import Place, State
@@ -40,12 +41,14 @@ class PlaceView:
     label: str
     box: Box
     note: str
-    text: str | None
+    poem: VerseEvidence | None
     machine: Finding[Any] | None
     position: int | None
     """Among the machine's findings; None where the present model finds nothing here."""
     window: Box
     """The part of the page that its card shows."""
+    spotlight: int | None
+    """Its position, where it is one of several inks and its card must pick it out from the others."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,10 @@ class PageCard:
 
 def version_of(page: StoredPage) -> str:
     return hashlib.sha256(to_json((page.ref, page.result))).hexdigest()[:16]
+
+
+def scaled_box(box: Box, across: float, down: float) -> Box:
+    return Box.from_edges(box.x * across, box.y * down, box.right * across, box.bottom * down)
 
 
 def finding_card(page: StoredPage, place: Place, cursor: Cursor) -> FindingCard:
@@ -94,17 +101,18 @@ def _page_view(page: StoredPage) -> PageView:
 
 
 def _place_view(page: StoredPage, place: Place) -> PlaceView:
-    window = _card_window(page, place.box)
+    among_inks = page.result.analysis == "ink" and len(page.result.findings) > 1
     return PlaceView(
         place.key,
         place.state,
         place.label,
         place.box,
         place.note,
-        place.text,
+        place.poem,
         place.machine,
         place.position,
-        window,
+        _card_window(page, place.box),
+        place.position if among_inks else None,
     )
 
 

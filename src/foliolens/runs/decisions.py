@@ -9,7 +9,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, Self
@@ -17,6 +17,7 @@ from typing import Any, Literal, NamedTuple, Self
 import msgspec
 
 from foliolens.errors import UsageError
+from foliolens.evidence.verse import VerseEvidence
 from foliolens.findings import Box, Finding
 from foliolens.jsonlines import EVIDENCE_TYPES, to_json
 from foliolens.runs.identity import image_digest
@@ -64,8 +65,8 @@ class Decision:
     seen: Finding[Any] | None = None
     """The machine's finding as it was then; None for a drawn box."""
     note: str = ""
-    text: str | None = None
-    """The OCR inside a box that was drawn or adjusted."""
+    transcription: VerseEvidence | None = None
+    """The OCR's text, heading and signature for a poem's box that was drawn or adjusted."""
 
 
 @dataclass(frozen=True)
@@ -201,7 +202,7 @@ class DecisionLog:
 
     def _decision(self, stored: dict[str, Any]) -> Decision:
         seen = stored["seen"] and msgspec.convert(stored["seen"], self._finding_type)
-        return Decision(**stored | {"box": Box(*stored["box"]), "seen": seen})
+        return replace(msgspec.convert(stored | {"seen": None}, Decision), seen=seen)
 
     def on_page(self, page: StoredPage) -> PageDecisions:
         return self.on_image(self.image_of(page))

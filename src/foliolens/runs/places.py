@@ -58,13 +58,22 @@ class Place:
         return self.decision.note if self.decision else ""
 
     @property
-    def text(self) -> str | None:
-        if self.decision and self.decision.verdict and self.decision.text is not None:
-            return self.decision.text or None
+    def redrawn(self) -> bool:
+        """Whether its box is a person's own."""
+        decision = self.decision
+        return decision is not None and (decision.seen is None or decision.seen.box != decision.box)
+
+    @property
+    def poem(self) -> VerseEvidence | None:
+        """What is known of the verse inside `box`, which may not be the machine's box."""
         source = self.machine
-        if self.decision and self.decision.seen and source and source.box != self.box:
+        if self.decision and source and source.box != self.box:
+            if self.decision.transcription:
+                return self.decision.transcription
             source = self.decision.seen
-        return getattr(source.evidence, "text", None) if source else None
+        if source is None or not isinstance(source.evidence, VerseEvidence):
+            return self.decision.transcription if self.decision else None
+        return replace(source.evidence, lines=None, stanzas=None) if self.redrawn else source.evidence
 
     @property
     def state(self) -> State:
@@ -144,16 +153,21 @@ def _summary(finding: Finding[Any]) -> tuple[str, float, Box]:
 
 def with_decisions(result: PageResult[Any], places: Sequence[Place]) -> PageResult[Any]:
     standing = [place for place in places if place.stands]
-    moved_to = {place.position: index for index, place in enumerate(standing) if place.position is not None}
+    moved_to = {place.position: index for index, place in enumerate(standing) if place.found}
     return replace(result, findings=tuple(_reviewed(place, result, moved_to) for place in standing))
 
 
-def _reviewed(place: Place, result: PageResult[Any], moved_to: dict[int, int]) -> Finding[Any]:
+def _reviewed(place: Place, result: PageResult[Any], moved_to: dict[int | None, int]) -> Finding[Any]:
     machine, state = place.machine, place.state
     assert state not in ("rejected", "overruled")
     evidence = machine.evidence if machine else EVIDENCE_TYPES[result.analysis]()
     if isinstance(evidence, VerseEvidence):
-        evidence = _poem_evidence(place, evidence, moved_to if place.found else {})
+        links = moved_to if place.found else {}
+        evidence = replace(
+            place.poem or evidence,
+            continues_in=links.get(evidence.continues_in),
+            continued_from=links.get(evidence.continued_from),
+        )
     agreed = machine if machine and machine.label == place.label else None
     reason = (agreed.reason if agreed else "set in review") if place.label == UNDETERMINED else None
     return replace(
@@ -162,29 +176,8 @@ def _reviewed(place: Place, result: PageResult[Any], moved_to: dict[int, int]) -
         score=agreed.score if agreed else PERSONS_SCORE,
         box=place.box,
         evidence=evidence,
-        outline=machine.outline if machine and not _redrawn(place) else None,
+        outline=machine.outline if machine and not place.redrawn else None,
         reason=reason,
         review=None if state == "unreviewed" else state,
         note=place.note or None,
-    )
-
-
-def _redrawn(place: Place) -> bool:
-    decision = place.decision
-    return (
-        decision is not None and place.kept and (decision.seen is None or decision.seen.box != decision.box)
-    )
-
-
-def _poem_evidence(place: Place, evidence: VerseEvidence, moved_to: dict[int, int]) -> VerseEvidence:
-    def relinked(position: int | None) -> int | None:
-        return None if position is None else moved_to.get(position)
-
-    if _redrawn(place):  # The machine counted the lines of another box.
-        evidence = replace(evidence, lines=len(place.text.splitlines()) if place.text else None, stanzas=None)
-    return replace(
-        evidence,
-        text=place.text,
-        continues_in=relinked(evidence.continues_in),
-        continued_from=relinked(evidence.continued_from),
     )

@@ -51,8 +51,13 @@ def decision_counts(run: Run) -> dict[str, int]:
             counts.update(place.state for place in places_on(page.result, decided))
         del counts["unreviewed"]
         counts["pages checked"] = sum(decided.checked for _, decided in applied.values())
+        decided_again = {
+            (page.ref.location, page.ref.page) for page, now in applied.values() if now.decisions
+        }
         counts["not applied"] = sum(
-            len(log.on_image(image).decisions) for image in log.images() if image.id not in applied
+            len(log.on_image(image).decisions)
+            for image in log.images()
+            if image.id not in applied and (image.location, image.page) not in decided_again
         )
     return dict(+counts)
 

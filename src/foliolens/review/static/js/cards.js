@@ -16,10 +16,10 @@ export function scoreOf({ machine, label }) {
 
 const problem = (text) => html("div.problem", {}, icon("warning"), html("p", {}, sentence(text)));
 
-function picture(run, page, box, loader) {
+function picture(run, page, { window: box, spotlight }, loader) {
   const holder = html("div.pixels");
   function image(band) {
-    const address = run.on(page, "image", { box, size: run.card_pixels, band });
+    const address = run.on(page, "image", { box, size: run.card_pixels, band, spotlight });
     const onload = () => element.classList.add("loaded");
     const onerror = async () => put(holder, problem(await whyNot(address)));
     const element = html("img", { alt: "", "data-src": address, "data-band": band, onload, onerror });
@@ -37,7 +37,14 @@ function mark({ box, machine, state }) {
   return outline ? svg(`polygon.${kind}`, { points: outline.join(" ") }) : rectangle(`rect.${kind}`, box);
 }
 
-const marks = (view, places) => svg("svg.marks", { viewBox: view.join(" "), "aria-hidden": "true" }, places.map(mark));
+const marks = (view, ...shapes) => svg("svg.marks", { viewBox: view.join(" "), "aria-hidden": "true" }, shapes);
+
+/** Pales what surrounds a poem, which is mostly other print. */
+function veil({ window, box }) {
+  const around = ([x, y, w, h]) => `M${x} ${y}h${w}v${h}h${-w}z`;
+  const shown = box.with(3, Math.min(box[3], window[1] + window[3] - box[1]));
+  return svg("path.veil", { d: around(window) + around(shown) });
+}
 
 function source(page) {
   const warned = page.warnings.length > 0 && html("span.warned", { title: page.warnings.join("\n") }, icon("warning"));
@@ -53,22 +60,24 @@ export function drawFindingCard(element, { page, place }, { run, loader, verbs }
   const tone = toneOf(place.state);
   Object.assign(element.dataset, { window: place.window, state: place.state, tone });
   element.setAttribute("aria-label", `${labelName(place.label)}, ${pageName(page)}, ${STATES[place.state]}`);
-  const gist = place.text?.split("\n")[0] ?? (place.label === "undetermined" && sentence(place.machine?.reason ?? ""));
+  const firstLine = place.poem?.text?.split("\n")[0];
+  const reason = place.label === "undetermined" && sentence(place.machine?.reason ?? "");
   const act = (name, symbol, key, verb, more) => button(name, { symbol, key, quiet: true, tabindex: -1, ...more }, verb);
   put(
     element,
     html(
       "a.picture",
       { href: run.link(`page/${page.id}`, { place: place.key }), tabindex: -1, "aria-label": "Open the page" },
-      kept || picture(run, page, place.window, loader),
-      marks(place.window, [place]),
+      kept || picture(run, page, place, loader),
+      marks(place.window, run.analysis === "verse" && veil(place), mark(place)),
       tone !== "open" && stateBadge(place.state),
     ),
     html(
       "div.caption",
       {},
-      html("p.verdict", {}, swatch(place.label), html("strong", {}, labelName(place.label)), scoreOf(place)),
-      gist && html(place.text ? "p.first-line" : "p.reason", { title: gist, dir: "auto" }, gist),
+      html("p.verdict", {}, swatch(place.label), html("strong", {}, labelName(place.label)), place.spotlight !== null && html("span.hint", {}, `ink ${place.spotlight + 1}`), scoreOf(place)),
+      firstLine && html("p.first-line", { title: firstLine, dir: "auto" }, firstLine),
+      reason && html("p.reason", { title: reason }, reason),
       source(page),
       place.note && html("p.note", { title: place.note }, place.note),
     ),
@@ -95,7 +104,7 @@ export function drawPageCard(element, { page, places, checked }, { run, loader }
       { href: run.link(`page/${page.id}`), tabindex: -1, "aria-label": "Open the page" },
       page.error
         ? problem(page.error)
-        : [element.querySelector(".pixels") ?? picture(run, page, whole, loader), marks(whole, standing)],
+        : [element.querySelector(".pixels") ?? picture(run, page, { window: whole }, loader), marks(whole, standing.map(mark))],
       checked && html("span.badge.kept", {}, "Fully checked"),
     ),
     html("div.caption", {}, html("p.verdict", {}, html("strong", {}, page.error ? "Failed" : found)), source(page)),

@@ -6,6 +6,7 @@ import { opacityChart } from "./opacity.js";
 import { colourOf, counted, labelName, number, percent } from "./words.js";
 
 const SPECTRUM_SIDE = 256;
+const GAUGE_END = 1.2;
 
 export const section = (title, ...content) => html("section", {}, html("h3", {}, title), content);
 
@@ -23,14 +24,15 @@ function ranking(candidates = []) {
   return candidates.length > 0 && section("The model's ranking", html("div.ranking", {}, candidates.map(bar)));
 }
 
-function poem(view, { heading, signature, lines, stanzas, snippets, continues_in, continued_from }) {
+function poem(view, { continues_in, continued_from }) {
   const { place } = view;
-  const text = place.text
+  const { text, heading, signature, lines, stanzas, snippets } = place.poem ?? {};
+  const quoted = text
     ? html(
         "blockquote.poem",
         { dir: "auto" },
         heading && html("strong", {}, heading),
-        html("p", {}, place.text),
+        html("p", {}, text),
         signature && html("cite", {}, signature),
       )
     : html("p.hint", {}, "There is no OCR text for this box.");
@@ -39,14 +41,13 @@ function poem(view, { heading, signature, lines, stanzas, snippets, continues_in
     return other && button(`Block ${view.places.indexOf(other) + 1}`, { kind: "link" }, () => view.select(other.key));
   }
   const sizes = [lines && counted(lines, "line"), stanzas && counted(stanzas, "stanza"), snippets && counted(snippets, "snippet")];
-  const sameBox = String(place.box) === String(place.machine?.box);
   return [
     facts([
-      ["Length", sameBox && sizes.filter(Boolean).join(", ")],
+      ["Length", sizes.filter(Boolean).join(", ")],
       ["Runs on from", link(continued_from)],
       ["Runs on in", link(continues_in)],
     ]),
-    section("Text", text),
+    section("Text", quoted),
   ];
 }
 
@@ -91,8 +92,27 @@ function fragment(view, { ranking: candidates, samples = [], size_mm, fibre_degr
   ];
 }
 
-function ink(view, { opacity = [], ranking: candidates, bands = [], pixels }) {
-  const showBand = (name) => view.showBand(view.bands.indexOf(name));
+function ratioGauge({ value, non_carbon_below, carbon_above, visible_nm, infrared_nm }) {
+  const end = Math.max(GAUGE_END, carbon_above * GAUGE_END);
+  const share = (ratio) => `${(Math.min(Math.max(ratio, 0), end) / end) * 100}%`;
+  const zone = (label, name, width) => html("span.zone", { style: { width: share(width), "--zone": colourOf(label) } }, name);
+  const bands = `${Math.round(infrared_nm)} nm over that at ${Math.round(visible_nm)} nm`;
+  return section(
+    "How much of it the infrared sees",
+    html(
+      "div.gauge",
+      {},
+      zone("non-carbon", "Non-carbon", non_carbon_below),
+      zone("undetermined", "", carbon_above - non_carbon_below),
+      zone("carbon", "Carbon", end - carbon_above),
+      html("span.needle", { style: { left: share(value) } }),
+    ),
+    html("p.hint", {}, `Its density at ${bands} is ${value.toFixed(2)}. From ${non_carbon_below.toFixed(2)} to ${carbon_above.toFixed(2)}, the two kinds overlap.`),
+  );
+}
+
+function ink(view, { opacity = [], ranking: candidates, bands = [], pixels, infrared_ratio, family, alignments = [] }) {
+  const showBand = (name) => view.bands.includes(name) && view.showBand(view.bands.indexOf(name));
   const verdict = ({ band, ranking: [best], strong }) => [band, best && `${labelName(best.label)}, ${strong ? "strong" : "weak"}`];
   return [
     opacity.length > 0 &&
@@ -101,9 +121,15 @@ function ink(view, { opacity = [], ranking: candidates, bands = [], pixels }) {
         opacityChart(view.places, view.place, view.bands[view.band], showBand),
         html("p.hint", {}, "Carbon stays opaque in the infrared; most other inks fade. The shading is the spread over the strokes."),
       ),
+    infrared_ratio && ratioGauge(infrared_ratio),
     ranking(candidates),
     bands.length > 0 && section("Best match in each band", facts(bands.map(verdict))),
-    facts([["Measured on", pixels && `${number(pixels)} pixels of ink`]]),
+    facts([
+      ["Family", family && labelName(family)],
+      ["Measured on", pixels && `${number(pixels)} pixels of ink`],
+      ["Overexposed", opacity.flatMap(({ band, clipped }) => (clipped ? [band] : [])).join(", ")],
+      ["Not aligned", alignments.flatMap(({ band, aligned }) => (aligned ? [] : [band])).join(", ")],
+    ]),
   ];
 }
 

@@ -13,6 +13,12 @@ const BATCH = 48;
 const RECOUNT_MILLISECONDS = 600;
 const SORTS = { score: "Highest score first", doubt: "Most doubtful first", page: "In page order" };
 
+function keyHints(kind) {
+  const deciding = kind === "findings" ? { A: "accept", R: "reject", L: "relabel", N: "note", U: "undo" } : {};
+  const hints = Object.entries({ ...deciding, Enter: "open the page", "?": "all keys" });
+  return html("p.key-hints", {}, hints.map(([key, does]) => html("span", {}, html("kbd", {}, key), does)));
+}
+
 export class Gallery {
   items = [];
   selected = 0;
@@ -33,7 +39,7 @@ export class Gallery {
     this.scroller = html("div.scroller", {}, this.grid, this.end);
     this.loader = new Loader(this.scroller);
     const heading = html("div.heading", {}, this.heading, this.progress, kind === "findings" && this.#sorter());
-    this.element = html("div.gallery", {}, this.sidebar.element, html("section.results", {}, heading, this.scroller));
+    this.element = html("div.gallery", {}, this.sidebar.element, html("section.results", {}, heading, this.scroller, keyHints(kind)));
     this.nearEnd = new IntersectionObserver((entries) => entries.at(-1).isIntersecting && this.more(), {
       root: this.scroller,
       rootMargin: "0px 0px 400% 0px",

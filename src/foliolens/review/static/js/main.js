@@ -31,7 +31,7 @@ function drawBar() {
     brand,
     run && [
       html("nav", {}, tab("findings", "Findings"), tab("pages", "Pages")),
-      html("p.run", { title: `${run.folder}\n${run.model}` }, icon(run.analysis), html("strong", {}, ANALYSES[run.analysis]), html("span", {}, run.name)),
+      html("p.run", { title: `${run.folder}\n${run.model}` }, icon(run.analysis), html("strong", {}, ANALYSES[run.analysis]), run.name !== run.analysis && html("span", {}, run.name)),
       saveStatus,
       button("Undo", { symbol: "undo", key: "U", quiet: true }, () => turn(run, "undo")),
       button("Redo", { symbol: "redo", key: "Shift+U", quiet: true }, () => turn(run, "redo")),

@@ -7,11 +7,20 @@ const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [340, 200, 38, 22, 16, 26];
 const INFRARED_FROM_NM = 750;
 const LEAST_TICK_GAP = 34;
 const MOST_DOTS = 20;
-// Only to put broad bands in order along the axis.
-const NOMINAL_NM = { UV: 365, VIS: 550, IR: 940 };
+// Only to put broad bands, and a colour photograph's channels, in order along the axis.
+const NOMINAL_NM = { UV: 375, blue: 460, green: 540, VIS: 550, red: 605, IR: 940 };
 
-const wavelengthOf = (point) => point.wavelength_nm ?? NOMINAL_NM[point.band] ?? NOMINAL_NM.VIS;
+const channelOf = (point) => point.band.split(" ").at(-1);
+const wavelengthOf = (point) => point.wavelength_nm ?? NOMINAL_NM[channelOf(point)] ?? NOMINAL_NM.VIS;
+/** The name that the band switcher has for it. */
+const bandOf = (point) => point.band.replace(/ (red|green|blue)$/, "");
 const curveOf = (place) => (place.machine?.evidence.opacity ?? []).toSorted((a, b) => wavelengthOf(a) - wavelengthOf(b));
+
+/** The band in which this ink is easiest to see. */
+export function clearestBand(place) {
+  const [clearest] = curveOf(place ?? {}).sort((a, b) => b.opacity - a.opacity);
+  return clearest && bandOf(clearest);
+}
 
 /** `band` names the band on show, and `showBand(name)` is called for a point that is clicked. */
 export function opacityChart(places, selected, band, showBand) {
@@ -30,7 +39,7 @@ export function opacityChart(places, selected, band, showBand) {
   function tick(point) {
     if (x(point) - taken < LEAST_TICK_GAP) return null;
     taken = x(point);
-    const name = point.wavelength_nm ? String(Math.round(point.wavelength_nm)) : point.band;
+    const name = point.wavelength_nm ? String(Math.round(point.wavelength_nm)) : channelOf(point);
     return svg("text", { x: taken, y: HEIGHT - 8, "text-anchor": "middle" }, name);
   }
   function ink(place) {
@@ -38,7 +47,7 @@ export function opacityChart(places, selected, band, showBand) {
     const dot = (point) =>
       svg(
         "circle",
-        { cx: x(point), cy: y(point.opacity), r: 4, onclick: () => showBand(point.band) },
+        { cx: x(point), cy: y(point.opacity), r: 4, onclick: () => showBand(bandOf(point)) },
         svg("title", {}, `${labelName(place.label)}, ${point.band}: ${Math.round(point.opacity * 100)}%`),
       );
     return svg(
@@ -50,7 +59,7 @@ export function opacityChart(places, selected, band, showBand) {
     );
   }
   const infrared = Math.max(along(INFRARED_FROM_NM), LEFT);
-  const shown = points.find((point) => point.band === band);
+  const shown = points.findLast((point) => bandOf(point) === band);
   return svg(
     "svg.chart",
     { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": "Opacity of each ink, by band" },
@@ -60,6 +69,7 @@ export function opacityChart(places, selected, band, showBand) {
     ],
     [0, 0.5, 1].map(level),
     points.map(tick),
+    points.some((point) => point.wavelength_nm) && svg("text", { x: LEFT - 12, y: HEIGHT - 8, "text-anchor": "end" }, "nm"),
     shown && svg("line.shown", { x1: x(shown), x2: x(shown), y1: TOP, y2: y(0) }),
     [...places.filter((place) => place !== selected), selected].map(ink),
   );

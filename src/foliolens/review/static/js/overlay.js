@@ -6,6 +6,7 @@ import { colourOf, labelName, toneOf } from "./words.js";
 
 const TAG_HEIGHT = 20;
 const HANDLE_SIDE = 9;
+const OTHER_INKS_ALPHA = 70;
 const ruler = document.createElement("canvas").getContext("2d");
 
 function tag([x, y], text, tone, row) {
@@ -19,10 +20,14 @@ function tag([x, y], text, tone, row) {
   );
 }
 
+/** Samples overlap, so each is a dot, and only the chosen one shows its square. */
 function samples({ machine }, { viewer, sample }) {
-  return (machine?.evidence.samples ?? []).map(({ box, label }, index) =>
-    rectangle(index === sample ? "rect.sample.chosen" : "rect.sample", viewer.toScreen(box), { style: { color: colourOf(label) } }),
-  );
+  const all = machine?.evidence.samples ?? [];
+  function dot({ box, label }) {
+    const [cx, cy] = handlePoint(viewer.toScreen(box), [0.5, 0.5]);
+    return svg("circle.sample", { cx, cy, r: 6, fill: colourOf(label) });
+  }
+  return [all[sample] && rectangle("rect.chosen-sample", viewer.toScreen(all[sample].box)), all.map(dot)];
 }
 
 function marksOf(place, index, view) {
@@ -62,7 +67,7 @@ export function overlayOf(view) {
 }
 
 /** Colours the server's map, whose grey level is the number of the machine's finding. */
-export function inkCanvas(map, places) {
+export function inkCanvas(map, places, selected) {
   const canvas = html("canvas.ink-map", { width: map.naturalWidth, height: map.naturalHeight });
   const context = canvas.getContext("2d");
   context.drawImage(map, 0, 0);
@@ -70,7 +75,7 @@ export function inkCanvas(map, places) {
   const colours = [];
   for (const { position, label, state } of places) {
     if (position === null || toneOf(state) === "dropped") continue;
-    colours[position + 1] = [...colourOf(label).match(/\w\w/g).map((pair) => parseInt(pair, 16)), 255];
+    colours[position + 1] = [...colourOf(label).match(/\w\w/g).map((pair) => parseInt(pair, 16)), position === selected?.position ? 255 : OTHER_INKS_ALPHA];
   }
   for (let at = 0; at < pixels.data.length; at += 4) {
     const colour = colours[pixels.data[at]];

@@ -1,13 +1,14 @@
 // One page: its scan, its findings, and the way to the pages before and after it.
 
 import { request, whyNot } from "./api.js";
-import { holds } from "./boxes.js";
+import { handlePoint, holds } from "./boxes.js";
 import { decide, decidingKeys, verbsFor } from "./deciding.js";
 import { askLabel, showFigure } from "./dialogs.js";
 import { html, icon, put } from "./dom.js";
 import { Editor } from "./editor.js";
 import { ARROWS, directionOf } from "./keys.js";
 import { showFailure, toast } from "./notices.js";
+import { clearestBand } from "./opacity.js";
 import { inkCanvas, overlayOf } from "./overlay.js";
 import { panelOf } from "./panel.js";
 import { ZOOM_STEP, navigation, scanTools } from "./tools.js";
@@ -15,7 +16,7 @@ import { Viewer, wholePicture } from "./viewer.js";
 import { sentence } from "./words.js";
 
 const PAN_PIXELS = 80;
-const FINDING_SHARE = { verse: 0.8, material: 1, ink: 1 };
+const FINDING_SHARE = { verse: 0.9, material: 1, ink: 1 };
 const area = ({ box }) => box[2] * box[3];
 
 export class PageView {
@@ -25,6 +26,7 @@ export class PageView {
   showsMarks = true;
   showsInk = false;
   #closed = new AbortController();
+  #address = location.hash;
 
   /** Paging follows `gallery` while it has this page selected, and otherwise the sources' order. */
   constructor(run, detail, gallery) {
@@ -108,6 +110,7 @@ export class PageView {
   select(key, { frame = true } = {}) {
     this.editor.cancel();
     Object.assign(this, { key, sample: 0 });
+    this.#drawInk();
     this.#draw();
     this.element.querySelector('.place-row[aria-pressed="true"]')?.scrollIntoView({ block: "nearest" });
     if (frame) this.frame();
@@ -118,7 +121,9 @@ export class PageView {
   }
 
   pick(point) {
-    const sample = this.place?.machine?.evidence.samples?.findLastIndex(({ box }) => holds(box, point)) ?? -1;
+    const samples = this.place?.machine?.evidence.samples ?? [];
+    const away = ({ box }) => Math.hypot(...handlePoint(box, [0.5, 0.5]).map((value, axis) => value - point[axis]));
+    const sample = samples.indexOf(samples.filter(({ box }) => holds(box, point)).sort((a, b) => away(a) - away(b))[0]);
     const [smallest] = this.places.filter(({ box }) => holds(box, point)).sort((a, b) => area(a) - area(b));
     if (sample >= 0) this.chooseSample(sample);
     else if (smallest) this.select(smallest.key, { frame: false });
@@ -192,9 +197,10 @@ export class PageView {
 
   async #openBands() {
     // Where the capture cannot be opened, the viewer says why.
-    const { names, first } = await request(this.run.on(this.page, "bands")).catch(() => ({ names: [""], first: 0 }));
-    this.bands = names;
-    await this.showBand(first);
+    this.bands = await request(this.run.on(this.page, "bands")).catch(() => [""]);
+    await this.showBand(Math.max(this.bands.indexOf(clearestBand(this.place)), 0));
+    // Where there are several inks, only the map shows which is which.
+    if (this.place?.spotlight != null && !this.showsInk) await this.toggleInk();
   }
 
   showBand(index) {
@@ -217,10 +223,12 @@ export class PageView {
   }
 
   #drawInk() {
-    if (this.inkMap?.naturalWidth) this.viewer.cover(this.showsInk ? inkCanvas(this.inkMap, this.places) : null);
+    if (this.inkMap?.naturalWidth) this.viewer.cover(this.showsInk ? inkCanvas(this.inkMap, this.places, this.place) : null);
   }
 
   get shortcuts() {
+    // A key meant for the page that is on its way must not decide on this one.
+    if (location.hash !== this.#address) return {};
     const { viewer, editor, run } = this;
     const moving = [
       { keys: ["j"], does: "Next finding", act: () => this.#step(1) },

@@ -5,7 +5,7 @@ import { swatch } from "./dialogs.js";
 import { button, html, icon, pressed } from "./dom.js";
 import { evidenceOf, facts, section } from "./evidence.js";
 import { warning } from "./notices.js";
-import { NOUNS, counted, labelName, pageDetails, pageName, sentence, toneOf } from "./words.js";
+import { NOUNS, counted, fieldName, labelName, pageDetails, pageName, toneOf } from "./words.js";
 
 function notices(view) {
   const { page, detail } = view;
@@ -62,7 +62,7 @@ function about({ page }) {
   return section(
     "About this page",
     facts([
-      ...Object.entries(page.record).map(([name, value]) => [sentence(name), linked(value)]),
+      ...Object.entries(page.record).map(([name, value]) => [fieldName(name), linked(value)]),
       ["Source", page.source],
       ["Size", page.width && `${page.width} × ${page.height} pixels`],
       ["Model", page.model],

@@ -8,7 +8,7 @@ const WHOLE_PIXELS = 1600;
 const LARGEST_PIXELS = 4096;
 const SETTLE_MILLISECONDS = 140;
 const MOST_ZOOM = 8;
-const MARGIN = 56;
+const MARGIN = 80;
 
 export const wholePicture = (run, page, band) =>
   run.on(page, "image", { box: [0, 0, page.width, page.height], size: WHOLE_PIXELS, band });

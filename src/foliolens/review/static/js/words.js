@@ -36,6 +36,7 @@ export const colourOf = (label) =>
 
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const labelName = (label) => (COLOURS.has(label) ? sentence(label.replace("_", " ")) : label);
+export const fieldName = (name) => (name === "lccn" ? "LCCN" : sentence(name.replaceAll("_", " ")));
 export const number = (count) => count.toLocaleString("en");
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 
@@ -50,7 +51,7 @@ export const pageName = (page) => page.record.title || page.record.shelfmark || 
 
 /** What tells a page from the others of its title. */
 export function pageDetails(page) {
-  const leaf = page.record.page ? `p. ${page.record.page}` : page.page > 1 && `p. ${page.page}`;
+  const leaf = page.record.page_number ? `p. ${page.record.page_number}` : page.page > 1 && `p. ${page.page}`;
   const named = pageName(page) !== fileName(page);
   const file = named && !leaf && !/^https?:/.test(page.source) && fileName(page);
   return [page.record.date, page.record.side, leaf, file].filter(Boolean).join(" · ");
