@@ -9,8 +9,20 @@ import numpy as np
 from foliolens.findings import Box
 from foliolens.imaging.picture import Mask, Pixels
 
-OUTLINE_TOLERANCE = 0.7
+OUTLINE_TOLERANCE = 1.0
 """In cells of the coverage map: drops the staircase and keeps the shape."""
+CRACK_WIDTH = 5
+"""In cells. Parts that lie closer, which is 0.6% of the frame, are one cracked piece."""
+
+
+def outer_edges(surface: Mask) -> list[cv2.typing.MatLike]:
+    """The contour of each piece, largest first."""
+    padded = np.pad(surface, CRACK_WIDTH).astype(np.uint8)
+    joined = cv2.morphologyEx(padded, cv2.MORPH_CLOSE, np.ones((CRACK_WIDTH, CRACK_WIDTH), np.uint8))
+    edges, _ = cv2.findContours(
+        joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE, offset=(-CRACK_WIDTH,) * 2
+    )
+    return sorted(edges, key=cv2.contourArea, reverse=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,9 +45,9 @@ class Fragment:
     def outline(self) -> tuple[tuple[int, int], ...]:
         """The outer edge as (x, y) points in page pixels."""
         box, (rows, columns) = self.box, self.coverage.shape
-        if min(rows, columns) < 2 or self.coverage.min() > 127:
+        if min(rows, columns) < 2 or self._filled.min() > 127:
             return (box.x, box.y), (box.right, box.y), (box.right, box.bottom), (box.x, box.bottom)
-        cells = cv2.approxPolyDP(self._edge, OUTLINE_TOLERANCE, closed=True)[:, 0]
+        cells = cv2.approxPolyDP(outer_edges(self._filled > 0)[0], OUTLINE_TOLERANCE, closed=True)[:, 0]
         points = np.rint(cells * (box.w / (columns - 1), box.h / (rows - 1))) + (box.x, box.y)
         return tuple((int(x), int(y)) for x, y in points)
 
@@ -49,16 +61,17 @@ class Fragment:
 
     def silhouette(self, window: Box | None = None, shape: tuple[int, ...] | None = None) -> Mask:
         """As `mask`, but True in the holes as well."""
-        filled = cv2.drawContours(self.coverage.copy(), [self._edge], -1, (255,), cv2.FILLED)
-        # The filled contour would harden the soft rim, and so move the edge.
-        inner = cv2.erode(filled, np.ones((3, 3), np.uint8))
-        return self._resample(np.maximum(self.coverage, inner), window or self.box, shape)
+        return self._resample(self._filled, window or self.box, shape)
 
     @cached_property
-    def _edge(self) -> cv2.typing.MatLike:
-        solid = (self.coverage > 127).astype(np.uint8)
-        contours, _ = cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-        return max(contours, key=cv2.contourArea)
+    def _filled(self) -> Pixels:
+        """The coverage with its cracks and holes filled; the whole box, if that leaves it in parts."""
+        edges = outer_edges(self.coverage > 127)
+        if len(edges) != 1:
+            return np.full_like(self.coverage, 255)
+        return np.asarray(
+            cv2.drawContours(np.zeros_like(self.coverage), edges, 0, (255,), cv2.FILLED), np.uint8
+        )
 
     def _resample(self, coverage: Pixels, window: Box, shape: tuple[int, ...] | None) -> Mask:
         rows, columns = shape[:2] if shape else (window.h, window.w)

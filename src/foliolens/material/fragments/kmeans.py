@@ -1,39 +1,43 @@
-"""The paper's way to find fragments (Reynolds et al., section II-B)."""
+"""The published way to find fragments (Reynolds et al., section II-B).
+
+The paper works by k-means "and by hand". Here the network does the hand's part: it says which clusters are
+ground, and where the rulers, charts and labels lie.
+"""
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from foliolens.findings import Box
-from foliolens.imaging.picture import Picture
+from foliolens.imaging.networks import Network
+from foliolens.imaging.picture import Picture, Pixels
 from foliolens.material.fragments.fragment import Fragment
+from foliolens.material.fragments.pieces import separate_pieces
+from foliolens.material.fragments.survey import survey_of
+
+CLUSTERS = 8
+"""The paper gives no number. Fewer leave a dark skin in one cluster with its black ground."""
+SAMPLE_STEP = 6
+SURE_SURFACE = 0.9
 
 
-def find_fragments_by_kmeans(picture: Picture) -> list[Fragment]:
-    scale = min(1.0, 400 / max(picture.width, picture.height))
-    size = max(round(picture.width * scale), 1), max(round(picture.height * scale), 1)
-    whole = [Fragment.filling(Box(0, 0, picture.width, picture.height))]
-    if min(size) < 16:
-        return whole
-    small = cv2.resize(picture.colour(scale).pixels, size, interpolation=cv2.INTER_AREA)
-    lab = cv2.cvtColor(cv2.medianBlur(small, 5), cv2.COLOR_RGB2Lab).astype(np.float32) * np.float32(
-        [0.5, 2, 2]
-    )
-    cv2.setRNGSeed(0)
-    _, labels, centres = cv2.kmeans(lab.reshape(-1, 3), 2, None, (3, 10, 1.0), 1, cv2.KMEANS_PP_CENTERS)
-    labels = labels.reshape(lab.shape[:2])
-    rim = np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]]).mean()
-    surface = (labels != round(rim)).astype(np.uint8)
-    if np.linalg.norm(centres[0] - centres[1]) < 22:
-        return whole
-    count, parts, stats, _ = cv2.connectedComponentsWithStats(surface)
-    found = []
-    for part in range(1, count):
-        x, y, w, h, area = stats[part]
-        if (
-            area > max(0.01 * surface.size, 0.15 * stats[1:, 4].max())
-            and lab[parts == part][:, 1:].std(0).max() < 16
-        ):
-            box = Box.from_edges(x / scale, y / scale, (x + w) / scale, (y + h) / scale)
-            coverage = (parts[y : y + h, x : x + w] == part).astype(np.uint8) * np.uint8(255)
-            found.append(Fragment(box.clipped(picture.width, picture.height), coverage))
-    return sorted(found, key=lambda fragment: -fragment.area) or whole
+def find_fragments_by_kmeans(picture: Picture, network: Network | None = None) -> list[Fragment]:
+    """As `find_fragments`, but the edges are those of the colour clusters."""
+    survey = survey_of(picture, network)
+    clusters = cluster_colours(survey.pixels)
+    votes = np.bincount(clusters[~survey.furniture], survey.surface[~survey.furniture] - 0.5, CLUSTERS)
+    in_surface_cluster = (votes > 0)[clusters] & (survey.surface > 1 - SURE_SURFACE) & ~survey.furniture
+    # Ink falls into a dark ground's cluster, and a pale margin into a light one's.
+    return separate_pieces(in_surface_cluster | (survey.surface > SURE_SURFACE), survey)
+
+
+def cluster_colours(pixels: Pixels, count: int = CLUSTERS) -> NDArray[np.intp]:
+    """The k-means cluster of each RGB pixel, by its Lab colour."""
+    lab = cv2.cvtColor(cv2.medianBlur(pixels, 3), cv2.COLOR_RGB2Lab).astype(np.float32)
+    lab[..., 0] *= 100 / 255
+    sample = lab[::SAMPLE_STEP, ::SAMPLE_STEP].reshape(-1, 3)
+    count = min(count, len(sample))
+    # Starts from equal shares of lightness, so the answer depends on no random state.
+    start = (sample[:, 0].argsort().argsort() * count // len(sample)).astype(np.int32)[:, None]
+    until = (cv2.TERM_CRITERIA_MAX_ITER + cv2.TERM_CRITERIA_EPS, 20, 0.2)
+    centres = np.asarray(cv2.kmeans(sample, count, start, until, 1, cv2.KMEANS_USE_INITIAL_LABELS)[2])
+    return np.asarray(np.argmax(lab @ centres.T - (centres**2).sum(1) / 2, axis=2))
