@@ -64,6 +64,15 @@ def test_only_the_size_and_region_needed_are_asked_for(server):
     ]
 
 
+def test_a_band_is_asked_for_at_its_step_and_only_once(server):
+    picture, window = open_service(server.image("p", PAGE).base), Box(100, 200, 301, 400)
+    for _ in range(2):
+        samples = picture.read_window(window, 4)
+        assert samples.shape == PAGE[window.slices][::4, ::4].shape
+        assert error_against(samples, PAGE[window.slices]) < 3
+    assert server.requests[1:] == ["/iiif/p/100,200,301,400/76,/0/default.jpg"]
+
+
 def test_an_id_with_a_query_is_used_as_it_is(server):
     assert (
         open_service(server.image("iipsrv.fcgi/?iiif=cache/a.tif", PAGE).base).grey(0.1).pixels.shape[1]
@@ -77,8 +86,9 @@ def test_a_server_that_holds_back_resolution_gives_true_coordinates_and_a_warnin
     assert raster.scale_x == pytest.approx(0.25, abs=0.01)
     assert raster.to_page(Box(0, 0, *raster.pixels.shape[::-1])) == (0, 0, 1001, 1403)
     assert "only 25%" in picture.warnings[0]
+    picture.grey(1.0)
+    assert len(server.requests) == 3
     assert picture.samples().shape == PAGE.shape
-    assert len(server.requests) <= 3
 
 
 def test_a_placeholder_of_another_shape_is_not_taken_for_the_page(server):

@@ -3,11 +3,13 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from itertools import pairwise
 
+import numpy as np
 import pytest
 from loopback.documents import alto, landscape
 from loopback.server import Reply, json_reply
 
 from foliolens.errors import StopError, UnreadableError
+from foliolens.imaging.reader import open_picture
 from foliolens.sources import chronicling
 from foliolens.sources.listing import list_pages
 from foliolens.sources.locations import read_bytes
@@ -53,6 +55,20 @@ def test_a_title_gives_its_pages_with_record_image_and_text(star):
     }
     assert open_page(refs[1]).grey(0.5).pixels.shape == (40, 30)
     assert read_lines(refs[1], 60, 80)[0].text == "A line of verse"
+
+
+def test_a_real_page_arrives_as_it_is_on_disk_through_passing_faults(loc, data):
+    issue = data / "formats/ndnp/batch_local/sn85058233/17082901001/1935080201"
+    scan = open_picture(issue / "1289.jp2").grey(0.25).pixels
+    loc.page("1935-08-02", 2, scan, (issue / "1289.xml").read_bytes())
+    loc.misbehave("collections", Reply(b"<html>Back soon</html>"), times=1)
+    loc.misbehave("info.json", Reply(status=503), times=1)
+    loc.misbehave("default.jpg", Reply(bytes(1000), cut_after=10), times=1)
+    (ref,) = list_pages([TITLE], "verse")
+    picture = open_page(ref)
+    assert np.abs(picture.grey().pixels.astype(int) - scan).mean() < 3
+    heading = read_lines(ref, picture.width, picture.height)[0]
+    assert (heading.text, heading.box) == ("Page Two", (83, 60, 51, 11))
 
 
 def test_dates_go_into_the_search(star):

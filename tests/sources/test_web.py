@@ -83,6 +83,12 @@ def test_an_address_without_a_suffix_is_known_by_its_content(server):
     assert open_page(refs[0]).width == 600
 
 
+def test_a_book_is_not_downloaded_for_each_of_its_pages(server):
+    refs = list_pages([server.serve("/book.tif", encoded("TIFF", pages=9))], "verse")
+    assert [open_page(ref).grey().pixels[0, 0] for ref in refs] == list(range(200, 110, -10))
+    assert len(server.requests) == 3
+
+
 def test_redirects_are_followed_but_bounded(server):
     server.serve("/a.jpg", JPEG)
     assert read_bytes(server.serve("/moved", Reply(status=301, headers={"Location": "a.jpg"}))) == JPEG

@@ -17,13 +17,10 @@ from foliolens.sources.refs import PageRef
 PAGED_SUFFIXES = frozenset({".tif", ".tiff", ".ptif", ".btf", ".pdf", ".heic", ".heif", ".hif"})
 ONE_PAGE_SUFFIXES = IMAGE_SUFFIXES - PAGED_SUFFIXES
 # Pictures that a survey must not pass over in silence. Many raw files are TIFFs that start with a thumbnail.
-UNREAD_SUFFIXES = (
-    frozenset(
-        {".dng", ".cr2", ".cr3", ".nef", ".arw", ".orf", ".raf", ".rw2", ".iiq", ".3fr", ".pef"}
-        | {".avif", ".jxl", ".psd", ".djvu", ".sid", ".pbm", ".pgm", ".ppm", ".pnm"}
-    )
-    - IMAGE_SUFFIXES
-)
+UNREAD_SUFFIXES = frozenset(
+    {".dng", ".cr2", ".cr3", ".nef", ".arw", ".orf", ".raf", ".rw2", ".iiq", ".3fr", ".pef"}
+    | {".avif", ".jxl", ".psd", ".djvu", ".sid", ".pbm", ".pgm", ".ppm", ".pnm"}
+).difference(IMAGE_SUFFIXES)
 
 
 def suffix_of(name: str) -> str:
@@ -165,8 +162,11 @@ class Walk:
             return
         if page := self.as_one_page(folder):
             yield page
-            return
-        once, stems = PagesOnce(), None
+        else:
+            yield from self._loose_pages(folder)
+
+    def _loose_pages(self, folder: Folder) -> Iterator[PageRef]:
+        once, unread = PagesOnce(), []
         for name in folder.contents.files:
             suffix = suffix_of(name)
             # An archive beside its own unpacked folder would give every page twice.
@@ -175,9 +175,9 @@ class Walk:
             elif suffix in IMAGE_SUFFIXES:
                 yield from once.pages(folder.scan(name))
             elif suffix in UNREAD_SUFFIXES:
-                if stems is None:
-                    stems = {
-                        other.rpartition(".")[0] for other in filter(is_page_file, folder.contents.files)
-                    }
-                if name.rpartition(".")[0] not in stems:
+                unread.append(name)
+        if unread:
+            read = {name.rpartition(".")[0] for name in folder.contents.files if is_page_file(name)}
+            for name in unread:
+                if name.rpartition(".")[0] not in read:
                     yield from file_pages(folder.file(name))

@@ -14,6 +14,7 @@ from zipfile import ZipInfo
 
 from foliolens.errors import UnreadableError
 from foliolens.sources import locations
+from foliolens.sources.limits import MAX_FOLDER_DEPTH
 from foliolens.sources.refs import PageRef
 
 # What operating systems and file servers leave in folders. Some of these hold thumbnails.
@@ -201,7 +202,7 @@ class ZipFolder(Folder):
         root = ZipFolder(archive.source, archive.location, Path(archive.source).stem)
         for member in locations.open_archive(archive.location).filelist:
             # Windows PowerShell writes backslashes.
-            *parents, name = member.filename.replace("\\", "/").split("/")
+            *parents, name = member.filename.replace("\\", "/").split("/", MAX_FOLDER_DEPTH + 1)
             folder = root
             for parent in parents:
                 folder = folder.folder(parent) if parent.strip(".") else folder

@@ -30,7 +30,7 @@ class Entry:
 
 
 def is_list(source: str) -> bool:
-    return suffix_of(source) in LIST_SUFFIXES and is_path(source)
+    return suffix_of(source) in LIST_SUFFIXES and is_path(source) and os.path.isfile(absolute(source))  # noqa: PTH113
 
 
 def read_list(source: str) -> Iterator[Entry]:

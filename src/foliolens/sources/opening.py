@@ -1,5 +1,6 @@
 """From a page reference to its pixels and its text. This runs in workers, so network code loads on demand."""
 
+from functools import lru_cache
 from pathlib import Path
 
 from foliolens.errors import UnreadableError
@@ -20,8 +21,10 @@ def open_page(ref: PageRef) -> Picture:
         from foliolens.sources.iiif.picture import open_service
 
         return open_service(ref.service or ref.location.removesuffix(SERVICE_SUFFIX))
-    file = read_bytes(ref.location) if scheme_of(ref.location) else Path(ref.location)
-    return open_picture(file, _page_in_file(ref))
+    page = _page_in_file(ref)
+    if not scheme_of(ref.location):
+        return open_picture(Path(ref.location), page)
+    return open_picture(read_bytes(ref.location) if page == 1 else _book(ref.location, ref.fingerprint), page)
 
 
 def read_lines(ref: PageRef, width: int, height: int) -> list[TextLine]:
@@ -37,6 +40,12 @@ def read_lines(ref: PageRef, width: int, height: int) -> list[TextLine]:
         return read_alto_lines(ref.alto, _page_in_file(ref), width, height)
     except UnreadableError as error:
         raise type(error)(f"the ALTO text cannot be used: {error}") from error
+
+
+@lru_cache(maxsize=1)
+def _book(location: str, fingerprint: str) -> bytes:
+    """A file of many pages is fetched once by each worker, not once for each page."""
+    return read_bytes(location)
 
 
 def _page_in_file(ref: PageRef) -> int:

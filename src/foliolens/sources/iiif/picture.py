@@ -25,6 +25,8 @@ _ROUNDING_PIXELS = 2
 _ROUNDING_SHARE = 0.01
 # A server that shrinks images below this has no mere cap on size: it shows thumbnails only.
 _LEAST_CAP_PIXELS = 100
+# Replies are kept as they came, so that overlapping crops and a band's second reading ask for nothing twice.
+_MOST_KEPT_BYTES = 30 * MEGABYTE
 
 
 def open_service(base: str) -> "ServicePicture":
@@ -38,10 +40,19 @@ class ServicePicture(Picture):
         self.width, self.height = service.width, service.height
         self._latest: tuple[float, Pixels] | None = None
         self._finest_scale = 1.0
+        self._replies: dict[Request, bytes] = {}
+        self._kept_bytes = 0
 
     def samples(self) -> Samples:
-        pixels = self._decode(1.0, True, False)
-        return _resized(pixels, (self.width, self.height))
+        return self.read_window(None, 1)
+
+    def read_window(self, window: Box | None, step: int) -> Samples:
+        """As `Band.read`. No pixels are kept, since a capture has many bands."""
+        box = window.clipped(self.width, self.height) if window else self._service.whole
+        size = math.ceil(box.w / step), math.ceil(box.h / step)
+        if not box.area:
+            return np.zeros(size[::-1], np.uint8)
+        return _resized(self._read(box, min(1 / step, self._finest_scale)), size)
 
     def crop(self, box: Box, scale: float = 1.0) -> Pixels:
         box = box.clipped(self.width, self.height)
@@ -74,8 +85,6 @@ class ServicePicture(Picture):
         pixels = first if len(plan) == 1 else self._stitched(plan, first, covered)
         if _is_short(pixels.shape[1], covered.w * scale):
             self._note_held_back(pixels.shape[1] / covered.w)
-        if covered == self._service.whole:
-            self._latest = pixels.shape[1] / self.width, pixels
         return _cut(pixels, covered, box)
 
     def _under_hidden_cap(self, box: Box, scale: float, shrunk: Pixels) -> list[Request] | None:
@@ -110,15 +119,21 @@ class ServicePicture(Picture):
 
     def _fetch(self, request: Request) -> Pixels:
         region = request.region
-        # No encoding of the region at its native size takes more than 8 bytes a pixel.
-        picture = open_picture(fetch(self._service.url(request), 8 * region.area + 5 * MEGABYTE))
+        if (reply := self._replies.get(request)) is None:
+            # No encoding of the region at its native size takes more than 8 bytes a pixel.
+            reply = fetch(self._service.url(request), 8 * region.area + 5 * MEGABYTE)
+        picture = open_picture(reply)
         slack = _ROUNDING_PIXELS * max(region.h / region.w, 1) + picture.height * _ROUNDING_SHARE
         if abs(picture.width * region.h / region.w - picture.height) > slack:
             raise UnreadableError(
                 f"the server sent an image of {picture.width} by {picture.height} for a region of "
                 f"{region.w} by {region.h}; it may be a placeholder for a page that needs a login"
             )
-        return to_8_bit(picture.samples())
+        pixels = to_8_bit(picture.samples())
+        if request not in self._replies and self._kept_bytes + len(reply) <= _MOST_KEPT_BYTES:
+            self._replies[request] = reply
+            self._kept_bytes += len(reply)
+        return pixels
 
     def _note_held_back(self, scale: float) -> None:
         self._finest_scale = min(self._finest_scale, scale)

@@ -13,7 +13,7 @@ from foliolens.sources.web import pacing
 
 # Long enough that every worker sees it; loc.gov states no time.
 _CHALLENGE_SECONDS = 300
-_CAPTCHA = re.compile(rb"captcha|cf-chl|challenge-platform|just a moment", re.IGNORECASE)
+_CAPTCHA = re.compile(rb"captcha|cf[-_]chl|<title>just a moment", re.IGNORECASE)
 
 
 def is_loc(url: httpx.URL) -> bool:
