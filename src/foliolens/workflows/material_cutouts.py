@@ -21,7 +21,7 @@ def save_cutouts(
 
     A file that is already there is never changed: a different picture gets the next free name.
     """
-    surfaces = _surfaces(result, picture)
+    surfaces = surfaces_of(result, picture)
     paths = []
     for number, (finding, surface) in enumerate(zip(result.findings, surfaces, strict=True), start=1):
         pixels = picture.crop(finding.box)
@@ -32,7 +32,7 @@ def save_cutouts(
     return paths
 
 
-def _surfaces(result: PageResult[Any], picture: Picture) -> list[Fragment]:
+def surfaces_of(result: PageResult[Any], picture: Picture) -> list[Fragment]:
     """A result keeps outlines but no holes, so its fragments are found again and known by their outlines."""
     if not result.findings:
         return []
