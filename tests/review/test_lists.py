@@ -1,0 +1,105 @@
+import pytest
+from review.made import MadeRun, finding
+
+BOX, OTHER = (10, 10, 100, 100), (200, 200, 100, 100)
+
+
+@pytest.fixture
+def me(run, review):
+    pages = {
+        "a.png": [
+            finding(BOX, 0.99, text="Über allen Gipfeln\nIst Ruh"),
+            finding(OTHER, 0.3, text="100% \u017fweet"),
+        ],
+        "b.png": [finding(BOX, 0.55, text="The sweet day", heading="Virtue")],
+        "c.png": [finding(BOX, 0.8)],
+        "empty.png": [],
+        "torn.png": "the file ends early",
+    }
+    records = {
+        "a.png": {"title": "Star", "date": "1859-02-21"},
+        "b.png": {"title": "Evening Star", "date": "1860"},
+    }
+    return review(run.scan(pages, records=records))
+
+
+def scores(me, **filters):
+    return [card["place"]["machine"]["score"] for card in me.get("/findings", **filters)]
+
+
+def test_findings_sort_by_score_by_doubt_or_by_page(me):
+    assert scores(me) == [0.99, 0.8, 0.55, 0.3]
+    assert scores(me, sort="doubt") == [0.55, 0.3, 0.8, 0.99]
+    assert scores(me, sort="page") == [0.99, 0.3, 0.55, 0.8]
+
+
+def test_an_undetermined_fragment_is_the_most_doubtful(tmp_path, review):
+    answers = (0.4, "paper"), (0.6, "undetermined"), (0.9, "papyrus")
+    run = MadeRun(tmp_path, "material").scan({"a.png": [finding(BOX, *a, "material") for a in answers]})
+    assert scores(review(run), sort="doubt") == [0.6, 0.4, 0.9]
+
+
+def test_each_filter_narrows_the_findings(me):
+    assert scores(me, lowest=0.5, highest=0.8) == [0.8, 0.55]
+    assert scores(me, title="Star") == [0.99, 0.3]
+    assert scores(me, title="even") == [0.55]
+    assert scores(me, file="C.png") == [0.8]
+    assert scores(me, until="1859") == [0.99, 0.3]
+    assert scores(me, since="1860-06") == [0.55]
+    assert scores(me, label="hymn") == []
+
+
+def test_words_match_whatever_their_case_and_accents_and_are_never_a_pattern(me):
+    assert scores(me, words="ruh UBER") == [0.99]
+    assert scores(me, words='"gipfeln ist"') == [0.99]
+    assert scores(me, words="sweet") == [0.55, 0.3]
+    assert scores(me, words="virtue") == [0.55]
+    assert scores(me, words="%") == [0.3]
+    for odd in (".*", "' OR 1=1 --", "[", "\\", "^"):
+        assert scores(me, words=odd) == []
+
+
+def test_filters_and_counts_follow_the_decisions(me):
+    me.do("relabel", 0, label="hymn")
+    me.do("reject", 0, page=2)
+    me.do("note", 0, page=3, note="see the supplement")
+    assert scores(me, state="unreviewed") == [0.8, 0.3]
+    assert scores(me, state="kept") == scores(me, label="hymn") == scores(me, words="ruh") == [0.99]
+    assert scores(me, words="supplement") == [0.8]
+    assert me.get("/findings/counts") == [
+        ["hymn", "relabelled", 1],
+        ["verse", "rejected", 1],
+        ["verse", "unreviewed", 2],
+    ]
+    me.turn("undo")
+    me.turn("undo")
+    assert scores(me, state="rejected") == []
+
+
+@pytest.mark.parametrize("sort", ["score", "doubt", "page"])
+def test_paging_skips_and_repeats_nothing_while_decisions_shrink_the_list(run, review, sort):
+    me = review(run.scan({f"{n}.png": [finding(BOX, 0.7), finding(OTHER, n / 7)] for n in range(5)}))
+    seen, after = [], []
+    while cards := me.get("/findings", state="unreviewed", sort=sort, limit=3, after=after):
+        seen += [(card["page"]["id"], card["place"]["position"]) for card in cards]
+        after = cards[-1]["cursor"]
+        me.do("accept", cards[0]["place"]["position"], page=cards[0]["page"]["id"])
+    assert sorted(seen) == [(page, position) for page in range(1, 6) for position in (0, 1)]
+
+
+def test_empty_failed_and_checked_pages_can_be_listed(me):
+    def names(show):
+        return [card["page"]["source"].removeprefix("scans/") for card in me.get("/pages", show=show)]
+
+    me.do("reject", 0, page=3)
+    me.do("check", page=1)
+    assert names("empty") == ["c.png", "empty.png"]
+    assert names("failed") == ["torn.png"]
+    assert names("checked") == ["a.png"]
+    assert me.get("/pages/counts")["unchecked"] == 3
+
+
+def test_pages_that_a_scan_adds_show_without_a_restart(me, run):
+    assert len(scores(me)) == 4
+    run.scan({"late.png": [finding(BOX, 1.0)]})
+    assert scores(me)[0] == 1.0
