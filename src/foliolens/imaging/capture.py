@@ -65,11 +65,7 @@ def light_at(wavelength_nm: float) -> Light:
 
 def picture_band(band: str, picture: Picture) -> Band:
     def read(window: Box | None, step: int) -> Samples:
-        samples = picture.samples()
-        if window is not None:
-            samples = samples[window.clipped(picture.width, picture.height).slices]
-        # A copy lets go of the whole decoded band, which a view would keep alive.
-        return _grey_or_rgb(samples if window is None and step == 1 else samples[::step, ::step].copy())
+        return _grey_or_rgb(picture.read_window(window, step))
 
     return Band.of(band, picture.width, picture.height, read)
 

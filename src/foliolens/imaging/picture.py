@@ -54,6 +54,16 @@ class Picture(ABC):
     def samples(self) -> Samples:
         """Full size at the file's own depth: (rows, columns) or (rows, columns, channels)."""
 
+    def read_window(self, window: Box | None, step: int) -> Samples:
+        """Every `step`-th sample of the window, or of the whole page. No pixels are kept."""
+        samples = self.samples()
+        if window is None and step == 1:
+            return samples
+        if window is not None:
+            samples = samples[window.clipped(self.width, self.height).slices]
+        # A copy lets go of the whole decoded page, which a view would keep alive.
+        return samples[::step, ::step].copy()
+
     def _decode(self, scale: float, colour: bool, draft: bool) -> Pixels:
         """Upright 8-bit grey or RGB. Formats with a cheaper reduced decode override this."""
         return self._full_size

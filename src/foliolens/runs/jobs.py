@@ -84,4 +84,4 @@ class _AnalysisReader:
         if job.cutouts:
             from foliolens.workflows.material_cutouts import save_cutouts
 
-            save_cutouts(result, subject, job.cutouts)
+            save_cutouts(result, subject, job.cutouts, file_stem(ref))

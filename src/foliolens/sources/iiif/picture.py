@@ -47,7 +47,6 @@ class ServicePicture(Picture):
         return self.read_window(None, 1)
 
     def read_window(self, window: Box | None, step: int) -> Samples:
-        """As `Band.read`. No pixels are kept, since a capture has many bands."""
         box = window.clipped(self.width, self.height) if window else self._service.whole
         size = math.ceil(box.w / step), math.ceil(box.h / step)
         if not box.area:
