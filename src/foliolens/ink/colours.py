@@ -24,8 +24,9 @@ def is_coloured(density: Floats, strokes: Strokes) -> Mask:
         coloured |= yellow
     if red is not None and (shortest := blue if blue is not None else green) is not None:
         peak = red if green is None else np.maximum(red, green)
-        # Carbon on a dark support is also faint in the blue, but it is densest in the infrared.
-        blue_or_violet = (peak > 0.25) & (shortest < 0.55 * peak) & (infrared < 1.02 * peak)
+        # Fresh iron-gall is blue-black, and on a brown support any ink is fainter in the blue, hence a
+        # deep dip; carbon on a dark support has one, but is densest in the infrared.
+        blue_or_violet = (peak > 0.25) & (shortest < 0.38 * peak) & (infrared < 1.02 * peak)
         coloured |= blue_or_violet
     if blue is not None and green is not None and red is not None:
         verdant = (red > 0.3) & (green < 0.8 * np.minimum(blue, red))

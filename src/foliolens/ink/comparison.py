@@ -71,7 +71,7 @@ def _answer(one: Ink, other: Ink, gap: Misfit) -> Answer:
         )
     if gap.times > _MOST_TIMES:
         return "cannot tell", "one is so much paler than the other that their curves cannot be held together"
-    if gap.errors > SAME_BELOW:
+    if gap.errors > SAME_BELOW or gap.usual_errors > 1.25 * SAME_BELOW:
         return (
             "cannot tell",
             f"at {gap.band} they differ a little, as two inks or one ink on an uneven support may",

@@ -22,10 +22,11 @@ FAMILIES = (CARBON, NON_CARBON, COLOURED)
 _PLAINLY_DARK = -np.log(0.49)
 """The geometric mean of 0.33 and 0.73."""
 _SURELY_DARK = -np.log(0.33)
-_FAINTEST = 0.12
+_FAINTEST, _SATURATED = 0.12, 2.7
 # No ink gains density towards the infrared; one that seems to has a support as dark as itself to the eye.
 _DARK_SUPPORT_RATIO = 1.5
 _DARK_SUPPORT_REFLECTANCE = 0.15
+_CLEAR_OF_OVERLAP = 0.1
 _PENCIL_DENSITY = 0.5
 _PALER_TIMES = 1.5
 _MOST_CONTRAST = 2.2
@@ -34,6 +35,7 @@ _MOST_CONTRAST = 2.2
 # pigment: 0.45-0.89.
 _LEVEL_IN_INFRARED = 0.92
 _FALLING_IN_INFRARED = 0.85
+_FALLING_FAST = 0.72
 _LAST_INFRARED_NM = 1150
 
 
@@ -74,8 +76,21 @@ def page_clues(inks: Sequence[Strokes], limits: Limits) -> PageClues:
 
 def is_pencil(strokes: Strokes, limits: Limits, clues: PageClues) -> bool:
     """Whether carbon marks are a pale grey beside a darker ink."""
-    visible = _median(_Fading.of(strokes, limits, clues).visible, strokes.pixels)
-    return visible < min(_PENCIL_DENSITY, clues.darkest_visible / _PALER_TIMES)
+    fading = _Fading.of(strokes, limits, clues)
+    visible, infrared = (_median(density, strokes.pixels) for density in (fading.visible, fading.infrared))
+    return visible < min(_PENCIL_DENSITY, clues.darkest_visible / _PALER_TIMES) and infrared < _PLAINLY_DARK
+
+
+def plain_family(strokes: Strokes, limits: Limits) -> str | None:
+    """The family, where the strokes lie well clear of the overlap. It parts inks, and is no verdict."""
+    if _cannot_judge(strokes):
+        return None
+    if is_coloured(strokes.typical()[None], strokes)[0]:
+        return COLOURED
+    position = _median(_Fading.of(strokes, limits, PageClues()).position, strokes.pixels)
+    return (
+        NON_CARBON if position < -_CLEAR_OF_OVERLAP else CARBON if position > 1 + _CLEAR_OF_OVERLAP else None
+    )
 
 
 def judge_family(strokes: Strokes, limits: Limits, clues: PageClues | None = None) -> Verdict:
@@ -168,6 +183,9 @@ def _decide(strokes: Strokes, fading: _Fading) -> tuple[str, str | None]:
     weights = strokes.pixels
     visible, infrared = _median(fading.visible, weights), _median(fading.infrared, weights)
     position = _median(fading.position, weights)
+    if fading.clues.infrared_contrast > 1 and position < 1:
+        # Pencil under a stroke can only add to its density in the infrared.
+        position = float(weighted_quantile(fading.position, weights, 0.35))
     if max(visible, infrared) < _FAINTEST:
         return UNDETERMINED, "the marks are too faint to measure"
     if position > 1:
@@ -198,7 +216,8 @@ def _doubt_of_carbon(strokes: Strokes, fading: _Fading) -> str | None:
             "carbon ink usually is"
         )
     kept = _kept_across_infrared(strokes)
-    if kept is not None and kept < _FALLING_IN_INFRARED:
+    borderline = _median(fading.position, weights) < 1 + _CLEAR_OF_OVERLAP * 3
+    if kept is not None and kept < (_LEVEL_IN_INFRARED if borderline else _FALLING_IN_INFRARED):
         return "it is dark in the infrared but still fading there, as very thick iron-gall or sepia does"
     return None
 
@@ -225,7 +244,13 @@ def _doubt_of_non_carbon(strokes: Strokes, fading: _Fading) -> str | None:
             "fits thick iron-gall, a mixed ink and carbon alike"
         )
     kept = _kept_across_infrared(strokes)
-    if kept is not None and kept > _LEVEL_IN_INFRARED and _median(fading.ratio, strokes.pixels) > 0.25:
+    ratio, saturated = (
+        _median(fading.ratio, strokes.pixels),
+        _median(fading.visible, strokes.pixels) > _SATURATED,
+    )
+    levels_off = kept is not None and kept > _LEVEL_IN_INFRARED and ratio > 0.25
+    # Iron-gall that keeps a third of its density is thick enough to saturate the visible, or fading fast.
+    if levels_off or (kept is not None and kept > _FALLING_FAST and ratio > 1 / 3 and not saturated):
         return "part of it fades and part stays level through the infrared: it may be mixed with carbon, or lie on it"
     return None
 

@@ -11,16 +11,15 @@ from foliolens.findings import UNDETERMINED, Box, Finding, Reading
 from foliolens.imaging.picture import Mask
 from foliolens.ink.families import CARBON, PageClues, Verdict, is_pencil, judge_family, page_clues
 from foliolens.ink.limits import Limits
-from foliolens.ink.planes import components
 from foliolens.ink.posteriors import Library
 from foliolens.ink.scene import Scene
 from foliolens.ink.separation import Group, separate_inks, split_by_library
-from foliolens.ink.shapes import is_written
+from foliolens.ink.shapes import is_stroked
 from foliolens.ink.strokes import Strokes
 from foliolens.ink.thickness import weighted_quantile
 from foliolens.ink.writing import Writing, measure_writing
 
-_MINOR_SHARE = 0.15
+_MINOR_SHARE = 0.3
 _LEAST_POSTERIOR = 0.5
 
 
@@ -75,18 +74,15 @@ def identify_inks(
 
 
 def _groups(writing: Writing, limits: Limits) -> list[Group]:
-    """The inks, less any minor one that is specks and cracks and not writing."""
+    """The inks, less any minor one that is spots or holes and not writing."""
     strokes = writing.strokes
     if strokes is None:
         return []
-
-    def written(group: Group) -> bool:
-        labels, count = components(writing.mask_of(group))
-        return is_written(labels, np.arange(count) > 0, share=0.3)
-
+    if writing.doubt:
+        return [np.arange(len(strokes))]
     main, *others = separate_inks(strokes, limits)
     least = _MINOR_SHARE * strokes.pixels.sum()
-    return [main, *(group for group in others if strokes.pixels[group].sum() > least or written(group))]
+    return [main, *(g for g in others if strokes.pixels[g].sum() > least or is_stroked(writing.mask_of(g)))]
 
 
 def _clues_from_whole(scene: Scene, limits: Limits) -> PageClues:

@@ -8,17 +8,21 @@ from foliolens.ink.channels import Floats, pooling, reflectance_channels
 from foliolens.ink.strokes import Strokes
 from foliolens.ink.thickness import layered, partly_covered, weighted_quantile
 
-DIFFERENT_ABOVE = 3.0
-SAME_BELOW = 1.5
+DIFFERENT_ABOVE = 3.3
+SAME_BELOW = 2.0
 """Misfits, in measurement errors."""
 
 # The error of a passage's density that more strokes do not lessen: stray light, focus, the support's colour.
-_ERROR_FLOOR = 0.012
-_ERROR_SHARE = 0.02
-_SCATTER_SHARE = 0.5
+_ERROR_FLOOR = 0.008
+_ERROR_SHARE = 0.01
+_SCATTER_SHARE = 0.3
+_MODEL_ERROR = 0.06
+"""As a share of the density that thickening adds."""
 _TIMES = np.geomspace(0.8, 12, 110)[:, None, None, None]
 _SURFACES = np.array([0.0, 0.02, 0.035, 0.05, 0.07, 0.1, 0.14])[:, None, None]
 _COVERS = np.linspace(1, 0.4, 13)[:, None]
+_USUAL = np.s_[:, :4, :6]
+"""The surfaces and covers of broad strokes on a light support."""
 
 
 @dataclass(frozen=True)
@@ -26,13 +30,15 @@ class Misfit:
     """The widest gap between two curves that thickness does not explain, in measurement errors."""
 
     errors: float
+    usual_errors: float
+    """The same, where the fit may not call on a dark support or on hairlines."""
     band: str
     times: float
     """How many times denser the darker of the two is."""
 
 
 def misfit(first: Strokes, second: Strokes) -> Misfit:
-    """Lays the paler ink on more thickly, in every way that the layer model allows, and keeps the best fit."""
+    """Lays the paler ink on more thickly, in every way that the layer model allows; keeps the best fit."""
     sound = [i for i in reflectance_channels(first.channels) if not (first.clipped[i] or second.clipped[i])]
     used = sound if len(sound) > 1 else list(range(len(first.channels)))
     pool = pooling(np.array([first.channels[index].nm for index in used]))
@@ -47,11 +53,14 @@ def misfit(first: Strokes, second: Strokes) -> Misfit:
     predicted = thickened(pale)
     # Thickening magnifies the paler curve's error, except where the ink saturates.
     carried = np.maximum(np.abs(predicted - thickened(pale - pale_error)), pale_error)
-    gaps = np.abs(predicted - dark) / np.hypot(dark_error, carried)
+    gaps = np.abs(predicted - dark) / np.sqrt(
+        dark_error**2 + carried**2 + (_MODEL_ERROR * (predicted - pale)) ** 2
+    )
+    usual = float(gaps[_USUAL].max(axis=-1).min())
     gaps = gaps.reshape(-1, gaps.shape[-1])
     best = gaps[gaps.max(axis=1).argmin()]
     band = first.channels[used[int(pool[:, best.argmax()].argmax())]].name
-    return Misfit(float(best.max()), band, float(dark.mean() / max(pale.mean(), 0.02)))
+    return Misfit(float(best.max()), usual, band, float(dark.mean() / max(pale.mean(), 0.02)))
 
 
 def _fullest(density: Floats) -> float:

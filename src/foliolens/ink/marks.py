@@ -17,8 +17,8 @@ from foliolens.ink.sheet import Sheet
 _LEAST_OPACITY = 0.1
 _GRAIN_MULTIPLE = 5.0
 _SHARE_OF_STRONGEST = 0.4
-# Mottled parchment reaches 9 times its own grain. Marks that are no stronger must be shaped like writing.
-_UNMISTAKABLE_GRAIN_MULTIPLE = 12.0
+# Mottled parchment reaches a density of 0.4, or 12 times its grain. Such marks must be shaped like writing.
+_DENSE, _DENSE_GRAIN_MULTIPLE, _PALE_GRAIN_MULTIPLE = 0.55, 12.0, 25.0
 _LEAST_PIXELS = 12
 
 
@@ -114,7 +114,11 @@ def _standing_out(opacity: Plane, wanted: Mask, bare: Mask, width: float) -> Mas
     candidates = wanted & (peak > least) & (opacity > np.maximum(0.5 * peak, 0.7 * least))
     labels, count = components(candidates)
     seeded = np.bincount(labels[candidates & (opacity > least)], minlength=count) >= max(4, width**2 / 8)
-    unmistakable = -np.log(max(1 - strongest, 0.01)) > max(_UNMISTAKABLE_GRAIN_MULTIPLE * grain, 0.25)
-    if not unmistakable and not is_written(labels, seeded):
+    marks = np.asarray(seeded[labels])
+    if not marks.any():
         return nothing
-    return np.asarray(seeded[labels])
+    density = -np.log(max(1 - np.percentile(survey(opacity, marks), 80), 0.01))
+    unmistakable = density > min(max(_DENSE_GRAIN_MULTIPLE * grain, _DENSE), _PALE_GRAIN_MULTIPLE * grain)
+    broad = width > 16 and density > _DENSE / 2 and marks.sum() > 0.2 * wanted.sum()
+    words = 1 if density > 1.25 * _DENSE_GRAIN_MULTIPLE * grain else 5
+    return marks if unmistakable or broad or is_written(labels, seeded, words=words) else nothing

@@ -37,6 +37,7 @@ _LONGEST_SHIFT = 0.3
 # Standard deviations by which a correlation peak must stand out; unrelated pages of writing reach 6.
 _CLEAR_PEAK = 7.5
 _CERTAIN_PEAK = 15.0
+_CERTAIN_CORRELATION = 0.45
 _ZOOMS = (1.0, 0.97, 1.03, 0.94, 1.06, 0.9, 1.1)
 _TURNS_DEGREES = (0.0, -2.0, 2.0, -4.0, 4.0)
 _TILES = 5
@@ -120,22 +121,44 @@ def _match(
     fixed: _View, moving: _View, guesses: Sequence[Transform], one_grid: bool, search: bool
 ) -> Transform | None:
     shape = fixed.coarse.shape[:2]
-    centre = ((shape[1] - 1) / 2, (shape[0] - 1) / 2)
     correlator = _Correlator(fixed.coarse)
-    peak, best = max((correlator.best_shift(moving.coarse, guess) for guess in guesses), key=lambda p: p[0])
-    if one_grid and (peak < _CERTAIN_PEAK or _farthest_move(best, shape) < 0.5):
-        return np.eye(3) if peak >= _CLEAR_PEAK else None
-    if peak < _CERTAIN_PEAK and search:
-        for zoom, turn in list(product(_ZOOMS, _TURNS_DEGREES))[1:]:
-            guess = np.vstack([cv2.getRotationMatrix2D(centre, turn, zoom), (0, 0, 1)])
-            height, transform = correlator.best_shift(moving.coarse, guess)
-            # Among so many tries, chance alone gives a higher peak.
-            if height - 1 > peak:
-                peak, best = height - 1, transform
-    if peak < _CLEAR_PEAK:
+    best = max(
+        (correlator.best_shift(moving.coarse, guess) for guess in guesses), key=lambda p: p.correlation
+    )
+    if one_grid and (not best.certain or _farthest_move(best.transform, shape) < 0.5):
+        return np.eye(3) if best.clear else None
+    if not best.certain and search:
+        centre = ((shape[1] - 1) / 2, (shape[0] - 1) / 2)
+        turned = (
+            np.vstack([cv2.getRotationMatrix2D(centre, turn, zoom), (0, 0, 1)])
+            for zoom, turn in list(product(_ZOOMS, _TURNS_DEGREES))[1:]
+        )
+        rival = max(
+            (correlator.best_shift(moving.coarse, guess) for guess in turned), key=lambda p: p.correlation
+        )
+        # Among so many tries, chance alone gives a higher peak.
+        if rival.correlation > 1.15 * best.correlation and rival.prominence > _CLEAR_PEAK + 1:
+            best = rival
+    if not best.clear:
         return None
     enlarge = _stretch(shape, fixed.plane.shape)
-    return _refined(fixed, moving, enlarge @ best @ np.linalg.inv(enlarge))
+    return _refined(fixed, moving, enlarge @ best.transform @ np.linalg.inv(enlarge))
+
+
+@dataclass(frozen=True)
+class _Peak:
+    transform: Transform
+    correlation: float
+    prominence: float
+    """In standard deviations of the correlation at other shifts. Ruled lines match well but have little."""
+
+    @property
+    def clear(self) -> bool:
+        return self.prominence >= _CLEAR_PEAK or self.certain
+
+    @property
+    def certain(self) -> bool:
+        return self.prominence >= _CERTAIN_PEAK or self.correlation >= _CERTAIN_CORRELATION
 
 
 class _Correlator:
@@ -151,17 +174,17 @@ class _Correlator:
         padded = np.zeros((*self._size, 2), np.float32)
         # Taking off the local mean keeps whole lines of text from matching one another.
         padded[: self._shape[0], : self._shape[1]] = edges - cv2.blur(edges, (11, 11))
-        return np.asarray(cv2.dft(padded), np.float32)
+        return np.asarray(cv2.dft(padded / (np.linalg.norm(padded) + 1e-3)), np.float32)
 
-    def best_shift(self, moving: Plane, guess: Transform) -> tuple[float, Transform]:
-        """How far the peak stands out, and the guess corrected by its shift."""
+    def best_shift(self, moving: Plane, guess: Transform) -> _Peak:
         spectrum = self._transformed(_warped(moving, guess, self._shape, cv2.BORDER_CONSTANT))
-        surface = cv2.idft(cv2.mulSpectrums(spectrum, self._spectrum, 0, conjB=True))[..., 0]
+        crossed = cv2.mulSpectrums(spectrum, self._spectrum, 0, conjB=True)
+        surface = cv2.idft(crossed, flags=cv2.DFT_SCALE)[..., 0]
         rows, columns = self._reach
         near = np.roll(surface, (rows, columns), (0, 1))[: 2 * rows + 1, : 2 * columns + 1]
         x, y = _peak(near)
-        height = float(near.max() / (near.std() + 1e-6))
-        return height, guess @ np.array([[1, 0, x - columns], [0, 1, y - rows], [0, 0, 1]])
+        shifted = guess @ np.array([[1, 0, x - columns], [0, 1, y - rows], [0, 0, 1]])
+        return _Peak(shifted, float(near.max()), float(near.max() / (near.std() + 1e-6)))
 
 
 def _refined(fixed: _View, moving: _View, transform: Transform) -> Transform:

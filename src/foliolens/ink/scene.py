@@ -9,14 +9,15 @@ from foliolens.evidence.ink import BandAlignment
 from foliolens.findings import Box
 from foliolens.imaging.capture import Capture
 from foliolens.imaging.picture import Mask
-from foliolens.ink.bands import WORKING_PIXELS, read_frames
+from foliolens.ink.bands import WORKING_PIXELS, Frame, read_frames
 from foliolens.ink.channels import Channel, spectral_parts
-from foliolens.ink.planes import Plane, normalised, resized_mask
+from foliolens.ink.planes import Plane, grown, normalised, resized_mask, shrunk
 from foliolens.ink.registration import Registered, register
 
 # Support to measure against, and features to align on, are taken from this far around a region.
 _MARGIN_SHARE = 0.15
 _LEAST_WINDOW_SIDE = int(WORKING_PIXELS**0.5)
+_MOST_GLARE_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -105,8 +106,16 @@ def _measured_by_all(bands: list[Registered]) -> Mask:
     valid = np.ones(bands[0].frame.valid.shape, np.bool_)
     for band in bands:
         if band.frame.valid.any():
-            valid &= band.frame.valid
+            valid &= band.frame.valid & ~_glare(band.frame)
     return valid
+
+
+def _glare(frame: Frame) -> Mask:
+    """Small patches that are clipped in every colour. Where much is clipped, it is the support."""
+    white = np.all(frame.clipped, axis=0)
+    if not white.any() or white.mean() > _MOST_GLARE_SHARE:
+        return np.zeros_like(white)
+    return grown(shrunk(white, 1), 4)
 
 
 def _alignment(band: Registered, window: Box) -> BandAlignment:

@@ -1,14 +1,14 @@
 """Parts the strokes of a page into its inks."""
 
 from itertools import combinations
+from math import dist
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from foliolens.findings import UNDETERMINED
 from foliolens.ink.channels import Floats, by_part
-from foliolens.ink.families import judge_family
+from foliolens.ink.families import plain_family
 from foliolens.ink.likeness import DIFFERENT_ABOVE, SAME_BELOW, misfit
 from foliolens.ink.limits import Limits
 from foliolens.ink.planes import otsu_split
@@ -22,47 +22,47 @@ _FIRST_CUTS = 8
 _LEAST_SHARE = 0.02
 _LEAST_PIECES = 6
 # Standard deviations between two groups of one family. Halving a single bell curve gives 2.7, an even spread 3.5.
-_VALLEY = 4.5
+_VALLEY, _SHALLOW_VALLEY = 4.5, 3.0
 _NEIGHBOURS = 4
 
 
 def separate_inks(strokes: Strokes, limits: Limits) -> list[Group]:
-    """Cuts the pieces into more groups than there can be inks, then joins those that are not plainly distinct."""
+    """Cuts the pieces into more groups than there can be inks, then joins those not plainly distinct."""
     shapes = _shapes(strokes)
     groups = _first_cuts(shapes)
-    labels: dict[bytes, str] = {}
-
-    def label(group: Group) -> str:
-        if (key := group.tobytes()) not in labels:
-            labels[key] = judge_family(strokes[group], limits).label
-        return labels[key]
 
     def substantial(group: Group) -> bool:
-        return (
-            len(group) >= _LEAST_PIECES and strokes.pixels[group].sum() >= _LEAST_SHARE * strokes.pixels.sum()
-        )
+        share = strokes.pixels[group].sum() / strokes.pixels.sum()
+        return bool(len(group) >= _LEAST_PIECES and share >= _LEAST_SHARE)
 
-    def distinct(first: Group, second: Group) -> bool:
+    def plain(group: Group) -> str | None:
+        return plain_family(strokes[group], limits) if substantial(group) else None
+
+    # A group keeps its family as it grows: where two inks cross, pieces of every shade lie between them.
+    families = [plain(group) for group in groups]
+
+    def distinct(one: int, other: int) -> bool:
+        first, second = groups[one], groups[other]
         if not (substantial(first) and substantial(second)):
             return False
-        families = {label(first), label(second)}
-        if len(families) == 2 and UNDETERMINED not in families:
+        if families[one] and families[other] and families[one] != families[other]:
             return True
-        if _valley(shapes[first], shapes[second]) < _VALLEY:
+        valley = _valley(shapes[first], shapes[second])
+        if valley < _SHALLOW_VALLEY:
             return False
-        return misfit(strokes[first], strokes[second]).errors > DIFFERENT_ABOVE
-
-    def gap(pair: tuple[int, int]) -> float:
-        return float(
-            np.linalg.norm(shapes[groups[pair[0]]].mean(axis=0) - shapes[groups[pair[1]]].mean(axis=0))
-        )
+        errors = misfit(strokes[first], strokes[second]).errors
+        return errors > DIFFERENT_ABOVE * (1 if valley > _VALLEY else 2)
 
     while True:
-        pairs = sorted(combinations(range(len(groups)), 2), key=gap)
-        alike = next((pair for pair in pairs if not distinct(groups[pair[0]], groups[pair[1]])), None)
+        centres = [shapes[group].mean(axis=0) for group in groups]
+        pairs = sorted(combinations(range(len(groups)), 2), key=lambda p: dist(centres[p[0]], centres[p[1]]))
+        alike = next((pair for pair in pairs if not distinct(*pair)), None)
         if alike is None:
             return sorted(groups, key=lambda group: -strokes.pixels[group].sum())
-        groups[alike[0]] = np.concatenate([groups[alike[0]], groups.pop(alike[1])])
+        kept, joined = alike
+        groups[kept] = np.concatenate([groups[kept], groups.pop(joined)])
+        family = families.pop(joined)
+        families[kept] = families[kept] or family or plain(groups[kept])
 
 
 def split_by_library(strokes: Strokes, group: Group, library: Library) -> list[Group]:

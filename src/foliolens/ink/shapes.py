@@ -14,25 +14,37 @@ _LETTER_ELONGATION = 5.0
 _WORD_ELONGATION = 25
 _PASSAGE_ELONGATION = 60
 _LEAST_PIXELS = 12
+_CLOSE_UP_SHARE = 0.1
 _BLOT_OPACITY = 0.5
 _BLOT_WIDTH_PIXELS = 8
 
 
-def is_written(labels: Labels, chosen: Mask, share: float = 0.55) -> bool:
-    """Whether that share of the chosen marks is as long as letters, which blotches and specks are not."""
+def is_written(labels: Labels, chosen: Mask, words: float = 1) -> bool:
+    """Whether the chosen marks are mostly as long as letters, which blotches and specks are not."""
     area, widest = _sizes(labels, len(chosen))
     long = chosen & (area > _LETTER_ELONGATION * widest**2)
-    return bool(area[long].sum() > share * area[chosen].sum())
+    enough = (area[long] / widest[long] ** 2).sum() > words * _WORD_ELONGATION
+    return bool(enough and area[long].sum() > 0.55 * area[chosen].sum())
+
+
+def is_stroked(ink: Mask) -> bool:
+    """Whether marks are mostly strokes, as opposed to spots."""
+    area, widest = _sizes(*components(ink))
+    return bool(area[1:][(area > 1.25 * _STROKE_ELONGATION * widest**2)[1:]].sum() > 0.5 * area[1:].sum())
 
 
 def keep_writing(ink: Mask, sheet: Sheet, thickness: Plane, infrared: Plane, trusted: bool) -> Mask:
     """`thickness` and `infrared` are opacities. In a `trusted` place, which a user marked, a blot is ink too."""
+    ink = ink & ~_holes(ink, sheet)
     labels, count = components(ink)
     if count == 1:
         return ink
     area, widest = _sizes(labels, count)
     elongation = area / widest**2
-    stroke = elongation > _STROKE_ELONGATION
+    # Under a microscope the frame cuts a stroke short.
+    framed = np.isin(np.arange(count), np.concatenate([labels[[0, -1]].ravel(), labels[:, [0, -1]].ravel()]))
+    close_up = framed & (area > _CLOSE_UP_SHARE * ink.size)
+    stroke = (elongation > _STROKE_ELONGATION) | close_up
     outline = ink & grown(~ink, 1)
 
     def mean(plane: Plane | Mask, where: Mask = ink) -> Floats:
@@ -46,17 +58,18 @@ def keep_writing(ink: Mask, sheet: Sheet, thickness: Plane, infrared: Plane, tru
     stain = (widest > 16) & (mean(thickness, outline) > slope * np.maximum(0.25 * widest, 9))
     keep = (area >= _LEAST_PIXELS) & ~rim & ~stain
     keep[0] = False
-    hole = mean(sheet.like_background) > 0.3
-    keep &= ~hole | (stroke & (elongation[keep & hole & stroke].sum() > _PASSAGE_ELONGATION))
     if trusted:
         return np.asarray(keep[labels])
     # A mark that stays dark in the infrared may be a hole, unless holes are known to look otherwise.
     lasting = mean(infrared) > 0.6 * mean(thickness)
     blot = (mean(thickness) > _BLOT_OPACITY) & (widest >= _BLOT_WIDTH_PIXELS) & (~lasting | sheet.surrounded)
-    blot &= area < 0.1 * ink.size
+    blot &= area < _CLOSE_UP_SHARE * ink.size
     for kind in (lasting, ~lasting):
         # Dots and short strokes are writing only in the company of longer ones of their kind and width.
         sure = keep & kind & (stroke | blot)
+        if kind is lasting and not sheet.surrounded and not (sure & close_up).any():
+            # A few oval holes pass for short strokes.
+            sure &= elongation[sure].max(initial=0) > 3.5 or elongation[sure].sum() > _WORD_ELONGATION / 2
         typical = np.average(widest[sure], weights=elongation[sure]) if sure.any() else 0
         alike = keep & kind & (sure | (widest < 2 * typical))
         keep &= ~kind | (alike & (area[sure].sum() > 0.15 * area[alike].sum()))
@@ -65,6 +78,24 @@ def keep_writing(ink: Mask, sheet: Sheet, thickness: Plane, infrared: Plane, tru
     if few and not (keep & blot).any() and not (keep & stroke & (mean(thickness) > 0.6)).any():
         return np.zeros_like(ink)
     return np.asarray(keep[labels])
+
+
+def _holes(ink: Mask, sheet: Sheet) -> Mask:
+    """Where the background shows through, with the blurred rim; unless that is a whole passage of black ink."""
+    through = ink & sheet.like_background
+    if not through.any():
+        return through
+    labels, count = components(ink)
+    area, widest = _sizes(labels, count)
+    elongation = area / widest**2
+    alike = np.bincount(labels[through], minlength=count) > 0.1 * area
+    if (
+        through.sum() > 0.1 * ink.sum()
+        and elongation[alike & (elongation > _STROKE_ELONGATION)].sum() > _PASSAGE_ELONGATION
+    ):
+        return np.asarray((alike & (elongation <= _STROKE_ELONGATION))[labels])
+    compact = (np.bincount(labels[through], minlength=count) > 0) & (elongation <= _STROKE_ELONGATION)
+    return np.asarray(grown(through, 5) | (compact & alike)[labels])
 
 
 def _sizes(labels: Labels, count: int) -> tuple[Floats, Floats]:

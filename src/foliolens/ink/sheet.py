@@ -16,12 +16,14 @@ from foliolens.ink.planes import (
     Plane,
     blurred,
     components,
+    depth,
     fitted_shape,
     grown,
     otsu_split,
     resized,
     resized_mask,
     shrunk,
+    square,
 )
 from foliolens.ink.scene import Scene
 
@@ -30,7 +32,9 @@ _PIXELS = 300_000
 _DARK_GAP = 0.6
 _MOUNT_COLOUR_GAP = 0.7
 _MOUNT_INFRARED_GAP = 0.2
-_LIKE_BACKGROUND = 0.25
+_BACKING_GAP = 0.12
+_LIKE_BACKGROUND = 0.3
+_LEAST_FRAGMENT_SHARE = 0.08
 # Shares of the frame's shorter side.
 _WIDEST_EDGE_STROKE = 0.15
 _WIDEST_STROKE = 0.6
@@ -46,7 +50,8 @@ class Sheet:
     """What lies under the sheet can be seen, so its holes can be told by their colour."""
 
 
-def find_sheet(scene: Scene) -> Sheet:
+def find_sheet(scene: Scene, backing: bool = True) -> Sheet:
+    """Without `backing`, a dark patch on a light ground is ink, and not a fragment on white paper."""
     shape = fitted_shape(scene.shape, _PIXELS)
     pictures = list(scene.parts.values())
     visible, infrared = (np.log(blurred(resized(pictures[end], shape), 1)) for end in (0, -1))
@@ -60,15 +65,50 @@ def find_sheet(scene: Scene) -> Sheet:
     support = valid & ~dark & ~mount
     surround = _surround(dark, mount, support, valid)
     if not surround.any():
-        return Sheet(scene.valid, nothing)
+        island = _on_light_backing(visible, valid) if backing else None
+        return Sheet(
+            scene.valid if island is None else scene.valid & resized_mask(island, scene.shape), nothing
+        )
     reach = min(shape) * _WIDEST_EDGE_STROKE / 2
     # Writing that runs to the edge is joined to the surround; closing the gaps in the support wins it back.
     surface = ~surround | _closed(grown(shrunk(support, 2), 2), reach)
+    # A black background may or may not follow the lighting; a hole is like it either way.
     like = _like_background(visible, infrared, dark & ~surface)
+    like &= _like_background(visible, infrared - _lighting(infrared, support), dark & ~surface)
     seen = bool(like.any() or mount.any())
     outside = ~surface | mount | (like & surround)
     surface = ~grown(outside, max(2, min(shape) / 150))
     return Sheet(resized_mask(surface, scene.shape) & scene.valid, resized_mask(like, scene.shape), seen)
+
+
+def _on_light_backing(visible: Plane, valid: Mask) -> Mask | None:
+    """Broad, sharp-edged dark patches with nothing written around them."""
+    side = min(visible.shape)
+    visible = visible - _lighting(visible, _rim(valid))
+    unwritten = np.asarray(cv2.morphologyEx(visible, cv2.MORPH_CLOSE, square(side / 20)), np.float32)
+    threshold, gap = otsu_split(unwritten[valid])
+    labels, count = components(shrunk(grown(valid & (unwritten < threshold), side / 40), side / 40))
+    area = np.bincount(labels.ravel())
+    touches = np.bincount(labels[_rim(valid)], minlength=count)
+    broad = (area > _LEAST_FRAGMENT_SHARE * visible.size) & (touches < 0.3 * side)
+    broad[0] = False
+    patches = broad[labels]
+    if gap < _BACKING_GAP or not patches.any() or depth(patches).max() ** 2 < area[broad].max() / 10:
+        return None
+    inside, outside = shrunk(patches, 3), valid & ~grown(patches, 3)
+    inner, outer = inside & ~shrunk(inside, 2), outside & grown(patches, 5)
+    sharp = outer.any() and np.median(unwritten[outer]) - np.median(unwritten[inner]) > 0.6 * gap
+    return shrunk(inside, 2) if sharp and np.mean((unwritten - visible)[outside] > 0.35) < 0.01 else None
+
+
+def _rim(valid: Mask) -> Mask:
+    """The outermost measured pixels."""
+    rim = np.zeros_like(valid)
+    rows, columns = (
+        np.flatnonzero(valid.mean(axis=axis) > 0.5 * valid.mean(axis=axis).max()) for axis in (1, 0)
+    )
+    rim[rows[[0, -1]]] = rim[:, columns[[0, -1]]] = True
+    return rim & valid
 
 
 def _mount(visible: Plane, infrared: Plane, light: Mask) -> Mask:
@@ -98,7 +138,7 @@ def _mount(visible: Plane, infrared: Plane, light: Mask) -> Mask:
 def _surround(dark: Mask, mount: Mask, support: Mask, valid: Mask) -> Mask:
     """Dark parts that hold a mount, hem in the frame, or have support on one side only, as no stroke has."""
     labels, count = components(dark | mount)
-    rim = valid & ~shrunk(np.pad(valid, 1), 1)[1:-1, 1:-1]
+    rim = grown(_rim(valid), 1) & valid
     spanned = _closed(support, min(dark.shape) * _WIDEST_STROKE / 2)
 
     def tally(where: Mask) -> NDArray[np.intp]:
@@ -118,11 +158,21 @@ def _closed(mask: Mask, reach: float) -> Mask:
     return np.ascontiguousarray(shrunk(grown(padded.view(np.bool_), reach), reach)[pad:-pad, pad:-pad])
 
 
+def _lighting(brightness: Plane, support: Mask) -> Plane:
+    """The tilted plane that best fits the support."""
+    rows, columns = (axis[::7] for axis in np.nonzero(support))
+    terms = np.stack([rows, columns, np.ones(len(rows))], axis=1)
+    down, across, _ = np.linalg.lstsq(terms, brightness[rows, columns])[0]
+    return np.add.outer(
+        down * np.arange(len(support)), across * np.arange(support.shape[1]), dtype=np.float32
+    )
+
+
 def _like_background(visible: Plane, infrared: Plane, background: Mask) -> Mask:
     background = shrunk(background, 2)
     if background.mean() < 0.03:
         return np.zeros_like(background)
     # The darker part of it: the rest may be the shadowed rim of a mount.
-    darker = background & (infrared <= np.percentile(infrared[background], 60))
+    darker = background & (infrared <= np.percentile(infrared[background], 35))
     like = np.abs(infrared - np.median(infrared[darker])) < _LIKE_BACKGROUND
     return np.asarray(like & (np.abs(visible - np.median(visible[darker])) < 2 * _LIKE_BACKGROUND))

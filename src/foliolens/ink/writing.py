@@ -9,13 +9,12 @@ from foliolens.findings import Box
 from foliolens.imaging.picture import Mask
 from foliolens.ink.marks import Marks, find_marks, given_marks, stroke_width
 from foliolens.ink.masks import ink_side
-from foliolens.ink.planes import Labels, components, grown, shrunk
+from foliolens.ink.planes import Labels
 from foliolens.ink.scene import Scene
 from foliolens.ink.sheet import Sheet, find_sheet
 from foliolens.ink.strokes import Strokes, measure_strokes
 
 _LEAST_WRITING_PIXELS = 30
-_BROAD_PATCH_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -63,15 +62,8 @@ def _marks(scene: Scene, within: Mask | None, mask: Mask | None) -> Marks:
     if cut_out is not None:
         nothing, ink = np.zeros_like(cut_out), cut_out & wanted
         return Marks(ink, nothing, ink.astype(np.float32), stroke_width(cut_out), nothing)
-    sheet = find_sheet(scene)
-    if mask is not None:
-        return given_marks(scene.parts, sheet, wanted)
-    marks = find_marks(scene.parts, sheet, within)
-    patch = _broad_patch(marks)
-    if patch is not None and within is None:
-        inner = find_marks(scene.parts, Sheet(patch, sheet.like_background))
-        return inner if inner.ink.any() else marks
-    return marks
+    sheet = find_sheet(scene, backing=mask is None and within is None)
+    return find_marks(scene.parts, sheet, within) if mask is None else given_marks(scene.parts, sheet, wanted)
 
 
 def _cut_out_writing(scene: Scene) -> Mask | None:
@@ -82,15 +74,6 @@ def _cut_out_writing(scene: Scene) -> Mask | None:
     if not 0 < left.mean() < 0.3:
         return None
     return np.asarray(left) if left.sum() > 20 * stroke_width(left) ** 2 else None
-
-
-def _broad_patch(marks: Marks) -> Mask | None:
-    """A fragment on a lighter backing passes at first for one great blot; its writing is inside it."""
-    if marks.left_out.mean() < _BROAD_PATCH_SHARE:
-        return None
-    labels, _ = components(marks.left_out)
-    patch = labels == 1 + np.bincount(labels.ravel())[1:].argmax()
-    return shrunk(grown(patch, 4), 8)
 
 
 def _misalignment(scene: Scene) -> str | None:
