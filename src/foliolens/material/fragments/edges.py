@@ -3,34 +3,48 @@
 import cv2
 import numpy as np
 
-from foliolens.imaging.picture import Mask
-from foliolens.material.fragments.survey import Survey
+from foliolens.imaging.picture import Mask, Pixels
+from foliolens.material.fragments.survey import Chances, Survey
 
 EDGE_REACH = 5
-"""How far an edge may move, in pixels of the overview: about two of the network's."""
+"""How far an edge may move outwards, in pixels of the overview: about two of the network's."""
+SURE = 0.8
 COLOUR_BINS = 20
 NETWORK_WEIGHT = 7.0
 """Log odds between the network's surest yes and its surest no."""
 COLOUR_LIMIT = 5.0
 """The most log odds that colour can add or take."""
+LIGHT_GROUND_CONTRAST = 70
+"""Grey levels by which a ground must outshine the surface for its colour alone to show small holes."""
+HOLE_TOLERANCE = 0.25
+"""Share of that contrast by which a hole may differ from the ground, as it lies in shadow."""
 
 
 def sharpened_surface(survey: Survey) -> Mask:
-    rough = (survey.surface > 0.5).astype(np.uint8)
-    reach = np.ones((2 * EDGE_REACH + 1,) * 2, np.uint8)
-    inner, near = cv2.erode(rough, reach) > 0, cv2.dilate(rough, reach) > 0
-    ground = (survey.surface < 0.2) & ~survey.furniture
-    if not inner.any() or not ground.any():
-        return rough > 0
-    bins = cv2.convertScaleAbs(survey.pixels, alpha=(COLOUR_BINS - 1) / 255).astype(np.uint16)
+    rough = survey.surface > 0.5
+    sure, ground = survey.surface > SURE, (survey.surface < 1 - SURE) & ~survey.furniture
+    if not sure.any() or not ground.any():
+        return rough
+    chosen = _colour_odds(survey.pixels, sure, ground) + NETWORK_WEIGHT * (survey.surface - 0.5) > 0
+    green = survey.pixels[..., 1]
+    surface_level, ground_level = float(np.median(green[sure])), float(np.median(green[ground]))
+    # Ink can have the colour of a dark ground, so inside a piece only a lighter colour makes a new hole.
+    chosen |= sure & (green <= surface_level)
+    if ground_level - surface_level > LIGHT_GROUND_CONTRAST:
+        colour = np.array(cv2.mean(survey.pixels, ground.astype(np.uint8))[:3])
+        tolerance = HOLE_TOLERANCE * (ground_level - surface_level)
+        chosen &= cv2.inRange(survey.pixels, colour - tolerance, colour + tolerance) == 0
+    near = cv2.dilate(rough.astype(np.uint8), np.ones((2 * EDGE_REACH + 1,) * 2, np.uint8)) > 0
+    return np.asarray(cv2.medianBlur((chosen & near & ~survey.furniture).astype(np.uint8), 3) > 0)
+
+
+def _colour_odds(pixels: Pixels, surface: Mask, ground: Mask) -> Chances:
+    """How much more often each pixel's colour occurs on this photograph's surface than on its ground."""
+    bins = cv2.convertScaleAbs(pixels, alpha=(COLOUR_BINS - 1) / 255).astype(np.uint16)
     colours = (bins[..., 0] * COLOUR_BINS + bins[..., 1]) * COLOUR_BINS + bins[..., 2]
     on_surface, on_ground = (
-        np.bincount(colours[::2, ::2][where[::2, ::2]], minlength=COLOUR_BINS**3) / where.sum() + 1e-5
-        for where in (survey.surface > 0.8, ground)
+        np.bincount(colours[where], minlength=COLOUR_BINS**3) / np.count_nonzero(where) + 4e-5
+        for where in (surface, ground)
     )
     odds = np.log(on_surface / on_ground).clip(-COLOUR_LIMIT, COLOUR_LIMIT).astype(np.float32)
-    chosen = odds[colours] + NETWORK_WEIGHT * (survey.surface - 0.5) > 0
-    # Ink can have the colour of a dark ground, so inside a piece only a lighter colour makes a new hole.
-    green = survey.pixels[..., 1]
-    chosen |= (survey.surface > 0.8) & (green <= green[inner].mean())
-    return np.asarray(cv2.medianBlur((chosen & near & ~survey.furniture).astype(np.uint8), 3) > 0)
+    return np.asarray(odds[colours], np.float32)
