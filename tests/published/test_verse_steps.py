@@ -174,3 +174,10 @@ def test_positive_snippets_merge_within_a_column_only():
         ((0, 100, 90, 150), 0.9, 2),
         ((100, 0, 90, 100), 0.8, 1),
     ]
+
+
+def test_word_spaces_that_line_up_in_a_short_clipping_are_no_gutter():
+    clipping = np.full((300, 900), 255, np.uint8)
+    for line in range(6):
+        cv2.putText(clipping, "so many words in one line of type " * 2, (5, 40 + 48 * line), 0, 0.8, 0, 2)
+    assert len(column_boxes(clipping)) == 1

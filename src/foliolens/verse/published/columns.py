@@ -19,6 +19,11 @@ MIN_RULED_SHARE = 0.35
 # Shares of the page's width. A broader stroke is the shading of a picture; nine columns fill a broadsheet.
 MAX_RULE_WIDTH = 0.015
 MIN_COLUMN_WIDTH = 0.08
+# In a few lines of large type, spaces between words line up and pass for gutters. So a column has a least
+# width in letter heights, and a gutter a least area in their squares: the shorter it is, the wider.
+MIN_COLUMN_LETTERS = 18
+GUTTER_AREA_LETTERS = 25
+_MIN_GUTTER_PIXELS = 3
 # Of the average column's width.
 _NARROW = 0.6
 _EVEN_SPLIT_TOLERANCE = 0.12
@@ -44,8 +49,10 @@ def find_column_breaks(text: Mask, rules: Mask) -> list[int]:
         return []
     broad = np.ones((1, 2 * round(text.shape[1] * MAX_RULE_WIDTH / 2) + 1), np.uint8)
     pictures = cv2.morphologyEx(rules.view(np.uint8), cv2.MORPH_OPEN, broad) > 0
-    strength = np.maximum(_gutter_depth(_printed_strips(text | pictures)), _ruled(rules & ~pictures))
-    narrowest = max(round(text.shape[1] * MIN_COLUMN_WIDTH), 1)
+    letter = _letter_height(text)
+    gutter = max(round(letter * min(GUTTER_AREA_LETTERS * letter / len(text), 1)), _MIN_GUTTER_PIXELS)
+    strength = np.maximum(_gutter_depth(_printed_strips(text | pictures), gutter), _ruled(rules & ~pictures))
+    narrowest = max(text.shape[1] * MIN_COLUMN_WIDTH, letter * MIN_COLUMN_LETTERS, 1)
     breaks = [left, right]
     for x in np.argsort(-strength, kind="stable")[: np.count_nonzero(strength)].tolist():
         if left < x < right and all(abs(x - taken) >= narrowest for taken in breaks):
@@ -61,6 +68,12 @@ def columns_between(breaks: list[int], text: Mask) -> list[Box]:
         top, bottom = _extent(text[:, start:end].mean(axis=1, dtype=np.float32))
         columns.append(Box.from_edges(start + left, top, start + right, bottom))
     return [column for column in columns if column.area]
+
+
+def _letter_height(text: Mask) -> float:
+    heights = cv2.connectedComponentsWithStats(text.view(np.uint8))[2][1:, cv2.CC_STAT_HEIGHT]
+    # The upper quartile, because dots, commas and the crumbs of broken type can be half of all marks.
+    return float(np.percentile(heights, 75))
 
 
 def _printed_strips(text: Mask) -> Profile:
@@ -79,11 +92,11 @@ def _extent(profile: Profile) -> tuple[int, int]:
     return int(printed[0]), int(printed[-1]) + 1
 
 
-def _gutter_depth(strips: Profile) -> Profile:
+def _gutter_depth(strips: Profile, gutter: int) -> Profile:
     """From 0 to 1 in a gutter, by how much whiter it is than the print beside it; 0 elsewhere."""
     # The median looks past a masthead or a picture that crosses the gutter.
     usual = np.median(strips, axis=0)
-    ink = cv2.blur(((usual + strips.mean(axis=0)) / 2)[None], (3, 1))
+    ink = cv2.blur(((usual + strips.mean(axis=0)) / 2)[None], (gutter, 1))
     reach = max(round(strips.shape[1] * MIN_COLUMN_WIDTH), 1)
     smooth, window = cv2.blur(ink, (reach // 4 + 1, 1)), np.ones((1, reach), np.uint8)
     beside = np.minimum(*(cv2.dilate(smooth, window, anchor=(end, 0)) for end in (0, reach - 1)))
