@@ -57,8 +57,9 @@ class Catalogue:
         self._worked_out: dict[int, object] = {}
 
     def findings(self, filters: Filters) -> list[FindingCard]:
-        order = self._order(filters.sort)
-        key = "-score" if order == "score DESC" else order
+        key = self._sort_key(filters.sort)
+        # The index gives the best scores at once, but reaches the texts in a slow order.
+        order = "score DESC" if filters.sort == "score" and not filters.words else key
         with self._current():
             conditions = self._on_findings(filters) + filters.on_label_and_state()
             if filters.after:
@@ -79,9 +80,9 @@ class Catalogue:
             if position < len(opened[number][1])  # Else it was withdrawn this instant.
         ]
 
-    def _order(self, sort: str) -> str:
+    def _sort_key(self, sort: str) -> str:
         if sort != "doubt":
-            return "score DESC" if sort == "score" else "page_id"
+            return "-score" if sort == "score" else "page_id"
         if self._run.settings.analysis == "verse":
             return "abs(score - 0.5)"
         return f"(score - (label = '{UNDETERMINED}'))"

@@ -14,7 +14,7 @@ from foliolens.review.actions import Action, Change, change_for, scaled
 from foliolens.review.catalogue import Catalogue
 from foliolens.review.filters import Filters
 from foliolens.review.pictures import CARD_PIXELS, Pictures
-from foliolens.review.views import PageCard, page_card, version_of
+from foliolens.review.views import FindingCard, PageCard, page_card, version_of
 from foliolens.runs.decisions import DecisionLog, Image
 from foliolens.runs.places import places_on
 from foliolens.runs.store import Run, StoredPage, read_about
@@ -29,7 +29,7 @@ LABELS: dict[AnalysisName, tuple[str, ...]] = {
     "material": ("parchment", "papyrus", "paper", "palm_leaf", UNDETERMINED),
     "ink": ("carbon", "non-carbon", "coloured", UNDETERMINED),
 }
-FIRST_SCREEN_CARDS = 12
+FIRST_SCREEN_CARDS, PREPARING_THREADS = 12, 2
 
 
 class OutOfDateError(FoliolensError):
@@ -84,14 +84,19 @@ class Desk:
         }
 
     def prepare_first_screen(self) -> None:
-        """Makes the first crops while the browser is still starting."""
-        bands = ("visible", "infrared") if self.analysis == "ink" else ("",)
-        for card in self.catalogue.findings(Filters(limit=FIRST_SCREEN_CARDS)):
-            for band in bands:
+        """Works out the decided pages, and starts on the first crops while the browser is still starting."""
+        cards = self.catalogue.findings(Filters(limit=FIRST_SCREEN_CARDS))
+        for share in range(PREPARING_THREADS):
+            threading.Thread(
+                target=self._prepare, args=(cards[share::PREPARING_THREADS],), daemon=True
+            ).start()
+
+    def _prepare(self, cards: list[FindingCard]) -> None:
+        for card in cards:
+            for band in ("visible", "infrared") if self.analysis == "ink" else ("",):
                 with suppress(FoliolensError):  # The card will say why.
-                    self.pictures.part(
-                        self.page(card.page.id), card.place.window, CARD_PIXELS, band, card.place.spotlight
-                    )
+                    page, place = self.page(card.page.id), card.place
+                    self.pictures.part(page, place.window, CARD_PIXELS, band, place.spotlight)
 
     def page(self, number: int, version: str | None = None) -> StoredPage:
         with self._lock:

@@ -75,13 +75,20 @@ def all_of(conditions: list[Condition]) -> Condition:
 
 def has_words(words: str, text: str) -> bool:
     """Every word, or "quoted phrase", in any case, with or without accents, and with a long s as an s."""
-    return all(pattern.search(text) for pattern in _patterns(words))
+    plain_words, patterns = _parsed(words)
+    if text.isascii():  # Most texts are then ruled out several times faster than by a pattern.
+        lowered = text.lower()
+        for word in plain_words:
+            if word not in lowered:
+                return False
+    return all(pattern.search(text) for pattern in patterns)
 
 
 @lru_cache(maxsize=16)
-def _patterns(words: str) -> list[re.Pattern[str]]:
-    phrases = (quoted or word for quoted, word in re.findall(r'"([^"]+)"|([^\s"]+)', words))
-    return [re.compile(r"\s+".join(map(_any_spelling, phrase.split()))) for phrase in phrases]
+def _parsed(words: str) -> tuple[list[str], list[re.Pattern[str]]]:
+    phrases = [(quoted or word).split() for quoted, word in re.findall(r'"([^"]+)"|([^\s"]+)', words)]
+    plain_words = re.findall("[a-z0-9]+", words.lower())
+    return plain_words, [re.compile(r"\s+".join(map(_any_spelling, phrase))) for phrase in phrases]
 
 
 def _any_spelling(word: str) -> str:

@@ -1,7 +1,6 @@
 """Serves the app on loopback."""
 
 import socket
-import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -21,7 +20,7 @@ def serve(run: Path | None, port: int | None, announce: Callable[[str], None]) -
     """Until interrupted. `announce` gets the address once connections are taken."""
     with Shelf(run, DROPS_FOLDER) as shelf, _listen(port) as listener:
         if run:
-            threading.Thread(target=shelf.desk(GIVEN_RUN).prepare_first_screen, daemon=True).start()
+            shelf.desk(GIVEN_RUN).prepare_first_screen()
         config = uvicorn.Config(
             create_app(shelf),
             log_level="warning",

@@ -9,12 +9,17 @@ export async function request(path, options) {
     throw new Error("foliolens is not answering. Start “foliolens review” again, then reload this page");
   }
   const body = await reply.json().catch(() => ({}));
-  if (!reply.ok) throw new Error(body.detail ?? `the server failed (${reply.status}); its terminal may say why`);
+  if (!reply.ok)
+    throw new Error(body.detail ?? `the server failed (${reply.status}); its terminal may say why`);
   return body;
 }
 
 /** Why a picture did not load, which an <img> cannot tell. */
-export const whyNot = (address) => request(address).then(() => "the picture did not load", (error) => error.message);
+export const whyNot = (address) =>
+  request(address).then(
+    () => "the picture did not load",
+    (error) => error.message,
+  );
 
 export class Run extends EventTarget {
   static async open(key) {

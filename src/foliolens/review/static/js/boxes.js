@@ -1,7 +1,9 @@
 // Geometry of a box that is being drawn or adjusted. A box is [x, y, w, h].
 
 /** Which edges each handle moves: 0 the near one, 1 the far one, 0.5 neither. */
-export const HANDLES = [0, 0.5, 1].flatMap((x) => [0, 0.5, 1].map((y) => [x, y])).filter(([x, y]) => x !== 0.5 || y !== 0.5);
+export const HANDLES = [0, 0.5, 1]
+  .flatMap((x) => [0, 0.5, 1].map((y) => [x, y]))
+  .filter(([x, y]) => x !== 0.5 || y !== 0.5);
 const REACH_PIXELS = 9;
 
 export const handlePoint = ([x, y, w, h], [across, down]) => [x + w * across, y + h * down];
@@ -30,7 +32,8 @@ export function between(first, second, { width, height }) {
 }
 
 export function stretched([x, y, w, h], handle, shift, page) {
-  const moved = (corner, edge) => corner.map((value, axis) => value + (handle[axis] === edge ? shift[axis] : 0));
+  const moved = (corner, edge) =>
+    corner.map((value, axis) => value + (handle[axis] === edge ? shift[axis] : 0));
   return between(moved([x, y], 0), moved([x + w, y + h], 1), page);
 }
 

@@ -3,15 +3,30 @@
 import { whyNot } from "./api.js";
 import { swatch } from "./dialogs.js";
 import { button, html, icon, pressed, put, rectangle, svg } from "./dom.js";
-import { NOUNS, STATES, counted, labelName, pageDetails, pageName, percent, sentence, toneOf } from "./words.js";
+import {
+  NOUNS,
+  STATES,
+  counted,
+  labelName,
+  pageDetails,
+  pageName,
+  percent,
+  sentence,
+  toneOf,
+} from "./words.js";
 
 export const stateBadge = (state) => html(`span.badge.${toneOf(state)}`, {}, STATES[state]);
 
 /** The score belongs to the machine's label, so another label shows that one instead. */
 export function scoreOf({ machine, label }) {
   if (!machine || machine.label === "undetermined") return null;
-  if (machine.label === label) return html("span.score", { title: "The model's score" }, percent(machine.score));
-  return html("s.was", { title: `The model's answer, at ${percent(machine.score)}` }, labelName(machine.label));
+  if (machine.label === label)
+    return html("span.score", { title: "The model's score" }, percent(machine.score));
+  return html(
+    "s.was",
+    { title: `The model's answer, at ${percent(machine.score)}` },
+    labelName(machine.label),
+  );
 }
 
 const problem = (text) => html("div.problem", {}, icon("warning"), html("p", {}, sentence(text)));
@@ -37,7 +52,8 @@ function mark({ box, machine, state }) {
   return outline ? svg(`polygon.${kind}`, { points: outline.join(" ") }) : rectangle(`rect.${kind}`, box);
 }
 
-const marks = (view, ...shapes) => svg("svg.marks", { viewBox: view.join(" "), "aria-hidden": "true" }, shapes);
+const marks = (view, ...shapes) =>
+  svg("svg.marks", { viewBox: view.join(" "), "aria-hidden": "true" }, shapes);
 
 /** Pales what surrounds a poem, which is mostly other print. */
 function veil({ window, box }) {
@@ -46,8 +62,19 @@ function veil({ window, box }) {
   return svg("path.veil", { d: around(window) + around(shown) });
 }
 
+const verdict = (place) =>
+  html(
+    "p.verdict",
+    {},
+    swatch(place.label),
+    html("strong", {}, labelName(place.label)),
+    place.spotlight !== null && html("span.hint", {}, `ink ${place.spotlight + 1} ·`),
+    scoreOf(place),
+  );
+
 function source(page) {
-  const warned = page.warnings.length > 0 && html("span.warned", { title: page.warnings.join("\n") }, icon("warning"));
+  const warned =
+    page.warnings.length > 0 && html("span.warned", { title: page.warnings.join("\n") }, icon("warning"));
   return [
     html("p.source", { title: page.source }, html("span", {}, pageName(page)), warned),
     html("p.details", {}, pageDetails(page)),
@@ -62,12 +89,17 @@ export function drawFindingCard(element, { page, place }, { run, loader, verbs }
   element.setAttribute("aria-label", `${labelName(place.label)}, ${pageName(page)}, ${STATES[place.state]}`);
   const firstLine = place.poem?.text?.split("\n")[0];
   const reason = place.label === "undetermined" && sentence(place.machine?.reason ?? "");
-  const act = (name, symbol, key, verb, more) => button(name, { symbol, key, quiet: true, tabindex: -1, ...more }, verb);
+  const act = (name, symbol, key, verb, more) =>
+    button(name, { symbol, key, quiet: true, tabindex: -1, ...more }, verb);
   put(
     element,
     html(
       "a.picture",
-      { href: run.link(`page/${page.id}`, { place: place.key }), tabindex: -1, "aria-label": "Open the page" },
+      {
+        href: run.link(`page/${page.id}`, { place: place.key }),
+        tabindex: -1,
+        "aria-label": "Open the page",
+      },
       kept || picture(run, page, place, loader),
       marks(place.window, run.analysis === "verse" && veil(place), mark(place)),
       tone !== "open" && stateBadge(place.state),
@@ -75,7 +107,7 @@ export function drawFindingCard(element, { page, place }, { run, loader, verbs }
     html(
       "div.caption",
       {},
-      html("p.verdict", {}, swatch(place.label), html("strong", {}, labelName(place.label)), place.spotlight !== null && html("span.hint", {}, `ink ${place.spotlight + 1}`), scoreOf(place)),
+      verdict(place),
       firstLine && html("p.first-line", { title: firstLine, dir: "auto" }, firstLine),
       reason && html("p.reason", { title: reason }, reason),
       source(page),
@@ -96,6 +128,7 @@ export function drawPageCard(element, { page, places, checked }, { run, loader }
   const whole = [0, 0, page.width, page.height];
   const standing = places.filter((place) => toneOf(place.state) !== "dropped");
   const found = standing.length ? counted(standing.length, NOUNS[run.analysis]) : "Nothing found";
+  const labelled = run.analysis !== "verse" && standing.length > 0;
   element.setAttribute("aria-label", `${pageName(page)}, ${page.error ?? found}`);
   put(
     element,
@@ -104,9 +137,22 @@ export function drawPageCard(element, { page, places, checked }, { run, loader }
       { href: run.link(`page/${page.id}`), tabindex: -1, "aria-label": "Open the page" },
       page.error
         ? problem(page.error)
-        : [element.querySelector(".pixels") ?? picture(run, page, { window: whole }, loader), marks(whole, standing.map(mark))],
+        : [
+            element.querySelector(".pixels") ?? picture(run, page, { window: whole }, loader),
+            marks(whole, standing.map(mark)),
+          ],
       checked && html("span.badge.kept", {}, "Fully checked"),
     ),
-    html("div.caption", {}, html("p.verdict", {}, html("strong", {}, page.error ? "Failed" : found)), source(page)),
+    html(
+      "div.caption",
+      {},
+      labelled
+        ? verdict(standing[0])
+        : html("p.verdict", {}, html("strong", {}, page.error ? "Failed" : found)),
+      labelled &&
+        standing.length > 1 &&
+        html("p.details", {}, `and ${counted(standing.length - 1, `other ${NOUNS[run.analysis]}`)}`),
+      source(page),
+    ),
   );
 }

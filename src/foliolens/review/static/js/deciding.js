@@ -56,7 +56,10 @@ export function turn(run, direction) {
 
 /** What can be said of a finding. `current()` gives its page and place, and `moveOn()` follows a verdict. */
 export function verbsFor(run, current, moveOn) {
-  const withPlace = (act) => (...values) => current()?.place && act(current(), ...values);
+  const withPlace =
+    (act) =>
+    (...values) =>
+      current()?.place && act(current(), ...values);
   function verdict({ page, place }, action) {
     decide(run, page, { key: place.key, ...action });
     moveOn();
@@ -69,7 +72,9 @@ export function verbsFor(run, current, moveOn) {
     accept: withPlace((target) => verdict(target, { verb: "accept" })),
     reject: withPlace((target) => verdict(target, { verb: "reject" })),
     clear: withPlace(({ page, place }) => decide(run, page, { verb: "clear", key: place.key })),
-    labelNumber: withPlace((target, event) => run.labels[event.key - 1] && relabel(target, run.labels[event.key - 1])),
+    labelNumber: withPlace(
+      (target, event) => run.labels[event.key - 1] && relabel(target, run.labels[event.key - 1]),
+    ),
     relabel: withPlace(async (target) => {
       const label = await askLabel(run);
       if (label) relabel(target, label);
@@ -97,6 +102,11 @@ export function decidingKeys(run, verbs) {
     { keys: ["n"], does: "Write a note", act: verbs.note },
     { keys: ["backspace", "delete"], shown: ["Backspace"], does: "Clear the decision", act: verbs.clear },
     { keys: ["u", "ctrl+z"], shown: ["U", "Ctrl+Z"], does: "Undo", act: () => turn(run, "undo") },
-    { keys: ["shift+u", "ctrl+shift+z", "ctrl+y"], shown: ["Shift+U"], does: "Redo", act: () => turn(run, "redo") },
+    {
+      keys: ["shift+u", "ctrl+shift+z", "ctrl+y"],
+      shown: ["Shift+U"],
+      does: "Redo",
+      act: () => turn(run, "redo"),
+    },
   ].map((shortcut) => ({ ...shortcut, once: true }));
 }

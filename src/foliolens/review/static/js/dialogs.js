@@ -15,7 +15,9 @@ function ask(title, kind, build) {
       resolve(value);
     }
     const close = button("Close", { symbol: "reject", key: "Esc", quiet: true }, () => answer(null));
-    document.body.append(put(dialog, html("header", {}, html("h2", {}, title), close), build(answer, dialog)));
+    document.body.append(
+      put(dialog, html("header", {}, html("h2", {}, title), close), build(answer, dialog)),
+    );
     dialog.showModal();
   });
 }
@@ -35,7 +37,8 @@ export function askLabel(run) {
     function onsubmit(event) {
       event.preventDefault();
       const typed = own.value.trim();
-      const same = (label) => [label, labelName(label)].some((name) => name.toLowerCase() === typed.toLowerCase());
+      const same = (label) =>
+        [label, labelName(label)].some((name) => name.toLowerCase() === typed.toLowerCase());
       if (typed) answer(run.labels.find(same) ?? typed);
     }
     const choice = (label, index) =>
@@ -46,7 +49,10 @@ export function askLabel(run) {
         html("span", {}, labelName(label)),
         index < 9 && html("kbd", {}, String(index + 1)),
       );
-    const hint = run.analysis === "verse" ? "Or a kind of verse, such as hymn" : "Or a label of your own";
+    const hint =
+      run.analysis === "verse"
+        ? "Or a kind of verse, such as hymn. What is not verse, reject."
+        : "Or a label of your own";
     return html(
       "form",
       { onsubmit },
@@ -65,7 +71,11 @@ export function askNote(note) {
       event.stopPropagation();
       answer(text.value);
     }
-    const text = html("textarea", { rows: 5, maxlength: 10000, autofocus: true, "aria-label": "Note", onkeydown }, note);
+    const text = html(
+      "textarea",
+      { rows: 5, maxlength: 10000, autofocus: true, "aria-label": "Note", onkeydown },
+      note,
+    );
     text.setSelectionRange(note.length, note.length);
     const save = button("Save", { kind: "primary", key: "Enter" }, () => answer(text.value));
     return [text, html("div.row", {}, html("span.hint", {}, "Shift+Enter starts a new line"), save)];
@@ -77,14 +87,21 @@ export function showFigure(address) {
     const holder = html("div.figure.loading");
     const onload = () => holder.classList.remove("loading");
     const onerror = async () => (put(holder, warning(await whyNot(address))), onload());
-    return put(holder, html("img", { src: address, alt: "The page's findings and evidence", onload, onerror }));
+    return put(
+      holder,
+      html("img", { src: address, alt: "The page's findings and evidence", onload, onerror }),
+    );
   });
 }
 
 /** `groups` maps a heading to its shortcuts. */
 export function showKeys(groups) {
   const row = ({ shown, keys, does }) => [
-    html("dt", {}, (shown ?? [keys[0].toUpperCase()]).map((key) => html("kbd", {}, key))),
+    html(
+      "dt",
+      {},
+      (shown ?? [keys[0].toUpperCase()]).map((key) => html("kbd", {}, key)),
+    ),
     html("dd", {}, does),
   ];
   const section = ([name, shortcuts]) =>

@@ -73,6 +73,21 @@ export const pressed = (isPressed) => ({ "aria-pressed": String(isPressed) });
 export const rectangle = (tag, [x, y, width, height], attributes = {}) =>
   svg(tag, { x, y, width, height, ...attributes });
 
+let tabbing = false;
+addEventListener("keydown", ({ key }) => (tabbing ||= key === "Tab"));
+addEventListener("pointerdown", () => (tabbing = false));
+
+/** Such a control keeps Enter and Space for itself; one that was merely clicked does not. */
+export const reachedByTab = (element) => tabbing && element.matches(":is(a, button):focus");
+
+/** Redraws part of `holder`, and leaves a keyboard user on the button that they had reached. */
+export function keepingFocus(holder, redraw) {
+  const buttons = () => [...holder.querySelectorAll("button")];
+  const at = buttons().findIndex(reachedByTab);
+  redraw();
+  buttons()[at]?.focus({ preventScroll: true });
+}
+
 export function debounced(milliseconds, action) {
   let timer;
   return (...values) => {

@@ -17,7 +17,10 @@ export class Editor {
   constructor(viewer, view) {
     Object.assign(this, { viewer, view, page: viewer.page });
     const stage = viewer.element;
-    stage.addEventListener("pointerdown", (event) => event.button === 0 && event.isPrimary && this.#press(event));
+    stage.addEventListener(
+      "pointerdown",
+      (event) => event.button === 0 && event.isPrimary && this.#press(event),
+    );
     stage.addEventListener("pointermove", (event) => event.isPrimary && this.#move(viewer.pointOf(event)));
     stage.addEventListener("pointerup", (event) => event.isPrimary && this.#release(viewer.pointOf(event)));
     stage.addEventListener("pointercancel", () => (this.#drag = null));
@@ -43,7 +46,8 @@ export class Editor {
 
   finish() {
     const { mode, box } = this;
-    if (box && !(mode === "adjust" && String(box) === String(this.view.place.box))) this.view.saveBox(mode, box);
+    if (box && !(mode === "adjust" && String(box) === String(this.view.place.box)))
+      this.view.saveBox(mode, box);
     this.cancel();
   }
 
@@ -77,7 +81,8 @@ export class Editor {
     if (!(drag.moved ||= Math.hypot(...travel) >= DRAG_FROM_PIXELS)) return;
     const shift = travel.map((value) => value / viewer.scale);
     if (drag.kind === "pan") viewer.pan(point[0] - drag.last[0], point[1] - drag.last[1]);
-    else if (drag.kind === "draw") this.#set("draw", between(viewer.toPage(drag.from), viewer.toPage(point), page));
+    else if (drag.kind === "draw")
+      this.#set("draw", between(viewer.toPage(drag.from), viewer.toPage(point), page));
     else if (drag.kind === "shift") this.#set(this.mode, shifted(drag.box, shift, page));
     else this.#set(this.mode ?? "adjust", stretched(drag.box, drag.handle, shift, page));
     drag.last = point;
@@ -93,7 +98,9 @@ export class Editor {
   #nudge(event) {
     const [x, y, w, h] = this.viewer.inView;
     const starter = between([x + w * 0.35, y + h * 0.35], [x + w * 0.65, y + h * 0.65], this.page);
-    const shift = directionOf(event).map((sign) => sign * Math.max(Math.round(KEY_STEP_PIXELS / this.viewer.scale), 1));
+    const shift = directionOf(event).map(
+      (sign) => sign * Math.max(Math.round(KEY_STEP_PIXELS / this.viewer.scale), 1),
+    );
     if (!this.box) this.#set(this.mode, starter);
     else if (event.shiftKey) this.#set(this.mode, stretched(this.box, [1, 1], shift, this.page));
     else this.#set(this.mode, shifted(this.box, shift, this.page));
@@ -104,8 +111,13 @@ export class Editor {
     const act = (event) => this.#nudge(event);
     return [
       { keys: arrows, shown: [..."←→↑↓"], does: "Move the box", act },
-      { keys: arrows.map((key) => `shift+${key}`), shown: ["Shift", ..."←→↑↓"], does: "Move its right or lower edge", act },
-      { keys: ["enter"], shown: ["Enter"], does: "Save the box", always: true, act: () => this.finish() },
+      {
+        keys: arrows.map((key) => `shift+${key}`),
+        shown: ["Shift", ..."←→↑↓"],
+        does: "Move its right or lower edge",
+        act,
+      },
+      { keys: ["enter"], shown: ["Enter"], does: "Save the box", act: () => this.finish() },
       { keys: ["escape"], shown: ["Esc"], does: "Cancel", act: () => this.cancel() },
     ];
   }

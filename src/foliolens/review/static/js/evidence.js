@@ -12,16 +12,29 @@ export const section = (title, ...content) => html("section", {}, html("h3", {},
 
 export function facts(pairs) {
   const known = pairs.filter(([, value]) => value);
-  return known.length > 0 && html("dl.facts", {}, known.map(([name, value]) => [html("dt", {}, name), html("dd", {}, value)]));
+  return (
+    known.length > 0 &&
+    html(
+      "dl.facts",
+      {},
+      known.map(([name, value]) => [html("dt", {}, name), html("dd", {}, value)]),
+    )
+  );
 }
 
 function ranking(candidates = []) {
   function bar({ label, score, posterior }) {
     const share = score ?? posterior;
     const fill = html("span", { style: { width: `${share * 100}%`, background: colourOf(label) } });
-    return [html("span.name", {}, labelName(label)), html("span.bar", {}, fill), html("span.count", {}, percent(share))];
+    return [
+      html("span.name", {}, labelName(label)),
+      html("span.bar", {}, fill),
+      html("span.count", {}, percent(share)),
+    ];
   }
-  return candidates.length > 0 && section("The model's ranking", html("div.ranking", {}, candidates.map(bar)));
+  return (
+    candidates.length > 0 && section("The model's ranking", html("div.ranking", {}, candidates.map(bar)))
+  );
 }
 
 function poem(view, { continues_in, continued_from }) {
@@ -37,10 +50,18 @@ function poem(view, { continues_in, continued_from }) {
       )
     : html("p.hint", {}, "There is no OCR text for this box.");
   function link(position) {
-    const other = place.position !== null && position != null && view.places.find((one) => one.position === position);
-    return other && button(`Block ${view.places.indexOf(other) + 1}`, { kind: "link" }, () => view.select(other.key));
+    const other =
+      place.position !== null && position != null && view.places.find((one) => one.position === position);
+    return (
+      other &&
+      button(`Block ${view.places.indexOf(other) + 1}`, { kind: "link" }, () => view.select(other.key))
+    );
   }
-  const sizes = [lines && counted(lines, "line"), stanzas && counted(stanzas, "stanza"), snippets && counted(snippets, "snippet")];
+  const sizes = [
+    lines && counted(lines, "line"),
+    stanzas && counted(stanzas, "stanza"),
+    snippets && counted(snippets, "snippet"),
+  ];
   return [
     facts([
       ["Length", sizes.filter(Boolean).join(", ")],
@@ -62,11 +83,18 @@ function fragment(view, { ranking: candidates, samples = [], size_mm, fibre_degr
       ...pressed(index === view.sample),
     });
   const tally = (label) =>
-    html("span", {}, swatch(label), `${labelName(label)} ${samples.filter((one) => one.label === label).length}`);
+    html(
+      "span",
+      {},
+      swatch(label),
+      `${labelName(label)} ${samples.filter((one) => one.label === label).length}`,
+    );
   const [x, y, w, h] = place.box;
   const side = Math.min(SPECTRUM_SIDE, w, h);
-  const box = samples[view.sample]?.box ?? [x + (w - side) / 2, y + (h - side) / 2, side, side].map(Math.floor);
-  const figure = (address, caption) => html("figure", {}, html("img", { src: address, alt: "" }), html("figcaption", {}, caption));
+  const box =
+    samples[view.sample]?.box ?? [x + (w - side) / 2, y + (h - side) / 2, side, side].map(Math.floor);
+  const figure = (address, caption) =>
+    html("figure", {}, html("img", { src: address, alt: "" }), html("figcaption", {}, caption));
   return [
     ranking(candidates),
     samples.length > 0 &&
@@ -80,7 +108,10 @@ function fragment(view, { ranking: candidates, samples = [], size_mm, fibre_degr
       html(
         "div.pair",
         {},
-        figure(run.on(page, "image", { box, size: run.card_pixels }), samples.length ? `Sample ${view.sample + 1}` : "The centre"),
+        figure(
+          run.on(page, "image", { box, size: run.card_pixels }),
+          samples.length ? `Sample ${view.sample + 1}` : "The centre",
+        ),
         figure(run.on(page, "spectrum", { box }), "Spectrum of its saturation"),
       ),
       html("p.hint", {}, "Fibres or laid lines show as a streak across their own direction."),
@@ -95,10 +126,13 @@ function fragment(view, { ranking: candidates, samples = [], size_mm, fibre_degr
 function ratioGauge({ value, non_carbon_below, carbon_above, visible_nm, infrared_nm }) {
   const end = Math.max(GAUGE_END, carbon_above * GAUGE_END);
   const share = (ratio) => `${(Math.min(Math.max(ratio, 0), end) / end) * 100}%`;
-  const zone = (label, name, width) => html("span.zone", { style: { width: share(width), "--zone": colourOf(label) } }, name);
-  const bands = `${Math.round(infrared_nm)} nm over that at ${Math.round(visible_nm)} nm`;
+  const zone = (label, name, width) =>
+    html("span.zone", { style: { width: share(width), "--zone": colourOf(label) } }, name);
+  const [kept, low, high] = [value, non_carbon_below, carbon_above].map(
+    (ratio) => `${Math.round(ratio * 100)}%`,
+  );
   return section(
-    "How much of it the infrared sees",
+    "Fading in the infrared",
     html(
       "div.gauge",
       {},
@@ -107,19 +141,33 @@ function ratioGauge({ value, non_carbon_below, carbon_above, visible_nm, infrare
       zone("carbon", "Carbon", end - carbon_above),
       html("span.needle", { style: { left: share(value) } }),
     ),
-    html("p.hint", {}, `Its density at ${bands} is ${value.toFixed(2)}. From ${non_carbon_below.toFixed(2)} to ${carbon_above.toFixed(2)}, the two kinds overlap.`),
+    html(
+      "p.hint",
+      {},
+      `At ${Math.round(infrared_nm)} nm this ink keeps ${kept} of its density at ${Math.round(visible_nm)} nm. Between ${low} and ${high} the two kinds overlap.`,
+    ),
   );
 }
 
-function ink(view, { opacity = [], ranking: candidates, bands = [], pixels, infrared_ratio, family, alignments = [] }) {
+function ink(
+  view,
+  { opacity = [], ranking: candidates, bands = [], pixels, infrared_ratio, family, alignments = [] },
+) {
   const showBand = (name) => view.bands.includes(name) && view.showBand(view.bands.indexOf(name));
-  const verdict = ({ band, ranking: [best], strong }) => [band, best && `${labelName(best.label)}, ${strong ? "strong" : "weak"}`];
+  const verdict = ({ band, ranking: [best], strong }) => [
+    band,
+    best && `${labelName(best.label)}, ${strong ? "strong" : "weak"}`,
+  ];
   return [
     opacity.length > 0 &&
       section(
         "Opacity by band",
         opacityChart(view.places, view.place, view.bands[view.band], showBand),
-        html("p.hint", {}, "Carbon stays opaque in the infrared; most other inks fade. The shading is the spread over the strokes."),
+        html(
+          "p.hint",
+          {},
+          "Carbon stays opaque in the infrared; most other inks fade. The shading is the spread over the strokes.",
+        ),
       ),
     infrared_ratio && ratioGauge(infrared_ratio),
     ranking(candidates),

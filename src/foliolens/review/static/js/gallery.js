@@ -14,9 +14,14 @@ const RECOUNT_MILLISECONDS = 600;
 const SORTS = { score: "Highest score first", doubt: "Most doubtful first", page: "In page order" };
 
 function keyHints(kind) {
-  const deciding = kind === "findings" ? { A: "accept", R: "reject", L: "relabel", N: "note", U: "undo" } : {};
+  const deciding =
+    kind === "findings" ? { A: "accept", R: "reject", L: "relabel", N: "note", U: "undo" } : {};
   const hints = Object.entries({ ...deciding, Enter: "open the page", "?": "all keys" });
-  return html("p.key-hints", {}, hints.map(([key, does]) => html("span", {}, html("kbd", {}, key), does)));
+  return html(
+    "p.key-hints",
+    {},
+    hints.map(([key, does]) => html("span", {}, html("kbd", {}, key), does)),
+  );
 }
 
 export class Gallery {
@@ -31,15 +36,30 @@ export class Gallery {
   constructor(run, kind, filters) {
     Object.assign(this, { run, kind, filters });
     this.sidebar = new Sidebar(run, kind, filters, (changed) => this.#filter(changed));
-    this.verbs = verbsFor(run, () => this.items[this.selected], () => this.select(this.selected + 1));
+    this.verbs = verbsFor(
+      run,
+      () => this.items[this.selected],
+      () => this.select(this.selected + 1),
+    );
     this.heading = html("h1", {}, kind === "pages" ? "Pages" : "Findings");
     this.progress = html("div.progress");
     this.grid = html(`div.grid.${kind}.${run.analysis}`, { role: "list" });
     this.end = html("div.end");
     this.scroller = html("div.scroller", {}, this.grid, this.end);
     this.loader = new Loader(this.scroller);
-    const heading = html("div.heading", {}, this.heading, this.progress, kind === "findings" && this.#sorter());
-    this.element = html("div.gallery", {}, this.sidebar.element, html("section.results", {}, heading, this.scroller, keyHints(kind)));
+    const heading = html(
+      "div.heading",
+      {},
+      this.heading,
+      this.progress,
+      kind === "findings" && this.#sorter(),
+    );
+    this.element = html(
+      "div.gallery",
+      {},
+      this.sidebar.element,
+      html("section.results", {}, heading, this.scroller, keyHints(kind)),
+    );
     this.nearEnd = new IntersectionObserver((entries) => entries.at(-1).isIntersecting && this.more(), {
       root: this.scroller,
       rootMargin: "0px 0px 400% 0px",
@@ -147,11 +167,19 @@ export class Gallery {
       return showFailure(error);
     }
     const ofPages = this.kind === "pages";
-    const { shown, all, done } = ofPages ? this.sidebar.showPageCounts(counts) : this.sidebar.showFindingCounts(counts);
-    if (!ofPages) this.run.labels.push(...new Set(counts.map(([label]) => label).filter((l) => !this.run.labels.includes(l))));
+    const { shown, all, done } = ofPages
+      ? this.sidebar.showPageCounts(counts)
+      : this.sidebar.showFindingCounts(counts);
+    if (!ofPages)
+      this.run.labels.push(
+        ...new Set(counts.map(([label]) => label).filter((l) => !this.run.labels.includes(l))),
+      );
     this.heading.textContent = counted(shown, ofPages ? "page" : NOUNS[this.run.analysis]);
     const words = `${number(done)} of ${number(all)} ${ofPages ? "fully checked" : "reviewed"}`;
-    put(this.progress, all > 0 && [html("progress", { max: all, value: done, "aria-hidden": "true" }), words]);
+    put(
+      this.progress,
+      all > 0 && [html("progress", { max: all, value: done, "aria-hidden": "true" }), words],
+    );
   }
 
   /** A card stays where it is when it no longer fits the filters, so that nothing moves under the hand. */
@@ -166,8 +194,11 @@ export class Gallery {
       this.#draw(item);
       if (focused) item.element.focus({ preventScroll: true });
     }
-    const listed = new Set(this.items.filter(({ page }) => page.id === card.page.id).map(({ place }) => place?.key));
-    this.lacksDrawn ||= this.kind === "findings" && card.places.some((place) => !place.machine && !listed.has(place.key));
+    const listed = new Set(
+      this.items.filter(({ page }) => page.id === card.page.id).map(({ place }) => place?.key),
+    );
+    this.lacksDrawn ||=
+      this.kind === "findings" && card.places.some((place) => !place.machine && !listed.has(place.key));
   }
 
   /** On coming back from a page. Boxes drawn there have no cards yet, so the list is then made again. */
@@ -190,7 +221,10 @@ export class Gallery {
   }
 
   #mark(index) {
-    for (const [at, isSelected] of [[this.selected, false], [index, true]]) {
+    for (const [at, isSelected] of [
+      [this.selected, false],
+      [index, true],
+    ]) {
       this.items[at]?.element.classList.toggle("selected", isSelected);
       this.items[at]?.element.setAttribute("tabindex", isSelected ? 0 : -1);
     }
@@ -225,7 +259,12 @@ export class Gallery {
     return {
       Decide: decidingKeys(this.run, this.verbs),
       "Move about": [
-        { keys: Object.keys(ARROWS), shown: [..."←→↑↓"], does: "Choose a card", act: (event) => move(directionOf(event)) },
+        {
+          keys: Object.keys(ARROWS),
+          shown: [..."←→↑↓"],
+          does: "Choose a card",
+          act: (event) => move(directionOf(event)),
+        },
         { keys: ["j"], does: "Next card", act: () => move([1, 0]) },
         { keys: ["k"], does: "Previous card", act: () => move([-1, 0]) },
         { keys: ["enter"], shown: ["Enter"], does: "Open its page", act: open },

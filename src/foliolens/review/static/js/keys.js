@@ -1,5 +1,7 @@
 // Finds the shortcut for a key. A shortcut is { keys, act, does, shown, once }.
 
+import { reachedByTab } from "./dom.js";
+
 export const ARROWS = { arrowleft: [-1, 0], arrowright: [1, 0], arrowup: [0, -1], arrowdown: [0, 1] };
 export const directionOf = (event) => ARROWS[event.key.toLowerCase()];
 
@@ -21,7 +23,7 @@ export function listenForKeys(shortcuts) {
       return;
     }
     const shortcut = shortcuts().find(({ keys }) => keys.includes(name));
-    if (!shortcut || (name === "enter" && !shortcut.always && event.target.closest("a, button, summary"))) return;
+    if (!shortcut || ((name === "enter" || name === " ") && reachedByTab(event.target))) return;
     event.preventDefault();
     if (!(event.repeat && shortcut.once)) shortcut.act(event);
   });

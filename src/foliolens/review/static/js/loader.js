@@ -12,7 +12,8 @@ export class Loader {
     this.scroller = scroller;
     this.observer = new IntersectionObserver(
       (entries) => {
-        for (const { target, isIntersecting } of entries) this.#wanted[isIntersecting ? "add" : "delete"](target);
+        for (const { target, isIntersecting } of entries)
+          this.#wanted[isIntersecting ? "add" : "delete"](target);
         this.#next();
       },
       { root: scroller, rootMargin: LOOK_AHEAD },
@@ -36,7 +37,9 @@ export class Loader {
       return below > 0 ? below : innerHeight - below;
     }
     while (this.#busy < AT_ONCE && this.#wanted.size) {
-      const image = [...this.#wanted].reduce((best, other) => (distance(other) < distance(best) ? other : best));
+      const image = [...this.#wanted].reduce((best, other) =>
+        distance(other) < distance(best) ? other : best,
+      );
       this.#wanted.delete(image);
       this.observer.unobserve(image);
       this.#busy++;

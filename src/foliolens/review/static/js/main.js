@@ -22,16 +22,34 @@ const shortcuts = () => (front ?? gallery)?.shortcuts ?? {};
 const help = () => run && showKeys(shortcuts());
 
 function drawBar() {
-  const brand = html("a.brand", { href: "#/" }, html("img", { src: "/static/mark.svg", alt: "" }), "foliolens");
+  const brand = html(
+    "a.brand",
+    { href: "#/" },
+    html("img", { src: "/static/mark.svg", alt: "" }),
+    "foliolens",
+  );
   const tab = (kind, name) =>
-    html("a", { href: gallery?.kind === kind ? gallery.link : run.link(kind), "aria-current": gallery?.kind === kind && "page" }, name);
+    html(
+      "a",
+      {
+        href: gallery?.kind === kind ? gallery.link : run.link(kind),
+        "aria-current": gallery?.kind === kind && "page",
+      },
+      name,
+    );
   document.title = run ? `${run.name} · foliolens` : "foliolens";
   put(
     document.getElementById("bar"),
     brand,
     run && [
       html("nav", {}, tab("findings", "Findings"), tab("pages", "Pages")),
-      html("p.run", { title: `${run.folder}\n${run.model}` }, icon(run.analysis), html("strong", {}, ANALYSES[run.analysis]), run.name !== run.analysis && html("span", {}, run.name)),
+      html(
+        "p.run",
+        { title: `${run.folder}\n${run.model}` },
+        icon(run.analysis),
+        html("strong", {}, ANALYSES[run.analysis]),
+        run.name !== run.analysis && html("span", {}, run.name),
+      ),
       saveStatus,
       button("Undo", { symbol: "undo", key: "U", quiet: true }, () => turn(run, "undo")),
       button("Redo", { symbol: "redo", key: "Shift+U", quiet: true }, () => turn(run, "redo")),

@@ -18,7 +18,12 @@ export function showFailure(error, lead = "") {
   if (error.name === "AbortError") return;
   const banner = document.getElementById("failure");
   const dismiss = button("Dismiss", { symbol: "reject", quiet: true }, () => (banner.hidden = true));
-  put(banner, icon("warning"), html("span", {}, html("strong", {}, lead), ` ${sentence(error.message)}.`), dismiss);
+  put(
+    banner,
+    icon("warning"),
+    html("span", {}, html("strong", {}, lead), ` ${sentence(error.message)}.`),
+    dismiss,
+  );
   banner.hidden = false;
 }
 

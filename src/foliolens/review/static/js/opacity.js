@@ -3,9 +3,9 @@
 import { svg } from "./dom.js";
 import { colourOf, labelName } from "./words.js";
 
-const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [340, 200, 38, 22, 16, 26];
+const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [340, 200, 38, 26, 16, 26];
 const INFRARED_FROM_NM = 750;
-const LEAST_TICK_GAP = 34;
+const LEAST_TICK_GAP = 28;
 const MOST_DOTS = 20;
 // Only to put broad bands, and a colour photograph's channels, in order along the axis.
 const NOMINAL_NM = { UV: 375, blue: 460, green: 540, VIS: 550, red: 605, IR: 940 };
@@ -14,7 +14,8 @@ const channelOf = (point) => point.band.split(" ").at(-1);
 const wavelengthOf = (point) => point.wavelength_nm ?? NOMINAL_NM[channelOf(point)] ?? NOMINAL_NM.VIS;
 /** The name that the band switcher has for it. */
 const bandOf = (point) => point.band.replace(/ (red|green|blue)$/, "");
-const curveOf = (place) => (place.machine?.evidence.opacity ?? []).toSorted((a, b) => wavelengthOf(a) - wavelengthOf(b));
+const curveOf = (place) =>
+  (place.machine?.evidence.opacity ?? []).toSorted((a, b) => wavelengthOf(a) - wavelengthOf(b));
 
 /** The band in which this ink is easiest to see. */
 export function clearestBand(place) {
@@ -40,7 +41,11 @@ export function opacityChart(places, selected, band, showBand) {
     if (x(point) - taken < LEAST_TICK_GAP) return null;
     taken = x(point);
     const name = point.wavelength_nm ? String(Math.round(point.wavelength_nm)) : channelOf(point);
-    return svg("text", { x: taken, y: HEIGHT - 8, "text-anchor": "middle" }, name);
+    return svg(
+      "text",
+      { x: taken, y: HEIGHT - 8, "text-anchor": "middle" },
+      point.wavelength_nm && wavelengthOf(point) === last ? `${name} nm` : name,
+    );
   }
   function ink(place) {
     const curve = curveOf(place);
@@ -69,7 +74,6 @@ export function opacityChart(places, selected, band, showBand) {
     ],
     [0, 0.5, 1].map(level),
     points.map(tick),
-    points.some((point) => point.wavelength_nm) && svg("text", { x: LEFT - 12, y: HEIGHT - 8, "text-anchor": "end" }, "nm"),
     shown && svg("line.shown", { x1: x(shown), x2: x(shown), y1: TOP, y2: y(0) }),
     [...places.filter((place) => place !== selected), selected].map(ink),
   );

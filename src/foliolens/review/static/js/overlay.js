@@ -9,9 +9,9 @@ const HANDLE_SIDE = 9;
 const OTHER_INKS_ALPHA = 70;
 const ruler = document.createElement("canvas").getContext("2d");
 
-function tag([x, y], text, tone, row) {
+function tag([x, y], text, tone) {
   ruler.font = `600 12px ${getComputedStyle(document.body).fontFamily}`;
-  const top = y - TAG_HEIGHT - 5 + row * (TAG_HEIGHT + 2);
+  const top = y - TAG_HEIGHT - 5;
   return svg(
     `g.tag.${tone}`,
     {},
@@ -31,16 +31,12 @@ function samples({ machine }, { viewer, sample }) {
 }
 
 function marksOf(place, index, view) {
-  const { viewer, editor, places } = view;
+  const { viewer, editor } = view;
   const selected = place === view.place;
-  if (selected && editor.mode === "adjust") return [];
+  // Inks on one page mostly share a box, so only the selected one's is drawn.
+  if (selected ? editor.mode === "adjust" : place.spotlight !== null) return [];
   const [box, tone] = [viewer.toScreen(place.box), toneOf(place.state)];
   const outline = place.machine?.outline?.map((point) => viewer.toScreen(point).slice(0, 2));
-  // Inks can share a box; their tags then stand one below another.
-  const row = places.slice(0, index).filter((other) => {
-    const [x, y] = viewer.toScreen(other.box);
-    return Math.abs(x - box[0]) < 90 && Math.abs(y - box[1]) < TAG_HEIGHT;
-  }).length;
   return svg(
     `g.place.${tone}${selected ? ".selected" : ""}${outline ? ".outlined" : ""}`,
     {},
@@ -48,7 +44,7 @@ function marksOf(place, index, view) {
     outline && svg("polygon.outline", { points: outline.join(" ") }),
     rectangle("rect.halo", box),
     rectangle("rect.box", box),
-    tag(box, `${index + 1}  ${labelName(place.label)}`, tone, row),
+    tag(box, `${index + 1}  ${labelName(place.label)}`, tone),
   );
 }
 
@@ -75,7 +71,12 @@ export function inkCanvas(map, places, selected) {
   const colours = [];
   for (const { position, label, state } of places) {
     if (position === null || toneOf(state) === "dropped") continue;
-    colours[position + 1] = [...colourOf(label).match(/\w\w/g).map((pair) => parseInt(pair, 16)), position === selected?.position ? 255 : OTHER_INKS_ALPHA];
+    colours[position + 1] = [
+      ...colourOf(label)
+        .match(/\w\w/g)
+        .map((pair) => parseInt(pair, 16)),
+      position === selected?.position ? 255 : OTHER_INKS_ALPHA,
+    ];
   }
   for (let at = 0; at < pixels.data.length; at += 4) {
     const colour = colours[pixels.data[at]];

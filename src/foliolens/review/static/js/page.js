@@ -2,20 +2,19 @@
 
 import { request, whyNot } from "./api.js";
 import { handlePoint, holds } from "./boxes.js";
-import { decide, decidingKeys, verbsFor } from "./deciding.js";
+import { decide, verbsFor } from "./deciding.js";
 import { askLabel, showFigure } from "./dialogs.js";
-import { html, icon, put } from "./dom.js";
+import { html, icon, keepingFocus, put } from "./dom.js";
 import { Editor } from "./editor.js";
-import { ARROWS, directionOf } from "./keys.js";
 import { showFailure, toast } from "./notices.js";
 import { clearestBand } from "./opacity.js";
 import { inkCanvas, overlayOf } from "./overlay.js";
+import { pageKeys } from "./page-keys.js";
 import { panelOf } from "./panel.js";
-import { ZOOM_STEP, navigation, scanTools } from "./tools.js";
+import { navigation, scanTools } from "./tools.js";
 import { Viewer, wholePicture } from "./viewer.js";
 import { sentence } from "./words.js";
 
-const PAN_PIXELS = 80;
 const FINDING_SHARE = { verse: 0.9, material: 1, ink: 1 };
 const area = ({ box }) => box[2] * box[3];
 
@@ -26,12 +25,17 @@ export class PageView {
   showsMarks = true;
   showsInk = false;
   #closed = new AbortController();
+  #askedForInk = false;
   #address = location.hash;
 
   /** Paging follows `gallery` while it has this page selected, and otherwise the sources' order. */
   constructor(run, detail, gallery) {
     Object.assign(this, { run, detail, gallery, page: detail.card.page, zoomShown: html("span.zoom") });
-    this.verbs = verbsFor(run, () => this, () => this.#moveOn());
+    this.verbs = verbsFor(
+      run,
+      () => this,
+      () => this.#moveOn(),
+    );
     this.parts = [html("header"), html("div.body"), html("footer")];
     this.tools = html("div");
     if (!this.page.error) {
@@ -39,7 +43,12 @@ export class PageView {
       this.editor = new Editor(this.viewer, this);
     }
     const stage = this.viewer?.element ?? this.#failed();
-    this.element = html("div.page-view", {}, html("div.scan", {}, stage, this.tools), html("aside.panel", {}, this.parts));
+    this.element = html(
+      "div.page-view",
+      {},
+      html("div.scan", {}, stage, this.tools),
+      html("aside.panel", {}, this.parts),
+    );
     const { signal } = this.#closed;
     run.addEventListener("decided", ({ detail }) => this.#update(detail), { signal });
     run.addEventListener("turned", ({ detail }) => this.#follow(detail.card.page), { signal });
@@ -49,6 +58,7 @@ export class PageView {
   async open(key) {
     this.key = key ?? this.places[0]?.key;
     this.#draw();
+    this.#revealRow();
     if (!this.viewer) return;
     if (key) this.frame();
     else this.viewer.show(this.viewer.whole);
@@ -76,8 +86,12 @@ export class PageView {
   }
 
   #draw() {
-    panelOf(this).forEach((content, index) => put(this.parts[index], content));
-    put(this.tools, navigation(this), this.viewer && scanTools(this));
+    keepingFocus(this.element, () => {
+      const scrolled = this.element.querySelector(".places")?.scrollTop ?? 0;
+      panelOf(this).forEach((content, index) => put(this.parts[index], content));
+      put(this.tools, !this.editor?.mode && navigation(this), this.viewer && scanTools(this));
+      this.element.querySelector(".places")?.scrollTo(0, scrolled);
+    });
     this.viewer?.redraw();
   }
 
@@ -112,8 +126,12 @@ export class PageView {
     Object.assign(this, { key, sample: 0 });
     this.#drawInk();
     this.#draw();
-    this.element.querySelector('.place-row[aria-pressed="true"]')?.scrollIntoView({ block: "nearest" });
+    this.#revealRow();
     if (frame) this.frame();
+  }
+
+  #revealRow() {
+    this.element.querySelector('.place-row[aria-pressed="true"]')?.scrollIntoView({ block: "nearest" });
   }
 
   frame() {
@@ -122,9 +140,14 @@ export class PageView {
 
   pick(point) {
     const samples = this.place?.machine?.evidence.samples ?? [];
-    const away = ({ box }) => Math.hypot(...handlePoint(box, [0.5, 0.5]).map((value, axis) => value - point[axis]));
-    const sample = samples.indexOf(samples.filter(({ box }) => holds(box, point)).sort((a, b) => away(a) - away(b))[0]);
-    const [smallest] = this.places.filter(({ box }) => holds(box, point)).sort((a, b) => area(a) - area(b));
+    const away = ({ box }) =>
+      Math.hypot(...handlePoint(box, [0.5, 0.5]).map((value, axis) => value - point[axis]));
+    const sample = samples.indexOf(
+      samples.filter(({ box }) => holds(box, point)).sort((a, b) => away(a) - away(b))[0],
+    );
+    const [smallest] = this.places
+      .filter(({ box, spotlight }) => spotlight === null && holds(box, point))
+      .sort((a, b) => area(a) - area(b));
     if (sample >= 0) this.chooseSample(sample);
     else if (smallest) this.select(smallest.key, { frame: false });
   }
@@ -135,11 +158,13 @@ export class PageView {
   }
 
   #moveOn() {
-    const next = this.places.slice(this.places.indexOf(this.place) + 1).find(({ state }) => state === "unreviewed");
+    const next = this.places
+      .slice(this.places.indexOf(this.place) + 1)
+      .find(({ state }) => state === "unreviewed");
     if (next) this.select(next.key);
   }
 
-  #step(sign) {
+  step(sign) {
     const next = this.places[this.places.indexOf(this.place) + sign];
     return next ? this.select(next.key) : this.turnPage(sign);
   }
@@ -148,7 +173,9 @@ export class PageView {
     const { gallery, run } = this;
     if (gallery?.items[gallery.selected]?.page.id === this.page.id) {
       const index = await gallery.beyond(this.page.id, sign);
-      return index === null ? null : { index, page: gallery.items[index].page, link: gallery.linkTo(gallery.items[index]) };
+      return index === null
+        ? null
+        : { index, page: gallery.items[index].page, link: gallery.linkTo(gallery.items[index]) };
     }
     const id = sign > 0 ? this.detail.after : this.detail.before;
     return id && { link: run.link(`page/${id}`) };
@@ -173,6 +200,7 @@ export class PageView {
   }
 
   editingChanged() {
+    document.activeElement.blur(); // Enter now saves the box.
     // Has the server read the page's OCR now, so that saving the box need not wait for it.
     if (this.editor.mode) request(this.run.on(this.page, "text", { box: [0, 0, 1, 1] })).catch(() => {});
     this.#draw();
@@ -200,17 +228,20 @@ export class PageView {
     this.bands = await request(this.run.on(this.page, "bands")).catch(() => [""]);
     await this.showBand(Math.max(this.bands.indexOf(clearestBand(this.place)), 0));
     // Where there are several inks, only the map shows which is which.
-    if (this.place?.spotlight != null && !this.showsInk) await this.toggleInk();
+    if (this.place?.spotlight != null && !this.showsInk) await this.toggleInk({ asked: false });
   }
 
   showBand(index) {
     if (!this.bands.length) return null;
     this.band = (index + this.bands.length) % this.bands.length;
+    // The map would hide how the ink changes from band to band, so it stays only if it was asked for.
+    if (this.showsInk && !this.#askedForInk) this.toggleInk();
     this.#draw();
     return this.viewer.load(String(this.band));
   }
 
-  async toggleInk() {
+  async toggleInk({ asked = true } = {}) {
+    this.#askedForInk = asked;
     this.showsInk = !this.showsInk;
     this.#draw();
     this.inkMap ??= html("img", { src: this.run.on(this.page, "ink-map") });
@@ -223,43 +254,12 @@ export class PageView {
   }
 
   #drawInk() {
-    if (this.inkMap?.naturalWidth) this.viewer.cover(this.showsInk ? inkCanvas(this.inkMap, this.places, this.place) : null);
+    if (this.inkMap?.naturalWidth)
+      this.viewer.cover(this.showsInk ? inkCanvas(this.inkMap, this.places, this.place) : null);
   }
 
   get shortcuts() {
     // A key meant for the page that is on its way must not decide on this one.
-    if (location.hash !== this.#address) return {};
-    const { viewer, editor, run } = this;
-    const moving = [
-      { keys: ["j"], does: "Next finding", act: () => this.#step(1) },
-      { keys: ["k"], does: "Previous finding", act: () => this.#step(-1) },
-      { keys: [" ", "pagedown"], shown: ["Space"], does: "Next page", act: () => this.turnPage(1) },
-      { keys: ["p", "pageup"], does: "Previous page", act: () => this.turnPage(-1) },
-      { keys: ["escape"], shown: ["Esc"], does: "Back to the gallery", act: () => this.leave() },
-    ];
-    if (!viewer) return { "Move about": moving };
-    const pan = (event) => viewer.pan(...directionOf(event).map((sign) => -sign * PAN_PIXELS));
-    const looking = [
-      { keys: Object.keys(ARROWS), shown: [..."←→↑↓"], does: !editor.mode && "Pan", act: pan },
-      { keys: ["+", "="], does: "Zoom in", act: () => viewer.zoom(ZOOM_STEP) },
-      { keys: ["-"], does: "Zoom out", act: () => viewer.zoom(1 / ZOOM_STEP) },
-      { keys: ["0"], does: "Whole page", act: () => viewer.show(viewer.whole) },
-      { keys: ["f"], does: "Zoom to the finding", act: () => this.frame() },
-      { keys: ["h"], does: "Hide or show the boxes", act: () => this.toggleMarks() },
-      { keys: ["v"], does: "Evidence figure", act: () => this.showFigure() },
-      run.analysis === "material" && { keys: ["s"], does: "Next sample", act: () => this.chooseSample(this.sample + 1) },
-      run.analysis === "ink" && [
-        { keys: ["b"], does: "Next band", act: () => this.showBand(this.band + 1) },
-        { keys: ["shift+b"], shown: ["Shift+B"], does: "Previous band", act: () => this.showBand(this.band - 1) },
-        { keys: ["m"], does: "Ink map", act: () => this.toggleInk() },
-      ],
-    ].flat().filter(Boolean);
-    if (editor.mode) return { "The box": editor.shortcuts, Look: looking };
-    const boxes = [
-      { keys: ["d"], does: "Draw a box", act: () => editor.start("draw") },
-      { keys: ["e"], does: "Adjust the box", act: () => editor.start("adjust") },
-      { keys: ["c"], does: "Mark the page as fully checked", once: true, act: () => this.toggleChecked() },
-    ];
-    return { Decide: [...decidingKeys(run, this.verbs), ...boxes], Look: looking, "Move about": moving };
+    return location.hash === this.#address ? pageKeys(this) : {};
   }
 }

@@ -6,7 +6,8 @@ const MOST_BAND_BUTTONS = 12;
 export const ZOOM_STEP = 1.5;
 
 export function navigation(view) {
-  const step = (name, symbol, key, sign) => button(name, { symbol, key, quiet: true }, () => view.turnPage(sign));
+  const step = (name, symbol, key, sign) =>
+    button(name, { symbol, key, quiet: true }, () => view.turnPage(sign));
   return html(
     "div.tools.top-left",
     {},
@@ -21,13 +22,15 @@ export function scanTools(view) {
   const { viewer, editor } = view;
   const tool = (name, symbol, key, act, more) => button(name, { symbol, key, quiet: true, ...more }, act);
   return [
-    html(
-      "div.tools.top-right",
-      {},
-      button("Draw a box", { symbol: "draw", key: "D", ...pressed(editor.mode === "draw") }, () => editor.start("draw")),
-      tool("Show the boxes", "eye", "H", () => view.toggleMarks(), pressed(view.showsMarks)),
-      tool("Evidence figure", "figure", "V", () => view.showFigure()),
-    ),
+    editor.mode
+      ? editingHint(editor)
+      : html(
+          "div.tools.top-right",
+          {},
+          button("Draw a box", { symbol: "draw", key: "D" }, () => editor.start("draw")),
+          tool("Show the boxes", "eye", "H", () => view.toggleMarks(), pressed(view.showsMarks)),
+          tool("Evidence figure", "figure", "V", () => view.showFigure()),
+        ),
     html(
       "div.tools.bottom-right",
       {},
@@ -38,7 +41,6 @@ export function scanTools(view) {
       tool("Zoom to the finding", "target", "F", () => view.frame()),
     ),
     view.bands.length > 0 && bandSwitcher(view),
-    editor.mode && editingHint(editor),
   ];
 }
 
@@ -64,7 +66,8 @@ function bandSwitcher(view) {
 }
 
 function editingHint(editor) {
-  const how = editor.mode === "draw" ? "Drag over the page, or press an arrow key." : "Drag the box or its handles.";
+  const how =
+    editor.mode === "draw" ? "Drag over the page, or press an arrow key." : "Drag the box or its handles.";
   return html(
     "div.tools.editing",
     {},

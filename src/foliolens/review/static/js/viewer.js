@@ -42,7 +42,12 @@ export class Viewer {
     return [0, 0, this.page.width, this.page.height];
   }
 
-  toScreen = ([x, y, w = 0, h = 0]) => [x * this.scale + this.x, y * this.scale + this.y, w * this.scale, h * this.scale];
+  toScreen = ([x, y, w = 0, h = 0]) => [
+    x * this.scale + this.x,
+    y * this.scale + this.y,
+    w * this.scale,
+    h * this.scale,
+  ];
   toPage = ([x, y]) => [(x - this.x) / this.scale, (y - this.y) / this.scale];
 
   pointOf({ clientX, clientY }) {
@@ -112,7 +117,10 @@ export class Viewer {
   }
 
   #setLayers(layers) {
-    put(this.sheet, Object.values(Object.assign(this.#layers, layers)).map((layer) => layer?.element));
+    put(
+      this.sheet,
+      Object.values(Object.assign(this.#layers, layers)).map((layer) => layer?.element),
+    );
     this.redraw();
   }
 

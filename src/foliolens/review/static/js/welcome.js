@@ -16,8 +16,15 @@ const QUESTIONS = {
 const runLink = (name, view = "findings") => `#/${encodeURIComponent(name)}/${view}`;
 
 function earlierRun(name) {
-  const [, day, hour, minute, analysis] = name.match(/^([\d-]{10})-(\d\d)(\d\d)\d\d-(verse|material|ink)/) ?? [];
-  const words = day ? [icon(analysis), html("strong", {}, ANALYSES[analysis]), html("span", {}, `${day} at ${hour}:${minute}`)] : name;
+  const [, day, hour, minute, analysis] =
+    name.match(/^([\d-]{10})-(\d\d)(\d\d)\d\d-(verse|material|ink)/) ?? [];
+  const words = day
+    ? [
+        icon(analysis),
+        html("strong", {}, ANALYSES[analysis]),
+        html("span", {}, `${day} at ${hour}:${minute}`),
+      ]
+    : name;
   return html("a", { href: runLink(name) }, words);
 }
 
@@ -26,7 +33,10 @@ async function filesIn(entry) {
   if (entry.name.startsWith(".")) return [];
   if (entry.isFile) return [await new Promise((resolve, reject) => entry.file(resolve, reject))];
   const [reader, files] = [entry.createReader(), []];
-  for (let batch; (batch = await new Promise((resolve, reject) => reader.readEntries(resolve, reject))).length; ) {
+  for (
+    let batch;
+    (batch = await new Promise((resolve, reject) => reader.readEntries(resolve, reject))).length;
+  ) {
     files.push(...(await Promise.all(batch.map(filesIn))).flat());
   }
   return files;
@@ -47,7 +57,11 @@ export class Welcome {
     };
     this.element = html(
       "div.welcome",
-      { ondragover: dragging(true), ondragleave: dragging(false), ondrop: (event) => (dragging(false)(event), this.#drop(event)) },
+      {
+        ondragover: dragging(true),
+        ondragleave: dragging(false),
+        ondrop: (event) => (dragging(false)(event), this.#drop(event)),
+      },
       this.sheet,
     );
     this.#draw();
@@ -59,7 +73,11 @@ export class Welcome {
 
   async #drop({ dataTransfer }) {
     const entries = [...dataTransfer.items].map((item) => item.webkitGetAsEntry()).filter(Boolean);
-    this.#add(entries.some((entry) => entry.isDirectory) ? (await Promise.all(entries.map(filesIn))).flat() : dataTransfer.files);
+    this.#add(
+      entries.some((entry) => entry.isDirectory)
+        ? (await Promise.all(entries.map(filesIn))).flat()
+        : dataTransfer.files,
+    );
   }
 
   #add(files) {
@@ -72,7 +90,12 @@ export class Welcome {
     const question = ([analysis, [asks, takes]]) =>
       html(
         "button.question",
-        { type: "button", "data-analysis": analysis, onclick: () => this.#draw({ analysis, problem: null }), ...pressed(analysis === this.analysis) },
+        {
+          type: "button",
+          "data-analysis": analysis,
+          onclick: () => this.#draw({ analysis, problem: null }),
+          ...pressed(analysis === this.analysis),
+        },
         html("span.kind", {}, icon(analysis), ANALYSES[analysis]),
         html("strong", {}, asks),
         html("span.hint", {}, takes),
@@ -101,7 +124,11 @@ export class Welcome {
           "div.go",
           {},
           this.working ?? html("span.hint", {}, `Copies and results are kept in ${folder}`),
-          button(this.chosen.length ? `Analyse ${counted(this.chosen.length, "file")}` : "Analyse", { kind: "primary", disabled: !this.chosen.length }, () => this.#analyse()),
+          button(
+            this.chosen.length ? `Analyse ${counted(this.chosen.length, "file")}` : "Analyse",
+            { kind: "primary", disabled: !this.chosen.length },
+            () => this.#analyse(),
+          ),
         ),
       ),
       runs.length > 0 && html("section.earlier", {}, html("h3", {}, "Earlier results"), runs.map(earlierRun)),
@@ -122,33 +149,58 @@ export class Welcome {
             "aria-label": `Band of ${one.file.name}`,
             oninput: ({ target }) => (one.band = target.value),
           }),
-        button("Remove", { symbol: "reject", quiet: true }, () => this.#draw({ chosen: this.chosen.filter((other) => other !== one) })),
+        button("Remove", { symbol: "reject", quiet: true }, () =>
+          this.#draw({ chosen: this.chosen.filter((other) => other !== one) }),
+        ),
       );
     const unlisted = this.chosen.length - MOST_LISTED;
-    return this.chosen.length > 0 && [
-      html("ul.files", {}, this.chosen.slice(0, MOST_LISTED).map(row), unlisted > 0 && html("li.hint", {}, `and ${unlisted} more`)),
-      this.analysis === "ink" && html("p.hint", {}, "Leave the bands empty if the files' names give them, or if the file is a cube."),
-    ];
+    return (
+      this.chosen.length > 0 && [
+        html(
+          "ul.files",
+          {},
+          this.chosen.slice(0, MOST_LISTED).map(row),
+          unlisted > 0 && html("li.hint", {}, `and ${unlisted} more`),
+        ),
+        this.analysis === "ink" &&
+          html(
+            "p.hint",
+            {},
+            "Leave the bands empty if the files' names give them, or if the file is a cube.",
+          ),
+      ]
+    );
   }
 
   #form() {
     const { most_files, most_gigabytes } = this.start;
-    if (this.chosen.length > most_files || this.chosen.reduce((sum, { file }) => sum + file.size, 0) > most_gigabytes * 1e9) {
-      throw new Error(`a drop can hold ${most_files} files and ${most_gigabytes} GB; scan more than that from the command line`);
+    if (
+      this.chosen.length > most_files ||
+      this.chosen.reduce((sum, { file }) => sum + file.size, 0) > most_gigabytes * 1e9
+    ) {
+      throw new Error(
+        `a drop can hold ${most_files} files and ${most_gigabytes} GB; scan more than that from the command line`,
+      );
     }
     const form = new FormData();
     form.set("analysis", this.analysis);
-    this.chosen.forEach(({ file, band }, index) => (form.append("file", file), form.set(`band-${index}`, band)));
+    this.chosen.forEach(
+      ({ file, band }, index) => (form.append("file", file), form.set(`band-${index}`, band)),
+    );
     return form;
   }
 
   async #analyse() {
-    const show = (words, bar = {}) => this.#draw({ problem: null, working: html("div.progress", {}, html("progress", bar), words) });
+    const show = (words, bar = {}) =>
+      this.#draw({ problem: null, working: html("div.progress", {}, html("progress", bar), words) });
     try {
       show("Copying the files…");
       let scan = await request("/api/drops", { method: "POST", body: this.#form() });
       while (!scan.finished) {
-        show(`Read ${scan.done} of ${counted(scan.pages, "page")}…`, scan.done ? { max: scan.pages, value: scan.done } : {});
+        show(
+          `Read ${scan.done} of ${counted(scan.pages, "page")}…`,
+          scan.done ? { max: scan.pages, value: scan.done } : {},
+        );
         await new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
         scan = await request(`/api/drops/${encodeURIComponent(scan.name)}`);
       }

@@ -32,7 +32,8 @@ const COLOURS = new Map([
 ]);
 
 export const colourOf = (label) =>
-  COLOURS.get(label) ?? PALETTE[[...label].reduce((sum, letter) => sum + letter.codePointAt(0), 0) % PALETTE.length];
+  COLOURS.get(label) ??
+  PALETTE[[...label].reduce((sum, letter) => sum + letter.codePointAt(0), 0) % PALETTE.length];
 
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const labelName = (label) => (COLOURS.has(label) ? sentence(label.replace("_", " ")) : label);

@@ -1,0 +1,161 @@
+"""The review app with 100,000 findings, in Chromium: python -m benchmarks.review
+
+Each page is a link to one of the real NDNP scans, so every crop is cut from a 33 MP JPEG 2000.
+"""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+import numpy as np
+import psutil
+from playwright.sync_api import Page, sync_playwright
+
+from benchmarks.shared import DATA
+from foliolens.evidence.verse import VerseEvidence
+from foliolens.findings import Box, Finding, PageResult
+from foliolens.imaging.reader import open_picture
+from foliolens.runs.decisions import Decision, DecisionLog
+from foliolens.runs.recorder import Recorder, Task
+from foliolens.runs.store import Run
+from foliolens.sources.folders import local_file
+from foliolens.workflows.settings import Settings
+
+PAGES, POEMS_A_PAGE, DECIDED_PAGES, TITLES = 50_000, 2, 2_000, 200
+DECISIONS = 20
+LINES_A_POEM = 16
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+QUERIES = {
+    "most doubtful first": "findings?sort=doubt",
+    "one title and ten years": "findings?title=Title+7&since=1850&until=1859",
+    "a word of the text": "findings?words=nightingale",
+    "the counts beside the filters": "findings/counts",
+    "pages with no findings": "pages?show=empty",
+}
+
+_CARDS_LISTED = "() => document.querySelector('.card') && performance.now()"
+_SCREENS_READY = """screens => {
+    const near = [...document.querySelectorAll('.card img')]
+        .filter(image => image.getBoundingClientRect().top < screens * innerHeight);
+    return near.length && near.every(image => image.classList.contains('loaded')) && performance.now();
+}"""
+_TIMED_DECISION = """() => new Promise(resolve => {
+    const [start, status] = [performance.now(), document.getElementById('saved')];
+    document.body.dispatchEvent(new KeyboardEvent('keydown', {key: 'a', bubbles: true}));
+    new MutationObserver(() => status.dataset.status === 'saved' && resolve(performance.now() - start))
+        .observe(status, {attributes: true});
+})"""
+
+
+def _pages(folder: Path) -> Iterator[tuple[Task, PageResult[VerseEvidence]]]:
+    rng = np.random.default_rng(0)
+    scans = [(scan, open_picture(scan)) for scan in sorted(DATA.glob("formats/ndnp/batch_local/**/*.jp2"))]
+    book = (DATA / "verse/text/home-book-of-verse.txt").read_text(encoding="utf-8")
+    lines = [line.strip() for line in book.splitlines() if line.strip()]
+
+    def poem() -> Finding[VerseEvidence]:
+        x, y, first = map(int, rng.integers((3500, 5500, len(lines) - LINES_A_POEM)))
+        text = "\n".join(lines[first : first + LINES_A_POEM])
+        return Finding("verse", rng.uniform(0.5, 1), Box(x, y, 700, 900), VerseEvidence(text=text))
+
+    for number in range(1, PAGES + 1):
+        (scan, picture), link = scans[number % len(scans)], folder / f"{number}.jp2"
+        link.symlink_to(scan)
+        result = PageResult(
+            source=link.name,
+            width=picture.width,
+            height=picture.height,
+            analysis="verse",
+            model="made-up",
+            record={"title": f"Title {number % TITLES}", "date": f"{1836 + number % 87}-01-01"},
+            findings=tuple(poem() for _ in range(POEMS_A_PAGE)),
+        )
+        yield Task(local_file(link.name, str(link)), number), result
+
+
+def make_run(folder: Path) -> Path:
+    with Recorder(folder / "run", Settings.of("verse"), "made-up") as recorder:
+        recorder.save(_pages(folder))
+    with Run(folder / "run") as run, DecisionLog(run) as log:
+        for page in run.pages("id % ? = 0", (PAGES // DECIDED_PAGES,)):
+            seen = page.result.findings[0]
+            log.save(page, {"d1": Decision("kept", seen.label, seen.box, seen)}, False, "accepted")
+    return folder / "run"
+
+
+@contextmanager
+def _app(run: Path) -> Iterator[tuple[str, Callable[[], float]]]:
+    """Its address, and the CPU milliseconds that it has used since that was last asked."""
+    command = [sys.executable, "-m", "foliolens", "review", str(run), "--no-browser", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as app:
+        process, used = psutil.Process(app.pid), [0.0]
+
+        def cpu_since() -> float:
+            used.append(1000 * sum(process.cpu_times()[:2]))
+            return used[-1] - used[-2]
+
+        try:
+            assert app.stdout
+            yield app.stdout.readline().strip(), cpu_since
+            print(f"the app's memory: {process.memory_info().rss / 1e6:.0f} MB")
+        finally:
+            app.terminate()
+
+
+def _row(what: str, clock_ms: float, cpu_ms: float) -> None:
+    print(f"{what:<50}{clock_ms:>9.0f}{cpu_ms:>12.0f}")
+
+
+def measure(tab: Page, run: Path) -> None:
+    def wait(condition: str, screens: int = 0) -> float:
+        return float(tab.wait_for_function(condition, arg=screens, polling=20, timeout=300_000).json_value())
+
+    print(f"{'':<50}{'clock ms':>9}{'app CPU ms':>12}")
+    started = time.perf_counter()
+    with _app(run) as (address, cpu_since):
+        _row("the command prints its address", 1000 * (time.perf_counter() - started), cpu_since())
+        tab.goto(address, wait_until="commit")
+        _row("first screen: the cards", wait(_CARDS_LISTED), cards := cpu_since())
+        _row("first screen: with every crop", wait(_SCREENS_READY, 1), cards := cards + cpu_since())
+        _row("the next two screens' crops, unasked", wait(_SCREENS_READY, 3), cards + cpu_since())
+        tab.wait_for_load_state("networkidle")
+        cpu_since()
+        decisions = [tab.evaluate(_TIMED_DECISION) for _ in range(DECISIONS)]
+        _row(f"key to saved, median of {DECISIONS}, crops loading", float(np.median(decisions)), np.nan)
+        _row("key to saved, slowest", max(decisions), np.nan)
+        tab.close()
+        with httpx.Client(base_url=f"{address}api/runs/run/", trust_env=False, timeout=300) as client:
+            cards = client.get("findings?sort=page").raise_for_status().json()
+            time.sleep(3)  # The crops that were under way.
+            cpu_since()
+            started = time.perf_counter()
+            for card in cards:
+                action = {"verb": "reject", "version": card["page"]["version"], "key": card["place"]["key"]}
+                client.post(f"pages/{card['page']['id']}/decisions", json=action).raise_for_status()
+            _row(
+                "a decision, mean",
+                1000 * (time.perf_counter() - started) / len(cards),
+                cpu_since() / len(cards),
+            )
+            for name, query in QUERIES.items():
+                _row(name, 1000 * client.get(query).raise_for_status().elapsed.total_seconds(), cpu_since())
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        run = make_run(Path(folder))
+        print(
+            f"{PAGES * POEMS_A_PAGE:,} findings, {DECIDED_PAGES:,} decided; load {psutil.getloadavg()[0]:.1f}"
+        )
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+        measure(browser.new_page(viewport={"width": 1440, "height": 900}), run)
+
+
+if __name__ == "__main__":
+    main()
