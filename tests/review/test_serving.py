@@ -3,11 +3,16 @@ import socket
 
 import numpy as np
 import pytest
+from loopback.iiif import IiifServer
 from PIL import Image
 from review.made import API, finding
 
 from foliolens.errors import UsageError
+from foliolens.findings import PageResult
 from foliolens.review.server import serve as serve_until_stopped
+from foliolens.runs.recorder import Recorder, Task
+from foliolens.sources.listing import list_pages
+from foliolens.workflows.settings import Settings
 
 
 @pytest.fixture
@@ -82,3 +87,18 @@ def test_a_drop_with_nothing_to_read_is_refused_and_leaves_nothing(review, tmp_p
         )
         assert cause in reply.json()["detail"]
     assert [path.name for path in tmp_path.rglob("*")] == ["drops"]
+
+
+def test_a_canvas_is_cropped_by_its_image_service_and_can_be_decided_on(run, review):
+    with IiifServer() as server:
+        pixels = np.zeros((600, 400, 3), np.uint8)
+        pixels[200:250, 100:150] = 255
+        [ref] = list_pages([server.manifest("book", [server.image("p1", pixels)])], "verse")
+        result = PageResult(source=ref.source, width=400, height=600, analysis="verse", model="first")
+        with Recorder(run.folder, Settings.of("verse"), "first") as recorder:
+            recorder.save([(Task(ref, 1), result)])
+        me = review(run)
+        assert np.asarray(Image.open(io.BytesIO(image(me, "100,200,50,50").content))).min() > 230
+        assert "/100,200,50,50/" in server.requests[-1]
+    me.do("draw", box=(100, 200, 50, 50), label="verse")
+    assert run.counts() == {"drawn": 1}

@@ -22,8 +22,8 @@ _ANY_ACCENTS = "[\u0300-\u036f]*"
 class Filters(BaseModel):
     label: str = ""
     state: State | Literal["", "kept"] = ""
-    lowest: float = Field(0.0, ge=0, le=1)
-    highest: float = Field(1.0, ge=0, le=1)
+    lowest: float = Field(default=0.0, ge=0, le=1)
+    highest: float = Field(default=1.0, ge=0, le=1)
     words: Words = ""
     title: str = ""
     file: Words = ""
@@ -34,7 +34,7 @@ class Filters(BaseModel):
     sort: Literal["score", "doubt", "page"] = "score"
     after: tuple[float, int, int] | None = None
     """The `cursor` of the last card that the browser has. Unlike an offset, it outlasts decisions."""
-    limit: int = Field(48, ge=1, le=MOST_CARDS)
+    limit: int = Field(default=48, ge=1, le=MOST_CARDS)
 
     def on_pages(self, title_is_whole: bool) -> list[Condition]:
         conditions: list[Condition] = []

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
 import msgspec
@@ -111,7 +112,8 @@ class DecisionLog:
         self._run = run
         self._path = run.folder / FILE_NAME
         self._finding_type = Finding[EVIDENCE_TYPES[run.settings.analysis]]  # type: ignore[valid-type]
-        self._connect(on_disk=has_decisions(run))
+        self._on_disk = has_decisions(run)
+        self._connection = self._connect(self._path if self._on_disk else ":memory:")
 
     def __enter__(self) -> Self:
         return self
@@ -119,10 +121,9 @@ class DecisionLog:
     def __exit__(self, *error: object) -> None:
         self._connection.close()
 
-    def _connect(self, on_disk: bool) -> None:
+    def _connect(self, path: Path | str) -> sqlite3.Connection:
         # SQLite's default journal and syncing: a commit is on the disk, and a reader leaves no file behind.
         with self._explained():
-            path = self._path if on_disk else ":memory:"
             connection = sqlite3.connect(path, BUSY_SECONDS, check_same_thread=False)
             (version,) = connection.execute("PRAGMA user_version").fetchone()
             if version > FORMAT_VERSION:
@@ -130,7 +131,11 @@ class DecisionLog:
                 raise UsageError(f"{self._path} was written by a newer foliolens; upgrade to open it")
             if not version:
                 connection.executescript(_SCHEMA)
-        self._connection, self._on_disk = connection, on_disk
+        return connection
+
+    def _move_to_disk(self) -> None:
+        empty, self._connection, self._on_disk = self._connection, self._connect(self._path), True
+        empty.close()
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -141,8 +146,7 @@ class DecisionLog:
 
     def _rows(self, query: str, *values: object) -> list[Any]:
         if not self._on_disk and self._path.is_file():
-            self._connection.close()
-            self._connect(on_disk=True)
+            self._move_to_disk()
         with self._explained():
             return self._connection.execute(query, values).fetchall()
 
@@ -212,7 +216,7 @@ class DecisionLog:
     ) -> None:
         """One step, which is on the disk when this returns."""
         if not self._on_disk:
-            self._connect(on_disk=True)
+            self._move_to_disk()
         image, ref, execute = self.image_of(page), page.ref, self._connection.execute
         with self._explained(), self._connection:
             if image is None:
