@@ -1,0 +1,176 @@
+"""A material result's evidence: outlines, ink, each sample's vote, the bare surface and its spectrum."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch, Polygon, Rectangle
+from numpy.typing import NDArray
+
+from foliolens.evidence.material import MaterialEvidence
+from foliolens.findings import UNDETERMINED, Box, Finding, PageResult
+from foliolens.imaging.depth import to_rgb
+from foliolens.imaging.picture import Mask, Picture, Pixels
+from foliolens.learning.inkmask import find_ink
+from foliolens.material.fragments import Fragment
+from foliolens.material.options import MaterialOptions
+from foliolens.material.sampling import TILE, WIDE, Sampler
+from foliolens.material.spectrum import power_spectrum
+from foliolens.material.surface import bare_surface
+from foliolens.workflows.material_cutouts import surfaces_of
+from foliolens.workflows.material_input import read_ink_mask
+
+# Okabe and Ito's colours, which stay apart for colour-blind readers.
+_COLOURS = ("#009e73", "#56b4e9", "#e69f00", "#cc79a7", "#0072b2", "#f0e442", "#d55e00")
+_NO_ANSWER = "#999999"
+_INK_TINT = np.array([230, 0, 90], np.uint8)
+_LONG_SIDE = 1600
+_MOST_ROWS = 3
+_MOST_CANDIDATES = 5
+
+Palette = dict[str, str]
+
+
+@dataclass(frozen=True)
+class _CloseUp:
+    photograph: Pixels
+    surface: NDArray[np.floating]
+    spectrum: NDArray[np.floating]
+
+
+def draw(result: PageResult[MaterialEvidence], subject: Picture, options: MaterialOptions) -> Figure:
+    ink = read_ink_mask(options.mask, subject) if options.mask else None
+    fragments, findings = surfaces_of(result, subject), result.findings
+    labels = sorted({candidate.label for finding in findings for candidate in finding.evidence.ranking})
+    palette = {label: _COLOURS[index % len(_COLOURS)] for index, label in enumerate(labels)}
+    shown = min(len(findings), _MOST_ROWS)
+    figure = Figure(figsize=(13, 6 + 3.1 * shown), layout="constrained")
+    figure.suptitle("\n".join([result.source, *result.warnings]), parse_math=False, wrap=True)
+    grid = figure.add_gridspec(1 + shown, 1, height_ratios=[2] + [1] * shown)
+    page, inked = grid[0].subgridspec(1, 2).subplots()
+    _draw_page(page, inked, subject, fragments, ink)
+    for number, finding in enumerate(findings, 1):
+        _draw_finding(page, number, finding, palette)
+    if palette:
+        keys = [Patch(color=colour) for colour in palette.values()]
+        below = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.05), "ncols": 4, "frameon": False}
+        page.legend(keys, [_plain(label) for label in palette], **below)
+    read = _published_close_up if "-published@" in result.model else _close_up
+    for row, (finding, fragment) in enumerate(zip(findings[:shown], fragments, strict=False), 1):
+        *pictures, ranking = grid[row].subgridspec(1, 4, width_ratios=(1, 1, 1, 1.4)).subplots()
+        boxes = [sample.box for sample in finding.evidence.samples]
+        close_up = read(subject, fragment, max(boxes, key=lambda box: box.area), ink) if boxes else None
+        _draw_close_up(pictures, row, close_up)
+        _draw_ranking(ranking, row, finding, palette)
+    return figure
+
+
+def _draw_page(
+    page: Axes, inked: Axes, picture: Picture, fragments: list[Fragment], ink: Mask | None
+) -> None:
+    scale = min(_LONG_SIDE / max(picture.width, picture.height), 1.0)
+    size = max(round(picture.width * scale), 1), max(round(picture.height * scale), 1)
+    pixels = np.asarray(
+        cv2.resize(picture.colour(scale).pixels, size, interpolation=cv2.INTER_AREA), np.uint8
+    )
+    written = find_ink(pixels) if ink is None else cv2.resize(ink.astype(np.uint8), size) > 0
+    surface = np.zeros_like(written)
+    for fragment in fragments:
+        surface |= fragment.mask(Box(0, 0, picture.width, picture.height), pixels.shape)
+    mask = np.where(surface, np.where(written, 0, 255), 170)
+    extent = (0, picture.width, picture.height, 0)
+    page.imshow(pixels, extent=extent)
+    page.set(title="Outlines, and how each sample voted", xlim=extent[:2], ylim=extent[2:])
+    inked.imshow(mask, extent=extent, cmap="gray", vmin=0, vmax=255)
+    inked.set_title("Ink (black), bare surface (white), ground and holes (grey)")
+    for axes in (page, inked):
+        axes.tick_params(labelsize="x-small")
+
+
+def _draw_finding(axes: Axes, number: int, finding: Finding[MaterialEvidence], palette: Palette) -> None:
+    colour, box = palette.get(finding.label, _NO_ANSWER), finding.box
+    axes.add_patch(Polygon(finding.outline or Fragment.filling(box).outline, fill=False, color=colour, lw=2))
+    for sample in finding.evidence.samples:
+        x, y, w, h = sample.box
+        axes.add_patch(
+            Rectangle((x, y), w, h, fill=False, color=palette.get(sample.label, _NO_ANSWER), lw=1.2)
+        )
+    if (degrees := finding.evidence.fibre_degrees) is not None:
+        centre = np.array([box.x + box.w / 2, box.y + box.h / 2])
+        reach = (
+            0.35
+            * min(box.w, box.h)
+            * np.array([math.cos(math.radians(degrees)), -math.sin(math.radians(degrees))])
+        )
+        arrow = {"arrowstyle": "<->", "color": "white", "linewidth": 2}
+        axes.annotate("", tuple(centre + reach), tuple(centre - reach), arrowprops=arrow)
+    tag = {"facecolor": colour, "linewidth": 0, "pad": 2}
+    axes.text(box.x, box.y, f"{number} {finding.label}", va="top", bbox=tag, parse_math=False)
+
+
+def _close_up(picture: Picture, fragment: Fragment, box: Box, ink: Mask | None) -> _CloseUp | None:
+    scale = min(WIDE * TILE / max(box.w, box.h), 1.0)
+    sample = Sampler(picture.grey(scale), fragment, scale, ink).cut(box, WIDE)
+    if (surface := bare_surface(sample)) is None:
+        return None
+    photograph = np.where(sample.ink[..., None], _INK_TINT, to_rgb(sample.grey))
+    return _CloseUp(photograph, surface.relief, np.log(power_spectrum(surface.relief)))
+
+
+def _published_close_up(picture: Picture, fragment: Fragment, box: Box, ink: Mask | None) -> _CloseUp | None:
+    from foliolens.material.published.spectra import centred_spectrum, log_spectrum, saturation
+    from foliolens.material.published.surface import Sampling, UnsampledError, sample_surface
+
+    part = Fragment(box, fragment.mask(box) * np.uint8(255))
+    try:
+        filled = sample_surface(picture, part, Sampling(min(box.w, box.h), 1, 1), ink).pixels[0]
+    except UnsampledError:
+        return None
+    surface = saturation(filled)
+    return _CloseUp(picture.crop(box), surface, log_spectrum(centred_spectrum(surface)))
+
+
+def _draw_close_up(panels: list[Axes], number: int, close_up: _CloseUp | None) -> None:
+    for axes in panels:
+        axes.set_axis_off()
+    if close_up is None:
+        return
+    photograph, surface, spectrum = panels
+    photograph.imshow(close_up.photograph)
+    photograph.set_title(f"A sample of {number}")
+    for axes, values, colours, title in (
+        (surface, close_up.surface, "gray", "As read, ink filled in"),
+        (spectrum, close_up.spectrum, "magma", "Its log spectrum"),
+    ):
+        low, high = np.percentile(values, (1, 99.5))
+        axes.imshow(values, cmap=colours, vmin=low, vmax=high)
+        axes.set_title(title)
+
+
+def _draw_ranking(axes: Axes, number: int, finding: Finding[MaterialEvidence], palette: Palette) -> None:
+    evidence = finding.evidence
+    facts = [finding.reason or ""] if finding.label == UNDETERMINED else []
+    if evidence.size_mm:
+        facts.append("{:.0f} x {:.0f} mm".format(*evidence.size_mm))
+    if evidence.fibre_degrees is not None:
+        facts.append(f"fibres at {evidence.fibre_degrees:.0f}\N{DEGREE SIGN}")
+    axes.set_title(f"{number} {finding.label}", parse_math=False)
+    axes.set_xlabel("; ".join(facts), wrap=True, parse_math=False)
+    ranking = evidence.ranking[:_MOST_CANDIDATES][::-1]
+    bars = axes.barh(
+        [_plain(candidate.label) for candidate in ranking],
+        [candidate.score for candidate in ranking],
+        color=[palette[candidate.label] for candidate in ranking],
+    )
+    axes.bar_label(bars, fmt="%.2f", padding=2)
+    axes.set(xlim=(0, 1.15), xticks=(0, 0.5, 1))
+    if not ranking:
+        axes.set_yticks(())
+
+
+def _plain(label: str) -> str:
+    """Matplotlib would read a user's dollar signs as mathematics."""
+    return label.replace("$", r"\$")

@@ -1,0 +1,137 @@
+"""Fits the classifier to described fragments. The network stays as it is, so this takes a second or two."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from foliolens.learning.folds import group_folds
+from foliolens.material.classifier import Calibration, Classifier, Head, KnownLooks, Voters, Votes, softmax
+from foliolens.material.description import Description
+from foliolens.material.spectrum import SPECTRAL_FEATURES
+from foliolens.material.surface import Floats
+
+WANTED_PRECISION = 0.97
+"""The share of answers that should be right; the least score is set to reach it."""
+SURFACE_PENALTY, VIEW_PENALTY = 0.15, 0.3
+"""Ridge penalties on standardised features. These and the next two were chosen on the benchmark's folds."""
+SPECTRAL_WEIGHT = 3.0
+SAMPLE_SCATTER = 0.5
+"""Samples are drawn this far from their fragment's mean, since only their mean vote is ever judged."""
+FAMILIAR_PERCENTILE = 99
+_GAINS = np.geomspace(1, 30, 36)
+_VIEW_SHARES = (0.0, 0.25, 0.5, 0.75)  # Of the surface's gain: the surface always has the larger say.
+_SCORE_RANGE = (0.5, 0.9)
+_FEW_FRAGMENTS = 50
+_UNCALIBRATED = Calibration(surface_gain=5.0, view_gain=0.0, least_score=0.7, farthest=2.0)
+
+
+@dataclass(frozen=True)
+class Specimen:
+    label: str
+    group: str
+    plain: Description
+    disguised: Description | None = None
+
+    @property
+    def descriptions(self) -> list[Description]:
+        return [self.plain, self.disguised] if self.disguised else [self.plain]
+
+
+def fit_classifier(specimens: Sequence[Specimen]) -> Classifier:
+    """Needs two labels. Scores and limits come from groups held out among these same specimens."""
+    labels = tuple(sorted({specimen.label for specimen in specimens}))
+    held_out = list(_held_out_votes(specimens, labels))
+    calibration = _calibrate(*zip(*held_out, strict=True)) if held_out else _UNCALIBRATED
+    return Classifier(labels, _fit_voters(specimens, labels), calibration)
+
+
+def _fit_voters(specimens: Sequence[Specimen], labels: Sequence[str]) -> Voters:
+    truth = [labels.index(specimen.label) for specimen in specimens]
+    textures = [np.vstack([one.textures for one in specimen.descriptions]) for specimen in specimens]
+    shares = [np.hstack([one.shares for one in specimen.descriptions]) for specimen in specimens]
+    views = [np.vstack([one.views for one in specimen.descriptions]) for specimen in specimens]
+    emphasis = np.ones(textures[0].shape[1], np.float32)
+    emphasis[-SPECTRAL_FEATURES:] = SPECTRAL_WEIGHT
+    looks = np.array([specimen.plain.look for specimen in specimens])
+    mean, spread = looks.mean(axis=0), _spread(np.vstack([specimen.plain.looks for specimen in specimens]))
+    return Voters(
+        _ridge(textures, shares, truth, SURFACE_PENALTY, emphasis),
+        _ridge(views, [np.ones(len(rows), np.float32) for rows in views], truth, VIEW_PENALTY),
+        KnownLooks(mean, spread, (looks - mean) / spread),
+    )
+
+
+def _ridge(
+    fragments: Sequence[Floats],
+    shares: Sequence[Floats],
+    truth: Sequence[int],
+    penalty: float,
+    emphasis: Floats | float = 1.0,
+) -> Head:
+    """Every label weighs the same, and within it every fragment, however many rows it has."""
+    counts = Counter(truth)
+    scale = emphasis / _spread(np.vstack(fragments))
+    drawn_in, row_weights = [], []
+    for samples, share, label in zip(fragments, shares, truth, strict=True):
+        centre = np.average(samples, axis=0, weights=share)
+        drawn_in.append(centre + SAMPLE_SCATTER * (samples - centre))
+        row_weights.append(share / (share.sum() * counts[label] * len(counts)))
+    rows, weight = np.vstack(drawn_in), np.hstack(row_weights)
+    targets = np.eye(len(counts), dtype=np.float32)[np.repeat(truth, [len(share) for share in shares])]
+    mean, root = weight @ rows, np.sqrt(weight)[:, None]
+    centred = (rows - mean) * scale * root
+    gram = centred.T @ centred + penalty * np.eye(rows.shape[1], dtype=np.float32)
+    weights = (np.linalg.solve(gram, centred.T @ (targets * root)).T * scale).T.astype(np.float32)
+    return Head(weights, -mean @ weights)
+
+
+def _spread(rows: Floats) -> Floats:
+    """Standard deviations, kept from vanishing where there are only a few rows."""
+    deviations = rows.std(axis=0)
+    return np.asarray(np.maximum(deviations, 0.05 * deviations.mean() + 1e-6), np.float32)
+
+
+def _held_out_votes(specimens: Sequence[Specimen], labels: Sequence[str]) -> Iterator[tuple[int, Votes]]:
+    folds = group_folds([one.group for one in specimens], [one.label for one in specimens])
+    for fold in np.unique(folds):
+        others = [one for one, own in zip(specimens, folds, strict=True) if own != fold]
+        if len({one.label for one in others}) == len(labels):
+            voters = _fit_voters(others, labels)
+            for index in np.flatnonzero(folds == fold).tolist():
+                yield labels.index(specimens[index].label), voters(specimens[index].plain)
+
+
+def _calibrate(labelled: Sequence[int], votes: Sequence[Votes]) -> Calibration:
+    truth = np.array(labelled)
+    surface, view = np.array([one.surface for one in votes]), np.array([one.view for one in votes])
+    gain, share = min(
+        product(_GAINS, _VIEW_SHARES),
+        key=lambda pair: _log_loss(softmax(pair[0] * (surface + pair[1] * view)), truth),
+    )
+    chances = softmax(gain * (surface + share * view))
+    agreed = chances.argmax(axis=1) == surface.argmax(axis=1)
+    # A few fragments cannot show how far apart ordinary ones lie.
+    allowance = max(_FEW_FRAGMENTS / len(votes), 1.0) ** 0.25
+    farthest = allowance * np.percentile([one.distance for one in votes], FAMILIAR_PERCENTILE)
+    return Calibration(
+        float(gain), float(gain * share), _least_score(chances[agreed].max(axis=1)), float(farthest)
+    )
+
+
+def _log_loss(chances: Floats, truth: NDArray[np.intp]) -> float:
+    """With Platt's softened targets, so that a small, clean set does not make the model certain."""
+    doubt = 1 / (len(truth) + 2)
+    targets = np.eye(chances.shape[1])[truth] * (1 - doubt) + doubt / chances.shape[1]
+    return float(-(targets * np.log(chances + 1e-12)).sum(axis=1).mean())
+
+
+def _least_score(scores: Floats) -> float:
+    """From the calibrated scores and not from the few errors among them, which would be far noisier."""
+    best_first = np.sort(scores)[::-1]
+    reached = np.cumsum(best_first) >= WANTED_PRECISION * np.arange(1, len(scores) + 1)
+    least, most = _SCORE_RANGE
+    return least if reached.all() else float(np.clip(best_first[reached.argmin()], least, most))

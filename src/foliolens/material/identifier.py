@@ -1,0 +1,41 @@
+"""The default method: a photograph in, the support of each fragment out."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from foliolens.evidence.material import MaterialEvidence
+from foliolens.findings import UNDETERMINED, Box, Finding
+from foliolens.imaging.networks import Network
+from foliolens.imaging.picture import Mask, Picture
+from foliolens.material.classifier import Classifier
+from foliolens.material.description import describe, sampler_for
+from foliolens.material.fragments import Fragment, find_fragments, fragment_from_region
+from foliolens.material.screening import NoTextureError
+
+
+def fragments_in(picture: Picture, regions: Sequence[Box] = ()) -> list[Fragment]:
+    """Those marked by hand where there are any, else those found, largest first."""
+    return [fragment_from_region(picture, region) for region in regions] or find_fragments(picture)
+
+
+def identify_support(
+    picture: Picture, fragment: Fragment, network: Network, classifier: Classifier, ink: Mask | None = None
+) -> Finding[MaterialEvidence]:
+    """`ink` is a mask of the whole page; without it, ink is found."""
+    try:
+        sampler = sampler_for(picture, fragment, ink)
+        description = describe(sampler, sampler.samples(), network)
+    except NoTextureError as error:
+        return without_texture(fragment, str(error))
+    return classifier.classify(fragment, description)
+
+
+def without_texture(fragment: Fragment, reason: str) -> Finding[MaterialEvidence]:
+    return Finding(UNDETERMINED, 0.0, fragment.box, MaterialEvidence(), fragment.outline, reason)
+
+
+def with_size(finding: Finding[MaterialEvidence], pixels_per_mm: float | None) -> Finding[MaterialEvidence]:
+    if pixels_per_mm is None:
+        return finding
+    size_mm = (finding.box.w / pixels_per_mm, finding.box.h / pixels_per_mm)
+    return replace(finding, evidence=replace(finding.evidence, size_mm=size_mm))

@@ -1,0 +1,121 @@
+"""Where a fragment's surface is read: a few windows, close up and wide, spread over the whole piece."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from foliolens.findings import Box
+from foliolens.imaging.picture import Mask, Pixels, Raster
+from foliolens.learning.inkmask import find_ink
+from foliolens.material.fragments import Fragment
+
+TILE = 168
+"""Side in pixels of what the network sees: 12 by 12 of its patches."""
+CLOSE, WIDE = 1, 2
+"""Spans: the side of a window, in tiles. There are two, as a photograph's own scale is seldom known."""
+WINDOWS_OF_EACH_SPAN = 4
+LARGEST_WORKING_SIDE = 2400
+"""Pixels. A larger fragment is read at a half or a quarter: its finest detail is mostly the camera's noise."""
+_MAP_SIDE = 96
+_LLOYD_STEPS = 6
+_GOOD_COVER = 0.93
+_RIM = 0.06  # Of the fragment's side: edges are handled, shadowed or repaired.
+
+
+@dataclass(frozen=True)
+class Sample:
+    box: Box
+    """In page pixels."""
+    span: int
+    grey: Pixels
+    """At the working scale; smaller than `span` tiles where the fragment is."""
+    surface: Mask
+    """False on the ground and in holes."""
+    ink: Mask
+
+
+@dataclass(frozen=True)
+class Sampler:
+    """A fragment in its photograph, read at a working scale."""
+
+    page: Raster
+    """Grey, at the working scale or above."""
+    fragment: Fragment
+    scale: float
+    ink: Mask | None = None
+    """A user's mask, of the page's full size."""
+
+    @property
+    def side(self) -> float:
+        """Of a square as large as the fragment, in pixels at the working scale."""
+        return math.sqrt(self.fragment.area) * self.scale
+
+    def windows(self, span: int, count: int) -> list[Box]:
+        return place_windows(self.fragment, round(span * TILE / self.scale), count)
+
+    def samples(self) -> list[Sample]:
+        spans = (WIDE, CLOSE)
+        return [self.cut(box, span) for span in spans for box in self.windows(span, WINDOWS_OF_EACH_SPAN)]
+
+    def cut(self, box: Box, span: int) -> Sample:
+        grey = self.grey(box, self.scale)
+        if self.ink is None:
+            ink = find_ink(grey)
+        else:
+            ink = _resized(self.ink[box.slices] * np.uint8(255), grey.shape[1], grey.shape[0]) > 0
+        return Sample(box, span, grey, self.fragment.mask(box, grey.shape), ink)
+
+    def grey(self, box: Box, scale: float) -> Pixels:
+        x, y, w, h = self.page.from_page(box)
+        rows, columns = self.page.pixels.shape
+        x, y = min(x, columns - 1), min(y, rows - 1)
+        return _resized(self.page.pixels[y : y + max(h, 1), x : x + max(w, 1)], box.w * scale, box.h * scale)
+
+
+def working_scale(fragment: Fragment) -> float:
+    excess = math.sqrt(max(fragment.area, 1)) / LARGEST_WORKING_SIDE
+    return 0.5 ** max(math.ceil(math.log2(excess)), 0)
+
+
+def place_windows(fragment: Fragment, side: int, count: int) -> list[Box]:
+    """Each window stands in the middle of its own part of the fragment, as clear of edges as that allows."""
+    box = fragment.box
+    cell = max(max(box.w, box.h) / _MAP_SIDE, 1.0)
+    surface = fragment.mask(box, (math.ceil(box.h / cell), math.ceil(box.w / cell)))
+    if not surface.any():
+        return []
+    reach = (max(round((side + 2 * _RIM * math.sqrt(fragment.area)) / cell), 1),) * 2
+    cover = cv2.blur(surface.astype(np.float32), reach, borderType=cv2.BORDER_CONSTANT)
+    places = np.argwhere(cover >= _GOOD_COVER * cover.max())
+    width, height = min(side, box.w), min(side, box.h)
+    count = min(count, math.ceil(2 * fragment.area / (width * height)))
+    windows = []
+    for centre in _even_centres(np.argwhere(surface), count):
+        row, column = (places[np.square(places - centre).sum(axis=1).argmin()] + 0.5) * cell
+        x, y = np.clip(column - width / 2, 0, box.w - width), np.clip(row - height / 2, 0, box.h - height)
+        windows.append(Box(box.x + int(x), box.y + int(y), width, height))
+    return list(dict.fromkeys(windows))
+
+
+def _even_centres(points: NDArray[np.intp], count: int) -> NDArray[np.float64]:
+    """Lloyd's k-means from a farthest-point start, so the same outline always gives the same centres."""
+
+    def distances(centres: NDArray[np.float64]) -> NDArray[np.float64]:
+        return np.asarray(np.hypot(points[:, :1] - centres[:, 0], points[:, 1:] - centres[:, 1]))
+
+    centres = points.mean(axis=0, keepdims=True)
+    for _ in range(count):
+        centres = np.vstack([centres, points[distances(centres).min(axis=1).argmax()]])
+    centres = centres[1:]
+    for _ in range(_LLOYD_STEPS):
+        nearest = distances(centres).argmin(axis=1)
+        centres = np.array([points[nearest == part].mean(axis=0) for part in np.unique(nearest)])
+    return centres
+
+
+def _resized(pixels: Pixels, width: float, height: float) -> Pixels:
+    size = max(round(width), 1), max(round(height), 1)
+    return np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), np.uint8)

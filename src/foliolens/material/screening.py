@@ -1,0 +1,60 @@
+"""Whether a photograph can show a surface's texture at all, and at what scale it does."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from foliolens.material.sampling import WIDE, Sampler
+
+LEAST_SIDE = 120
+"""Pixels: of a square as large as the smallest fragment that is read."""
+LEAST_SHARPNESS = 0.45
+"""99% of the training photographs lie above; all of them lie below after a Gaussian blur of 3 pixels."""
+LEAST_SOFT_SIDE = 480
+"""Pixels that must remain when a soft or enlarged photograph is reduced until it is sharp."""
+_TWO_TONE_SHARE = 0.8
+_TONE_TOLERANCE = 3  # Grey levels: what JPEG adds to a flat area.
+
+TOO_SMALL = f"too small to show texture: under {LEAST_SIDE} by {LEAST_SIDE} pixels"
+TWO_TONE = "no texture: the image is blank or binarized, or its surface is clipped to white or black"
+BLURRED = "too blurred to show texture"
+COVERED = "too little bare surface shows between the ink, the holes and the edges"
+
+
+class NoTextureError(Exception):
+    """The message is the finding's reason."""
+
+
+def screen(sampler: Sampler) -> Sampler:
+    """The sampler at the finest scale that holds real detail."""
+    if sampler.side < LEAST_SIDE:
+        raise NoTextureError(TOO_SMALL)
+    if two_tone_share(sampler) > _TWO_TONE_SHARE:
+        raise NoTextureError(TWO_TONE)
+    while sharpness(sampler) < LEAST_SHARPNESS:
+        sampler = replace(sampler, scale=sampler.scale / 2)
+        if sampler.side < LEAST_SOFT_SIDE:
+            raise NoTextureError(BLURRED)
+    return sampler
+
+
+def two_tone_share(sampler: Sampler) -> float:
+    """How much of the fragment is pure white or pure black."""
+    whole = sampler.page.pixels[sampler.page.from_page(sampler.fragment.box).slices]
+    step = max(max(whole.shape) // 512, 1)
+    grey = whole[::step, ::step]
+    extreme = (grey <= _TONE_TOLERANCE) | (grey >= 255 - _TONE_TOLERANCE)
+    surface = sampler.fragment.mask(None, grey.shape)
+    return np.count_nonzero(extreme & surface) / max(np.count_nonzero(surface), 1)
+
+
+def sharpness(sampler: Sampler) -> float:
+    """Contrast of details about 2 pixels wide over that of details about 4 wide, ink included."""
+    fine, coarse = 0.0, 1e-9
+    for box in sampler.windows(WIDE, 4):
+        grey = sampler.grey(box, sampler.scale).astype(np.float32)
+        first, second, third = (cv2.GaussianBlur(grey, (0, 0), sigma) for sigma in (0.8, 1.6, 3.2))
+        fine += float(np.square(first - second).sum())
+        coarse += float(np.square(second - third).sum())
+    return float(np.sqrt(fine / coarse))

@@ -1,0 +1,1 @@
+"""Rebuilds the default material model: `python -m training.material`."""
