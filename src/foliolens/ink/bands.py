@@ -12,9 +12,10 @@ from foliolens.imaging.picture import Mask, Samples
 from foliolens.ink.channels import BROAD_NM, COLOUR_NM, Channel
 from foliolens.ink.planes import Plane, grown, resized, resized_mask
 
-WORKING_PIXELS = 2_500_000
-"""A 39 MP capture is analysed at a quarter of its width, where a pen stroke is still some pixels wide."""
-_WORKING_SAMPLES = 48_000_000
+_WORKING_PIXELS = 2_500_000
+# Pixels times bands. Twelve bands of 39 MP are analysed at a fifth of their width.
+_WORKING_SAMPLES = 20_000_000
+_WORKING_CUBE_SAMPLES = 48_000_000
 # Ink spectra are smooth, so a cube's bands are averaged over 10 nm, or more where that leaves too many.
 _BIN_NM = 10
 _MOST_BINS = 64
@@ -40,13 +41,18 @@ def read_frames(
 ) -> list[Frame]:
     """The window of every band, flat-fielded where references are given. One band is in memory at a time."""
     bins = _bins(capture)
-    pixels = min(WORKING_PIXELS, _WORKING_SAMPLES / len(bins))
-    frames = list(_read(capture, bins, window, pixels))
+    frames = list(_read(capture, bins, window, working_pixels(capture)))
     if dark is None and white is None:
         return frames
     darks = _references(dark, "dark", capture, bins, window, frames)
     whites = _references(white, "white", capture, bins, window, frames)
     return [_flat_fielded(*three) for three in zip(frames, whites, darks, strict=True)]
+
+
+def working_pixels(capture: Capture) -> float:
+    """The most pixels that are analysed; a larger window is reduced."""
+    samples = _WORKING_SAMPLES if capture.read_cube is None else _WORKING_CUBE_SAMPLES
+    return min(_WORKING_PIXELS, samples / len(_bins(capture)))
 
 
 def _bins(capture: Capture) -> list[list[int]]:
@@ -82,7 +88,7 @@ def _read_cube(
     assert capture.read_cube is not None
     step = int(np.ceil(np.sqrt(window.area / pixels)))
     shape = (-(-window.h // step), -(-window.w // step))
-    rows = max(1, _WORKING_SAMPLES // (2 * shape[1] * len(capture.bands)))
+    rows = max(1, _WORKING_CUBE_SAMPLES // (2 * shape[1] * len(capture.bands)))
     binned: Samples | None = None
     for top in range(0, shape[0], rows):
         strip = Box(window.x, window.y + top * step, window.w, rows * step).intersection(window)
@@ -109,9 +115,9 @@ def _scaled(box: Box, x: float, y: float) -> Box:
 def _frame(band: Band, samples: Samples, shape: tuple[int, int]) -> Frame:
     colours = [samples] if samples.ndim == 2 else [samples[..., index] for index in range(samples.shape[2])]
     valid = _measured(samples)
-    planes = [resized(_finite(colour), shape) for colour in colours]
+    planes = [_reduced(colour, shape) for colour in colours]
     clipped = [resized_mask(_saturated(colour), shape) for colour in colours]
-    valid = np.ones(shape, np.bool_) if valid.all() else ~grown(resized_mask(~valid, shape), 1)
+    valid = ~grown(resized_mask(~valid, shape), 1)
     broad = band.wavelength_nm is None
     if broad and band.light == "visible" and len(planes) == 3 and not np.array_equal(planes[0], planes[2]):
         channels = tuple(Channel(f"{band.name} {name}", nm, True) for name, nm in COLOUR_NM.items())
@@ -126,9 +132,10 @@ def _frame(band: Band, samples: Samples, shape: tuple[int, int]) -> Frame:
     )
 
 
-def _finite(samples: Samples) -> Plane:
-    plane = samples.astype(np.float32)
-    return np.nan_to_num(plane, copy=False, posinf=0, neginf=0) if samples.dtype.kind == "f" else plane
+def _reduced(samples: Samples, shape: tuple[int, int]) -> Plane:
+    if samples.dtype != np.uint16:
+        samples = np.nan_to_num(samples.astype(np.float32), copy=False, posinf=0, neginf=0)
+    return resized(samples, shape)
 
 
 def _saturated(samples: Samples) -> Mask:
@@ -161,7 +168,7 @@ def _references(
     if reference is None:
         return [None] * len(frames)
     own = _scaled(window, reference.width / capture.width, reference.height / capture.height)
-    pixels = frames[0].valid.size
+    pixels = working_pixels(capture)
     if len(reference.bands) == 1:
         return list(_read(reference, [[0]], own, pixels)) * len(frames)
     names = [band.name for band in reference.bands]

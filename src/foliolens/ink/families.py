@@ -1,4 +1,4 @@
-"""Carbon, non-carbon or coloured, with no references: from how much of its density an ink keeps in the infrared."""
+"""Carbon, non-carbon or coloured, with no references: by how much density an ink keeps in the infrared."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -59,7 +59,7 @@ class PageClues:
 
 
 def page_clues(inks: Sequence[Strokes], limits: Limits) -> PageClues:
-    """Pencil or carbon on the page is a standard: it is no denser in the infrared, whatever a camera shows."""
+    """Pencil on the page is a standard: it is no denser in the infrared, whatever a camera shows."""
     if not inks or _cannot_judge(inks[0]):
         return PageClues()
     fadings = [(_Fading.of(ink, limits, PageClues()), ink.pixels) for ink in inks]
@@ -212,7 +212,7 @@ def _doubt_of_carbon(strokes: Strokes, fading: _Fading) -> str | None:
         )
     if _on_dark_support(strokes, fading) and infrared < _PLAINLY_DARK:
         return (
-            "the marks hardly show against the support in the visible, and in the infrared they are paler than "
+            "the marks hardly show against the support in the visible, and in the infrared are paler than "
             "carbon ink usually is"
         )
     kept = _kept_across_infrared(strokes)
@@ -240,7 +240,7 @@ def _doubt_of_non_carbon(strokes: Strokes, fading: _Fading) -> str | None:
         return "the infrared band is overexposed, which makes any ink seem to fade: lower the exposure"
     if infrared > _PLAINLY_DARK and any(channel.broad for channel in strokes.channels):
         return (
-            "it fades in the infrared yet stays dark there; with an ordinary camera's unknown tone curves that "
+            "it fades in the infrared yet stays dark there; under an ordinary camera's tone curves that "
             "fits thick iron-gall, a mixed ink and carbon alike"
         )
     kept = _kept_across_infrared(strokes)
@@ -251,7 +251,7 @@ def _doubt_of_non_carbon(strokes: Strokes, fading: _Fading) -> str | None:
     levels_off = kept is not None and kept > _LEVEL_IN_INFRARED and ratio > 0.25
     # Iron-gall that keeps a third of its density is thick enough to saturate the visible, or fading fast.
     if levels_off or (kept is not None and kept > _FALLING_FAST and ratio > 1 / 3 and not saturated):
-        return "part of it fades and part stays level through the infrared: it may be mixed with carbon, or lie on it"
+        return "it fades but then levels off in the infrared: it may be mixed with carbon, or lie on it"
     return None
 
 

@@ -118,7 +118,8 @@ def library_verdict(ranking: Sequence[InkCandidate]) -> Verdict:
             f"{NONE_OF_THESE}: no ink of the library fits; the nearest is {second.label}",
         )
     if best.posterior < _LEAST_POSTERIOR:
-        reason = f"these bands do not part {best.label} ({best.posterior:.0%}) from {second.label} ({second.posterior:.0%})"
+        rivals = (f"{candidate.label} ({candidate.posterior:.0%})" for candidate in (best, second))
+        reason = f"these bands do not part {' from '.join(rivals)}"
         return Verdict(UNDETERMINED, best.posterior, reason)
     return Verdict(best.label, best.posterior)
 

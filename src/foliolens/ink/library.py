@@ -92,8 +92,8 @@ def covering(
         has = ", ".join(f"{nm:.0f}" for nm in held) if len(held) <= 12 else f"{held[0]:.0f}-{held[-1]:.0f}"
         names = ", ".join(channel.name for channel in lacking[:4]) + (" and more" if len(lacking) > 4 else "")
         raise UnreadableError(
-            f"the library's bands do not cover the capture's: {label!r} has {has} nm, and nothing near {names}; "
-            "train it on references with these bands, or leave them out of the capture"
+            f"the library's bands do not cover the capture's: {label!r} has {has} nm, and nothing near "
+            f"{names}; train it on references with these bands, or leave them out of the capture"
         )
     return usable
 

@@ -19,7 +19,8 @@ _SCATTER_SHARE = 0.3
 _MODEL_ERROR = 0.06
 """As a share of the density that thickening adds."""
 _TIMES = np.geomspace(0.8, 12, 110)[:, None, None, None]
-_SURFACES = np.array([0.0, 0.02, 0.035, 0.05, 0.07, 0.1, 0.14])[:, None, None]
+# A dark support, stray light and a camera's tone curve all lighten the blackest that ink can be.
+_SURFACES = np.array([0.0, 0.02, 0.035, 0.05, 0.07, 0.1, 0.14, 0.2, 0.26, 0.32, 0.38, 0.44])[:, None, None]
 _COVERS = np.linspace(1, 0.4, 13)[:, None]
 _USUAL = np.s_[:, :4, :6]
 """The surfaces and covers of broad strokes on a light support."""

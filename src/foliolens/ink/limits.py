@@ -17,7 +17,7 @@ _MARGIN = 0.01
 
 @dataclass(frozen=True)
 class Limits:
-    """The two spectra that bound the overlap of carbon with other inks, as densities at `LIMIT_WAVELENGTHS_NM`."""
+    """The spectra that bound the overlap of carbon with other inks, as densities at `LIMIT_WAVELENGTHS_NM`."""
 
     lower: Floats
     upper: Floats
@@ -35,7 +35,7 @@ class Limits:
         return np.asarray(np.interp(visible_density, visible, infrared / visible) - _MARGIN)
 
     def carbon_above(self, visible_nm: float, infrared_nm: float) -> float:
-        """Not lowered for thin ink: a dense hairline that half fills its pixels looks thin, and fades less."""
+        """Not lowered for thin ink: a dense hairline that half fills its pixels looks thin, too."""
         visible, infrared = np.interp((visible_nm, infrared_nm), LIMIT_WAVELENGTHS_NM, self.upper)
         return float(infrared / visible + _MARGIN)
 

@@ -87,7 +87,7 @@ def support_level(bare: Mask, width: float) -> Infill:
 def _opacities(
     pictures: Mapping[str, Plane], envelopes: Sequence[Plane | float], bare: Mask, width: float
 ) -> list[Plane]:
-    """The envelopes keep the dark side of a step in the support, such as a fold, from passing for a stroke."""
+    """The envelopes keep the dark side of a step, such as a fold, from passing for a stroke."""
     level = support_level(bare, width)
     sigma = float(np.clip(width / 10, 0.6, 4))
     return [

@@ -4,28 +4,32 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from foliolens.imaging.picture import Mask
+from foliolens.imaging.picture import Mask, Samples
 
 Plane = NDArray[np.float32]
 Labels = NDArray[np.int32]
 
-_SURVEY_PIXELS = 100_000
+_SURVEY_PIXELS = 50_000
 
 
-def resized(plane: Plane, shape: tuple[int, ...]) -> Plane:
-    if plane.shape == shape:
-        return plane
-    method = cv2.INTER_AREA if shape[0] < plane.shape[0] else cv2.INTER_LINEAR
-    return np.asarray(cv2.resize(plane, (shape[1], shape[0]), interpolation=method), np.float32)
+def resized(plane: Samples, shape: tuple[int, ...]) -> Plane:
+    return np.asarray(_resized(plane, shape), np.float32)
 
 
 def resized_mask(mask: Mask, shape: tuple[int, ...]) -> Mask:
     if mask.shape == shape:
         return mask
-    method = cv2.INTER_AREA if shape[0] < mask.shape[0] else cv2.INTER_LINEAR
-    return (
-        np.asarray(cv2.resize(mask.view(np.uint8) * np.uint8(255), shape[::-1], interpolation=method)) > 127
-    )
+    if not mask.any() or mask.all():
+        return np.full(shape, mask.flat[0])
+    return np.asarray(_resized(mask.view(np.uint8) * np.uint8(255), shape) > 127)
+
+
+def _resized(samples: Samples, shape: tuple[int, ...]) -> Samples:
+    """Reduces by halves, which averages nearly as well as OpenCV's area method in a fraction of its time."""
+    while samples.shape != shape:
+        rows, columns = (max(wanted, side // 2) for wanted, side in zip(shape, samples.shape, strict=True))
+        samples = cv2.resize(samples, (columns, rows))
+    return samples
 
 
 def fitted_shape(shape: tuple[int, ...], pixels: float) -> tuple[int, int]:

@@ -123,7 +123,7 @@ def _ink_at_each_thickness(
 
 
 def _moved(curves: Floats) -> list[Floats]:
-    """Each curve at each of `_THICKNESSES`, (thicknesses, curves, bands): by layering, by scaling, by coverage."""
+    """Each curve at each of `_THICKNESSES`, (thicknesses, curves, bands), reached in three ways."""
     steps = np.geomspace(0.004, 6, 50)[:, None, None]
     dense = np.maximum(curves, 0)
     ways = (layered(dense, steps), steps * dense, partly_covered(dense, np.minimum(steps, 1)))

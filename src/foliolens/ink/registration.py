@@ -6,6 +6,7 @@ in the blue is darker than it in the infrared.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property, reduce
 from itertools import product
 
 import cv2
@@ -36,13 +37,14 @@ _LONGEST_SHIFT = 0.3
 """As a share of the frame."""
 # Standard deviations by which a correlation peak must stand out; unrelated pages of writing reach 6.
 _CLEAR_PEAK = 7.5
-_CERTAIN_PEAK = 15.0
-_CERTAIN_CORRELATION = 0.45
+_CERTAIN_PEAK = 13.0
+_CLEAR_CORRELATION, _CERTAIN_CORRELATION = 0.13, 0.45
 _ZOOMS = (1.0, 0.97, 1.03, 0.94, 1.06, 0.9, 1.1)
 _TURNS_DEGREES = (0.0, -2.0, 2.0, -4.0, 4.0)
 _TILES = 5
-_TILE_REACH = 6
-_NEGLIGIBLE_PIXELS = 0.15
+_TILE_REACH, _TILE_SIDE = 6, 116
+_FINAL_CORRECTION_PIXELS = 0.6
+_NEGLIGIBLE_PIXELS = 0.12
 
 
 @dataclass(frozen=True)
@@ -93,10 +95,18 @@ class _View:
     valid: Mask
     coarse: Plane
 
+    @cached_property
+    def edges(self) -> Plane:
+        return _edges(self.plane, self.valid)
+
+    @cached_property
+    def correlator(self) -> "_Correlator":
+        return _Correlator(self.coarse)
+
     @staticmethod
     def of(frame: Frame, shape: tuple[int, ...]) -> "_View":
-        plane = np.mean([normalised(resized(plane, shape)) for plane in frame.planes], axis=0)
-        plane, valid = np.sqrt(plane), resized_mask(frame.valid, shape)
+        total = reduce(np.add, (normalised(resized(plane, shape)) for plane in frame.planes))
+        plane, valid = np.sqrt(total / len(frame.planes)), resized_mask(frame.valid, shape)
         small = fitted_shape(shape, _COARSE_PIXELS)
         return _View(plane, valid, _edges(resized(plane, small), resized_mask(valid, small)))
 
@@ -121,7 +131,7 @@ def _match(
     fixed: _View, moving: _View, guesses: Sequence[Transform], one_grid: bool, search: bool
 ) -> Transform | None:
     shape = fixed.coarse.shape[:2]
-    correlator = _Correlator(fixed.coarse)
+    correlator = fixed.correlator
     best = max(
         (correlator.best_shift(moving.coarse, guess) for guess in guesses), key=lambda p: p.correlation
     )
@@ -154,7 +164,7 @@ class _Peak:
 
     @property
     def clear(self) -> bool:
-        return self.prominence >= _CLEAR_PEAK or self.certain
+        return self.certain or (self.prominence >= _CLEAR_PEAK and self.correlation >= _CLEAR_CORRELATION)
 
     @property
     def certain(self) -> bool:
@@ -190,7 +200,7 @@ class _Correlator:
 def _refined(fixed: _View, moving: _View, transform: Transform) -> Transform:
     """Corrects shift, scale and rotation from the shifts of tiles, as long as the edges then agree better."""
     shape = fixed.plane.shape
-    target = _edges(fixed.plane, fixed.valid)
+    target = fixed.edges
 
     def laid_over(candidate: Transform) -> tuple[float, Plane]:
         valid = _warped_mask(moving.valid, candidate, shape)
@@ -200,14 +210,14 @@ def _refined(fixed: _View, moving: _View, transform: Transform) -> Transform:
     agreement, edges = laid_over(transform)
     for _ in range(3):
         correction = _tile_correction(target, edges)
-        if correction is None or _farthest_move(correction, shape) < _NEGLIGIBLE_PIXELS / 3:
+        if correction is None:
             break
+        if _farthest_move(correction, shape) < _FINAL_CORRECTION_PIXELS:
+            return transform @ correction
         better, edges = laid_over(transform @ correction)
         if better < agreement:
             break
         agreement, transform = better, transform @ correction
-        if _farthest_move(correction, shape) < 2 * _NEGLIGIBLE_PIXELS:
-            break
     return transform
 
 
@@ -218,6 +228,7 @@ def _tile_correction(fixed: Plane, moving: Plane) -> Transform | None:
     points, shifts = [], []
     for row, column in product(range(count), repeat=2):
         top, bottom, left, right = rows[row], rows[row + 1], columns[column], columns[column + 1]
+        bottom, right = min(bottom, top + _TILE_SIDE), min(right, left + _TILE_SIDE)
         tile = fixed[top:bottom, left:right]
         around = moving[top - reach : bottom + reach, left - reach : right + reach]
         surface = cv2.matchTemplate(around, tile, cv2.TM_CCOEFF_NORMED)
@@ -238,13 +249,14 @@ def _tile_correction(fixed: Plane, moving: Plane) -> Transform | None:
 
 
 def _peak(surface: NDArray[np.generic]) -> tuple[float, float]:
-    """(x, y) of the highest point, between pixels by a parabola through its neighbours."""
+    """(x, y) of the highest point, between pixels by a bell curve through its neighbours."""
     row, column = np.unravel_index(surface.argmax(), surface.shape)
 
     def between(line: NDArray[np.generic], at: int) -> float:
         if not 0 < at < len(line) - 1:
             return at
-        before, top, after = line[at - 1 : at + 2].astype(float)
+        three = line[at - 1 : at + 2].astype(float)
+        before, top, after = np.log(three) if three.min() > 0 else three
         return float(at + (after - before) / max(2 * (2 * top - before - after), 1e-12))
 
     return between(surface[row], int(column)), between(surface[:, column], int(row))
@@ -278,5 +290,5 @@ def _moved(frame: Frame, transform: Transform, shape: tuple[int, ...]) -> Frame:
     masks = [resized_mask(mask, shape) for mask in (frame.valid, *frame.clipped)]
     if not np.array_equal(transform, np.eye(3)):
         planes = [_warped(plane, transform, shape) for plane in planes]
-        masks = [_warped_mask(mask, transform, shape) for mask in masks]
+        masks = [_warped_mask(mask, transform, shape) if mask.any() else mask for mask in masks]
     return replace(frame, planes=tuple(planes), valid=masks[0], clipped=tuple(masks[1:]))

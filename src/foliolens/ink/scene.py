@@ -9,15 +9,15 @@ from foliolens.evidence.ink import BandAlignment
 from foliolens.findings import Box
 from foliolens.imaging.capture import Capture
 from foliolens.imaging.picture import Mask
-from foliolens.ink.bands import WORKING_PIXELS, Frame, read_frames
+from foliolens.ink.bands import Frame, read_frames, working_pixels
 from foliolens.ink.channels import Channel, spectral_parts
 from foliolens.ink.planes import Plane, grown, normalised, resized_mask, shrunk
 from foliolens.ink.registration import Registered, register
 
 # Support to measure against, and features to align on, are taken from this far around a region.
 _MARGIN_SHARE = 0.15
-_LEAST_WINDOW_SIDE = int(WORKING_PIXELS**0.5)
 _MOST_GLARE_SHARE = 0.1
+_STANDS_FOR = {"far red": "red", "near infrared": "infrared"}
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,8 @@ class Scene:
     def parts(self) -> dict[str, Plane]:
         """A picture of each part of the spectrum, free of exposure, from short waves to long."""
         parts = spectral_parts(self.channels) or {"ultraviolet": list(range(len(self.channels)))}
+        # Whatever shows between the red and the infrared shows in one of them too.
+        parts = {name: members for name, members in parts.items() if _STANDS_FOR.get(name) not in parts}
         return {name: self._picture(members) for name, members in parts.items()}
 
     def _picture(self, members: list[int]) -> Plane:
@@ -73,11 +75,11 @@ class Scene:
 def window_around(region: Box | None, capture: Capture) -> Box:
     """What to read for a region: all of a small capture, and of a large one enough to keep full detail."""
     whole = Box(0, 0, capture.width, capture.height)
-    if region is None or whole.area <= WORKING_PIXELS:
+    if region is None or whole.area <= working_pixels(capture):
         return whole
 
     def span(start: int, length: int, limit: int) -> tuple[int, int]:
-        wanted = min(max(round(length * (1 + 2 * _MARGIN_SHARE)), _LEAST_WINDOW_SIDE), limit)
+        wanted = min(max(round(length * (1 + 2 * _MARGIN_SHARE)), int(working_pixels(capture) ** 0.5)), limit)
         return int(np.clip(start - (wanted - length) // 2, 0, limit - wanted)), wanted
 
     (x, w), (y, h) = span(region.x, region.w, whole.w), span(region.y, region.h, whole.h)

@@ -21,7 +21,7 @@ Group = NDArray[np.intp]
 _FIRST_CUTS = 8
 _LEAST_SHARE = 0.02
 _LEAST_PIECES = 6
-# Standard deviations between two groups of one family. Halving a single bell curve gives 2.7, an even spread 3.5.
+# Standard deviations between two groups. Halving a single bell curve gives 2.7, an even spread 3.5.
 _VALLEY, _SHALLOW_VALLEY = 4.5, 3.0
 _NEIGHBOURS = 4
 

@@ -34,7 +34,7 @@ def is_stroked(ink: Mask) -> bool:
 
 
 def keep_writing(ink: Mask, sheet: Sheet, thickness: Plane, infrared: Plane, trusted: bool) -> Mask:
-    """`thickness` and `infrared` are opacities. In a `trusted` place, which a user marked, a blot is ink too."""
+    """`thickness` and `infrared` are opacities. In a `trusted` place, marked by a user, a blot is ink."""
     ink = ink & ~_holes(ink, sheet)
     labels, count = components(ink)
     if count == 1:
@@ -81,7 +81,7 @@ def keep_writing(ink: Mask, sheet: Sheet, thickness: Plane, infrared: Plane, tru
 
 
 def _holes(ink: Mask, sheet: Sheet) -> Mask:
-    """Where the background shows through, with the blurred rim; unless that is a whole passage of black ink."""
+    """Where the background shows through, with its blurred rim; unless that is a passage of black ink."""
     through = ink & sheet.like_background
     if not through.any():
         return through

@@ -97,7 +97,9 @@ def _on_light_backing(visible: Plane, valid: Mask) -> Mask | None:
         return None
     inside, outside = shrunk(patches, 3), valid & ~grown(patches, 3)
     inner, outer = inside & ~shrunk(inside, 2), outside & grown(patches, 5)
-    sharp = outer.any() and np.median(unwritten[outer]) - np.median(unwritten[inner]) > 0.6 * gap
+    if not inner.any() or not outer.any():
+        return None
+    sharp = np.median(unwritten[outer]) - np.median(unwritten[inner]) > 0.6 * gap
     return shrunk(inside, 2) if sharp and np.mean((unwritten - visible)[outside] > 0.35) < 0.01 else None
 
 

@@ -19,8 +19,8 @@ _CORE_ABOVE = 0.85
 _EDGE_BELOW = 0.72
 _GLARE_OVER_SUPPORT = 1.5
 _CLIPPED_SUPPORT_SHARE = 0.4
-_MOST_PIECES = 6000
-_BLURS_PIXELS = (0.7, 1.0, 1.5, 2.0, 3.0)
+_MOST_PIECES = 2500
+_BLURS_PIXELS = (0.7, 1.0, 1.4, 1.8, 2.3, 3.0)
 
 
 @dataclass(frozen=True)
@@ -167,9 +167,9 @@ def _evening_blurs(scene: Scene, marks: Marks) -> tuple[float, float]:
         last = plain
         for blur in _BLURS_PIXELS:
             blurs = (blur, 0.0) if side == 0 else (0.0, blur)
-            if (now := agreement(blurs)) < last + 0.01:
+            if (now := agreement(blurs)) < last + 0.002:
                 break
             last = now
             if now > highest:
                 best, highest = blurs, now
-    return best if highest > 0.6 else (0, 0)
+    return best if highest > max(0.6, plain + 0.01) else (0, 0)

@@ -7,14 +7,19 @@ from numpy.typing import NDArray
 
 from foliolens.findings import Box
 from foliolens.imaging.picture import Mask
+from foliolens.ink.channels import by_part
 from foliolens.ink.marks import Marks, find_marks, given_marks, stroke_width
 from foliolens.ink.masks import ink_side
 from foliolens.ink.planes import Labels
 from foliolens.ink.scene import Scene
-from foliolens.ink.sheet import Sheet, find_sheet
+from foliolens.ink.sheet import find_sheet
 from foliolens.ink.strokes import Strokes, measure_strokes
 
 _LEAST_WRITING_PIXELS = 30
+_NOT_ALIGNED = (
+    "the visible and the infrared both show writing, but it could not be aligned: check that they show "
+    "the same place, the same way up"
+)
 
 
 @dataclass(frozen=True)
@@ -51,7 +56,10 @@ def measure_writing(scene: Scene, region: Box | None = None, mask: Mask | None =
         warnings.append(f"found nothing to align on in {_listed(unaligned)}, so left as photographed")
     if clipped := [channel.name for channel, bad in zip(scene.channels, strokes.clipped, strict=True) if bad]:
         warnings.append(f"the support is overexposed in {_listed(clipped)}, where opacity reads too low")
-    return Writing(scene, strokes, pieces, tuple(warnings), _misalignment(scene))
+    # What a user marked may leave out the place where the other band has its strokes.
+    partial = bool(unaligned) and (region is not None or mask is not None)
+    doubt = measure_writing(scene).doubt if partial else _NOT_ALIGNED if _misaligned(strokes) else None
+    return Writing(scene, strokes, pieces, tuple(warnings), doubt)
 
 
 def _marks(scene: Scene, within: Mask | None, mask: Mask | None) -> Marks:
@@ -76,24 +84,21 @@ def _cut_out_writing(scene: Scene) -> Mask | None:
     return np.asarray(left) if left.sum() > 20 * stroke_width(left) ** 2 else None
 
 
-def _misalignment(scene: Scene) -> str | None:
-    """Bands that would not align are harmless as long as at most one of them shows writing."""
-    ends = {"infrared": "infrared", "visible": next(iter(scene.parts))}
-    lights = {
-        channel.light for channel, aligned in zip(scene.channels, scene.aligned, strict=True) if aligned
-    }
-    if lights >= ends.keys() or not {channel.light for channel in scene.channels} >= ends.keys():
-        return None
-    sheet = Sheet(scene.valid, np.zeros_like(scene.valid))
-    visible, infrared = (find_marks({part: scene.parts[part]}, sheet) for part in ends.values())
-    amounts = [float(marks.thickness[marks.ink].sum()) for marks in (visible, infrared)]
-    shared = (visible.ink & infrared.ink).sum() / max(min(visible.ink.sum(), infrared.ink.sum()), 1)
-    if min(amounts) <= 0.15 * max(amounts) or shared > 0.85:
-        return None
-    return (
-        "the visible and the infrared both show writing, but it could not be aligned: check that they show "
-        "the same place, the same way up"
-    )
+def _misaligned(strokes: Strokes) -> bool:
+    """Whether much of the writing shows only in the visible and much only in the infrared.
+
+    That is one text in two places. A band that would not align is harmless where it shows no writing.
+    """
+    density = by_part(strokes.core, strokes.channels)
+    seen = [density[part] for part in ("blue", "green", "red") if part in density]
+    if not seen or "infrared" not in density:
+        return False
+    visible, infrared = np.max(seen, axis=0), density["infrared"]
+    alone = [
+        strokes.pixels @ (own * (other < 0.15 * own))
+        for own, other in ((visible, infrared), (infrared, visible))
+    ]
+    return bool(min(alone) > 0.1 * strokes.pixels @ np.maximum(visible, infrared))
 
 
 def _listed(names: list[str]) -> str:

@@ -36,7 +36,8 @@ def open_mask(path: str | Path | None, capture: Capture) -> Mask | None:
     mask = read_mask(path)
     if mask.shape != (capture.height, capture.width):
         raise UnreadableError(
-            f"the mask is {mask.shape[1]} x {mask.shape[0]} pixels, the capture {capture.width} x {capture.height}"
+            f"the mask is {mask.shape[1]} x {mask.shape[0]} pixels, "
+            f"the capture {capture.width} x {capture.height}"
         )
     return mask
 

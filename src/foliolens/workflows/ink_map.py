@@ -47,7 +47,7 @@ def map_inks(
         for number, finding in enumerate(findings, 1):
             numbers[masks[finding.evidence.opacity]] = number
         return numbers
-    # A library parted the inks further, or a person drew one: each piece goes to the likest finding around it.
+    # A library parted the inks further, or a person drew one: each piece goes to the likest finding.
     writing = measure_writing(scene, options.region, mask)
     if writing.strokes is None:
         return numbers

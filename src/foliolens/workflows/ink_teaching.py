@@ -101,12 +101,12 @@ def _by_families(measured: Sequence[Measured], notes: list[str]) -> list[_Answer
             refitted += 1
     if refitted:
         notes.append(
-            f"The shipped limits came from {refitted} of these spectra: each met limits made without its group."
+            f"The shipped limits came from {refitted} of these spectra: each met limits without its group."
         )
     if len(known) > refitted:
         notes.append(
-            f"{len(known) - refitted} spectra were left out, because the shipped limits came from their file; "
-            f"a `family` column ({', '.join(LIMIT_FAMILIES)}) and a `group` column let the limits be made again."
+            f"{len(known) - refitted} spectra were left out, as the shipped limits came from their file; "
+            f"columns `family` ({', '.join(LIMIT_FAMILIES)}) and `group` let the limits be made again."
         )
     return answers
 

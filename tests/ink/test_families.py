@@ -1,0 +1,182 @@
+import cv2
+import numpy as np
+import pytest
+from ink.pages import BOTTOM, FIVE, PAIR, SHAPE, TOP, disc, labels, lines, lower, page, save, upper
+
+from benchmarks.ink_perturbations import all_three
+from foliolens import UnreadableError, UsageError, identify_ink
+from foliolens.ink.options import InkOptions
+from foliolens.workflows.ink import load
+
+
+@pytest.mark.parametrize("bands", [PAIR, FIVE, ("VIS", "IR")])
+@pytest.mark.parametrize(
+    ("ink", "family"),
+    [
+        ("carbon", "carbon"),
+        ("pencil", "carbon"),
+        ("iron-gall", "non-carbon"),
+        ("vanishing", "non-carbon"),
+        ("sepia", "undetermined"),
+    ],
+)
+def test_an_ink_gets_its_family_with_no_references(ink, family, bands):
+    assert labels(identify_ink(page((ink, lines()), bands=bands))) == [family]
+
+
+@pytest.mark.parametrize("paint", ["red", "blue", "green"])
+def test_paint_is_coloured(paint):
+    assert labels(identify_ink(page((paint, lines())))) == ["coloured"]
+
+
+def test_blue_black_iron_gall_is_not_coloured():
+    assert labels(identify_ink(page(("blue-black", lines())))) == ["non-carbon"]
+
+
+def test_an_ink_that_levels_off_in_the_infrared_is_not_called_free_of_carbon():
+    (finding,) = identify_ink(page(("mixed", lines()))).findings
+    assert finding.label == "undetermined"
+    assert "mixed with carbon" in finding.reason
+
+
+@pytest.mark.parametrize(("ink", "family"), [("carbon", "carbon"), ("iron-gall", "non-carbon")])
+def test_exposure_lighting_shift_and_support_colour_cancel(ink, family):
+    plain = identify_ink(page((ink, lines()))).findings[0]
+    changed = identify_ink(all_three(page((ink, lines()), blue=0.25), np.random.default_rng(1))).findings[0]
+    assert changed.label == family
+    opacities = [[point.opacity for point in finding.evidence.opacity] for finding in (plain, changed)]
+    assert opacities[1] == pytest.approx(opacities[0], abs=0.04)
+
+
+def test_a_soft_infrared_frame_does_not_make_carbon_fade():
+    def soften(plane, nm):
+        return cv2.GaussianBlur(plane, (0, 0), 2) if nm > 900 else plane
+
+    assert labels(identify_ink(page(("carbon", lines()), bands=("550", "940"), change=soften))) == ["carbon"]
+
+
+def test_carbon_is_found_where_only_the_infrared_shows_it():
+    bands = page(("carbon", lines()), bands=PAIR) | page(bands=("445",), blue=0.05)
+    assert labels(identify_ink(bands)) == ["carbon"]
+
+
+def test_faint_marks_on_a_dark_support_are_not_called_carbon():
+    bands = page(("pencil", lines()), bands=PAIR) | page(("pencil", lines(), 0.3), bands=("445",))
+    assert labels(identify_ink(bands)) == ["undetermined"]
+
+
+def test_an_overexposed_infrared_band_is_not_taken_for_fading():
+    bands = page(("pencil", lines()), bands=PAIR)
+    bands["924"] = np.minimum(bands["924"] * 10.5, 65535).astype(np.uint16)
+    result = identify_ink(bands)
+    assert labels(result) == ["undetermined"]
+    assert "overexposed" in result.findings[0].reason
+
+
+@pytest.mark.parametrize(("bands", "advice"), [(("450", "650"), "900-1000 nm"), (("940",), "white light")])
+def test_a_missing_light_says_what_to_photograph(bands, advice):
+    (finding,) = identify_ink(page(("carbon", lines()), bands=bands)).findings
+    assert finding.label == "undetermined"
+    assert advice in finding.reason
+
+
+def test_each_ink_has_a_finding_and_the_largest_is_first():
+    result = identify_ink(
+        page(
+            ("carbon", lines((40,))), ("iron-gall", lines((85, 140))), ("red", lines((185,), text="rubrica"))
+        )
+    )
+    assert labels(result) == ["non-carbon", "carbon", "coloured"]
+    assert result.findings[1].box.bottom < 55 < result.findings[0].box.y
+
+
+def test_pencil_is_listed_after_the_ink_beside_it():
+    result = identify_ink(page(("pencil", lines((40, 85, 140))), ("iron-gall", lines((185,)))))
+    assert labels(result) == ["non-carbon", "carbon"]
+
+
+@pytest.mark.parametrize("ink", ["carbon", "iron-gall"])
+def test_thick_and_thin_strokes_are_one_ink(ink):
+    assert len(identify_ink(page((ink, upper(width=2), 0.5), (ink, lower(width=5), 1.5))).findings) == 1
+
+
+def test_a_stroke_that_fills_a_microscopes_view_is_read():
+    covered = cv2.line(np.zeros(SHAPE), (0, 20), (320, 190), 1, 80)
+    assert labels(identify_ink(page(("carbon", covered), bands=("VIS", "IR")))) == ["carbon"]
+
+
+FRAGMENT = disc((160, 100), (150, 92)) & ~disc((100, 110), (12, 9)) & ~disc((220, 60), (8, 14))
+STAIN = np.exp(-(np.add.outer((np.arange(200) - 90) ** 2, (np.arange(320) - 200) ** 2)) / 1500)
+SURROUNDINGS = {
+    "nothing": lambda plane, nm: plane,
+    "black background and holes": lambda plane, nm: np.where(FRAGMENT, plane, 0.03),
+    "white backing": lambda plane, nm: np.where(disc((160, 100), (150, 92)), plane, 1.1),
+    "tissue": lambda plane, nm: np.where(FRAGMENT, plane, 1.5 if nm < 750 else 0.45),
+    "stain": lambda plane, nm: plane * (1 - STAIN * (0.4 if nm < 750 else 0.05)),
+    "glare": lambda plane, nm: np.where(disc((100, 110), (9, 9)), 9, plane),
+    "holes alone": lambda plane, nm: np.where(disc((100, 110), (12, 9)), 0.03, plane),
+}
+
+
+@pytest.mark.parametrize("name", SURROUNDINGS)
+def test_what_is_not_writing_gives_no_finding_and_spoils_none(name):
+    options = {"bands": PAIR, "change": SURROUNDINGS[name]}
+    assert labels(identify_ink(page(**options))) == []
+    assert labels(identify_ink(page(("iron-gall", lines()), **options))) == ["non-carbon"]
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (2, 300), (16, 16), (40, 40)])
+@pytest.mark.parametrize("fill", ["black", "white", "noise", "nan"])
+def test_tiny_and_empty_captures_give_no_family(shape, fill):
+    rng = np.random.default_rng(0)
+    planes = {
+        "black": lambda: np.zeros(shape, np.uint8),
+        "white": lambda: np.full(shape, 255, np.uint8),
+        "noise": lambda: rng.integers(0, 256, shape, np.uint8),
+        "nan": lambda: np.full(shape, np.nan, np.float32),
+    }
+    assert labels(identify_ink({band: planes[fill]() for band in PAIR})) == []
+
+
+def test_a_region_reads_its_own_ink():
+    bands = page(("carbon", upper()), ("iron-gall", lower()))
+    assert labels(identify_ink(bands, region=TOP)) == ["carbon"]
+    assert labels(identify_ink(bands, region=BOTTOM)) == ["non-carbon"]
+    with pytest.raises(UnreadableError, match="outside"):
+        identify_ink(bands, region=(400, 0, 10, 10))
+
+
+@pytest.mark.parametrize("ink_level", [0, 255])
+def test_a_mask_may_draw_the_ink_in_black_or_white(tmp_path, ink_level):
+    cv2.imwrite(
+        str(tmp_path / "mask.png"), np.where(lower() > 0.5, ink_level, 255 - ink_level).astype(np.uint8)
+    )
+    result = identify_ink(page(("carbon", upper()), ("iron-gall", lower())), mask=tmp_path / "mask.png")
+    assert labels(result) == ["non-carbon"]
+
+
+def test_references_take_out_the_sensors_offset_and_pattern(tmp_path):
+    bands = page(("carbon", lines()), bands=PAIR)
+    pattern = np.where(np.arange(SHAPE[1]) % 16 < 4, 0.5, 1) * np.ones(SHAPE)
+    dark = {"445": np.zeros(SHAPE), "924": np.full(SHAPE, 9000)}
+
+    def recorded(planes):
+        return {band: (plane * pattern + dark[band]).astype(np.uint16) for band, plane in planes.items()}
+
+    references = {
+        "white": save(recorded(dict.fromkeys(PAIR, 12_000)), tmp_path / "white"),
+        "dark": save(recorded(dict.fromkeys(PAIR, 0)), tmp_path / "dark"),
+    }
+    assert labels(identify_ink(recorded(bands))) != ["carbon"]
+    (corrected,) = identify_ink(recorded(bands), **references).findings
+    assert corrected.label == "carbon"
+    assert corrected.evidence.pixels == pytest.approx(
+        identify_ink(bands).findings[0].evidence.pixels, rel=0.02
+    )
+    with pytest.raises(UnreadableError, match="no darker"):
+        identify_ink(recorded(bands), dark=references["white"])
+
+
+def test_priors_belong_to_the_published_method():
+    with pytest.raises(UsageError, match="published"):
+        load("default", None, InkOptions(priors={"carbon": 2}))

@@ -1,0 +1,79 @@
+import numpy as np
+import pytest
+from ink.pages import CURVE_NM, CURVES, FIVE, labels, lines, lower, page, save, upper
+
+from foliolens import UnreadableError, evaluate, identify_ink, train
+
+INKS = ("carbon", "iron-gall", "blue-black")
+
+
+@pytest.fixture(scope="module")
+def table(tmp_path_factory):
+    folder, rows = tmp_path_factory.mktemp("inks"), ["file,label,group"]
+    for ink in INKS:
+        for hand, (width, thickness) in enumerate([(3, 0.7), (4, 1.2)]):
+            save(page((ink, upper(width=width), thickness), seed=hand), folder / f"{ink}{hand}")
+            rows.append(f"{ink}{hand},my {ink},hand {hand}")
+    (folder / "labels.csv").write_text("\n".join(rows))
+    return folder / "labels.csv"
+
+
+@pytest.fixture(scope="module")
+def library(table):
+    train("ink", table, table.with_name("inks.npz"))
+    return table.with_name("inks.npz")
+
+
+@pytest.mark.parametrize("ink", INKS)
+def test_a_library_names_an_ink_at_another_thickness_on_another_support(library, ink):
+    (finding,) = identify_ink(page((ink, lower(), 0.45), blue=0.25), model=library).findings
+    assert finding.label == finding.evidence.ranking[0].label == f"my {ink}"
+    assert sum(candidate.posterior for candidate in finding.evidence.ranking) == pytest.approx(1, abs=0.001)
+
+
+def test_an_ink_outside_the_library_is_none_of_these(library):
+    (finding,) = identify_ink(page(("red", lines())), model=library).findings
+    assert finding.label == "undetermined"
+    assert finding.evidence.ranking[0].label == "none of these"
+    assert finding.evidence.family == "coloured"
+
+
+def test_a_library_needs_no_infrared(library):
+    result = identify_ink(
+        page(("iron-gall", upper()), ("blue-black", lower()), bands=FIVE[:3]), model=library
+    )
+    assert sorted(labels(result)) == ["my blue-black", "my iron-gall"]
+
+
+def test_a_library_that_does_not_cover_the_bands_is_refused(library):
+    with pytest.raises(UnreadableError, match="nothing near 1100 nm"):
+        identify_ink(page(("carbon", lines()), bands=("550", "1100")), model=library)
+
+
+def test_measured_spectra_make_a_library_for_any_camera(tmp_path):
+    wavelengths = np.arange(420, 1000, 10)
+    columns = [wavelengths, *(np.interp(wavelengths, CURVE_NM, CURVES[ink]) for ink in INKS)]
+    np.savetxt(
+        tmp_path / "spectra.csv",
+        np.transpose(columns),
+        delimiter=",",
+        header=",".join(("wl", *INKS)),
+        comments="",
+    )
+    train("ink", tmp_path / "spectra.csv", tmp_path / "inks.npz")
+    for bands in (FIVE, ("VIS", "IR")):
+        result = identify_ink(page(("blue-black", lines(), 0.7), bands=bands), model=tmp_path / "inks.npz")
+        assert labels(result) == ["blue-black"]
+
+
+def test_evaluate_tests_each_group_on_a_library_of_the_others(table):
+    assert evaluate("ink", table).figures["right"].hits == 6
+
+
+def test_evaluate_never_matches_a_capture_with_itself(table, tmp_path):
+    one_hand = table.with_name("one hand.csv")
+    one_hand.write_text("\n".join(row for row in table.read_text().splitlines() if "hand 1" not in row))
+    train("ink", one_hand, tmp_path / "inks.npz")
+    report = evaluate("ink", table, model=tmp_path / "inks.npz")
+    assert report.figures["right"].count == 3
+    assert any(note.startswith("3 not scored") for note in report.notes)
