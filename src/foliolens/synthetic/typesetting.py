@@ -41,7 +41,7 @@ def text(string: str, style: Style = Style.ROMAN) -> Text:
 
 
 class Face:
-    """Every glyph of a family, drawn once. Setting a line is then a lookup, 50 times as fast as drawing it."""
+    """Every glyph of a family, drawn once. Setting a line is then a lookup."""
 
     def __init__(self, roman: Path, italic: Path, bold: Path, size: int) -> None:
         self.size = size

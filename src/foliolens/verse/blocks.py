@@ -1,10 +1,13 @@
 """From a map of verse to the boxes of its blocks."""
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from foliolens.findings import Box
+from foliolens.imaging.picture import Pixels
 from foliolens.verse.maps import CELL_HEIGHT, CELL_WIDTH
 
 _LEAST_LINES, _LEAST_WIDTH_LINES = 2.0, 4.0
@@ -13,29 +16,65 @@ _EDGE_SHARE = 0.5
 _CORE_PERCENTILE = 80
 _ROW_SHARE, _COLUMN_SHARE = 0.35, 0.2
 """Rows and columns that a block fills less than this, against its fullest, are spill."""
+_GUTTER_SHARE = 0.15
+"""A gutter holds less than this share of the type on either side."""
+_NARROWEST_COLUMN_LINES, _LEAST_GUTTER_LINES = 7, 4
+_WIDEST_BREAK_LINES, _NUMERAL_LINES = 3.0, 2.5
+_PRINT_LEVEL = 110
 
 
 def chance_of(logits: NDArray[np.floating]) -> NDArray[np.floating]:
     return 0.5 + 0.5 * np.tanh(logits / 2)
 
 
-def find_blocks(logits: NDArray[np.float32], pitch: float, least_chance: float) -> list[Box]:
-    """In the pixels that the map was made from. A faint block is boxed as tightly as a sure one."""
+def find_blocks(logits: NDArray[np.float32], ink: Pixels, pitch: float, least_chance: float) -> list[Box]:
+    """In the pixels of `ink`, which the map was made from."""
     chances = chance_of(logits)
+    for area, inside in _patches(chances > least_chance, pitch):
+        for x in _gutters(ink[_in_pixels(area).slices], inside, pitch):
+            chances[area.y : area.bottom, area.x + x] = 0
     blocks = []
     for area, inside in _patches(chances > least_chance, pitch):
         own = chances[area.slices] * inside
+        # Relative, so that a faint block is boxed as tightly as a sure one.
         edge = _EDGE_SHARE * float(np.percentile(own[inside], _CORE_PERCENTILE))
         for part, filled in _patches(own > edge, pitch):
             top, bottom = _span(filled.sum(axis=1), _ROW_SHARE)
             left, right = _span(filled[top:bottom].sum(axis=0), _COLUMN_SHARE)
-            x, y = area.x + part.x + left, area.y + part.y + top
-            blocks.append(
-                Box(
-                    x * CELL_WIDTH, y * CELL_HEIGHT, (right - left) * CELL_WIDTH, (bottom - top) * CELL_HEIGHT
-                )
-            )
-    return blocks
+            cells = Box(area.x + part.x + left, area.y + part.y + top, right - left, bottom - top)
+            blocks.append(_in_pixels(cells).clipped(ink.shape[1], ink.shape[0]))
+    return [block for block in blocks if block.area]
+
+
+def join_blocks(blocks: list[Box], belong: Callable[[Box, Box], bool]) -> list[Box]:
+    """Joins each block to one above it in its column, where `belong(upper, lower)`."""
+    joined: list[Box] = []
+    for block in sorted(blocks, key=lambda box: box.y):
+        for index, upper in enumerate(joined):
+            if share_a_column(upper, block) and belong(upper, block):
+                joined[index] = Box.around([upper, block])
+                break
+        else:
+            joined.append(block)
+    return joined
+
+
+def share_a_column(one: Box, other: Box) -> bool:
+    return min(one.right, other.right) - max(one.x, other.x) > min(one.w, other.w) / 2
+
+
+def is_stanza_break(upper: Box, lower: Box, ink: Pixels, pitch: float) -> bool:
+    """Whether nothing but paper or a stanza's number lies between two blocks: no title, rule or name."""
+    if lower.y - upper.bottom > _WIDEST_BREAK_LINES * pitch:
+        return False
+    both, trim = Box.around([upper, lower]), round(pitch / 4)
+    marked = (
+        ink[upper.bottom + trim : max(lower.y - trim, 0), both.x + trim : both.right - trim] > _PRINT_LEVEL
+    )
+    rows, columns = (int((marked.sum(axis=axis) > 1).sum()) for axis in (1, 0))
+    if marked.sum() < pitch**2 / 16:
+        return True
+    return rows > 0.35 * pitch and columns < _NUMERAL_LINES * pitch
 
 
 def cells_under(
@@ -55,6 +94,28 @@ def _patches(mask: NDArray[np.bool_], pitch: float) -> list[tuple[Box, NDArray[n
         for label, box in boxes.items()
         if box.h * CELL_HEIGHT >= _LEAST_LINES * pitch and box.w * CELL_WIDTH >= _LEAST_WIDTH_LINES * pitch
     ]
+
+
+def _in_pixels(cells: Box) -> Box:
+    return Box(cells.x * CELL_WIDTH, cells.y * CELL_HEIGHT, cells.w * CELL_WIDTH, cells.h * CELL_HEIGHT)
+
+
+def _gutters(ink: Pixels, inside: NDArray[np.bool_], pitch: float) -> list[int]:
+    """Columns of the map where poems that stand side by side meet. A column rule has no level edges."""
+    margin = round(_NARROWEST_COLUMN_LINES * pitch)
+    if ink.shape[1] <= 2 * margin or len(ink) < _LEAST_GUTTER_LINES * pitch:
+        return []
+    mask = np.repeat(np.repeat(inside, CELL_HEIGHT, axis=0), CELL_WIDTH, axis=1)[1 : len(ink), : ink.shape[1]]
+    edges = (cv2.absdiff(ink[1:], ink[:-1]) * mask).sum(axis=0) / np.maximum(mask.sum(axis=0), 3 * pitch)
+    fine, broad = (np.convolve(edges, np.ones(width) / width, "same") for width in (3, round(3 * pitch)))
+    lesser_side = np.minimum(np.maximum.accumulate(broad), np.maximum.accumulate(broad[::-1])[::-1])
+    depth = np.where(lesser_side > broad.max() / 2, fine / (lesser_side + 1e-6), 1)
+    depth[:margin] = depth[-margin:] = 1
+    gutters = []
+    while depth[x := int(depth.argmin())] < _GUTTER_SHARE:
+        gutters.append(x // CELL_WIDTH)
+        depth[max(x - margin, 0) : x + margin] = 1
+    return gutters
 
 
 def _span(counts: NDArray[np.integer], share: float) -> tuple[int, int]:

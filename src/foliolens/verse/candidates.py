@@ -8,9 +8,16 @@ from numpy.typing import NDArray
 from foliolens.findings import Box
 from foliolens.imaging.networks import Network
 from foliolens.imaging.picture import Pixels, Raster
-from foliolens.verse.blocks import cells_under, chance_of, find_blocks
+from foliolens.verse.blocks import (
+    cells_under,
+    chance_of,
+    find_blocks,
+    is_stanza_break,
+    join_blocks,
+    share_a_column,
+)
 from foliolens.verse.contrast import even_ink, rescale
-from foliolens.verse.lines import Lines, count_lines
+from foliolens.verse.lines import count_lines
 from foliolens.verse.maps import CONTEXT_CELL, FIRST_PITCH, SECOND_PITCH, VerseMap, map_page, map_verse
 from foliolens.verse.scaling import pitch_within
 
@@ -49,6 +56,16 @@ class Candidate:
     features: NDArray[np.float32]
 
 
+@dataclass(frozen=True)
+class _Look:
+    """The second look at one place. Blocks are in the pixels of `ink`, which shows the window."""
+
+    window: Box
+    ink: Raster
+    seen: VerseMap
+    blocks: list[Box]
+
+
 def survey_page(grey: Pixels, pitch: float, networks: Networks) -> Survey:
     ink = _evened(grey, pitch, FIRST_PITCH)
     return Survey(ink, map_page(ink.pixels, networks.first))
@@ -56,15 +73,16 @@ def survey_page(grey: Pixels, pitch: float, networks: Networks) -> Survey:
 
 def find_candidates(grey: Pixels, pitch: float, survey: Survey, networks: Networks) -> list[Candidate]:
     """With boxes in the pixels of `grey`."""
-    blocks = [survey.ink.to_page(block) for block in find_blocks(survey.logits, FIRST_PITCH, _FIRST_CHANCE)]
-    found = [
-        candidate
-        for place in _places(blocks, pitch)
-        for candidate in _look_closer(
-            grey, place, pitch_within(grey, place, pitch, networks.gauge), survey, networks
-        )
-    ]
-    return _without_repeats(found)
+    blocks = find_blocks(survey.logits, survey.ink.pixels, FIRST_PITCH, _FIRST_CHANCE)
+    # Blocks that follow each other down a column are looked at together: they may be one poem.
+    places = join_blocks(
+        blocks, lambda upper, lower: lower.y - upper.bottom < _SAME_PLACE_LINES * FIRST_PITCH
+    )
+    candidates = []
+    for place in map(survey.ink.to_page, places):
+        look = _look_closer(grey, place, pitch_within(grey, place, pitch, networks.gauge), networks.second)
+        candidates += [_describe(block, look, survey) for block in look.blocks]
+    return _without_repeats(candidates)
 
 
 def _evened(grey: Pixels, pitch: float, wanted_pitch: int) -> Raster:
@@ -72,65 +90,53 @@ def _evened(grey: Pixels, pitch: float, wanted_pitch: int) -> Raster:
     return Raster(ink, ink.shape[1] / grey.shape[1], ink.shape[0] / grey.shape[0])
 
 
-def _places(blocks: list[Box], pitch: float) -> list[Box]:
-    """Blocks that follow each other down a column are looked at together: they may be one poem."""
-    places: list[Box] = []
-    for block in sorted(blocks, key=lambda box: box.y):
-        for index, place in enumerate(places):
-            shared = min(block.right, place.right) - max(block.x, place.x)
-            if shared > min(block.w, place.w) / 2 and block.y - place.bottom < _SAME_PLACE_LINES * pitch:
-                places[index] = Box.around([place, block])
-                break
-        else:
-            places.append(block)
-    return places
-
-
-def _look_closer(
-    grey: Pixels, place: Box, pitch: float, survey: Survey, networks: Networks
-) -> list[Candidate]:
+def _look_closer(grey: Pixels, place: Box, pitch: float, network: Network) -> _Look:
     """The window grows for as long as verse runs out of its top or foot."""
     height, width = grey.shape
-    margin = _MARGIN_LINES * pitch
+    margin, growth = _MARGIN_LINES * pitch, _GROWTH_LINES * pitch
     side = max(margin, (_LEAST_WIDTH_LINES * pitch - place.w) / 2)
     window = Box.from_edges(place.x - side, place.y - margin, place.right + side, place.bottom + margin)
-    window = window.clipped(width, height)
-    for growths_left in range(_MOST_GROWTHS, -1, -1):
-        ink = _evened(grey[window.slices], pitch, SECOND_PITCH)
-        seen = map_verse(ink.pixels, networks.second)
-        aim = ink.from_page(place._replace(x=place.x - window.x, y=place.y - window.y))
-        blocks = [
-            inside
-            for block in find_blocks(seen.logits, SECOND_PITCH, _SECOND_CHANCE)
-            if (inside := block.clipped(*ink.pixels.shape[::-1])).intersection(aim).area
-            and inside.intersection(aim).w > min(inside.w, aim.w) / 2
-        ]
-        up = any(block.y < SECOND_PITCH for block in blocks) * _GROWTH_LINES * pitch
-        down = any(block.bottom > len(ink.pixels) - SECOND_PITCH for block in blocks) * _GROWTH_LINES * pitch
+    look = _look_through(grey, window.clipped(width, height), place, pitch, network)
+    for _ in range(_MOST_GROWTHS):
+        window, foot = look.window, len(look.ink.pixels)
+        up = growth * any(block.y < 2 * SECOND_PITCH for block in look.blocks)
+        down = growth * any(block.bottom > foot - 2 * SECOND_PITCH for block in look.blocks)
         grown = Box.from_edges(window.x, window.y - up, window.right, window.bottom + down).clipped(
             width, height
         )
-        if grown == window or not growths_left:
+        if grown == window:
             break
-        window = grown
-    candidates = []
-    for block in blocks:
-        lines = count_lines(ink.pixels, block, SECOND_PITCH)
-        box = ink.to_page(lines.box)
-        candidates.append(
-            _describe(box._replace(x=box.x + window.x, y=box.y + window.y), block, lines, seen, survey)
-        )
-    return candidates
+        look, growth = _look_through(grey, grown, place, pitch, network), 2 * growth
+    return look
 
 
-def _describe(box: Box, block: Box, lines: Lines, seen: VerseMap, survey: Survey) -> Candidate:
+def _look_through(grey: Pixels, window: Box, place: Box, pitch: float, network: Network) -> _Look:
+    ink = _evened(grey[window.slices], pitch, SECOND_PITCH)
+    seen = map_verse(ink.pixels, network)
+    blocks = find_blocks(seen.logits, ink.pixels, SECOND_PITCH, _SECOND_CHANCE)
+
+    def one_poem(upper: Box, lower: Box) -> bool:
+        both_verse = min(_pooled_logit(seen.logits[cells_under(block)]) for block in (upper, lower)) > -1
+        return both_verse and is_stanza_break(upper, lower, ink.pixels, SECOND_PITCH)
+
+    # Verse in the next column is cut by the window's side, and has a window of its own.
+    aim = ink.from_page(place._replace(x=place.x - window.x, y=place.y - window.y))
+    return _Look(
+        window, ink, seen, [block for block in join_blocks(blocks, one_poem) if share_a_column(block, aim)]
+    )
+
+
+def _describe(block: Box, look: _Look, survey: Survey) -> Candidate:
+    lines = count_lines(look.ink.pixels, block, SECOND_PITCH)
+    box = look.ink.to_page(lines.box)
+    box = box._replace(x=box.x + look.window.x, y=box.y + look.window.y)
     cues = (
-        _pooled_logit(seen.logits[cells_under(block)]),
+        _pooled_logit(look.seen.logits[cells_under(block)]),
         _pooled_logit(survey.logits[cells_under(survey.ink.from_page(box))]),
         np.log(np.clip(lines.count, _FULL_LINES, 4 * _FULL_LINES) / _FULL_LINES),
         max(_FULL_LINES - lines.count, 0),
     )
-    features = seen.features[:, *cells_under(block, CONTEXT_CELL, CONTEXT_CELL)].mean(axis=(1, 2))
+    features = look.seen.features[:, *cells_under(block, CONTEXT_CELL, CONTEXT_CELL)].mean(axis=(1, 2))
     return Candidate(box, lines.count, lines.stanzas, np.array(cues, np.float64), features)
 
 
