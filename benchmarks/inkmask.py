@@ -1,0 +1,72 @@
+"""Ink masks beside doxapy's methods: `python -m benchmarks.inkmask [--no-peers]`.
+
+Each image is read by the network that never saw its fold.
+"""
+
+import argparse
+from collections.abc import Callable
+from functools import partial
+
+import cv2
+import numpy as np
+
+from benchmarks.heldout import held_out_network, mean_with_interval
+from benchmarks.shared import DATA, cpu_seconds
+from foliolens.imaging.depth import to_grey
+from foliolens.imaging.picture import Mask, Pixels
+from foliolens.learning.inkmask import find_ink
+from training.inkmask.sources import contest_sources
+from training.segmenting.sources import TARGET, Source
+
+PEERS = ("OTSU", "SAUVOLA", "ISAUVOLA", "WOLF", "NICK", "SU", "GATOS")
+
+
+def f_measure(found: Mask, truth: Mask) -> float:
+    return 200 * np.count_nonzero(found & truth) / (np.count_nonzero(found) + np.count_nonzero(truth))
+
+
+def ours(source: Source, scale: float = 1.0, grey: bool = False) -> Mask:
+    pixels = to_grey(source.pixels) if grey else source.pixels
+    method = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
+    scaled = cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=method)
+    ink = find_ink(scaled, held_out_network("inkmask", source.fold)).astype(np.uint8) * np.uint8(255)
+    return cv2.resize(ink, source.labels.shape[::-1]) > 127
+
+
+def peer(name: str, source: Source) -> Mask:
+    import doxapy
+
+    grey: Pixels = to_grey(source.pixels)
+    method, binary = doxapy.Binarization(getattr(doxapy.Binarization.Algorithms, name)), np.empty_like(grey)
+    method.initialize(grey)
+    method.to_binary(binary, {})
+    return binary == 0
+
+
+def report(name: str, method: Callable[[Source], Mask], sources: list[Source]) -> None:
+    scores: list[float] = []
+    seconds = cpu_seconds(lambda: scores.extend(f_measure(method(s), s.labels == TARGET) for s in sources), 1)
+    papyri = [score for score, source in zip(scores, sources, strict=True) if source.kind == "papyrus"]
+    per_megapixel = 1e6 * seconds / sum(source.labels.size for source in sources)
+    print(
+        f"{name:22} all {mean_with_interval(scores)}  papyri {mean_with_interval(papyri)}  {per_megapixel:.2f} CPU-s/MP"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--no-peers", action="store_true")
+    peers = () if parser.parse_args().no_peers else PEERS
+    cv2.setNumThreads(0)
+    sources = contest_sources(DATA)
+    print("Mean F-measure; time is per megapixel of the image as given")
+    report("foliolens", ours, sources)
+    report("  in grey", partial(ours, grey=True), sources)
+    for scale in (0.5, 2.0):
+        report(f"  at {scale} times the size", partial(ours, scale=scale), sources)
+    for name in peers:
+        report(f"doxapy {name}", partial(peer, name), sources)
+
+
+if __name__ == "__main__":
+    main()

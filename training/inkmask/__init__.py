@@ -1,0 +1,1 @@
+"""Rebuilds the network that finds ink: `python -m training.inkmask`."""

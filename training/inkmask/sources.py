@@ -1,0 +1,123 @@
+"""The real images behind the ink-mask network, in two folds."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+from scipy import ndimage
+
+from foliolens.findings import Box
+from foliolens.learning.licences import may_ship
+from training.segmenting.sources import (
+    BACKGROUND,
+    EVERY_FOLD,
+    TARGET,
+    UNKNOWN,
+    Pixels,
+    Source,
+    disc,
+    read_rgb,
+    read_rows,
+)
+
+FOLD_OF_PREFIX = {
+    "2009": 0, "2010": 0, "2012": 0, "2016": 0, "2017": 0, "2019-P_CtYBR": 0, "2019-P_Mich": 0,
+    "2011": 1, "2013": 1, "2014": 1, "2018": 1, "2019-P_Oxy": 1, "2019-PSI": 1,
+}  # fmt: skip
+"""A contest's year, or a papyrus collection, is never split."""
+FOLD_OF_GROUP = {"Yale Beinecke": 0, "Michigan": 0, "Oxford Oxyrhynchus": 1, "Florence PSI": 1}
+"""Material photographs from those papyrus collections go with them."""
+WINDOW = 512
+
+
+def fold_of(file: str) -> int:
+    return next(fold for prefix, fold in FOLD_OF_PREFIX.items() if file.startswith(prefix))
+
+
+def contest_sources(data: Path) -> list[Source]:
+    """Kinds: `page` and `papyrus`, with the contest's truth."""
+    sources = []
+    for row in read_rows(data / "inkmasks" / "labels.csv"):
+        labels = (read_rgb(data / "inkmasks" / row["mask"])[..., 0] < 128).astype(np.uint8)
+        kind = "papyrus" if "papyri" in row["dataset"] else "page"
+        pixels = read_rgb(data / "inkmasks" / row["file"])
+        sources.append(Source(row["file"], kind, fold_of(row["file"]), pixels, labels))
+    return sources
+
+
+def written_sources(data: Path) -> list[Source]:
+    """Those, and a window of each material photograph: `scroll`, `guessed` or `guessed papyrus`."""
+    folder = data / "material"
+    return contest_sources(data) + [
+        _window(folder, row) for row in read_rows(folder / "labels.csv") if may_ship(row["licence"])
+    ]
+
+
+def bare_sources(written: list[Source]) -> list[Source]:
+    """The same surfaces with their writing taken off. Stains and show-through stay."""
+    rng = np.random.default_rng(0)
+    bare = []
+    for source in written:
+        pixels, labels = (array[:800, :800] for array in (source.pixels, source.labels))
+        ink = cv2.dilate((labels != BACKGROUND).astype(np.uint8), disc(2)) > 0
+        if ink.mean() < 0.6:
+            kind = (
+                "bare papyrus"
+                if "papyrus" in source.kind
+                else "bare page"
+                if source.kind == "page"
+                else "bare"
+            )
+            bare.append(
+                Source(source.name, kind, source.fold, _erased(rng, pixels, ink), np.zeros_like(labels))
+            )
+    return bare
+
+
+def _window(folder: Path, row: dict[str, str]) -> Source:
+    pixels = read_rgb(folder / row["file"])
+    area = Box(*map(int, row["surface"].split(","))) if row["surface"] else Box(0, 0, *pixels.shape[1::-1])
+    middle = Box(area.x + (area.w - WINDOW) // 2, area.y + (area.h - WINDOW) // 2, WINDOW, WINDOW)
+    window = middle.intersection(area).slices
+    pixels, is_papyrus = pixels[window].copy(), row["label"] == "papyrus"
+    kind, labels = "guessed papyrus" if is_papyrus else "guessed", _guessed_labels(pixels, is_papyrus)
+    if row["mask"] and row["kind"] == "whole" and row["label"] == "parchment":
+        # The Scrolls' masks miss faint letters, so what looks like ink but is not marked is left open.
+        marked = ndimage.binary_closing(read_rgb(folder / row["mask"])[window][..., 0] < 128, disc(1))
+        doubtful = (labels != BACKGROUND) | ndimage.binary_dilation(marked, disc(1))
+        kind, labels = "scroll", np.select([marked, doubtful], [TARGET, UNKNOWN], BACKGROUND).astype(np.uint8)
+    return Source(row["file"], kind, FOLD_OF_GROUP.get(row["group"], EVERY_FOLD), pixels, labels)
+
+
+def _guessed_labels(pixels: Pixels, is_papyrus: bool) -> Pixels:
+    """Ink where a pixel is clearly darker than its surroundings, and unknown where it is only somewhat so."""
+    channel = pixels[..., 0] if is_papyrus else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+    grey = cv2.GaussianBlur(channel, (0, 0), 1.0 if is_papyrus else 0.6)
+    support = ndimage.percentile_filter(grey[::6, ::6], 65, 15)
+    support = cv2.resize(support, grey.shape[::-1]).astype(np.float32) + 1
+    darkness = 1 - grey / support
+    full = max(float(np.percentile(darkness, 98.5)), 0.2)
+    sure, likely = (0.75, 0.42) if is_papyrus else (0.6, 0.3)
+    ink = darkness > sure * full
+    if is_papyrus:
+        ink = ndimage.binary_opening(ink, disc(1))
+    doubtful = (darkness > likely * full) | ndimage.binary_dilation(ink, disc(1))
+    if full < 0.28:
+        ink[:] = False
+    return np.select([ink, doubtful], [TARGET, UNKNOWN], BACKGROUND).astype(np.uint8)
+
+
+def _erased(rng: Generator, pixels: Pixels, ink: np.ndarray) -> Pixels:
+    """Fills the ink with the local colour, and with grain copied from nearby."""
+    weight = (~ink).astype(np.float32)[..., None] + 1e-4
+    tone = cv2.blur(cv2.blur(pixels * weight, (21, 21)), (21, 21))
+    tone /= cv2.blur(cv2.blur(weight, (21, 21)), (21, 21))[..., None]
+    grain, missing = (pixels - tone) * ~ink[..., None], ink.copy()
+    for attempt in range(14):
+        # Shifts along the rows come first, since they continue a papyrus's fibres.
+        shift = 0 if attempt < 5 else int(rng.integers(-30, 31)), int(rng.integers(8, 50) * (-1) ** attempt)
+        rows, columns = np.nonzero(missing & ~np.roll(ink, shift, (0, 1)))
+        grain[rows, columns] = grain[(rows - shift[0]) % len(ink), (columns - shift[1]) % ink.shape[1]]
+        missing[rows, columns] = False
+    return np.clip(tone + grain, 0, 255).astype(np.uint8)

@@ -1,0 +1,1 @@
+"""What the recipes for the fragment and ink-mask networks share."""
