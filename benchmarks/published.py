@@ -113,6 +113,18 @@ def verse_choices() -> None:
         print(f"  {name}: {roc_auc_score(is_verse, scores):.3f}", flush=True)
 
 
+def material_alternatives(spectrum: spectra.Spectrum) -> dict[str, spectra.Floats]:
+    log_magnitude, grid = spectra.log_spectrum(spectrum), Sampling().grid
+    with patch.object(spectra, "RING_REACH", 2**0.5):
+        to_the_corners = spectra.ring_means(log_magnitude)
+    return {
+        "grid means of log(1 + x)": spectra.grid_means(log_magnitude, grid),
+        "grid means of log(x)": spectra.grid_means(np.log(np.abs(spectrum) + 1e-6), grid),
+        "means of rings to the edge": spectra.ring_means(log_magnitude),
+        "means of rings to the corners": to_the_corners,
+    }
+
+
 def material_choices() -> None:
     examples, vectors = [], []
     for example in (example for example in labelled("material") if example.label in TWO_SUPPORTS):
@@ -122,9 +134,8 @@ def material_choices() -> None:
         except UnsampledError:
             continue
         spectrum = spectra.centred_spectrum(spectra.saturation(samples))
-        logs = {"log(1 + x)": spectra.log_spectrum(spectrum), "log(x)": np.log(np.abs(spectrum) + 1e-6)}
         examples.append(example)
-        vectors.append({name: spectra.grid_means(log, Sampling().grid) for name, log in logs.items()})
+        vectors.append(material_alternatives(spectrum))
     labels = np.repeat([example.label for example in examples], Sampling().sample_count)
     folds = np.repeat([example.fold for example in examples], Sampling().sample_count)
     print(f"Samples right in folds by collection, from {len(examples)} fragments")

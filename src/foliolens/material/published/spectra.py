@@ -14,6 +14,8 @@ from foliolens.material.options import FeatureVector
 # From the paper.
 RINGS = 6
 PHASE_BINS = 19
+# The outer ring's radius over half the spectrum's side, which the paper leaves open.
+RING_REACH = 1.0
 
 Floats = NDArray[np.float32]
 Spectrum = NDArray[np.complex64]
@@ -91,5 +93,5 @@ def _rings(log_magnitude: Floats) -> list[Floats]:
     """Equally wide, from the centre to the nearest edge; the corners lie in none."""
     side = log_magnitude.shape[-1]
     from_centre = np.arange(side) - side // 2
-    ring_of = (np.hypot(from_centre[:, None], from_centre) * RINGS / (side / 2)).astype(int)
+    ring_of = (np.hypot(from_centre[:, None], from_centre) * RINGS / (RING_REACH * side / 2)).astype(int)
     return [log_magnitude[..., ring_of == ring] for ring in range(RINGS)]

@@ -1,11 +1,12 @@
 """Reads photographs with a dictionary."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from foliolens.evidence.material import MaterialEvidence
-from foliolens.findings import Finding, Reading
+from foliolens.findings import Reading
 from foliolens.imaging.picture import Picture
 from foliolens.learning.models import Model, shipped_model
+from foliolens.material.identifier import with_size
 from foliolens.material.options import FeatureVector, MaterialOptions
 from foliolens.material.published.dictionary import Dictionary
 from foliolens.material.published.identifier import (
@@ -42,13 +43,7 @@ class Worker:
             describe_fragment(subject, fragment, self.sampling, ink).classify(self.vector, self.dictionary)
             for fragment in fragments_of(subject, self.options.regions)
         )
-        return Reading(tuple(map(self._measured, findings)), self.warnings)
-
-    def _measured(self, finding: Finding[MaterialEvidence]) -> Finding[MaterialEvidence]:
-        if not (scale := self.options.pixels_per_mm):
-            return finding
-        size_mm = (finding.box.w / scale, finding.box.h / scale)
-        return replace(finding, evidence=replace(finding.evidence, size_mm=size_mm))
+        return Reading(tuple(with_size(one, self.options.pixels_per_mm) for one in findings), self.warnings)
 
 
 def load(model: Model | None, options: MaterialOptions) -> Worker:
