@@ -52,7 +52,8 @@ export const pageName = (page) => page.record.title || page.record.shelfmark || 
 
 /** What tells a page from the others of its title. */
 export function pageDetails(page) {
-  const leaf = page.record.page_number ? `p. ${page.record.page_number}` : page.page > 1 && `p. ${page.page}`;
+  const place = page.record.page_number || (page.page > 1 && page.page);
+  const leaf = page.record.label || (place && `p. ${place}`);
   const named = pageName(page) !== fileName(page);
   const file = named && !leaf && !/^https?:/.test(page.source) && fileName(page);
   return [page.record.date, page.record.side, leaf, file].filter(Boolean).join(" · ");
