@@ -2,24 +2,41 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 import cv2
 import numpy as np
 
 from foliolens.imaging.picture import Mask
 from foliolens.ink.envelope import rough_marks
-from foliolens.ink.planes import Infill, Plane, blurred, components, depth, grown, square, survey
+from foliolens.ink.planes import (
+    Infill,
+    Plane,
+    blurred,
+    components,
+    depth,
+    fitted_shape,
+    grown,
+    otsu_split,
+    resized,
+    resized_mask,
+    square,
+    survey,
+)
 from foliolens.ink.shapes import is_written, keep_writing
 from foliolens.ink.sheet import Sheet
 
 # A mark is ink if its opacity passes all three: a least value, a multiple of the support's own grain, and a
 # share of the page's strongest ink, which show-through and offset do not reach.
 _LEAST_OPACITY = 0.1
-_GRAIN_MULTIPLE = 5.0
+_GRAIN_MULTIPLE, _LEAST_GRAIN = 5.0, 0.008
 _SHARE_OF_STRONGEST = 0.4
 # Mottled parchment reaches a density of 0.4, or 12 times its grain. Such marks must be shaped like writing.
 _DENSE, _DENSE_GRAIN_MULTIPLE, _PALE_GRAIN_MULTIPLE = 0.55, 12.0, 25.0
 _LEAST_PIXELS = 12
+_THUMBNAIL_PIXELS = 20_000
+_PAINT_GAP = 0.2
+"""In the logarithm of one colour over another."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +83,32 @@ def given_marks(pictures: Mapping[str, Plane], sheet: Sheet, ink: Mask) -> Marks
     return Marks(ink, bare, np.max(opacities, axis=0), width, np.zeros_like(ink))
 
 
+def painted_field(pictures: Mapping[str, Plane], surface: Mask) -> Marks | None:
+    """The darker of two colours that share the frame, where paint is too broad to have support on both sides."""
+    shape = fitted_shape(surface.shape, _THUMBNAIL_PIXELS)
+    inside = resized_mask(surface, shape)
+    colours = [
+        np.log(resized(pictures[part], shape)) for part in ("blue", "green", "red") if part in pictures
+    ]
+    if len(colours) < 2 or inside.sum() < 100:
+        return None
+    hue = max(
+        (one - other for one, other in combinations(colours, 2)), key=lambda hue: float(hue[inside].std())
+    )
+    threshold, gap = otsu_split(hue[inside])
+    if gap < _PAINT_GAP:
+        return None
+    side = resized(blurred(hue, 1), surface.shape) > threshold
+    brightness = np.mean(colours, axis=0)
+    lighter = brightness[inside & (hue > threshold)].mean() > brightness[inside & (hue <= threshold)].mean()
+    paint = surface & (side != lighter)
+    width = stroke_width(paint)
+    bare = bare_support(surface, paint, width)
+    if paint.mean() < 0.1 or bare.mean() < 0.03:
+        return None
+    return Marks(paint, bare, paint.astype(np.float32), width, np.zeros_like(paint))
+
+
 def stroke_width(ink: Mask) -> float:
     """In pixels. Across a strip, the mean distance from the edge is a quarter of the width."""
     return max(2.0, 4 * float(depth(ink)[ink].mean()) - 1.5) if ink.any() else 2.0
@@ -103,7 +146,7 @@ def _standing_out(opacity: Plane, wanted: Mask, bare: Mask, width: float) -> Mas
         return nothing
     # Measured on the light side, where no ink can widen it.
     light, middle = np.percentile(survey(opacity, bare), (16, 50))
-    grain = middle - light
+    grain = max(middle - light, _LEAST_GRAIN)
     least = max(_LEAST_OPACITY, middle + _GRAIN_MULTIPLE * grain)
     clear = survey(opacity, wanted & (opacity > least))
     if len(clear) < _LEAST_PIXELS:

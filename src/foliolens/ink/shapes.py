@@ -15,6 +15,7 @@ _WORD_ELONGATION = 25
 _PASSAGE_ELONGATION = 60
 _LEAST_PIXELS = 12
 _CLOSE_UP_SHARE = 0.1
+_SHADOW_OPACITY = 0.58
 _BLOT_OPACITY = 0.5
 _BLOT_WIDTH_PIXELS = 8
 
@@ -42,20 +43,25 @@ def keep_writing(ink: Mask, sheet: Sheet, thickness: Plane, infrared: Plane, tru
     area, widest = _sizes(labels, count)
     elongation = area / widest**2
     # Under a microscope the frame cuts a stroke short.
-    framed = np.isin(np.arange(count), np.concatenate([labels[[0, -1]].ravel(), labels[:, [0, -1]].ravel()]))
+    frame = np.ones_like(ink)
+    frame[2:-2, 2:-2] = False
+    framed = np.isin(np.arange(count), labels[frame])
     close_up = framed & (area > _CLOSE_UP_SHARE * ink.size)
     stroke = (elongation > _STROKE_ELONGATION) | close_up
-    outline = ink & grown(~ink, 1)
+    outline = ink & (grown(~ink, 1) | frame)
 
     def mean(plane: Plane | Mask, where: Mask = ink) -> Floats:
         own = labels[where]
         return np.bincount(own, plane[where], count) / np.maximum(np.bincount(own, minlength=count), 1)
 
-    # A shadow or a curled rim is narrow, and has the sheet's edge along half its outline.
-    rim = mean(grown(~sheet.surface, 2), outline) > np.where(widest > _BLOT_WIDTH_PIXELS, 0.6, 0.4)
-    slope = mean(np.asarray(cv2.morphologyEx(thickness, cv2.MORPH_GRADIENT, square(5))) / 4, outline)
-    # A stain fades out over much of its own width.
-    stain = (widest > 16) & (mean(thickness, outline) > slope * np.maximum(0.25 * widest, 9))
+    # A shadow or a curled rim is narrow or pale, and has the sheet's edge along half its outline.
+    on_edge = mean(grown(~sheet.surface, 2) | frame, outline) * ~close_up
+    rim = on_edge > np.where((widest > _BLOT_WIDTH_PIXELS) & (mean(thickness) > _SHADOW_OPACITY), 0.6, 0.3)
+    rise = np.asarray(cv2.morphologyEx(thickness, cv2.MORPH_GRADIENT, square(5))) / 4
+    slope = mean(rise, outline & ~frame)
+    # A stain is pale, and fades out over much of its own width.
+    soft = mean(thickness, outline & ~frame) > slope * np.maximum(0.25 * widest, 9)
+    stain = soft & (widest > 16) & (mean(thickness) < _BLOT_OPACITY)
     keep = (area >= _LEAST_PIXELS) & ~rim & ~stain
     keep[0] = False
     if trusted:

@@ -72,9 +72,10 @@ def find_sheet(scene: Scene, backing: bool = True) -> Sheet:
     reach = min(shape) * _WIDEST_EDGE_STROKE / 2
     # Writing that runs to the edge is joined to the surround; closing the gaps in the support wins it back.
     surface = ~surround | _closed(grown(shrunk(support, 2), 2), reach)
+    rim, background = grown(_rim(valid), 4), dark & ~surface & ~grown(mount, 3)
     # A black background may or may not follow the lighting; a hole is like it either way.
-    like = _like_background(visible, infrared, dark & ~surface)
-    like &= _like_background(visible, infrared - _lighting(infrared, support), dark & ~surface)
+    like = _like_background(visible, infrared, background, rim)
+    like &= _like_background(visible, infrared - _lighting(infrared, support), background, rim)
     seen = bool(like.any() or mount.any())
     outside = ~surface | mount | (like & surround)
     surface = ~grown(outside, max(2, min(shape) / 150))
@@ -120,9 +121,11 @@ def _mount(visible: Plane, infrared: Plane, light: Mask) -> Mask:
     visible, infrared = blurred(visible, sigma), blurred(infrared, sigma)
     if light.sum() < 100:
         return nothing
-    lightest = light & (infrared >= np.percentile(infrared[light], 75))
+    lightest = light & (infrared >= np.percentile(infrared[light], 60))
     colour = infrared - visible
-    own_colour, own_visible = np.median(colour[lightest]), np.median(visible[lightest])
+    # A hinge of several layers of tissue may be as light as the support; the support is the browner.
+    own = lightest & (colour >= np.median(colour[lightest]))
+    own_colour, own_visible = np.median(colour[own]), np.median(visible[own])
     mount = (colour < own_colour - _MOUNT_COLOUR_GAP) & (visible > own_visible + 0.2)
     # A glint on the ink has the same colour, but is small.
     labels, _ = components(mount)
@@ -133,7 +136,7 @@ def _mount(visible: Plane, infrared: Plane, light: Mask) -> Mask:
     support_side = support & grown(mount, 6 * sigma)
     if not mount_side.any() or not support_side.any():
         return nothing
-    darker = np.median(infrared[support_side]) - np.median(infrared[mount_side])
+    darker = np.median(infrared[support_side]) - np.percentile(infrared[mount_side], 35)
     return np.asarray(mount) if darker > _MOUNT_INFRARED_GAP else nothing
 
 
@@ -170,8 +173,10 @@ def _lighting(brightness: Plane, support: Mask) -> Plane:
     )
 
 
-def _like_background(visible: Plane, infrared: Plane, background: Mask) -> Mask:
-    background = shrunk(background, 2)
+def _like_background(visible: Plane, infrared: Plane, background: Mask, rim: Mask) -> Mask:
+    # Ink along the edge is dark too, but only the background reaches the frame.
+    labels, _ = components(shrunk(background, 2))
+    background = (labels > 0) & np.isin(labels, labels[rim])
     if background.mean() < 0.03:
         return np.zeros_like(background)
     # The darker part of it: the rest may be the shadowed rim of a mount.

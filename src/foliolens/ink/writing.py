@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from foliolens.findings import Box
 from foliolens.imaging.picture import Mask
 from foliolens.ink.channels import by_part
-from foliolens.ink.marks import Marks, find_marks, given_marks, stroke_width
+from foliolens.ink.colours import is_coloured
+from foliolens.ink.marks import Marks, find_marks, given_marks, painted_field, stroke_width
 from foliolens.ink.masks import ink_side
 from foliolens.ink.planes import Labels
 from foliolens.ink.scene import Scene
@@ -71,7 +72,15 @@ def _marks(scene: Scene, within: Mask | None, mask: Mask | None) -> Marks:
         nothing, ink = np.zeros_like(cut_out), cut_out & wanted
         return Marks(ink, nothing, ink.astype(np.float32), stroke_width(cut_out), nothing)
     sheet = find_sheet(scene, backing=mask is None and within is None)
-    return find_marks(scene.parts, sheet, within) if mask is None else given_marks(scene.parts, sheet, wanted)
+    if mask is not None:
+        return given_marks(scene.parts, sheet, wanted)
+    marks = find_marks(scene.parts, sheet, within)
+    if not marks.ink.any() and (field := painted_field(scene.parts, sheet.surface & wanted)):
+        # Only its colour tells such a field from a stain or another leaf.
+        strokes, _ = measure_strokes(scene, field)
+        if is_coloured(strokes.typical()[None], strokes)[0]:
+            return field
+    return marks
 
 
 def _cut_out_writing(scene: Scene) -> Mask | None:
