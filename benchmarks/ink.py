@@ -1,4 +1,7 @@
-"""Accuracy of the default ink method. Name parts to run only those: captures spectra pens passages simulated."""
+"""Accuracy of the default ink method.
+
+Name parts to run only those: captures, masks, spectra, pens, passages, simulated.
+"""
 
 import sys
 from collections import Counter
@@ -23,6 +26,9 @@ from foliolens.ink.options import InkOptions
 from foliolens.ink.planes import components, grown
 from foliolens.ink.posteriors import Library
 from foliolens.ink.scene import prepare_scene
+from foliolens.ink.sheet import find_sheet
+from foliolens.ink.writing import measure_writing
+from foliolens.learning.inkmask import find_ink
 from foliolens.learning.metrics import proportion
 from foliolens.sources.captures import as_capture, open_capture
 from foliolens.sources.labels import read_examples
@@ -83,6 +89,20 @@ def captures() -> None:
         print(f"Real captures, {change}: {_shares(counts)}")
 
 
+def masks() -> None:
+    """Pixel F-measure of the ink as found here, beside the learned mask on the band that shows it best."""
+    scores = []
+    for example in read_examples(INK / "labels.csv", "ink"):
+        if example.label and example.mask and "computed" not in example.ref.record["note"]:
+            scene, truth = prepare_scene(open_capture(example.ref)), ~read_mask(example.mask)
+            picture = scene.parts["infrared" if example.label == "carbon" else "green"]
+            learned = find_ink((np.minimum(picture, 1) * 235).astype(np.uint8)) & find_sheet(scene).surface
+            found = measure_writing(scene).pieces >= 0, learned
+            scores.append([2 * (mask & truth).sum() / (mask.sum() + truth.sum()) for mask in found])
+    own, network = np.mean(scores, axis=0)
+    print(f"Ink pixels on {len(scores)} captures, mean F: {own:.2f}; the learned mask {network:.2f}")
+
+
 def spectra() -> None:
     examples = [
         e
@@ -125,7 +145,7 @@ def _pen_words() -> tuple[Capture, list[_Word]]:
 
 
 def pens() -> None:
-    """The whole line is read, unmasked, with a library of the other words; the left-out word's pixels count."""
+    """The whole line is read, unmasked, with a library of the other words; the left-out word counts."""
     capture, words = _pen_words()
     scene, limits, right = prepare_scene(capture), Limits.of(), 0
     measured = [identify_inks(scene, limits, mask=word.pixels).inks[0].strokes for word in words]
@@ -204,8 +224,8 @@ def simulated() -> None:
             errors = len(tests) - sum(ink == first.label for ink, first in firsts)
             sure = [ink == first.label for ink, first in firsts if first.posterior >= 0.9]
             print(
-                f"Simulated, {len(bands)} bands, other hands{', supports and exposures' * unseen}: top-1 errors "
-                f"{proportion(errors, len(tests))}, published {proportion(*top_1_errors(bands, unseen))}; "
+                f"Simulated, {len(bands)} bands, other hands{', supports and exposures' * unseen}: top-1 "
+                f"errors {proportion(errors, len(tests))}, published {proportion(*top_1_errors(bands, unseen))}; "
                 f"right at a posterior of 0.9 or more {proportion(sum(sure), len(sure))}"
             )
         for ink in INKS:
@@ -219,7 +239,7 @@ def simulated() -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (captures, spectra, pens, passages, simulated)}
+    parts = {part.__name__: part for part in (captures, masks, spectra, pens, passages, simulated)}
     for name in sys.argv[1:] or parts:
         parts[name]()
 

@@ -71,13 +71,15 @@ def main() -> None:
             cpu_seconds(partial(tifffile.imread, file, maxworkers=1), 1) for file in folder.iterdir()
         )
         print(
-            f"12 bands of 39 MP: {seconds:.1f} CPU s, {seconds / decode:.2f} x decoding ({decode:.1f} s), {peak:.2f} GB; {labels}"
+            f"12 bands of 39 MP: {seconds:.1f} CPU s, {seconds / decode:.2f} x decoding "
+            f"({decode:.1f} s), {peak:.2f} GB; {labels}"
         )
         if "--cube" in sys.argv:
             fresh.submit(write_cube, folder / "cube.hdr").result()
             seconds, peak, labels = fresh.submit(analyse, folder / "cube.hdr").result()
             print(
-                f"ENVI cube of {2 * np.prod(CUBE_SHAPE) / 1e9:.1f} GB: {seconds:.1f} CPU s, {peak:.2f} GB; {labels}"
+                f"ENVI cube of {2 * np.prod(CUBE_SHAPE) / 1e9:.1f} GB: {seconds:.1f} CPU s, "
+                f"{peak:.2f} GB; {labels}"
             )
 
 

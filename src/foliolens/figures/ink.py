@@ -125,7 +125,7 @@ def _draw_curves(axes: Axes, inks: Sequence[InkEvidence], names: Sequence[str]) 
         axes.axvspan(min(INFRARED_FROM_NM, right), right, color="0.95", zorder=0)
         axes.set_xlim(left, right)
         axes.legend(frameon=False)
-    axes.set(title="Opacity of cores (10th-90th percentile shaded) and of edges (dotted)", ylabel="opacity")
+    axes.set(title="Stroke cores, with their spread; edges dotted", ylabel="opacity")
     axes.set_ylim(min(axes.get_ylim()[0], 0), 1)
 
 

@@ -17,7 +17,7 @@ _MARGIN = 0.01
 
 @dataclass(frozen=True)
 class Limits:
-    """The spectra that bound the overlap of carbon with other inks, as densities at `LIMIT_WAVELENGTHS_NM`."""
+    """The spectra that bound carbon's overlap with other inks, as densities at `LIMIT_WAVELENGTHS_NM`."""
 
     lower: Floats
     upper: Floats

@@ -20,15 +20,19 @@ _NEARBY = 0.2
 """The width, in the logarithm of thickness, over which references count as of one thickness."""
 _DEGREES_OF_FREEDOM = 6
 _NONE_PRIOR = 0.03
+_MOST_RANKED = 40
 # How a curve varies, as a share of its density: from band to band; smoothly, from one capture to the next,
 # until the library's own references outweigh that guess; and between inks at large.
 _BAND_ERROR, _BAND_ERROR_FLOOR = 0.01, 0.01
 _CAPTURE_ERROR, _GUESS_WORTH_REFERENCES = 0.05, 2
 _ANY_INK = 0.45
 _SMOOTH_NM = 120
-# A browned support reflects less, so that the light from the ink's surface counts for more: the share that it
-# adds at 450 and 950 nm.
-_BROWNING_VEIL = ((450, 950), (0.1, 0.01))
+# A browned support reflects less, so the light from the ink's surface counts for more and veils its density.
+# The share that it adds at these wavelengths, and the prior, for a support like the references', a browned
+# one, a dark one and a nearly black one.
+_VEIL_NM = (450, 600, 950)
+_VEILS = {(0, 0, 0): 0.6, (0.07, 0.02, 0): 0.2, (0.17, 0.07, 0.015): 0.15, (0.6, 0.3, 0.03): 0.05}
+_VEIL_SPREAD = (0.025, 0.01, 0.003)
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,7 @@ class Library:
     def __init__(self, references: Sequence[Reference]) -> None:
         self._references = references
         self.labels = (*sorted({reference.origin.label for reference in references}), NONE_OF_THESE)
-        self._fitted: dict[tuple[tuple[Channel, ...], bool], list[_Distributions]] = {}
+        self._fitted: dict[tuple[tuple[Channel, ...], bool], list[list[_Distributions]]] = {}
 
     def check_covers(self, channels: Sequence[Channel], against_support: bool) -> None:
         covering(self._references, [channels[i] for i in reflectance_channels(channels)], against_support)
@@ -54,7 +58,7 @@ class Library:
         # The thirds share a pen, a support and a camera, so together they are one observation.
         logs = self.log_posteriors(strokes, thickness_curves(strokes)).mean(axis=0)
         posteriors = np.exp(logs - np.logaddexp.reduce(logs))
-        order = np.argsort(-logs)
+        order = [i for at, i in enumerate(np.argsort(-logs)) if at < _MOST_RANKED or i == len(logs) - 1]
         return tuple(InkCandidate(self.labels[i], round(float(posteriors[i]), 4)) for i in order)
 
     def log_posteriors(self, strokes: Strokes, curves: Floats) -> Floats:
@@ -71,18 +75,18 @@ class Library:
         at = np.abs(np.log(thickness[:, None] / _THICKNESSES)).argmin(axis=1)
         curves = curves * (_THICKNESSES[at] / thickness)[:, None]
         power = (_DEGREES_OF_FREEDOM + curves.shape[1] - 1) / 2
-        columns = []
-        for fitted in self._fitted[key]:
+
+        def log_density(fitted: _Distributions) -> Floats:
             offsets = np.einsum("nij,nj->ni", fitted.whitenings[at], curves - fitted.means[at])
-            columns.append(
-                fitted.log_scales[at] - power * np.log1p((offsets**2).sum(axis=1) / _DEGREES_OF_FREEDOM)
-            )
-        return np.transpose(columns)
+            return fitted.log_scales[at] - power * np.log1p((offsets**2).sum(axis=1) / _DEGREES_OF_FREEDOM)
+
+        return np.transpose([np.logaddexp.reduce(list(map(log_density, ink))) for ink in self._fitted[key]])
 
 
 def _fit(
     references: Sequence[Reference], labels: Sequence[str], channels: Sequence[Channel]
-) -> list[_Distributions]:
+) -> list[list[_Distributions]]:
+    """For each ink, its distributions on each kind of support; and last, those of any other ink."""
     nm = np.array([channel.nm for channel in channels])
     pool = pooling(nm)
     nm = nm @ pool
@@ -90,49 +94,50 @@ def _fit(
     fitted = []
     for label in labels:
         own = [r.resampled(channels) @ pool for r in references if r.origin.label == label]
-        means, spreads, shares = _ink_at_each_thickness(own, nm, smooth)
-        fitted.append(_distributions(means, spreads, shares * (1 - _NONE_PRIOR) / len(labels)))
-    centre = np.mean([ink.means for ink in fitted], axis=0)
+        fitted.append(
+            [
+                _ink_on_support(own, nm, smooth, veil, prior * (1 - _NONE_PRIOR) / len(labels))
+                for veil, prior in _VEILS.items()
+            ]
+        )
+    centre = np.mean([ink[0].means for ink in fitted], axis=0)
     anything = (_ANY_INK * _THICKNESSES[:, None, None]) ** 2 * (smooth + 0.01 * np.eye(len(nm)))
-    return [*fitted, _distributions(centre, anything, np.full(len(_THICKNESSES), _NONE_PRIOR))]
+    return [*fitted, [_distributions(centre, anything, np.full(len(_THICKNESSES), _NONE_PRIOR))]]
 
 
-def _ink_at_each_thickness(
-    references: Sequence[Floats], nm: Floats, smooth: Floats
-) -> tuple[Floats, Floats, Floats]:
-    """Means, covariances, and how usual each thickness is for this ink."""
-    curves = np.concatenate(references)
+def _ink_on_support(
+    references: Sequence[Floats], nm: Floats, smooth: Floats, veil: Sequence[float], prior: float
+) -> _Distributions:
+    curves, clear = np.maximum(np.concatenate(references), 0), 1 - np.interp(nm, _VEIL_NM, veil)
     worth = np.concatenate([np.full(len(rows), 1 / len(rows)) for rows in references])
-    distance = np.log(_THICKNESSES[:, None] / np.maximum(curves.mean(axis=1), _THICKNESSES[0])) / _NEARBY
+    own_thickness = np.maximum(partly_covered(curves, clear).mean(axis=1), _THICKNESSES[0])
     # Heavy tails let the nearest references speak where none is near.
-    weights = worth * (1 + distance**2 / 6) ** -3.5
+    weights = worth * (1 + (np.log(_THICKNESSES[:, None] / own_thickness) / _NEARBY) ** 2 / 6) ** -3.5
     counts = weights.sum(axis=1)
-    moved = _moved(curves)
-    shares = np.tile(weights / counts[:, None], len(moved)) / len(moved)
-    moved = np.concatenate(moved, axis=1)
+    ways = _moved(curves, clear)
+    shares = np.tile(weights / counts[:, None], len(ways)) / len(ways)
+    moved = np.concatenate(ways, axis=1)
     means = np.einsum("tr,trb->tb", shares, moved)
     offsets = moved - means[:, None]
-    seen = np.einsum("tri,trj->tij", shares[..., None] * offsets, offsets)
+    seen = (shares[..., None] * offsets).transpose(0, 2, 1) @ offsets
     guess = (_CAPTURE_ERROR * _THICKNESSES[:, None, None] + _BAND_ERROR_FLOOR) ** 2 * smooth
     guess_share = (_GUESS_WORTH_REFERENCES / (_GUESS_WORTH_REFERENCES + counts))[:, None, None]
-    veil = np.interp(nm, *_BROWNING_VEIL)
-    browned = partly_covered(np.maximum(means, 0), 1 - veil)
+    browned = partly_covered(means, 1 - (np.interp(nm, _VEIL_NM, _VEIL_SPREAD) + (1 - clear) / 4))
     browned = browned * (_THICKNESSES / np.maximum(browned.mean(axis=1), 1e-6))[:, None] - means
-    spreads = seen + guess_share * guess + browned[:, :, None] * browned[:, None, :]
-    return means, spreads, 0.25 + 0.75 * counts / counts.max()
+    spreads = seen + guess_share * guess + browned[:, :, None] * browned[:, None, :] * bool(any(veil))
+    return _distributions(means, spreads, prior * (0.25 + 0.75 * counts / counts.max()))
 
 
-def _moved(curves: Floats) -> list[Floats]:
+def _moved(curves: Floats, clear: Floats) -> list[Floats]:
     """Each curve at each of `_THICKNESSES`, (thicknesses, curves, bands), reached in three ways."""
     steps = np.geomspace(0.004, 6, 50)[:, None, None]
-    dense = np.maximum(curves, 0)
-    ways = (layered(dense, steps), steps * dense, partly_covered(dense, np.minimum(steps, 1)))
     moved = []
-    for way in ways:
-        reached = np.maximum(way.mean(axis=2), 1e-6)
+    for way in (layered(curves, steps), steps * curves, partly_covered(curves, np.minimum(steps, 1))):
+        veiled = partly_covered(np.minimum(way, 2 * MOST_DENSITY), clear)
+        reached = np.maximum(veiled.mean(axis=2), 1e-6)
         nearest = np.abs(np.log(reached / _THICKNESSES[:, None, None])).argmin(axis=1)
         own = np.arange(len(curves))
-        moved.append(way[nearest, own] * (_THICKNESSES[:, None] / reached[nearest, own])[..., None])
+        moved.append(veiled[nearest, own] * (_THICKNESSES[:, None] / reached[nearest, own])[..., None])
     return moved
 
 
