@@ -219,3 +219,10 @@ def test_every_real_variant_opens_with_all_its_pages(data):
             picture = open_picture(data / "formats" / "images" / name, page)
             scale = min(250 / picture.width, 1)
             assert picture.colour(scale).scale_x >= scale
+
+
+@given(st.integers(0, 110), st.integers(0, 80), st.sampled_from([1, 0.5, 0.25]), st.booleans())
+def test_a_crop_from_some_jpeg_2000_tiles_equals_one_from_the_whole_page(x, y, scale, bare):
+    file, box = saved(RGB, "JPEG2000", tile_size=(32, 32), num_resolutions=3, no_jp2=bare), Box(x, y, 18, 16)
+    whole = open_picture(file).colour(scale)
+    assert np.array_equal(open_picture(file).crop(box, scale), whole.pixels[whole.from_page(box).slices])

@@ -2,6 +2,7 @@
 
 import os
 import struct
+from copy import copy
 from dataclasses import dataclass
 from typing import BinaryIO
 
@@ -9,15 +10,17 @@ import numpy as np
 from PIL.Jpeg2KImagePlugin import Jpeg2KImageFile
 
 from foliolens.errors import UnreadableError
-from foliolens.imaging.picture import Samples
+from foliolens.findings import Box
+from foliolens.imaging.picture import Pixels, Samples
 from foliolens.imaging.pillow import PillowPicture, samples_of
-from foliolens.imaging.stored import ENDS_EARLY, File, halvings, stream_of
+from foliolens.imaging.stored import ENDS_EARLY, File, decoding, halvings, stream_of
 
 _START_OF_CODESTREAM, _END_OF_CODESTREAM = b"\xff\x4f", b"\xff\xd9"
 _IMAGE_SIZE, _CODING_STYLE, _COMPONENT_STYLE, _START_OF_TILE = 0xFF51, 0xFF52, 0xFF53, 0xFF90
 # In the NDNP profile, 16 of the 25 layers at quarter size are within 3 grey levels RMS, for 2/3 of the time.
 _NDNP_LAYERS, _DRAFT_LAYERS, _DRAFT_HALVINGS = 25, 16, 2
 _PADDING_BYTES = 4096
+_TILE_LENGTHS, _PACKET_LENGTHS, _PACKET_HEADERS = 0xFF55, 0xFF57, 0xFF60
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,42 @@ def _read_codestream_header(stream: BinaryIO) -> _Codestream:
             levels.append(body[2])
 
 
+def _only_tiles_under(stream: BinaryIO, box: Box) -> bytes | None:
+    """The file without the other tiles, which then decode as black for free. None if it saves little."""
+    start, end = _find_codestream(stream)
+    stream.seek(0)
+    before, kept, wanted = stream.read(start), [stream.read(2)], set[int]()
+    while (head := stream.read(4))[:2] != _END_OF_CODESTREAM:
+        marker, length = struct.unpack(">HH", head)
+        body = stream.read(length - 2)
+        if marker == _IMAGE_SIZE:
+            width, height, left, top, across, down = struct.unpack_from(">6I", body, 2)
+            columns, under = -(-width // across), box.clipped(width, height)
+            rows = range(under.y // down, -(-under.bottom // down))
+            wanted = {
+                y * columns + x for y in rows for x in range(under.x // across, -(-under.right // across))
+            }
+            if left or top or not 0 < 2 * len(wanted) <= columns * -(-height // down):
+                return None
+        elif marker == _PACKET_HEADERS:  # These run through all tiles.
+            return None
+        elif marker == _START_OF_TILE:
+            tile, size = struct.unpack_from(">HI", body)
+            rest = size - len(head + body) if size else end - len(_END_OF_CODESTREAM) - stream.tell()
+            if rest < 0:
+                return None
+            if tile not in wanted:
+                stream.seek(rest, os.SEEK_CUR)
+                continue
+            body += stream.read(rest)
+        if marker not in (_TILE_LENGTHS, _PACKET_LENGTHS):
+            kept.append(head + body)
+    codestream = b"".join([*kept, _END_OF_CODESTREAM])
+    if before[-4:] == b"jp2c":
+        return before[:-8] + struct.pack(">I4s", len(codestream) + 8, b"jp2c") + codestream
+    return None if before else codestream
+
+
 class Jpeg2000Picture(PillowPicture):
     def __init__(self, file: File, orientation: int | None = None) -> None:
         with stream_of(file) as stream:
@@ -78,6 +117,19 @@ class Jpeg2000Picture(PillowPicture):
         super().__init__(file, Jpeg2KImageFile, orientation=orientation)
         if not self._codestream.deep_colour:
             self.most_halvings = min(self._codestream.levels, min(self.width, self.height).bit_length() - 1)
+
+    def crop(self, box: Box, scale: float = 1.0) -> Pixels:
+        if self._orientation != 1 or (self._latest and self._latest[0] == self._request(scale, True, False)):
+            return super().crop(box, scale)
+        step = 1 << halvings(scale, self.most_halvings)  # The crop's edges are rounded at the reduced size.
+        around = Box(box.x - 2 * step, box.y - 2 * step, box.w + 4 * step, box.h + 4 * step)
+        with decoding(), stream_of(self._file) as stream:
+            tiles = _only_tiles_under(stream, around)
+        if tiles is None:
+            return super().crop(box, scale)
+        part = copy(self)
+        part._file, part._latest = tiles, None
+        return PillowPicture.crop(part, box, scale)
 
     def _request(self, scale: float, colour: bool, draft: bool) -> tuple[int, bool, bool]:
         halved = halvings(scale, self.most_halvings)
