@@ -15,13 +15,14 @@ from foliolens.evidence.ink import InkEvidence
 from foliolens.evidence.material import MaterialEvidence
 from foliolens.evidence.verse import VerseEvidence
 from foliolens.findings import AnalysisName, Method
+from foliolens.jsonlines import to_json
 from foliolens.results import Result
 from foliolens.runs import PAGE_SECONDS
 from foliolens.runs.jobs import AnalysisJob
 from foliolens.runs.runner import RunOptions, run_pages
 from foliolens.runs.tally import Tally
 from foliolens.sources.refs import PageRef
-from foliolens.workflows.settings import Settings, Worker, open_subject, read_page
+from foliolens.workflows.settings import Settings, Worker, open_subject, read_page, settings_from_json
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -68,13 +69,13 @@ def identify_ink(
 
 
 @lru_cache(maxsize=4)
-def _worker(settings: Settings, file_stamps: str) -> Worker:
-    return settings.load()
+def _worker(settings: bytes, file_stamps: str) -> Worker:
+    return settings_from_json(settings).load()
 
 
 def _read_one(settings: Settings, image: AnyCapture, page: int | None) -> Result[Any]:
     stamps = settings.reference_stamps(), settings.model and Path(settings.model).stat().st_mtime_ns
-    worker = _worker(settings, repr(stamps))
+    worker = _worker(to_json(settings), repr(stamps))
     if not isinstance(image, str | os.PathLike):
         subject = in_memory(settings, image)
         result = read_page(worker, settings.analysis, subject, None, IN_MEMORY)

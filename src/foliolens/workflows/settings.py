@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from importlib import import_module
 from os import PathLike
@@ -67,6 +68,9 @@ class Settings:
         if unknown := sorted(set(options) - set(known)):
             raise UsageError(f"{analysis} has no option {unknown[0]!r}; it has {', '.join(known)}")
         given = {name: value for name, value in options.items() if value is not None}
+        for name, value in given.items():
+            if isinstance(value, float) and not math.isfinite(value):
+                raise UsageError(f"{name} must be a finite number")
         given |= {name: _existing(given[name], name) for name in _PATH_OPTIONS if name in given}
         if "wavelengths" in given:
             from foliolens.sources.multiband.wavelengths import parse_wavelengths
