@@ -1,4 +1,4 @@
-"""Packs the network, describes the photographs that may stand behind shipped weights, and fits the classifier."""
+"""Packs the network, describes the photographs whose licence allows it, and fits the classifier."""
 
 from benchmarks.shared import DATA
 from foliolens.imaging.networks import Network
@@ -18,8 +18,9 @@ TAPS = (3, 5, 7)
 def main() -> None:
     network = build_backbone(TILE, 1, TAPS)
     examples = read_examples(DATA / "material" / "labels.csv", "material")
-    studied, failures = study(examples, Network(network), Disguiser(seed=0))
-    model = fit_model([one for one in studied if may_ship(one.example.ref.record["licence"])], network)
+    shippable = [example for example in examples if may_ship(example.ref.record["licence"])]
+    studied, failures = study(shippable, Network(network), Disguiser(seed=0))
+    model = fit_model(studied, network)
     save_model(model, SHIPPED_FOLDER / f"{SHIPPED}.npz")
     print(model.model_id, model.metadata["calibration"], *failures, sep="\n")
 

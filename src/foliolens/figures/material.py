@@ -11,6 +11,7 @@ from matplotlib.patches import Patch, Polygon, Rectangle
 from numpy.typing import NDArray
 
 from foliolens.evidence.material import MaterialEvidence
+from foliolens.figures.text import literal
 from foliolens.findings import UNDETERMINED, Box, Finding, PageResult
 from foliolens.imaging.depth import to_rgb
 from foliolens.imaging.picture import Mask, Picture, Pixels
@@ -29,6 +30,7 @@ _NO_ANSWER = "#999999"
 _INK_TINT = np.array([230, 0, 90], np.uint8)
 _LONG_SIDE = 1600
 _MOST_ROWS = 3
+_ROW_INCHES = 3.1
 _MOST_CANDIDATES = 5
 
 Palette = dict[str, str]
@@ -47,20 +49,23 @@ def draw(result: PageResult[MaterialEvidence], subject: Picture, options: Materi
     labels = sorted({candidate.label for finding in findings for candidate in finding.evidence.ranking})
     palette = {label: _COLOURS[index % len(_COLOURS)] for index, label in enumerate(labels)}
     shown = min(len(findings), _MOST_ROWS)
-    figure = Figure(figsize=(13, 6 + 3.1 * shown), layout="constrained")
+    top = 1 + min(6.2 * subject.height / subject.width, 7)
+    figure = Figure(figsize=(13, top + _ROW_INCHES * shown), layout="constrained")
     figure.suptitle("\n".join([result.source, *result.warnings]), parse_math=False, wrap=True)
-    grid = figure.add_gridspec(1 + shown, 1, height_ratios=[2] + [1] * shown)
-    page, inked = grid[0].subgridspec(1, 2).subplots()
+    grid = figure.add_gridspec(1 + shown, 1, height_ratios=[top] + [_ROW_INCHES] * shown)
+    page, inked = grid[0].subgridspec(1, 2).subplots(squeeze=False)[0]
     _draw_page(page, inked, subject, fragments, ink)
     for number, finding in enumerate(findings, 1):
         _draw_finding(page, number, finding, palette)
     if palette:
         keys = [Patch(color=colour) for colour in palette.values()]
         below = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.05), "ncols": 4, "frameon": False}
-        page.legend(keys, [_plain(label) for label in palette], **below)
+        page.legend(keys, [literal(label) for label in palette], **below)
     read = _published_close_up if "-published@" in result.model else _close_up
     for row, (finding, fragment) in enumerate(zip(findings[:shown], fragments, strict=False), 1):
-        *pictures, ranking = grid[row].subgridspec(1, 4, width_ratios=(1, 1, 1, 1.4)).subplots()
+        *pictures, ranking = (
+            grid[row].subgridspec(1, 4, width_ratios=(1, 1, 1, 1.4)).subplots(squeeze=False)[0]
+        )
         boxes = [sample.box for sample in finding.evidence.samples]
         close_up = read(subject, fragment, max(boxes, key=lambda box: box.area), ink) if boxes else None
         _draw_close_up(pictures, row, close_up)
@@ -161,7 +166,7 @@ def _draw_ranking(axes: Axes, number: int, finding: Finding[MaterialEvidence], p
     axes.set_xlabel("; ".join(facts), wrap=True, parse_math=False)
     ranking = evidence.ranking[:_MOST_CANDIDATES][::-1]
     bars = axes.barh(
-        [_plain(candidate.label) for candidate in ranking],
+        [literal(candidate.label) for candidate in ranking],
         [candidate.score for candidate in ranking],
         color=[palette[candidate.label] for candidate in ranking],
     )
@@ -169,8 +174,3 @@ def _draw_ranking(axes: Axes, number: int, finding: Finding[MaterialEvidence], p
     axes.set(xlim=(0, 1.15), xticks=(0, 0.5, 1))
     if not ranking:
         axes.set_yticks(())
-
-
-def _plain(label: str) -> str:
-    """Matplotlib would read a user's dollar signs as mathematics."""
-    return label.replace("$", r"\$")

@@ -70,7 +70,7 @@ def describe(sampler: Sampler, samples: Sequence[Sample], network: Network) -> D
 
 
 def surface_tile(surface: BareSurface) -> Floats:
-    """From -1 to 1. Contrast is evened out only halfway: it depends on the camera, but also on the material."""
+    """From -1 to 1. Contrast is evened out only halfway, as it follows both camera and material."""
     spread = np.sqrt(max(surface.roughness, _FAINTEST_ROUGHNESS) * TYPICAL_ROUGHNESS)
     return np.asarray(np.tanh(surface.relief / (3 * spread)), np.float32)
 

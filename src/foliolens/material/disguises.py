@@ -11,7 +11,7 @@ from foliolens.imaging.networks import Network
 from foliolens.imaging.picture import Mask, Pixels
 from foliolens.learning.inkmask import find_ink
 from foliolens.material.description import Description, describe
-from foliolens.material.sampling import CLOSE, WIDE, Sample, Sampler
+from foliolens.material.sampling import WIDE, Sample, Sampler, barest_part
 from foliolens.material.screening import NoTextureError
 from foliolens.material.surface import Floats, from_log_brightness, lighting, log_brightness, widen
 
@@ -37,15 +37,15 @@ class Disguiser:
         self._scripts[label].extend(lift_script(one.grey, one.ink & one.surface) for one in written[:1])
         foreign = [script for other, kept in self._scripts.items() if other != label for script in kept]
         halved = replace(sampler, scale=sampler.scale / 2)
-        readings = ((sampler, WIDE), (halved, WIDE), (sampler, WIDE), (sampler, CLOSE), (halved, CLOSE))
-        disguised = [self._sample(reading, span, foreign) for reading, span in readings]
+        wide = [self._sample(reading, foreign) for reading in (sampler, halved, sampler)]
+        disguised = [*wide, *map(barest_part, wide[:2])]
         try:
             return describe(halved, disguised, network)
         except NoTextureError:
             return None
 
-    def _sample(self, sampler: Sampler, span: int, scripts: Sequence[Floats]) -> Sample:
-        rng, windows = self._rng, sampler.windows(span, _PLACES)
+    def _sample(self, sampler: Sampler, scripts: Sequence[Floats]) -> Sample:
+        rng, windows = self._rng, sampler.windows(WIDE, _PLACES)
         box = windows[rng.integers(len(windows))]
         grey = sampler.grey(box, sampler.scale)
         surface = sampler.fragment.mask(box, grey.shape)
@@ -53,7 +53,7 @@ class Disguiser:
             grey = write_over(grey, scripts[rng.integers(len(scripts))])
         if rng.random() < _TURNED_SHARE:
             grey, surface = _turned(grey, surface, rng.uniform(0, 90))
-        return Sample(box, span, grey, surface, find_ink(grey))
+        return Sample(box, WIDE, grey, surface, find_ink(grey))
 
 
 def lift_script(grey: Pixels, ink: Mask) -> Floats:

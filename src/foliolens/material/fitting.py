@@ -21,9 +21,9 @@ SURFACE_PENALTY, VIEW_PENALTY = 0.15, 0.3
 SPECTRAL_WEIGHT = 3.0
 SAMPLE_SCATTER = 0.5
 """Samples are drawn this far from their fragment's mean, since only their mean vote is ever judged."""
-FAMILIAR_PERCENTILE = 99
+FAMILIAR_PERCENTILE = 97.5
 _GAINS = np.geomspace(1, 30, 36)
-_VIEW_SHARES = (0.0, 0.25, 0.5, 0.75)  # Of the surface's gain: the surface always has the larger say.
+_VIEW_SHARES = (0.0, 0.25, 0.5, 0.75, 1.0)  # Of the surface's gain.
 _SCORE_RANGE = (0.5, 0.9)
 _FEW_FRAGMENTS = 50
 _UNCALIBRATED = Calibration(surface_gain=5.0, view_gain=0.0, least_score=0.7, farthest=2.0)
@@ -72,15 +72,16 @@ def _ridge(
     penalty: float,
     emphasis: Floats | float = 1.0,
 ) -> Head:
-    """Every label weighs the same, and within it every fragment, however many rows it has."""
+    """A fragment weighs the same however many rows it has, and somewhat more where its label is rare."""
     counts = Counter(truth)
     scale = emphasis / _spread(np.vstack(fragments))
     drawn_in, row_weights = [], []
     for samples, share, label in zip(fragments, shares, truth, strict=True):
         centre = np.average(samples, axis=0, weights=share)
         drawn_in.append(centre + SAMPLE_SCATTER * (samples - centre))
-        row_weights.append(share / (share.sum() * counts[label] * len(counts)))
+        row_weights.append(share / (share.sum() * counts[label] ** 0.5))
     rows, weight = np.vstack(drawn_in), np.hstack(row_weights)
+    weight /= weight.sum()
     targets = np.eye(len(counts), dtype=np.float32)[np.repeat(truth, [len(share) for share in shares])]
     mean, root = weight @ rows, np.sqrt(weight)[:, None]
     centred = (rows - mean) * scale * root

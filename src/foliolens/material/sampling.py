@@ -16,13 +16,13 @@ TILE = 168
 """Side in pixels of what the network sees: 12 by 12 of its patches."""
 CLOSE, WIDE = 1, 2
 """Spans: the side of a window, in tiles. There are two, as a photograph's own scale is seldom known."""
-WINDOWS_OF_EACH_SPAN = 4
+WIDE_WINDOWS = 5
 LARGEST_WORKING_SIDE = 2400
-"""Pixels. A larger fragment is read at a half or a quarter: its finest detail is mostly the camera's noise."""
+"""Pixels. A larger fragment is read at a half or a quarter: its finest detail is mostly noise."""
 _MAP_SIDE = 96
 _LLOYD_STEPS = 6
 _GOOD_COVER = 0.93
-_RIM = 0.06  # Of the fragment's side: edges are handled, shadowed or repaired.
+_RIM = 0.04  # Of the fragment's shorter side: edges are handled, shadowed or repaired.
 
 
 @dataclass(frozen=True)
@@ -57,8 +57,9 @@ class Sampler:
         return place_windows(self.fragment, round(span * TILE / self.scale), count)
 
     def samples(self) -> list[Sample]:
-        spans = (WIDE, CLOSE)
-        return [self.cut(box, span) for span in spans for box in self.windows(span, WINDOWS_OF_EACH_SPAN)]
+        """Wide windows, then a close look at the barest part of each."""
+        wide = [self.cut(box, WIDE) for box in self.windows(WIDE, WIDE_WINDOWS)]
+        return [*wide, *{close.box: close for close in map(barest_part, wide)}.values()]
 
     def cut(self, box: Box, span: int) -> Sample:
         grey = self.grey(box, self.scale)
@@ -75,6 +76,20 @@ class Sampler:
         return _resized(self.page.pixels[y : y + max(h, 1), x : x + max(w, 1)], box.w * scale, box.h * scale)
 
 
+def barest_part(sample: Sample) -> Sample:
+    """The tile of a wide sample that has the least ink and the fewest holes."""
+    rows, columns = sample.grey.shape
+    height, width = min(rows, TILE), min(columns, TILE)
+    sums = cv2.integral((sample.surface & ~sample.ink).astype(np.uint8))
+    strips = sums[height:] - sums[:-height]
+    bare = strips[:, width:] - strips[:, :-width]
+    top, left = np.unravel_index(bare.argmax(), bare.shape)
+    part = Box(int(left), int(top), width, height)
+    x, y, w, h = Raster(sample.grey, columns / sample.box.w, rows / sample.box.h).to_page(part)
+    box = Box(sample.box.x + x, sample.box.y + y, w, h)
+    return Sample(box, CLOSE, sample.grey[part.slices], sample.surface[part.slices], sample.ink[part.slices])
+
+
 def working_scale(fragment: Fragment) -> float:
     excess = math.sqrt(max(fragment.area, 1)) / LARGEST_WORKING_SIDE
     return 0.5 ** max(math.ceil(math.log2(excess)), 0)
@@ -82,12 +97,13 @@ def working_scale(fragment: Fragment) -> float:
 
 def place_windows(fragment: Fragment, side: int, count: int) -> list[Box]:
     """Each window stands in the middle of its own part of the fragment, as clear of edges as that allows."""
-    box = fragment.box
+    rim = round(_RIM * min(fragment.box.w, fragment.box.h))
+    box = Box(fragment.box.x + rim, fragment.box.y + rim, fragment.box.w - 2 * rim, fragment.box.h - 2 * rim)
     cell = max(max(box.w, box.h) / _MAP_SIDE, 1.0)
     surface = fragment.mask(box, (math.ceil(box.h / cell), math.ceil(box.w / cell)))
     if not surface.any():
         return []
-    reach = (max(round((side + 2 * _RIM * math.sqrt(fragment.area)) / cell), 1),) * 2
+    reach = (max(round((side + 2 * rim) / cell), 1),) * 2
     cover = cv2.blur(surface.astype(np.float32), reach, borderType=cv2.BORDER_CONSTANT)
     places = np.argwhere(cover >= _GOOD_COVER * cover.max())
     width, height = min(side, box.w), min(side, box.h)

@@ -13,6 +13,7 @@ RING_EDGES = (1.5, 4, 8, 16, 28, 44, 64, 84)
 SPECTRAL_FEATURES = 3 * (len(RING_EDGES) - 1)
 FIBRE_RINGS = (8, 56)
 """Cycles to a tile: fibres 3 to 21 pixels apart. Lines of writing lie below, JPEG artefacts above."""
+_DIRECTION_SIGMA = 3  # Degrees.
 _FLOOR = 1e-9
 
 
@@ -24,7 +25,7 @@ def power_spectrum(relief: Floats) -> Floats:
 
 
 def spectral_features(power: Floats) -> Floats:
-    """For each ring: log power, and how much it favours one direction or two crossed. Rotation changes none."""
+    """For each ring: log amplitude, and how far it favours one direction, or two crossed ones."""
     radius, angle = _polar()
     ring, amplitude = np.digitize(radius, RING_EDGES).ravel(), np.sqrt(power).ravel()
 
@@ -45,9 +46,13 @@ def strength_by_direction(power: Floats) -> Floats:
     band = (radius >= FIBRE_RINGS[0]) & (radius < FIBRE_RINGS[1])
     # Streaks lie across their frequency, and rows count downwards.
     streak_degrees = 90 - np.degrees(angle[band])
-    offset = (streak_degrees - np.arange(180)[:, None] + 90) % 180 - 90
-    nearness = np.exp(-0.5 * np.square(offset / 3))
-    strength = nearness @ (np.sqrt(power[band]) * radius[band]) / nearness.sum(axis=1)
+    degree = np.rint(streak_degrees).astype(np.intp) % 180
+    offset = (np.arange(180) - np.arange(180)[:, None] + 90) % 180 - 90
+    nearness = np.exp(-0.5 * np.square(offset / _DIRECTION_SIGMA))
+    totals, counts = (
+        np.bincount(degree, values, 180) for values in (np.sqrt(power[band]) * radius[band], None)
+    )
+    strength = (nearness @ totals) / (nearness @ counts)
     return np.asarray(strength / strength.mean(), np.float32)
 
 

@@ -1,0 +1,136 @@
+import io
+
+import numpy as np
+import pytest
+from PIL import Image
+from skimage import data as photographs
+
+import foliolens
+from foliolens.errors import UsageError
+from foliolens.findings import UNDETERMINED
+from foliolens.imaging.depth import to_grey
+from foliolens.learning.licences import may_ship
+from foliolens.learning.models import shipped_model
+from foliolens.sources.labels import read_examples
+from foliolens.synthetic.fragments import plate
+from foliolens.synthetic.supports import SUPPORTS
+from foliolens.workflows.published_examples import fingerprints
+
+
+@pytest.fixture(scope="module")
+def synthetic_plate():
+    pixels, pieces = plate(seed=0)
+    return pixels, pieces, foliolens.identify_material(pixels, pixels_per_mm=10)
+
+
+@pytest.fixture(scope="module")
+def workshop(tmp_path_factory):
+    """Two classes that the shipped model has no names for, and a model trained on them."""
+    folder, rng = tmp_path_factory.mktemp("workshop"), np.random.default_rng(0)
+    for part, count in (("train", 3), ("test", 1)):
+        for label, support in (("ribbed", "papyrus"), ("cloudy", "parchment")):
+            (folder / part / label).mkdir(parents=True)
+            for number in range(count):
+                pixels = SUPPORTS[support](rng, (220, 220)).astype(np.uint8)
+                Image.fromarray(pixels).save(folder / part / label / f"{number}.png")
+    return folder, foliolens.train("material", folder / "train", folder / "model.npz")
+
+
+def best(finding):
+    return finding.evidence.ranking[0].label
+
+
+def test_each_piece_of_a_plate_gets_its_support_size_and_votes(synthetic_plate):
+    _, pieces, result = synthetic_plate
+    found = sorted(result.findings, key=lambda finding: finding.box.x)
+    assert [best(finding) for finding in found] == [piece.label for piece in pieces]
+    for finding in found:
+        assert finding.evidence.size_mm == (finding.box.w / 10, finding.box.h / 10)
+        assert all(vote.box.intersection(finding.box) == vote.box for vote in finding.evidence.samples)
+
+
+def test_a_greyscale_copy_gets_the_same_answer(synthetic_plate):
+    pixels, pieces, _ = synthetic_plate
+    colour, grey = (
+        foliolens.identify_material(copy, regions=[pieces[1].box]).findings
+        for copy in (pixels, to_grey(pixels))
+    )
+    assert colour == grey
+
+
+def test_the_figure_shows_each_fragment_with_its_spectrum(synthetic_plate):
+    figure = synthetic_plate[2].figure()
+    figure.savefig(io.BytesIO(), dpi=30)
+    assert [axes.get_title() for axes in figure.axes].count("Its log spectrum") == 3
+
+
+def test_a_users_mask_decides_what_is_ink(tmp_path):
+    Image.new("L", (300, 300), 0).save(tmp_path / "all-ink.png")
+    pixels = SUPPORTS["papyrus"](np.random.default_rng(0), (300, 300)).astype(np.uint8)
+    result = foliolens.identify_material(pixels, regions=[(0, 0, 300, 300)], mask=tmp_path / "all-ink.png")
+    assert "too little bare surface" in result.findings[0].reason
+
+
+@pytest.mark.parametrize("name", ["chelsea", "gravel", "brick"])
+def test_an_everyday_photograph_is_undetermined(name):
+    assert {one.label for one in foliolens.identify_material(getattr(photographs, name)()).findings} == {
+        UNDETERMINED
+    }
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (16, 16), (2, 9000), (400, 400)])
+@pytest.mark.parametrize("tone", [0, 128])
+def test_a_tiny_or_flat_image_is_undetermined(shape, tone):
+    (finding,) = foliolens.identify_material(np.full(shape, tone, np.uint8)).findings
+    assert finding.label == UNDETERMINED
+
+
+@pytest.mark.parametrize(
+    ("options", "message"), [({"grid": 5}, "--method published"), ({"pixels_per_mm": 0}, "above 0")]
+)
+def test_a_wrong_option_is_refused(options, message):
+    with pytest.raises(UsageError, match=message):
+        foliolens.identify_material(np.zeros((8, 8), np.uint8), **options)
+
+
+def test_a_users_own_classes_are_learnt_and_cross_validated(workshop):
+    folder, report = workshop
+    assert report.figures["balanced accuracy"].count == 6
+    (finding,) = foliolens.identify_material(
+        folder / "test/ribbed/0.png", model=folder / "model.npz"
+    ).findings
+    assert finding.label == "ribbed"
+
+
+def test_new_files_test_the_model_itself(workshop):
+    folder, _ = workshop
+    report = foliolens.evaluate("material", folder / "test", model=folder / "model.npz")
+    assert report.figures["balanced accuracy"].value == 1
+    assert "trained on none" in report.notes[0]
+
+
+def test_a_model_is_never_scored_on_its_own_training_files(workshop):
+    folder, _ = workshop
+    (folder / "two.csv").write_text("file,label\ntrain/ribbed/0.png,ribbed\ntrain/cloudy/0.png,cloudy\n")
+    with pytest.raises(UsageError, match="trained on these files"):
+        foliolens.evaluate("material", folder / "two.csv", model=folder / "model.npz")
+
+
+def test_one_class_is_too_few_to_train_on(workshop):
+    folder, _ = workshop
+    (folder / "one.csv").write_text("file,label\ntrain/ribbed/0.png,ribbed\n")
+    with pytest.raises(UsageError, match="two classes"):
+        foliolens.train("material", folder / "one.csv", folder / "other.npz")
+
+
+def test_the_shipped_model_knows_its_files_and_none_is_for_measuring_only(data):
+    examples = read_examples(data / "material" / "labels.csv", "material")
+    shippable = [example for example in examples if may_ship(example.ref.record["licence"])]
+    assert shipped_model("material-default").metadata["trained_on"] == fingerprints(shippable)
+
+
+def test_a_real_papyrus_has_its_fibre_direction(data):
+    file = next((data / "material" / "papyrus").glob("DSS_*"))
+    finding = foliolens.identify_material(file).findings[0]
+    assert finding.label == "papyrus"
+    assert abs((finding.evidence.fibre_degrees + 45) % 90 - 45) < 10
