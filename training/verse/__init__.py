@@ -1,0 +1,1 @@
+"""The recipe for the default verse model: `python -m training.verse --help`."""
