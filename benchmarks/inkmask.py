@@ -49,7 +49,8 @@ def report(name: str, method: Callable[[Source], Mask], sources: list[Source]) -
     papyri = [score for score, source in zip(scores, sources, strict=True) if source.kind == "papyrus"]
     per_megapixel = 1e6 * seconds / sum(source.labels.size for source in sources)
     print(
-        f"{name:22} all {mean_with_interval(scores)}  papyri {mean_with_interval(papyri)}  {per_megapixel:.2f} CPU-s/MP"
+        f"{name:22} all {mean_with_interval(scores)}  papyri {mean_with_interval(papyri)}"
+        f"  {per_megapixel:.2f} CPU-s/MP"
     )
 
 

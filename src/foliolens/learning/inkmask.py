@@ -1,5 +1,7 @@
 """Tells ink from support, pixel by pixel, for the material and ink analyses."""
 
+from typing import Any
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -31,8 +33,10 @@ MIN_SOLIDITY = 0.8
 """Share of a broad stroke that is dark at full size. A word that has run together in the view has less."""
 DARK_ENOUGH = 0.6
 """Of a stroke's mean darkness."""
-BROAD_DOMINANCE = 0.7
-"""Area of broad ink over that of fine ink. Among finer writing, the odd broad shape is a hole or a stain."""
+MIN_WRITTEN_SHARE = 0.02
+WRITING_CONTRAST = 0.7
+BROAD_DOMINANCE = 0.18
+"""Area of broad ink over fine ink, per unit of reduction. Among fine writing, the odd blot is a hole."""
 
 
 def find_ink(pixels: Pixels, network: Network | None = None) -> Mask:
@@ -46,35 +50,46 @@ def ink_probability(pixels: Pixels, network: Network | None = None) -> Chances:
     chances = _by_tiles(pixels, network)
     for reduction in REDUCTIONS:
         if min(chances.shape) >= reduction * MIN_VIEW_SIDE:
-            broad = _broad_strokes(pixels, reduction, network)
-            found = cv2.resize(chances, broad.shape[::-1], interpolation=cv2.INTER_NEAREST) > INK_THRESHOLD
-            if np.count_nonzero(broad > 0.5) > BROAD_DOMINANCE * np.count_nonzero(found & (broad == 0)):
-                # Squared, so that the threshold falls in the middle of the enlarged edge.
-                np.maximum(chances, cv2.resize(broad, chances.shape[::-1]) ** 2, out=chances)
+            _add_broad_strokes(chances, pixels, reduction, network)
     return chances
 
 
-def _broad_strokes(pixels: Pixels, reduction: int, network: Network) -> Chances:
-    """The network's answer for a reduced view, kept only on strokes that are broad and solid."""
+def _add_broad_strokes(chances: Chances, pixels: Pixels, reduction: int, network: Network) -> None:
     size = pixels.shape[1] // reduction, pixels.shape[0] // reduction
-    chances = _by_tiles(np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), np.uint8), network)
-    ink = (chances > 0.5).astype(np.uint8)
-    cores = cv2.erode(ink, np.ones((BROAD_STROKE, BROAD_STROKE), np.uint8))
-    if not cores.any() or ink.all():
-        return np.zeros_like(chances)
+    coarse = _by_tiles(np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), np.uint8), network)
     # Single pixels, not means, so that the gaps between fine strokes stay light.
     grey = to_grey(np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_NEAREST_EXACT), np.uint8))
-    support = cv2.dilate(cv2.blur(grey, (3, 3)), np.ones((15, 15), np.uint8))
+    fine = cv2.resize(chances, size, interpolation=cv2.INTER_NEAREST_EXACT) > INK_THRESHOLD
+    broad = _broad_strokes(coarse > 0.5, fine, grey)
+    if np.count_nonzero(broad) > BROAD_DOMINANCE * reduction * np.count_nonzero(fine & ~broad):
+        kept = coarse * cv2.dilate(broad.astype(np.uint8), _square(3))
+        # Squared, so that the threshold falls in the middle of the enlarged edge.
+        np.maximum(chances, cv2.resize(kept, chances.shape[::-1]) ** 2, out=chances)
+
+
+def _broad_strokes(coarse: Mask, fine: Mask, grey: Pixels) -> Mask:
+    """The shapes of a reduced view that are broad and evenly dark, and bear no finer writing themselves."""
+    ink = coarse.astype(np.uint8)
+    count, shapes = cv2.connectedComponents(ink)
+
+    def mean(values: NDArray[Any], where: Mask) -> NDArray[np.float64]:
+        totals = np.bincount(shapes[where], values[where], count)
+        return np.asarray(totals / np.bincount(shapes[where], minlength=count).clip(1), np.float64)
+
+    support = cv2.dilate(cv2.blur(grey, (3, 3)), _square(15))
     darkness = 1 - grey / (support + np.float32(1))
-    count, strokes = cv2.connectedComponents(ink)
-    inside = cv2.erode(ink, np.ones((2, 2), np.uint8)) > 0
-    members, depths = strokes[inside], darkness[inside]
-    sizes = np.bincount(members, minlength=count).clip(1)
-    mean = np.bincount(members, depths, count) / sizes
-    solid = np.bincount(members, depths > DARK_ENOUGH * mean[members], count) / sizes > MIN_SOLIDITY
-    broad = np.bincount(strokes[cores > 0], minlength=count) > MIN_BROAD_SHARE * np.bincount(strokes.ravel())
-    kept = cv2.dilate((solid & broad)[strokes].astype(np.uint8), np.ones((3, 3), np.uint8))
-    return np.asarray(chances * kept, np.float32)
+    inside = cv2.erode(ink, _square(2)) > 0
+    is_broad = mean(cv2.erode(ink, _square(BROAD_STROKE)), coarse) > MIN_BROAD_SHARE
+    is_solid = mean(darkness > DARK_ENOUGH * mean(darkness, inside)[shapes], inside) > MIN_SOLIDITY
+    # A small dark piece on a light ground looks like one great stroke.
+    is_written_on = (mean(fine, inside) > MIN_WRITTEN_SHARE) & (
+        mean(grey, inside & fine) < WRITING_CONTRAST * mean(grey, inside & ~fine)
+    )
+    return np.asarray((is_broad & is_solid & ~is_written_on)[shapes])
+
+
+def _square(side: int) -> Pixels:
+    return np.ones((side, side), np.uint8)
 
 
 def _by_tiles(pixels: Pixels, network: Network) -> Chances:

@@ -18,7 +18,7 @@ def smooth_noise(rng: Generator, shape: Shape, tall: float, wide: float | None =
 
 
 def cloud_noise(rng: Generator, shape: Shape, largest: float, falloff: float = 0.6) -> Field:
-    """Noise of about unit deviation at every size from `largest` pixels down, each half weaker by `falloff`."""
+    """Of about unit deviation, at every size from `largest` pixels down; each half is `falloff` weaker."""
     rows, columns = shape
     total = np.zeros((2, 2), np.float32)
     size, weight, power = max(largest, 2.0), 1.0, 0.0

@@ -48,8 +48,8 @@ class Fragment:
         if min(rows, columns) < 2 or self._filled.min() > 127:
             return (box.x, box.y), (box.right, box.y), (box.right, box.bottom), (box.x, box.bottom)
         cells = cv2.approxPolyDP(outer_edges(self._filled > 0)[0], OUTLINE_TOLERANCE, closed=True)[:, 0]
-        points = np.rint(cells * (box.w / (columns - 1), box.h / (rows - 1))) + (box.x, box.y)
-        return tuple((int(x), int(y)) for x, y in points)
+        points = np.rint(cells * (box.w / (columns - 1), box.h / (rows - 1)))
+        return tuple((box.x + int(x), box.y + int(y)) for x, y in points)
 
     def mask(self, window: Box | None = None, shape: tuple[int, ...] | None = None) -> Mask:
         """True on the surface, False on the ground and in holes.
