@@ -10,11 +10,15 @@ then change places, so that each page is scored before and after, and never by a
 import tempfile
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from PIL import Image
+
 import foliolens
 from benchmarks.shared import DATA
+from foliolens.findings import Box
 from foliolens.learning.metrics import match_boxes
 from foliolens.learning.models import Model, save_model
 from foliolens.review.actions import Action
@@ -22,12 +26,15 @@ from foliolens.review.desk import Desk
 from foliolens.runs.reviewed import decision_counts, reviewed_examples
 from foliolens.runs.store import Run
 from foliolens.sources.examples import Example
+from foliolens.sources.folders import local_file
 from foliolens.sources.labels import read_examples
 from foliolens.workflows.verse_scoring import ReadPage, per_poem
 from foliolens.workflows.verse_teaching import adapt, model_without
 
 TITLES = "Chicopee Weekly Journal", "Pontenovu (booklet)", "Punch"
 """The newspaper, the book and the periodical with the most labelled poems."""
+POOR_REDUCTION, POOR_QUALITY = 3, 40
+"""A poor copy stands for a collection that suits the model less: a third of the size, as a coarse JPEG."""
 
 
 def scan(pages: Sequence[Example], model: Model, folder: Path) -> list[ReadPage]:
@@ -83,17 +90,28 @@ def _show(name: str, before: Sequence[ReadPage], after: Sequence[ReadPage]) -> N
         print(f"  {when:<7}precision {precision}, recall {recall}", flush=True)
 
 
+def poor_copy(page: Example, folder: Path) -> Example:
+    file = folder / f"{Path(page.ref.location).stem}.jpg"
+    with Image.open(page.ref.location) as image:
+        image.convert("L").reduce(POOR_REDUCTION).save(file, quality=POOR_QUALITY)
+    boxes = tuple(Box(*(side // POOR_REDUCTION for side in box)) for box in page.boxes or ())
+    return replace(page, ref=local_file(file.name, str(file)), boxes=boxes)
+
+
 def main() -> None:
     examples = read_examples(DATA / "verse/labels.csv", "verse")
-    all_before, all_after = [], []
-    for title in TITLES:
-        pages = [example for example in examples if example.group == title]
-        with tempfile.TemporaryDirectory() as folder:
-            before, after, decisions = one_round(pages, Path(folder))
-        _show(f"{title}; simulated decisions: {dict(decisions)}", before, after)
-        all_before += before
-        all_after += after
-    _show("All three", all_before, all_after)
+    for scans in ("as they are", "poor copies"):
+        all_before, all_after = [], []
+        for title in TITLES:
+            pages = [example for example in examples if example.group == title]
+            with tempfile.TemporaryDirectory() as folder:
+                if scans == "poor copies":
+                    pages = [poor_copy(page, Path(folder)) for page in pages]
+                before, after, decisions = one_round(pages, Path(folder))
+            _show(f"{title}, {scans}; simulated decisions: {dict(decisions)}", before, after)
+            all_before += before
+            all_after += after
+        _show(f"All three, {scans}", all_before, all_after)
 
 
 if __name__ == "__main__":

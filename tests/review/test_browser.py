@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 from review.made import finding
+from scipy.ndimage import binary_erosion
 
 import foliolens
 from foliolens.runs.reviewed import reviewed_examples
@@ -121,8 +122,9 @@ def test_users_text_stays_text(run, visit):
     expect(tab.locator(".panel h1")).to_have_text(MARKUP)
     expect(tab.locator(".panel .facts")).to_contain_text(name)
     expect(tab.locator(".panel a")).to_have_count(0)
-    tab.get_by_role("link", name="Pages", exact=True).click()
-    tab.get_by_role("button", name="Failed").click()
+    press(tab, "Escape")
+    tab.get_by_role("link", name="1 page failed").click()
+    expect(tab.locator("h1")).to_have_text("1 page")
     expect(tab.locator(".card")).to_have_count(1)
     tab.locator(".card .picture").click()
     expect(tab.locator(".stage")).to_contain_text(MARKUP)
@@ -145,11 +147,26 @@ def test_a_newcomer_drops_in_bands_and_sees_the_inks(visit, tmp_path):
         Image.fromarray(np.asarray(bands[band])).save(file)
     tab = visit(None)
     tab.get_by_role("button", name="What is it written with?").click()
+    dropped = tab.evaluate_handle("""() => {
+        const transfer = new DataTransfer();
+        transfer.items.add(new File(["text"], "mistake.doc"));
+        return transfer;
+    }""")
+    tab.locator(".drop").dispatch_event("drop", {"dataTransfer": dropped})
+    tab.get_by_role("button", name="Analyse 1 file").click()
+    expect(tab.locator(".warning")).to_contain_text("not a capture")
+    tab.get_by_role("button", name="Remove").click()
     tab.locator("input[type=file]").set_input_files(list(files))
     for file, band in files.items():
         tab.get_by_label(f"Band of {file.name}").fill(band)
     tab.get_by_role("button", name="Analyse 2 files").click()
     expect(tab.locator(".places")).to_contain_text("Carbon")
+    expect(tab.locator(".ink-map")).to_be_visible()
+    rows, columns = np.nonzero(binary_erosion(demo_capture().truth["carbon"], iterations=2))
+    frame = tab.locator(".ink-map").bounding_box()
+    zoom = frame["width"] / bands[band].shape[1]
+    tab.mouse.click(frame["x"] + columns[len(rows) // 2] * zoom, frame["y"] + rows[len(rows) // 2] * zoom)
+    expect(tab.locator('.place-row[aria-pressed="true"] strong')).to_have_text("Carbon")
     tab.get_by_role("link", name="foliolens").click()
     expect(tab.locator(".earlier a")).to_contain_text("Ink")
 

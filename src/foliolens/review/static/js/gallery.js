@@ -2,7 +2,7 @@
 
 import { drawFindingCard, drawPageCard } from "./cards.js";
 import { decidingKeys, verbsFor } from "./deciding.js";
-import { button, debounced, html, put } from "./dom.js";
+import { button, debounced, html, icon, put } from "./dom.js";
 import { ARROWS, directionOf } from "./keys.js";
 import { Loader } from "./loader.js";
 import { showFailure } from "./notices.js";
@@ -67,7 +67,15 @@ export class Gallery {
     const recount = debounced(RECOUNT_MILLISECONDS, () => this.#count());
     const { signal } = this.#closed;
     run.addEventListener("decided", ({ detail }) => (this.#update(detail.card), recount()), { signal });
-    this.#list();
+    this.#list().then(() => kind === "findings" && this.#mentionFailures());
+  }
+
+  /** Failed pages have no findings, so they would otherwise pass unseen. */
+  async #mentionFailures() {
+    const { failed } = await this.run.get("/pages/counts").catch(() => ({}));
+    const href = this.run.link("pages", { show: "failed" });
+    if (failed)
+      this.progress.after(html("a.warned", { href }, icon("warning"), `${counted(failed, "page")} failed`));
   }
 
   close() {

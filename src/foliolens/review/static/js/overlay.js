@@ -6,7 +6,7 @@ import { colourOf, labelName, toneOf } from "./words.js";
 
 const TAG_HEIGHT = 20;
 const HANDLE_SIDE = 9;
-const OTHER_INKS_ALPHA = 70;
+const OTHER_INKS_ALPHA = 90;
 const ruler = document.createElement("canvas").getContext("2d");
 
 function tag([x, y], text, tone) {
@@ -60,6 +60,13 @@ export function overlayOf(view) {
     editor.box && rectangle("rect.in-hand", handled),
     handled && HANDLES.map(handle),
   ];
+}
+
+/** Which of the machine's findings has its ink at these shares of the width and height; -1 for none. */
+export function positionOnMap(map, across, down) {
+  const context = html("canvas", { width: 1, height: 1 }).getContext("2d");
+  context.drawImage(map, -Math.floor(across * map.naturalWidth), -Math.floor(down * map.naturalHeight));
+  return context.getImageData(0, 0, 1, 1).data[0] - 1;
 }
 
 /** Colours the server's map, whose grey level is the number of the machine's finding. */

@@ -8,7 +8,7 @@ import { html, icon, keepingFocus, put } from "./dom.js";
 import { Editor } from "./editor.js";
 import { showFailure, toast } from "./notices.js";
 import { clearestBand } from "./opacity.js";
-import { inkCanvas, overlayOf } from "./overlay.js";
+import { inkCanvas, overlayOf, positionOnMap } from "./overlay.js";
 import { pageKeys } from "./page-keys.js";
 import { panelOf } from "./panel.js";
 import { navigation, scanTools } from "./tools.js";
@@ -148,8 +148,14 @@ export class PageView {
     const [smallest] = this.places
       .filter(({ box, spotlight }) => spotlight === null && holds(box, point))
       .sort((a, b) => area(a) - area(b));
+    const picked = (this.showsInk && this.#inkAt(point)) || smallest;
     if (sample >= 0) this.chooseSample(sample);
-    else if (smallest) this.select(smallest.key, { frame: false });
+    else if (picked) this.select(picked.key, { frame: false });
+  }
+
+  #inkAt([x, y]) {
+    const position = positionOnMap(this.inkMap, x / this.page.width, y / this.page.height);
+    return this.places.find((place) => place.position === position);
   }
 
   chooseSample(index) {
