@@ -225,7 +225,8 @@ def simulated() -> None:
             sure = [ink == first.label for ink, first in firsts if first.posterior >= 0.9]
             print(
                 f"Simulated, {len(bands)} bands, other hands{', supports and exposures' * unseen}: top-1 "
-                f"errors {proportion(errors, len(tests))}, published {proportion(*top_1_errors(bands, unseen))}; "
+                f"errors {proportion(errors, len(tests))}, published "
+                f"{proportion(*top_1_errors(bands, unseen))}; "
                 f"right at a posterior of 0.9 or more {proportion(sum(sure), len(sure))}"
             )
         for ink in INKS:

@@ -64,3 +64,12 @@ def test_a_cube_read_in_strips_and_binned_gives_the_same_answer(monkeypatch):
     assert finding.label == "non-carbon"
     assert len(finding.evidence.opacity) == 56
     assert finding.box.h > 160
+
+
+@pytest.mark.parametrize("margin", [11, 12])
+def test_the_black_margin_of_a_shifted_band_hides_no_writing(margin):
+    bands = {
+        name: cv2.resize(band, (961, 601)) for name, band in page(("vanishing", lines()), bands=PAIR).items()
+    }
+    bands["924"][:margin], bands["924"][:, -margin:] = 0, 0
+    assert labels(identify_ink(bands)) == ["non-carbon"]

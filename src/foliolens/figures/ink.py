@@ -39,11 +39,11 @@ def draw(result: PageResult[InkEvidence], subject: Capture, options: InkOptions)
     figure.suptitle(
         f"{result.source}: {', '.join(f.label for f in findings) or 'no ink found'}", parse_math=False
     )
-    above, below = figure.add_gridspec(2, 1, height_ratios=(1.25, 1))
-    plain, infrared, mapped = above.subgridspec(1, 3).subplots()
+    rows = figure.add_gridspec(2, 1, height_ratios=(1.25, 1))
+    plain, infrared, mapped = rows[0].subgridspec(1, 3).subplots()
     _draw_pictures(plain, infrared, scene)
     _draw_map(mapped, scene, map_inks(findings, scene, subject, options), names)
-    curves, verdicts = below.subgridspec(1, 2).subplots()
+    curves, verdicts = rows[1].subgridspec(1, 2).subplots()
     _draw_curves(curves, [finding.evidence for finding in findings], names)
     if any(finding.evidence.ranking for finding in findings):
         _draw_posteriors(verdicts, findings)

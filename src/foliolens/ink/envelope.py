@@ -39,7 +39,9 @@ def rough_marks(pictures: Sequence[Plane], surface: Mask) -> tuple[Mask, list[Pl
     span = _stroke_span(small[:2] + small[2:][-1:], inside)
     # Under a microscope the fibres are resolved, and an envelope over their highlights would be too high.
     small = [blurred(picture, span / 60 if span > 60 else 0) for picture in small]
-    envelopes = [resized(_closed(reduced, inside, span), surface.shape) for reduced in small]
+    closed = (_closed(reduced, inside, span) for reduced in small)
+    # Carried past the sheet's edge, or enlarging would draw the darkness outside into it.
+    envelopes = [resized(np.where(inside, c, cv2.dilate(c, square(7))), surface.shape) for c in closed]
     sigma = max(0.8, span / 100)
     guesses = []
     for picture, envelope in zip(pictures, envelopes, strict=True):
@@ -61,7 +63,7 @@ def _threshold(opacities: Plane) -> tuple[float, float]:
     split, gap = otsu_split(opacities)
     inked = float(np.mean(opacities > split))
     if (
-        inked > 0.25
+        0.25 < inked < 0.85
         and gap > _BROAD_CONTRAST
         and inked * (1 - inked) * gap**2 > _TWO_CLASSES * opacities.var()
     ):

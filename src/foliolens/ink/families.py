@@ -26,6 +26,8 @@ _FAINTEST, _SATURATED = 0.12, 2.7
 # No ink gains density towards the infrared; one that seems to has a support as dark as itself to the eye.
 _DARK_SUPPORT_RATIO = 1.5
 _DARK_SUPPORT_REFLECTANCE = 0.15
+# A dense stroke that does not fill its pixels seems to fade less: sepia's 0.71 becomes 0.86 at 4/5 cover.
+_HAIRLINE_MARGIN = 0.06
 _CLEAR_OF_OVERLAP = 0.1
 _PENCIL_DENSITY = 0.5
 _PALER_TIMES = 1.5
@@ -156,6 +158,7 @@ class _Fading:
         rivals = ["green", "red"] if sound[:2] == ["green", "red"] else sound[:1]
         visible = max(rivals, key=lambda name: _median(density[name], strokes.pixels))
         nm = [float(np.mean([strokes.channels[i].nm for i in parts[name]])) for name in (visible, "infrared")]
+        hairline = strokes.narrow and _median(density[visible], strokes.pixels) > 1
         return _Fading(
             density[visible],
             density["infrared"],
@@ -164,7 +167,7 @@ class _Fading:
             visible in clipped,
             "infrared" in clipped,
             limits.non_carbon_below(nm[0], nm[1], density[visible]),
-            limits.carbon_above(nm[0], nm[1]),
+            limits.carbon_above(nm[0], nm[1]) + _HAIRLINE_MARGIN * hairline,
             clues,
         )
 

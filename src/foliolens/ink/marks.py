@@ -84,7 +84,7 @@ def given_marks(pictures: Mapping[str, Plane], sheet: Sheet, ink: Mask) -> Marks
 
 
 def painted_field(pictures: Mapping[str, Plane], surface: Mask) -> Marks | None:
-    """The darker of two colours that share the frame, where paint is too broad to have support on both sides."""
+    """The darker of two colours that share the frame: paint too broad to have support on both sides."""
     shape = fitted_shape(surface.shape, _THUMBNAIL_PIXELS)
     inside = resized_mask(surface, shape)
     colours = [

@@ -81,7 +81,8 @@ def keep_writing(ink: Mask, sheet: Sheet, thickness: Plane, infrared: Plane, tru
         keep &= ~kind | (alike & (area[sure].sum() > 0.15 * area[alike].sum()))
     # A few faint scratches or cracks are not a text.
     few = area[keep].sum() < 0.01 * sheet.surface.sum() and elongation[keep & stroke].sum() < _WORD_ELONGATION
-    if few and not (keep & blot).any() and not (keep & stroke & (mean(thickness) > 0.6)).any():
+    blotted = (keep & blot & ~lasting).any() or area[keep & blot].sum() > 0.005 * sheet.surface.sum()
+    if few and not blotted and not (keep & stroke & (mean(thickness) > 0.6)).any():
         return np.zeros_like(ink)
     return np.asarray(keep[labels])
 
@@ -101,7 +102,7 @@ def _holes(ink: Mask, sheet: Sheet) -> Mask:
     ):
         return np.asarray((alike & (elongation <= _STROKE_ELONGATION))[labels])
     compact = (np.bincount(labels[through], minlength=count) > 0) & (elongation <= _STROKE_ELONGATION)
-    return np.asarray(grown(through, 5) | (compact & alike)[labels])
+    return np.asarray(grown(through, 5) | compact[labels])
 
 
 def _sizes(labels: Labels, count: int) -> tuple[Floats, Floats]:
