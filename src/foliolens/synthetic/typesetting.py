@@ -163,7 +163,9 @@ class Galley:
             np.maximum(place, piece[: place.shape[0], : place.shape[1]], out=place)
         across, down = width / columns, size / self.face.size
         method = cv2.INTER_AREA if down < 0.6 else cv2.INTER_LINEAR
-        scaled = np.asarray(cv2.resize(ink, (width, max(round(len(ink) * down), 1)), interpolation=method))
+        scaled: Pixels = np.asarray(
+            cv2.resize(ink, (width, max(round(len(ink) * down), 1)), interpolation=method)
+        )
         return scaled, [
             Box.from_edges(box.x * across, box.y * down, min(box.right * across, width), box.bottom * down)
             for box in boxes

@@ -1,6 +1,7 @@
 """Finds the blocks of a page that may be verse: a first look at all of it, then a second at each place."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +13,9 @@ from foliolens.verse.blocks import (
     cells_under,
     chance_of,
     find_blocks,
-    is_stanza_break,
+    is_one_poem,
     join_blocks,
+    pooled_logit,
     share_a_column,
 )
 from foliolens.verse.contrast import even_ink, rescale
@@ -21,11 +23,11 @@ from foliolens.verse.lines import count_lines
 from foliolens.verse.maps import CONTEXT_CELL, FIRST_PITCH, SECOND_PITCH, VerseMap, map_page, map_verse
 from foliolens.verse.scaling import pitch_within
 
-_FIRST_CHANCE, _SECOND_CHANCE = 0.12, 0.08
+_FIRST_CHANCE, _SECOND_CHANCE = 0.06, 0.08
 """The least chance of verse that earns a second look, and that makes a candidate."""
 _SAME_PLACE_LINES = 6
 _MARGIN_LINES, _LEAST_WIDTH_LINES = 4, 28
-_GROWTH_LINES, _MOST_GROWTHS = 16, 4
+_CRAMPED_LINES, _GROWTH_LINES, _MOST_GROWTHS = 2, 16, 4
 _FULL_LINES = 4
 """Verse is four lines or more."""
 
@@ -91,19 +93,19 @@ def _evened(grey: Pixels, pitch: float, wanted_pitch: int) -> Raster:
 
 
 def _look_closer(grey: Pixels, place: Box, pitch: float, network: Network) -> _Look:
-    """The window grows for as long as verse runs out of its top or foot."""
+    """The window grows for as long as verse runs to its edge."""
     height, width = grey.shape
     margin, growth = _MARGIN_LINES * pitch, _GROWTH_LINES * pitch
-    side = max(margin, (_LEAST_WIDTH_LINES * pitch - place.w) / 2)
+    side = max(1.5 * margin, (_LEAST_WIDTH_LINES * pitch - place.w) / 2)
     window = Box.from_edges(place.x - side, place.y - margin, place.right + side, place.bottom + margin)
     look = _look_through(grey, window.clipped(width, height), place, pitch, network)
     for _ in range(_MOST_GROWTHS):
-        window, foot = look.window, len(look.ink.pixels)
-        up = growth * any(block.y < 2 * SECOND_PITCH for block in look.blocks)
-        down = growth * any(block.bottom > foot - 2 * SECOND_PITCH for block in look.blocks)
-        grown = Box.from_edges(window.x, window.y - up, window.right, window.bottom + down).clipped(
-            width, height
-        )
+        window, (rows, columns) = look.window, look.ink.pixels.shape
+        room = [(block.x, block.y, columns - block.right, rows - block.bottom) for block in look.blocks]
+        cramped = np.min(room, axis=0) < _CRAMPED_LINES * SECOND_PITCH if room else np.zeros(4)
+        left, up, right, down = cramped * (growth / 2, growth, growth / 2, growth)
+        edges = window.x - left, window.y - up, window.right + right, window.bottom + down
+        grown = Box.from_edges(*edges).clipped(width, height)
         if grown == window:
             break
         look, growth = _look_through(grey, grown, place, pitch, network), 2 * growth
@@ -114,11 +116,7 @@ def _look_through(grey: Pixels, window: Box, place: Box, pitch: float, network: 
     ink = _evened(grey[window.slices], pitch, SECOND_PITCH)
     seen = map_verse(ink.pixels, network)
     blocks = find_blocks(seen.logits, ink.pixels, SECOND_PITCH, _SECOND_CHANCE)
-
-    def one_poem(upper: Box, lower: Box) -> bool:
-        both_verse = min(_pooled_logit(seen.logits[cells_under(block)]) for block in (upper, lower)) > -1
-        return both_verse and is_stanza_break(upper, lower, ink.pixels, SECOND_PITCH)
-
+    one_poem = partial(is_one_poem, logits=seen.logits, ink=ink.pixels, pitch=SECOND_PITCH)
     # Verse in the next column is cut by the window's side, and has a window of its own.
     aim = ink.from_page(place._replace(x=place.x - window.x, y=place.y - window.y))
     return _Look(
@@ -131,18 +129,13 @@ def _describe(block: Box, look: _Look, survey: Survey) -> Candidate:
     box = look.ink.to_page(lines.box)
     box = box._replace(x=box.x + look.window.x, y=box.y + look.window.y)
     cues = (
-        _pooled_logit(look.seen.logits[cells_under(block)]),
-        _pooled_logit(survey.logits[cells_under(survey.ink.from_page(box))]),
+        pooled_logit(look.seen.logits, block),
+        pooled_logit(survey.logits, survey.ink.from_page(box)),
         np.log(np.clip(lines.count, _FULL_LINES, 4 * _FULL_LINES) / _FULL_LINES),
         max(_FULL_LINES - lines.count, 0),
     )
     features = look.seen.features[:, *cells_under(block, CONTEXT_CELL, CONTEXT_CELL)].mean(axis=(1, 2))
     return Candidate(box, lines.count, lines.stanzas, np.array(cues, np.float64), features)
-
-
-def _pooled_logit(logits: NDArray[np.float32]) -> float:
-    chance = float(np.clip(chance_of(logits).mean(), 0.01, 0.99)) if logits.size else 0.01
-    return float(np.log(chance / (1 - chance)))
 
 
 def _without_repeats(candidates: list[Candidate]) -> list[Candidate]:

@@ -1,54 +1,72 @@
-"""Links a poem that reaches the foot of a column to the block at the head of the next."""
+"""Links a block of verse to the block in the next column where the same poem runs on."""
 
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from foliolens.findings import Box
 from foliolens.imaging.picture import Pixels
+from foliolens.verse.blocks import NUMERAL_LINES
+from foliolens.verse.contrast import PRINT_LEVEL
 
-_CLEAR_LINES = 5
-"""So much bare paper ends a column."""
-_PRINT_LEVEL, _RULE_SHARE = 110, 0.92
-_TYPE_SHARE, _TYPE_LINES = 0.07, 0.35
-"""A line of type inks this share of a block's width, over this many lines of height."""
-_FOOT_SHARE = 0.8
-_LEVEL_LINES = 1.5
+_REACH_LINES = 3
+"""How far above and below a block its neighbours are sought."""
+_LEAST_STROKES = 5
+"""A row of type crosses this many strokes; a rule or a speck does not."""
+_TYPE_LINES, _RUNNING_HEAD_LINES = 0.3, 1.3
+"""Rows of type, in lines: the least that is print, and the most that is only a running head."""
+_FOOT_SHARE, _HEAD_SHARE = 0.75, 0.35
+_LEVEL_LINES, _OFF_CENTRE_SHARE, _RULE_SHARE = 1.5, 0.15, 0.6
 
 
 def find_continuations(ink: Pixels, blocks: Sequence[Box], pitch: float) -> dict[int, int]:
     """From the index of each block that runs on, to the index of the block where it does."""
     links: dict[int, int] = {}
+    from_the_top = sorted(enumerate(blocks), key=lambda item: item[1].y)
     for index, block in enumerate(blocks):
-        at_foot = block.bottom > _FOOT_SHARE * len(ink)
-        for other, following in sorted(enumerate(blocks), key=lambda item: item[1].y):
-            gap = following.x - block.right
-            if other in links.values() or not -pitch < gap < max(block.w, following.w):
-                continue
-            in_two_columns = abs(following.y - block.y) < _LEVEL_LINES * pitch and (
-                abs(following.bottom - block.bottom) < 2 * _LEVEL_LINES * pitch
-            )
-            over_the_column = at_foot and following.y < block.bottom and following.y < len(ink) / 2
-            below = ink[block.bottom :, block.x : block.right]
-            above = ink[: following.y, following.x : following.right][::-1]
-            if (in_two_columns or over_the_column) and _is_clear(below, pitch) and _is_clear(above, pitch):
+        for other, following in from_the_top:
+            next_column = -pitch < following.x - block.right < max(block.w, following.w)
+            if next_column and other not in links.values() and _runs_on(ink, block, following, pitch):
                 links[index] = other
                 break
     return links
 
 
-def _is_clear(strip: Pixels, pitch: float) -> bool:
-    """Whether no type, such as a title or a signature, comes before a rule, bare paper or the page's edge."""
-    marked = strip[: round(_CLEAR_LINES * pitch)] > _PRINT_LEVEL
-    if not marked.size:
-        return True
-    # A rule is seldom level, so it is sought over half a line of rows.
-    rows = max(round(pitch / 2), 1)
-    typed = 0
-    for top in range(len(marked)):
-        if marked[top : top + rows].any(axis=0).mean() > _RULE_SHARE:
-            return True
-        typed += int(np.mean(marked[top]) > _TYPE_SHARE)
-        if typed > _TYPE_LINES * pitch:
-            return False
-    return True
+def _runs_on(ink: Pixels, block: Box, following: Box, pitch: float) -> bool:
+    reach = round(_REACH_LINES * pitch)
+    over = ink[max(following.y - reach, 0) : following.y, following.x : following.right]
+    above = _rows_of_type(_under_the_rule(over))
+    below = _rows_of_type(ink[block.bottom : block.bottom + reach, block.x : block.right])
+    if len(above) > _TYPE_LINES * pitch and _is_title(above[-round(pitch / 2) :], pitch):
+        return False
+    side_by_side = abs(following.y - block.y) < _LEVEL_LINES * pitch and following.h < block.h + reach
+    at_foot = block.bottom > _FOOT_SHARE * len(ink) and len(below) < _TYPE_LINES * pitch
+    at_head = following.y < max(_HEAD_SHARE * len(ink), block.y) and len(above) < _RUNNING_HEAD_LINES * pitch
+    return side_by_side or (at_foot and at_head)
+
+
+def _rows_of_type(strip: Pixels) -> NDArray[np.bool_]:
+    marked = strip > PRINT_LEVEL
+    strokes = (marked[:, 1:] & ~marked[:, :-1]).sum(axis=1)
+    rows: NDArray[np.bool_] = marked[strokes >= _LEAST_STROKES]
+    return rows
+
+
+def _under_the_rule(strip: Pixels) -> Pixels:
+    """What stands over a rule across the column belongs to the page's head."""
+    if not strip.size:
+        return strip
+    thickened = cv2.dilate(strip, np.ones((3, 1), np.uint8))
+    length = np.ones((1, max(round(_RULE_SHARE * strip.shape[1]), 1)), np.uint8)
+    ruled = np.flatnonzero(cv2.erode(thickened, length, borderValue=0).max(axis=1) > PRINT_LEVEL / 2)
+    return strip[ruled[-1] + 1 :] if len(ruled) else strip
+
+
+def _is_title(rows: NDArray[np.bool_], pitch: float) -> bool:
+    """Centred, and wider than a stanza's number. A title over two columns runs off one side."""
+    width = rows.shape[1]
+    left, right = np.percentile(np.nonzero(rows)[1], (2, 98))
+    centred = abs((left + right - width) / 2) < _OFF_CENTRE_SHARE * width
+    return bool(centred and NUMERAL_LINES * pitch < right - left < 0.9 * width)

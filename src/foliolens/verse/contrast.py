@@ -5,6 +5,8 @@ import numpy as np
 
 from foliolens.imaging.picture import Pixels
 
+PRINT_LEVEL = 110
+"""Evened ink above this is print."""
 _CELL_LINES = 2
 """Side of the cells in which paper and ink tones are taken, in lines: each then holds some of both."""
 _FAINTEST_SHARE = 0.45

@@ -24,7 +24,7 @@ VERSE = "verse"
 NETWORK_NAMES = ("gauge", "first", "second")
 SCORER_NAMES = ("weights", "feature_means", "feature_spreads")
 
-SMALL_PITCH, HOPELESS_PITCH = 6.0, 4.0
+SMALL_PITCH, HOPELESS_PITCH = 6.0, 3.5
 """Pixels a line under which poems are often missed, and under which none are sought."""
 _BLANK_LEVELS = 8
 """A page whose grey levels vary less than this from place to place is blank."""

@@ -25,7 +25,7 @@ _LEVEL_PITCHES = (4.4, 18.5)
 _FLAT_LEVELS = 2.0
 """A tile whose grey levels spread less than this is blank."""
 _SURE = 0.6
-_STRAY_SHARE = 0.04
+_STRAY_SHARE = 0.06
 """Where fewer of the tiles than this show lines, they are taken for chance."""
 
 
@@ -74,10 +74,8 @@ def _votes(grey: Pixels, gauge: Network, reduction: int, most_tiles: int) -> NDA
     counted = (sureness > _SURE) & (pitches < largest) & (pitches >= (smallest if reduction > 1 else 0))
     counted &= counted.mean() > _STRAY_SHARE
     leanings = np.tanh(logits[:, NEGATIVE:] / 2)
-    rows: NDArray[np.float64] = np.column_stack(
-        [pitches * reduction, sureness * area * reduction**2, leanings]
-    )
-    return rows[counted]
+    rows = np.column_stack([pitches * reduction, sureness * area * reduction**2, leanings])
+    return np.asarray(rows[counted])
 
 
 def _sample_tiles(grey: Pixels, most: int) -> tuple[Pixels, float]:

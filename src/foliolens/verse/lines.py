@@ -15,7 +15,7 @@ _NEAREST_LINES = 0.62
 """Two peaks of ink closer than this share of the pitch are one line."""
 _FAINTEST_LINE = 0.1
 """Of the block's usual line: a turned word is fainter than a full line, and dirt fainter still."""
-_STANZA_GAP = 1.28
+_STANZA_GAP = 1.21
 """Of the block's usual distance between lines."""
 _MARGIN_LINES = 0.6
 
@@ -65,4 +65,7 @@ def _peaks(profile: NDArray[np.float32], pitch: float) -> NDArray[np.float64]:
     if not len(peaks):
         return np.zeros(0)
     peaks = peaks[rise[peaks] > _FAINTEST_LINE * np.percentile(rise[peaks], 75)]
-    return peaks[np.diff(peaks, prepend=-pitch) > pitch / 2] + 0.5
+    peaks = peaks[np.diff(peaks, prepend=-pitch) > pitch / 2]
+    # A stanza gap can be a quarter of a line, so each peak is placed between pixels by a parabola.
+    before, at, after = (np.pad(smooth[:, 0], 1, mode="edge")[peaks + shift] for shift in range(3))
+    return np.asarray(peaks + 0.5 + (after - before) / (2 * (2 * at - before - after) + 1e-6))

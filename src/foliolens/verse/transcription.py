@@ -1,5 +1,6 @@
 """A poem's text, heading and signature, from OCR lines that already exist."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from statistics import median
@@ -10,6 +11,7 @@ from foliolens.findings import Box
 _MOST_HEADING_LINES = 3
 _HEADING_GAP_LINES, _SIGNATURE_GAP_LINES = 2.5, 1.2
 _MOST_WORDS = 8
+_BYLINE = re.compile(r"[\W\d]*(by|von|par)\b", re.IGNORECASE)
 _DASHES = ("-", "\N{EM DASH}", "\N{EN DASH}")
 
 
@@ -47,20 +49,26 @@ def _level(line: TextLine) -> float:
 
 
 def _heading(above: Sequence[TextLine], box: Box, height: float) -> str | None:
-    """The centred lines over a poem: its title, and any byline. Prose that leads into it is none."""
+    """The title over a poem, with any byline. Prose that leads into the poem is none."""
     found: list[TextLine] = []
     for line in above[:_MOST_HEADING_LINES]:
         gap = (found[-1].box.y if found else box.y) - line.box.bottom
-        centred = abs(_middle(line.box) - _middle(box)) < 0.2 * box.w
-        titled = line.text.lstrip("\"'([ ")[:1].isupper() and not line.text.endswith((":", ",", "-"))
-        if not (
-            gap < _HEADING_GAP_LINES * height and centred and titled and len(line.text.split()) <= _MOST_WORDS
-        ):
+        if gap > _HEADING_GAP_LINES * height or not _is_display(line, box):
             break
         found.append(line)
-        if not line.text.lstrip("([ ").lower().startswith(("by ", "von ", "par ")):
+        if not _BYLINE.match(line.text):
             break
     return " ".join(line.text for line in reversed(found)) or None
+
+
+def _is_display(line: TextLine, box: Box) -> bool:
+    """In capitals, or centred with a capital first. OCR often puts stray marks before a line."""
+    words = re.findall(r"[^\W\d_]{2,}", line.text)
+    if not 0 < len(words) <= _MOST_WORDS or line.text.endswith((":", ",", "-")):
+        return False
+    letters = "".join(words)
+    centred = abs(_middle(line.box) - _middle(box)) < 0.2 * box.w
+    return sum(map(str.isupper, letters)) > len(letters) / 2 or (centred and letters[0].isupper())
 
 
 def _is_signature(line: TextLine, box: Box, height: float) -> bool:

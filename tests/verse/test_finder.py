@@ -1,0 +1,139 @@
+import io
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+from foliolens.errors import UsageError
+from foliolens.findings import Box
+from foliolens.imaging.picture import ArrayPicture
+from foliolens.imaging.reader import open_picture
+from foliolens.learning.metrics import match_boxes
+from foliolens.learning.models import shipped_model
+from foliolens.synthetic.newspaper import newspaper_page
+from foliolens.verse.finder import SHIPPED, VerseFinder
+
+
+@pytest.fixture(scope="module")
+def finder():
+    return VerseFinder(shipped_model(SHIPPED))
+
+
+@pytest.fixture(scope="module")
+def page():
+    return newspaper_page(1)
+
+
+def assert_finds(finder, picture, poems):
+    reading = finder.analyse(ArrayPicture(picture) if isinstance(picture, np.ndarray) else picture)
+    found = [finding.box for finding in reading.findings]
+    assert len(match_boxes(found, poems)) == len(poems) == len(found)
+    assert not reading.warnings
+    return reading.findings
+
+
+def moved(boxes, matrix):
+    corners = ([(b.x, b.y), (b.right, b.y), (b.x, b.bottom), (b.right, b.bottom)] for b in boxes)
+    return [Box(*cv2.boundingRect(cv2.transform(np.float32([points]), matrix))) for points in corners]
+
+
+def test_poems_are_boxed_tightly_and_counted(finder, page):
+    findings = assert_finds(finder, *page)
+    assert [(found.evidence.lines, found.evidence.stanzas) for found in findings] == [(12, 3), (8, 2)]
+    assert all(found.box.iou(poem) > 0.8 for found, poem in zip(findings, page[1], strict=True))
+    assert all(found.evidence.continues_in is None for found in findings)
+
+
+def test_prose_and_prices_are_not_verse(finder):
+    assert_finds(finder, *newspaper_page(2, with_poems=False))
+
+
+@pytest.mark.parametrize(("scale", "degrees"), [(0.4, 0), (3, 0), (1, 3), (1, -3)])
+def test_resolution_and_skew_do_not_matter(finder, page, scale, degrees):
+    pixels, poems = page
+    matrix = cv2.getRotationMatrix2D((700, 850), degrees, 1)
+    turned = cv2.warpAffine(pixels, matrix, pixels.shape[::-1], borderValue=226)
+    scaled = cv2.resize(turned, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    findings = assert_finds(finder, scaled, moved(poems, matrix * scale))
+    assert [found.evidence.lines for found in findings] == [12, 8]
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        pytest.param(lambda grey: 255 - grey, id="negative"),
+        pytest.param(lambda grey: grey.astype(np.uint16) * 16, id="12 bits in 16"),
+        pytest.param(lambda grey: grey > 140, id="bitonal"),
+        pytest.param(lambda grey: np.uint8(grey * np.linspace(0.3, 1, grey.shape[1])), id="uneven exposure"),
+        pytest.param(lambda grey: np.uint8(grey * (0.7 + 0.3 * grey[:, ::-1] / 255)), id="bleed-through"),
+    ],
+)
+def test_tone_and_depth_do_not_matter(finder, page, spoil):
+    assert_finds(finder, spoil(page[0]), page[1])
+
+
+def test_two_pages_in_a_black_frame(finder, page):
+    pixels, poems = page
+    frame = np.pad(np.hstack([pixels, pixels]), 300)
+    assert_finds(finder, frame, [Box(b.x + left, b.y + 300, b.w, b.h) for left in (300, 1700) for b in poems])
+
+
+def test_a_clipping_of_one_poem(finder, page):
+    pixels, (poem, _) = page
+    clipping = pixels[poem.y - 40 : poem.bottom + 8, poem.x - 15 : poem.right + 15]
+    assert_finds(finder, clipping, [Box(15, 40, poem.w, poem.h)])
+
+
+def test_boxes_are_in_full_size_pixels_after_a_reduced_decode(finder, page):
+    file = io.BytesIO()
+    Image.fromarray(page[0]).resize((2800, 3400)).save(file, "JPEG")
+    assert_finds(finder, open_picture(file.getvalue()), [Box(*(2 * value for value in b)) for b in page[1]])
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (16, 16), (3, 4000), (900, 700)])
+@pytest.mark.parametrize("level", [0, 230])
+def test_blank_images_give_nothing(finder, shape, level):
+    assert_finds(finder, np.full(shape, level, np.uint8), [])
+
+
+def test_a_resolution_target_gives_no_findings(finder):
+    target = np.full((1600, 1200), 235, np.uint8)
+    for step, bar in enumerate((14, 10, 7, 5, 4, 3, 2)):
+        top = 100 + 200 * step
+        for line in range(5):
+            target[top + 2 * bar * line : top + 2 * bar * line + bar, 200 : 200 + 24 * bar] = 20
+            target[top : top + 12 * bar, 700 + 2 * bar * line : 700 + 2 * bar * line + bar] = 20
+        cv2.putText(target, f"{1.25**step:.1f}", (560, top + 40), cv2.FONT_HERSHEY_SIMPLEX, 1.4, 20, 3)
+    assert not finder.analyse(ArrayPicture(target)).findings
+
+
+@pytest.mark.parametrize("scale", [0.08, 0.15, 0.24])
+def test_small_print_does_not_pass_for_no_verse(finder, page, scale):
+    small = cv2.resize(page[0], None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    assert "too small to judge" in finder.analyse(ArrayPicture(small)).warnings[0]
+
+
+def test_a_page_on_its_side_says_so(finder, page):
+    assert "on its side" in finder.analyse(ArrayPicture(np.rot90(page[0]))).warnings[0]
+
+
+def test_the_threshold_decides_what_is_reported(finder, page):
+    picture = ArrayPicture(page[0])
+    low, high = sorted(found.score for found in finder.analyse(picture).findings)
+    stricter = VerseFinder(shipped_model(SHIPPED), threshold=low + 1e-5)
+    assert [found.score for found in stricter.analyse(picture).findings] == [high] * (high > low)
+    with pytest.raises(UsageError, match="from 0 to 1"):
+        VerseFinder(shipped_model(SHIPPED), threshold=50)
+
+
+def test_a_poem_that_runs_into_the_next_column_is_linked(finder, page):
+    pixels, (poem, _) = page
+    prose, _ = newspaper_page(2, with_poems=False)
+    stanzas = pixels[poem.y - 2 : poem.bottom, 50:470]
+    rows = len(stanzas)
+    sheet = np.full((rows + 1240, 900), 226, np.uint8)
+    sheet[20:1220, 20:440], sheet[1220:-20, 20:440] = prose[150:1350, 50:470], stanzas
+    sheet[20 : 20 + rows, 460:880], sheet[20 + rows : -20, 460:880] = stanzas, prose[150:1350, 930:1350]
+    start, rest = finder.analyse(ArrayPicture(sheet)).findings
+    assert (start.evidence.continues_in, rest.evidence.continued_from) == (1, 0)
