@@ -1,46 +1,33 @@
 """A material result's evidence: outlines, ink, each sample's vote, the bare surface and its spectrum."""
 
 import math
-from dataclasses import dataclass
 
 import cv2
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Polygon, Rectangle
-from numpy.typing import NDArray
 
 from foliolens.evidence.material import MaterialEvidence
 from foliolens.figures.text import literal
 from foliolens.findings import UNDETERMINED, Box, Finding, PageResult
-from foliolens.imaging.depth import to_rgb
-from foliolens.imaging.picture import Mask, Picture, Pixels
+from foliolens.imaging.picture import Mask, Picture
 from foliolens.learning.inkmask import find_ink
 from foliolens.material.fragments import Fragment
 from foliolens.material.options import MaterialOptions
-from foliolens.material.sampling import TILE, WIDE, Sampler
-from foliolens.material.spectrum import power_spectrum
-from foliolens.material.surface import bare_surface
+from foliolens.workflows.material_close_up import CloseUp, close_up
 from foliolens.workflows.material_cutouts import surfaces_of
 from foliolens.workflows.material_input import read_ink_mask
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 _COLOURS = ("#009e73", "#56b4e9", "#e69f00", "#cc79a7", "#0072b2", "#f0e442", "#d55e00")
 _NO_ANSWER = "#999999"
-_INK_TINT = np.array([230, 0, 90], np.uint8)
 _LONG_SIDE = 1600
 _MOST_ROWS = 3
 _ROW_INCHES = 3.1
 _MOST_CANDIDATES = 5
 
 Palette = dict[str, str]
-
-
-@dataclass(frozen=True)
-class _CloseUp:
-    photograph: Pixels
-    surface: NDArray[np.floating]
-    spectrum: NDArray[np.floating]
 
 
 def draw(result: PageResult[MaterialEvidence], subject: Picture, options: MaterialOptions) -> Figure:
@@ -61,14 +48,15 @@ def draw(result: PageResult[MaterialEvidence], subject: Picture, options: Materi
         keys = [Patch(color=colour) for colour in palette.values()]
         below = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.05), "ncols": 4, "frameon": False}
         page.legend(keys, [literal(label) for label in palette], **below)
-    read = _published_close_up if "-published@" in result.model else _close_up
     for row, (finding, fragment) in enumerate(zip(findings[:shown], fragments, strict=False), 1):
         *pictures, ranking = (
             grid[row].subgridspec(1, 4, width_ratios=(1, 1, 1, 1.4)).subplots(squeeze=False)[0]
         )
         boxes = [sample.box for sample in finding.evidence.samples]
-        close_up = read(subject, fragment, max(boxes, key=lambda box: box.area), ink) if boxes else None
-        _draw_close_up(pictures, row, close_up)
+        widest = max(boxes, key=lambda box: box.area, default=None)
+        _draw_close_up(
+            pictures, row, close_up(result, subject, fragment, widest, options) if widest else None
+        )
         _draw_ranking(ranking, row, finding, palette)
     return figure
 
@@ -116,39 +104,17 @@ def _draw_finding(axes: Axes, number: int, finding: Finding[MaterialEvidence], p
     axes.text(box.x, box.y, f"{number} {finding.label}", va="top", bbox=tag, parse_math=False)
 
 
-def _close_up(picture: Picture, fragment: Fragment, box: Box, ink: Mask | None) -> _CloseUp | None:
-    scale = min(WIDE * TILE / max(box.w, box.h), 1.0)
-    sample = Sampler(picture.grey(scale), fragment, scale, ink).cut(box, WIDE)
-    if (surface := bare_surface(sample)) is None:
-        return None
-    photograph = np.where(sample.ink[..., None], _INK_TINT, to_rgb(sample.grey))
-    return _CloseUp(photograph, surface.relief, np.log(power_spectrum(surface.relief)))
-
-
-def _published_close_up(picture: Picture, fragment: Fragment, box: Box, ink: Mask | None) -> _CloseUp | None:
-    from foliolens.material.published.spectra import centred_spectrum, log_spectrum, saturation
-    from foliolens.material.published.surface import Sampling, UnsampledError, sample_surface
-
-    part = Fragment(box, fragment.mask(box) * np.uint8(255))
-    try:
-        filled = sample_surface(picture, part, Sampling(min(box.w, box.h), 1, 1), ink).pixels[0]
-    except UnsampledError:
-        return None
-    surface = saturation(filled)
-    return _CloseUp(picture.crop(box), surface, log_spectrum(centred_spectrum(surface)))
-
-
-def _draw_close_up(panels: list[Axes], number: int, close_up: _CloseUp | None) -> None:
+def _draw_close_up(panels: list[Axes], number: int, sample: CloseUp | None) -> None:
     for axes in panels:
         axes.set_axis_off()
-    if close_up is None:
+    if sample is None:
         return
     photograph, surface, spectrum = panels
-    photograph.imshow(close_up.photograph)
+    photograph.imshow(sample.photograph)
     photograph.set_title(f"A sample of {number}")
     for axes, values, colours, title in (
-        (surface, close_up.surface, "gray", "As read, ink filled in"),
-        (spectrum, close_up.spectrum, "magma", "Its log spectrum"),
+        (surface, sample.surface, "gray", "As read, ink filled in"),
+        (spectrum, sample.spectrum, "magma", "Its log spectrum"),
     ):
         low, high = np.percentile(values, (1, 99.5))
         axes.imshow(values, cmap=colours, vmin=low, vmax=high)

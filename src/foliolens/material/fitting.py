@@ -24,7 +24,7 @@ SAMPLE_SCATTER = 0.5
 FAMILIAR_PERCENTILE = 97.5
 _GAINS = np.geomspace(1, 30, 36)
 _VIEW_SHARES = (0.0, 0.25, 0.5, 0.75, 1.0)  # Of the surface's gain.
-_SCORE_RANGE = (0.5, 0.9)
+_LEAST_SCORES = (0.65, 0.7, 0.75, 0.8, 0.85, 0.9)
 _FEW_FRAGMENTS = 50
 _UNCALIBRATED = Calibration(surface_gain=5.0, view_gain=0.0, least_score=0.7, farthest=2.0)
 
@@ -107,6 +107,10 @@ def _held_out_votes(specimens: Sequence[Specimen], labels: Sequence[str]) -> Ite
 
 
 def _calibrate(labelled: Sequence[int], votes: Sequence[Votes]) -> Calibration:
+    distances = np.array([one.distance for one in votes])
+    # A few fragments cannot show how far apart ordinary ones lie.
+    allowance = max(_FEW_FRAGMENTS / len(votes), 1.0) ** 0.25
+    farthest = float(allowance * np.percentile(distances, FAMILIAR_PERCENTILE))
     truth = np.array(labelled)
     surface, view = np.array([one.surface for one in votes]), np.array([one.view for one in votes])
     gain, share = min(
@@ -114,13 +118,10 @@ def _calibrate(labelled: Sequence[int], votes: Sequence[Votes]) -> Calibration:
         key=lambda pair: _log_loss(softmax(pair[0] * (surface + pair[1] * view)), truth),
     )
     chances = softmax(gain * (surface + share * view))
-    agreed = chances.argmax(axis=1) == surface.argmax(axis=1)
-    # A few fragments cannot show how far apart ordinary ones lie.
-    allowance = max(_FEW_FRAGMENTS / len(votes), 1.0) ** 0.25
-    farthest = allowance * np.percentile([one.distance for one in votes], FAMILIAR_PERCENTILE)
-    return Calibration(
-        float(gain), float(gain * share), _least_score(chances[agreed].max(axis=1)), float(farthest)
-    )
+    best = chances.argmax(axis=1)
+    offered = (best == surface.argmax(axis=1)) & (distances <= farthest)
+    least_score = _least_score(chances.max(axis=1)[offered], (best == truth)[offered])
+    return Calibration(float(gain), float(gain * share), least_score, farthest)
 
 
 def _log_loss(chances: Floats, truth: NDArray[np.intp]) -> float:
@@ -130,9 +131,11 @@ def _log_loss(chances: Floats, truth: NDArray[np.intp]) -> float:
     return float(-(targets * np.log(chances + 1e-12)).sum(axis=1).mean())
 
 
-def _least_score(scores: Floats) -> float:
-    """From the calibrated scores and not from the few errors among them, which would be far noisier."""
-    best_first = np.sort(scores)[::-1]
-    reached = np.cumsum(best_first) >= WANTED_PRECISION * np.arange(1, len(scores) + 1)
-    least, most = _SCORE_RANGE
-    return least if reached.all() else float(np.clip(best_first[reached.argmin()], least, most))
+def _least_score(scores: Floats, right: NDArray[np.bool_]) -> float:
+    """The lowest at which enough of the held-out answers were right."""
+    precise = (
+        least
+        for least in _LEAST_SCORES
+        if right[scores >= least].sum() >= WANTED_PRECISION * (scores >= least).sum()
+    )
+    return next(precise, _LEAST_SCORES[-1])
