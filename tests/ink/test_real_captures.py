@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from ink.pages import labels
+from ink.pages import BOTTOM, FIVE, TOP, labels, lower, photograph, upper
 
 from foliolens import evaluate, identify_ink
 from foliolens.ink.limits import Limits, derive_limits
@@ -38,3 +38,15 @@ def test_the_shipped_limits_are_those_of_the_measured_spectra(data):
     families = ["iron-gall"] * 4 + ["sepia"] * 4 + ["carbon"] * 16
     derived = derive_limits(spectra.wavelengths_nm, spectra.reflectance[:24], families)
     assert np.allclose([derived.lower, derived.upper], [Limits.of().lower, Limits.of().upper], atol=1e-4)
+
+
+def test_the_darkest_and_palest_shades_of_a_pigment_are_not_two_inks(data):
+    spectra = read_spectra(data / "ink" / "spectra" / "ntnu_pigments.csv")
+
+    def band(nm):
+        dark, pale = (np.interp(nm, spectra.wavelengths_nm, spectra.reflectance[shade]) for shade in (0, 3))
+        return photograph(0.85 + upper(width=6) * (dark - 0.85) + lower(width=6) * (pale - 0.85))
+
+    bands = {name: band(float(name)) for name in FIVE}
+    assert compare_ink(bands, TOP, BOTTOM).verdict != "different"
+    assert len(identify_ink(bands).findings) == 1

@@ -12,7 +12,7 @@ Answer = tuple[Literal["same", "different", "cannot tell"], str]
 
 _MAIN_SHARE = 0.65
 _LEAST_PIECES = 3
-_MOST_TIMES = 5
+_MOST_TIMES = 8
 # With no infrared, black inks agree too often for a photograph's three colours to say that they are one.
 _LEAST_VISIBLE_BANDS = 8
 

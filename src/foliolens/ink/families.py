@@ -26,8 +26,6 @@ _FAINTEST, _SATURATED = 0.12, 2.7
 # No ink gains density towards the infrared; one that seems to has a support as dark as itself to the eye.
 _DARK_SUPPORT_RATIO = 1.5
 _DARK_SUPPORT_REFLECTANCE = 0.15
-# A dense stroke that does not fill its pixels seems to fade less: sepia's 0.71 becomes 0.86 at 4/5 cover.
-_HAIRLINE_MARGIN = 0.06
 _CLEAR_OF_OVERLAP = 0.1
 _PENCIL_DENSITY = 0.5
 _PALER_TIMES = 1.5
@@ -84,15 +82,13 @@ def is_pencil(strokes: Strokes, limits: Limits, clues: PageClues) -> bool:
 
 
 def plain_family(strokes: Strokes, limits: Limits) -> str | None:
-    """The family, where the strokes lie well clear of the overlap. It parts inks, and is no verdict."""
+    """For parting inks, not for naming them: the overlap's upper half, past all iron-gall, is carbon."""
     if _cannot_judge(strokes):
         return None
     if is_coloured(strokes.typical()[None], strokes)[0]:
         return COLOURED
     position = _median(_Fading.of(strokes, limits, PageClues()).position, strokes.pixels)
-    return (
-        NON_CARBON if position < -_CLEAR_OF_OVERLAP else CARBON if position > 1 + _CLEAR_OF_OVERLAP else None
-    )
+    return NON_CARBON if position < -_CLEAR_OF_OVERLAP else CARBON if position > 0.5 else None
 
 
 def judge_family(strokes: Strokes, limits: Limits, clues: PageClues | None = None) -> Verdict:
@@ -158,7 +154,6 @@ class _Fading:
         rivals = ["green", "red"] if sound[:2] == ["green", "red"] else sound[:1]
         visible = max(rivals, key=lambda name: _median(density[name], strokes.pixels))
         nm = [float(np.mean([strokes.channels[i].nm for i in parts[name]])) for name in (visible, "infrared")]
-        hairline = strokes.narrow and _median(density[visible], strokes.pixels) > 1
         return _Fading(
             density[visible],
             density["infrared"],
@@ -167,7 +162,7 @@ class _Fading:
             visible in clipped,
             "infrared" in clipped,
             limits.non_carbon_below(nm[0], nm[1], density[visible]),
-            limits.carbon_above(nm[0], nm[1]) + _HAIRLINE_MARGIN * hairline,
+            limits.carbon_above(nm[0], nm[1]),
             clues,
         )
 

@@ -16,14 +16,18 @@ SAME_BELOW = 2.0
 _ERROR_FLOOR = 0.008
 _ERROR_SHARE = 0.01
 _SCATTER_SHARE = 0.3
-_MODEL_ERROR = 0.06
-"""As a share of the density that thickening adds."""
-_TIMES = np.geomspace(0.8, 12, 110)[:, None, None, None]
+# As shares of the density that thickening adds. Ink that saturates follows the model least: the shades of the
+# measured iron-gall pigment need the larger.
+_MODEL_ERRORS, _SATURATING_DENSITIES = (0.06, 0.3), (2.0, 2.8)
+_MOST_TIMES = 8
+"""The darkest shade of the measured iron-gall pigment is five times as thick as the palest."""
+_TIMES = np.geomspace(0.8, _MOST_TIMES, 95)[:, None, None, None]
 # A dark support, stray light and a camera's tone curve all lighten the blackest that ink can be.
 _SURFACES = np.array([0.0, 0.02, 0.035, 0.05, 0.07, 0.1, 0.14, 0.2, 0.26, 0.32, 0.38, 0.44])[:, None, None]
-_COVERS = np.linspace(1, 0.4, 13)[:, None]
-_USUAL = np.s_[:, :4, :6]
-"""The surfaces and covers of broad strokes on a light support."""
+_COVERS = np.linspace(1, 0.3, 15)[:, None]
+# The usual fits, as indexes of times, surfaces and covers: another thickness on a light support; or the same
+# thickness, covering less.
+_BROAD_STROKES, _COVER_ALONE = np.s_[:, :4, :6], np.s_[6:14, :4, :]
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,7 @@ class Misfit:
 
     errors: float
     usual_errors: float
-    """The same, where the fit may not call on a dark support or on hairlines."""
+    """The same, among the usual fits only."""
     band: str
     times: float
     """How many times denser the darker of the two is."""
@@ -54,11 +58,14 @@ def misfit(first: Strokes, second: Strokes) -> Misfit:
     predicted = thickened(pale)
     # Thickening magnifies the paler curve's error, except where the ink saturates.
     carried = np.maximum(np.abs(predicted - thickened(pale - pale_error)), pale_error)
-    gaps = np.abs(predicted - dark) / np.sqrt(
-        dark_error**2 + carried**2 + (_MODEL_ERROR * (predicted - pale)) ** 2
-    )
-    usual = float(gaps[_USUAL].max(axis=-1).min())
-    gaps = gaps.reshape(-1, gaps.shape[-1])
+
+    def gaps_allowing(model_error: float) -> Floats:
+        errors = np.sqrt(dark_error**2 + carried**2 + (model_error * (predicted - pale)) ** 2)
+        return np.where(_TIMES / _COVERS > _MOST_TIMES, np.inf, np.abs(predicted - dark) / errors)
+
+    widest = gaps_allowing(_MODEL_ERRORS[0]).max(axis=-1)
+    usual = float(min(widest[_BROAD_STROKES].min(), widest[_COVER_ALONE].min()))
+    gaps = gaps_allowing(np.interp(dark.max(), _SATURATING_DENSITIES, _MODEL_ERRORS)).reshape(-1, len(dark))
     best = gaps[gaps.max(axis=1).argmin()]
     band = first.channels[used[int(pool[:, best.argmax()].argmax())]].name
     return Misfit(float(best.max()), usual, band, float(dark.mean() / max(pale.mean(), 0.02)))

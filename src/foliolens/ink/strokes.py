@@ -19,7 +19,6 @@ _CORE_ABOVE = 0.85
 _EDGE_BELOW = 0.72
 _GLARE_OVER_SUPPORT = 1.5
 _CLIPPED_SUPPORT_SHARE = 0.4
-_NARROW_PIXELS = 6.5
 _MOST_PIECES = 2500
 _BLURS_PIXELS = (0.7, 1.0, 1.4, 1.8, 2.3, 3.0)
 
@@ -42,8 +41,6 @@ class Strokes:
     """The support's level in each channel; None where it was erased and densities are against full scale."""
     calibrated: bool = False
     """`support` is a reflectance, from a white reference."""
-    narrow: bool = False
-    """Even the cores' pixels may hold some support."""
 
     def __len__(self) -> int:
         return len(self.pixels)
@@ -116,7 +113,6 @@ def measure_strokes(scene: Scene, marks: Marks) -> tuple[Strokes, Labels]:
         tuple(clipped),
         np.array(supports) if marks.bare.any() else None,
         scene.calibrated,
-        marks.stroke_width < _NARROW_PIXELS,
     )
     return strokes, pieces
 
