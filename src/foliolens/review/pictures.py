@@ -5,7 +5,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 import cv2
 import numpy as np
@@ -17,9 +17,13 @@ from foliolens.findings import Box
 from foliolens.imaging.capture import Capture
 from foliolens.imaging.picture import ArrayPicture, Mask, Picture, Pixels
 from foliolens.ink.options import InkOptions
+from foliolens.material.options import MaterialOptions
 from foliolens.review.views import scaled_box, version_of
 from foliolens.runs.store import StoredPage
 from foliolens.workflows.settings import Settings, open_subject
+
+if TYPE_CHECKING:
+    from foliolens.material.fragments import Fragment
 
 Value = TypeVar("Value")
 
@@ -65,6 +69,7 @@ class Pictures:
         self._cards: _Recent[bytes] = _Recent(KEPT_CARDS)
         self._open: _Recent[tuple[Picture, threading.Lock]] = _Recent(KEPT_PAGES)
         self._ink_maps: _Recent[Pixels] = _Recent(KEPT_INK_MAPS)
+        self._fragments: _Recent[list[Fragment]] = _Recent(KEPT_PAGES)
         self._drawing = threading.Lock()
 
     def part(
@@ -89,7 +94,7 @@ class Pictures:
         if not box.area:
             raise UsageError("that box is off the page")
         scale = min(size / max(box.w, box.h), 1.0)
-        picture, in_use = self._open.get((version_of(page), band), lambda: self._picture(page, band))
+        picture, in_use = self._opened(page, band)
         with in_use:
             pixels = picture.crop(_resized(box, page, picture.width, picture.height), scale / ENLARGEMENT)
         if not pixels.size:
@@ -98,6 +103,9 @@ class Pictures:
         if pixels.shape[1] <= shape[0] and picture.pixel_aspect == 1:
             return pixels
         return np.asarray(cv2.resize(pixels, shape, interpolation=cv2.INTER_AREA))
+
+    def _opened(self, page: StoredPage, band: str) -> tuple[Picture, threading.Lock]:
+        return self._open.get((version_of(page), band), lambda: self._picture(page, band))
 
     def _picture(self, page: StoredPage, band: str) -> tuple[Picture, threading.Lock]:
         subject = open_subject(self._settings(), page.ref)
@@ -131,11 +139,22 @@ class Pictures:
             raise UsageError("this page has no bands")
         return subject
 
-    def spectrum(self, page: StoredPage, sample: Box) -> bytes:
-        """PNG of the log spectrum of a sample's saturation."""
-        from foliolens.material.published.spectra import centred_spectrum, log_spectrum, saturation
+    def spectrum(self, page: StoredPage, position: int, sample: Box) -> bytes:
+        """PNG of the log spectrum of one of a fragment's samples, as the method reads it: without its ink."""
+        from foliolens.workflows.material_close_up import close_up
+        from foliolens.workflows.material_cutouts import surfaces_of
 
-        spectrum = log_spectrum(centred_spectrum(saturation(self._pixels(page, sample, CARD_PIXELS))))
+        options, findings = self._settings().options, page.result.findings
+        samples = getattr(findings[position].evidence, "samples", ()) if position < len(findings) else ()
+        if not isinstance(options, MaterialOptions) or sample not in [vote.box for vote in samples]:
+            raise UsageError("there is no such sample")
+        picture, in_use = self._opened(page, "samples")  # Its own copy, so that the viewer need not wait.
+        with in_use:
+            fragments = self._fragments.get(version_of(page), lambda: surfaces_of(page.result, picture))
+            read = close_up(page.result, picture, fragments[position], sample, options)
+        if read is None:
+            raise UsageError("this sample has too little bare surface for a spectrum")
+        spectrum = read.spectrum
         low, high = np.percentile(spectrum, SPECTRUM_PERCENTILES)
         levels = np.clip((spectrum - low) / max(high - low, 1e-6) * 255, 0, 255).astype(np.uint8)
         return _encoded(np.asarray(cv2.applyColorMap(levels, cv2.COLORMAP_MAGMA))[..., ::-1], "PNG")

@@ -120,8 +120,8 @@ def ink_map(desk: TheDesk, page: ThePage) -> Response:
 
 
 @router.get("/pages/{number}/spectrum")
-def spectrum(desk: TheDesk, page: ThePage, box: TheBox) -> Response:
-    return _picture_reply(desk.pictures.spectrum(page, box), "png")
+def spectrum(desk: TheDesk, page: ThePage, position: Annotated[int, Query(ge=0)], box: TheBox) -> Response:
+    return _picture_reply(desk.pictures.spectrum(page, position, box), "png")
 
 
 @router.get("/pages/{number}/figure")

@@ -1,11 +1,11 @@
 // Each analysis's evidence for the selected finding.
 
+import { whyNot } from "./api.js";
 import { swatch } from "./dialogs.js";
 import { button, html, pressed } from "./dom.js";
 import { opacityChart } from "./opacity.js";
-import { colourOf, counted, labelName, number, percent } from "./words.js";
+import { colourOf, counted, labelName, number, percent, sentence } from "./words.js";
 
-const SPECTRUM_SIDE = 256;
 const GAUGE_END = 1.2;
 
 export const section = (title, ...content) => html("section", {}, html("h3", {}, title), content);
@@ -89,12 +89,12 @@ function fragment(view, { ranking: candidates, samples = [], size_mm, fibre_degr
       swatch(label),
       `${labelName(label)} ${samples.filter((one) => one.label === label).length}`,
     );
-  const [x, y, w, h] = place.box;
-  const side = Math.min(SPECTRUM_SIDE, w, h);
-  const box =
-    samples[view.sample]?.box ?? [x + (w - side) / 2, y + (h - side) / 2, side, side].map(Math.floor);
-  const figure = (address, caption) =>
-    html("figure", {}, html("img", { src: address, alt: "" }), html("figcaption", {}, caption));
+  const box = place.position !== null && samples[view.sample]?.box;
+  function figure(address, caption) {
+    const words = html("figcaption", {}, caption);
+    const onerror = async () => (words.textContent = sentence(await whyNot(address)));
+    return html("figure", {}, html("img", { src: address, alt: "", onerror }), words);
+  }
   return [
     ranking(candidates),
     samples.length > 0 &&
@@ -103,19 +103,20 @@ function fragment(view, { ranking: candidates, samples = [], size_mm, fibre_degr
         html("div.votes", {}, samples.map(vote)),
         html("p.tally", {}, [...new Set(samples.map(({ label }) => label))].map(tally)),
       ),
-    section(
-      "Surface and spectrum",
-      html(
-        "div.pair",
-        {},
-        figure(
-          run.on(page, "image", { box, size: run.card_pixels }),
-          samples.length ? `Sample ${view.sample + 1}` : "The centre",
+    box &&
+      section(
+        "Surface and spectrum",
+        html(
+          "div.pair",
+          {},
+          figure(run.on(page, "image", { box, size: run.card_pixels }), `Sample ${view.sample + 1}`),
+          figure(
+            run.on(page, "spectrum", { box, position: place.position }),
+            "Its spectrum, without the ink",
+          ),
         ),
-        figure(run.on(page, "spectrum", { box }), "Spectrum of its saturation"),
+        html("p.hint", {}, "Fibres or laid lines show as a streak across their own direction."),
       ),
-      html("p.hint", {}, "Fibres or laid lines show as a streak across their own direction."),
-    ),
     facts([
       ["Size", size_mm && `${size_mm.map(Math.round).join(" × ")} mm`],
       ["Fibres", fibre_degrees != null && `${Math.round(fibre_degrees)}° from horizontal`],
