@@ -6,16 +6,15 @@ import numpy as np
 from foliolens.findings import Box
 from foliolens.imaging.picture import Mask, Pixels
 from foliolens.material.fragments.fragment import Fragment, outer_edges
-from foliolens.material.fragments.survey import Survey
+from foliolens.material.fragments.survey import MIN_SHARE_OF_FRAME, SURE_PIECE, Survey, widened
 
 CRUMB_REACH = 15
 """In pixels of the overview: how near a large piece its crumbs lie."""
 CRUMB_SHARE = 0.08
 """Of the piece beside it."""
-MIN_SHARE_OF_FRAME = 0.0006
 MIN_SHARE_OF_LARGEST = 0.01
-MIN_CHANCE = 0.75
-"""Mean of the network's answer over a piece."""
+MAX_FURNITURE_SHARE = 0.1
+"""Of the frame. Anything larger that looks more like surface than not is a piece."""
 MAX_FURNITURE_AROUND = 0.25
 """Share of a piece's rim; more makes it a patch on a chart or the blank part of a label."""
 CLOSE_UP_SHARE = 0.7
@@ -23,45 +22,48 @@ CLOSE_UP_SHARE = 0.7
 
 
 def separate_pieces(surface: Mask, survey: Survey) -> list[Fragment]:
-    """Largest first. Where nothing stands out from a ground, the whole frame is the fragment."""
+    """Largest first. Where no piece is sure, the likeliest; where nothing stands out, the whole frame."""
     solid = surface.astype(np.uint8)
     sides = solid[0], solid[-1], solid[:, 0], solid[:, -1]
     if min(side.mean() for side in sides) > CLOSE_UP_SHARE and solid.mean() > CLOSE_UP_SHARE:
         return [Fragment(survey.page, solid * np.uint8(255))]
     crumb_limit = np.zeros(solid.shape, np.float32)
     pieces: list[Fragment] = []
+    doubted: list[tuple[float, Fragment]] = []
     least = MIN_SHARE_OF_FRAME * solid.size
     for contour in outer_edges(surface):
         area = cv2.contourArea(contour)
         if area < least:
             break
         box = Box(*cv2.boundingRect(contour))
-        window = Box(
-            box.x - CRUMB_REACH, box.y - CRUMB_REACH, box.w + 2 * CRUMB_REACH, box.h + 2 * CRUMB_REACH
-        )
-        window = window.clipped(*solid.shape[::-1])
+        window = widened(box, CRUMB_REACH).clipped(*solid.shape[::-1])
         filled = np.zeros((window.h, window.w), np.uint8)
         cv2.drawContours(filled, [contour], 0, (255,), cv2.FILLED, offset=(-window.x, -window.y))
         own = (filled > 0) & surface[window.slices]
         is_crumb = area < crumb_limit[window.slices][own].max()
-        if is_crumb or _is_furniture(filled, own, window, survey):
+        tight = Box(box.x - window.x, box.y - window.y, box.w, box.h).slices
+        piece = Fragment(_on_page(box, survey), own[tight] * np.uint8(255))
+        if is_crumb or piece.box.area == 0:
+            continue
+        if _is_furniture(filled, own, window, survey):
+            doubted.append((float(survey.surface[window.slices][own].mean()), piece))
             continue
         limits = crumb_limit[window.slices]
         np.maximum(
             limits, CRUMB_SHARE * area * (cv2.dilate(filled, _square(2 * CRUMB_REACH + 1)) > 0), out=limits
         )
         least = max(least, MIN_SHARE_OF_LARGEST * area)
-        tight = Box(box.x - window.x, box.y - window.y, box.w, box.h).slices
-        pieces.append(Fragment(_on_page(box, survey), own[tight] * np.uint8(255)))
-    pieces = [piece for piece in pieces if piece.box.area]
+        pieces.append(piece)
+    if not pieces and doubted:
+        return [max(doubted, key=lambda candidate: candidate[0])[1]]
     return sorted(pieces, key=lambda piece: -piece.area) or [Fragment.filling(survey.page)]
 
 
 def _is_furniture(filled: Pixels, own: Mask, window: Box, survey: Survey) -> bool:
     rim = cv2.dilate(filled, _square(CRUMB_REACH)) > filled
     furnished = np.count_nonzero(survey.furniture[window.slices] & rim) > MAX_FURNITURE_AROUND * rim.sum()
-    is_small = np.count_nonzero(own) < 0.1 * survey.surface.size
-    return bool(is_small and (furnished or survey.surface[window.slices][own].mean() < MIN_CHANCE))
+    is_small = np.count_nonzero(own) < MAX_FURNITURE_SHARE * survey.surface.size
+    return bool(is_small and (furnished or np.median(survey.surface[window.slices][own]) < SURE_PIECE))
 
 
 def _on_page(box: Box, survey: Survey) -> Box:

@@ -1,0 +1,97 @@
+"""Fragment counts, outlines and speed: `python -m benchmarks.fragments`.
+
+Each photograph, and each plate composed from photographs, is read by the network that never saw their
+collections. Outlines are compared with model-labelled ones.
+"""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from benchmarks.composed_plates import SETTINGS, composed_plate
+from benchmarks.heldout import held_out_network, mean_with_interval
+from benchmarks.shared import DATA, cpu_seconds
+from foliolens.findings import Box
+from foliolens.imaging.depth import to_grey
+from foliolens.imaging.picture import ArrayPicture, Picture
+from foliolens.imaging.reader import open_picture
+from foliolens.learning.metrics import match_boxes, proportion
+from foliolens.material.fragments import Fragment, find_fragments, find_fragments_by_kmeans
+from training.fragments.frames import labelled_photographs
+from training.segmenting.sources import EVERY_FOLD, FURNITURE, TARGET, UNKNOWN, Source, read_rgb
+
+PLATES_PER_SETTING = 30
+PLATE_SIZE = (7216, 5412)
+
+Finder = Callable[[Picture, int], list[Fragment]]
+FINDERS: dict[str, Finder] = {
+    "default": lambda picture, fold: find_fragments(picture, held_out_network("fragments", fold)),
+    "default, in grey": lambda picture, fold: FINDERS["default"](
+        ArrayPicture(to_grey(picture.colour(0.4).pixels)), fold
+    ),
+    "k-means": lambda picture, fold: find_fragments_by_kmeans(picture, held_out_network("fragments", fold)),
+}
+
+
+def measure_photographs(photographs: list[tuple[dict[str, str], Source]]) -> None:
+    right: dict[tuple[str, str], list[bool]] = {}
+    overlaps, furniture = [], 0
+    for row, source in photographs:
+        if source.fold == EVERY_FOLD:
+            continue
+        picture = open_picture(DATA / "material" / row["file"])
+        count = int(row["fragments"] or 1)
+        kind = "crops" if row["kind"] == "crop" else "one piece" if count == 1 else "several pieces"
+        for name, find in FINDERS.items():
+            found = find(picture, source.fold)
+            right.setdefault((name, kind), []).append(len(found) == count)
+            if name == "default" and kind != "crops":
+                masks = [
+                    piece.mask(Box(0, 0, picture.width, picture.height), source.labels.shape)
+                    for piece in found
+                ]
+                furniture += sum((source.labels[mask] == FURNITURE).mean() > 0.5 for mask in masks)
+                surface, truth = np.any(masks, axis=0) & (source.labels != UNKNOWN), source.labels == TARGET
+                overlaps.append(100 * (surface & truth).sum() / (surface | truth).sum())
+    for (name, kind), hits in sorted(right.items()):
+        print(f"{name:17} {kind:15} right count {proportion(sum(hits), len(hits))}")
+    print(
+        f"default: outline overlap {mean_with_interval(overlaps)}; furniture taken for a fragment {furniture}"
+    )
+
+
+def measure_plates(sources: list[Source]) -> None:
+    """A plate is right if its findings and its pieces match one to one."""
+    for seed, setting in enumerate(SETTINGS):
+        hits = dict.fromkeys(FINDERS, 0)
+        for index in range(PLATES_PER_SETTING):
+            fold = index % 2
+            unseen = [source for source in sources if source.fold == fold]
+            pixels, boxes = composed_plate(np.random.default_rng((seed, index)), unseen, setting)
+            for name, find in FINDERS.items():
+                found = [piece.box for piece in find(ArrayPicture(pixels), fold)]
+                hits[name] += len(found) == len(boxes) == len(match_boxes(found, boxes))
+        for name, count in hits.items():
+            print(f"{name:17} composed, {setting:12} {proportion(count, PLATES_PER_SETTING)}")
+
+
+def measure_speed() -> None:
+    plate = cv2.resize(read_rgb(DATA / "material" / "parchment" / "DSS_P1000_Fg003_7d469c.jpg"), PLATE_SIZE)
+    jpeg = cv2.imencode(".jpg", plate[..., ::-1])[1].tobytes()
+    decoded = open_picture(jpeg)
+    print(f"39 MP JPEG: full decode {cpu_seconds(lambda: open_picture(jpeg).colour()):.2f} CPU-s")
+    print(f"  fragments, with their own decode {cpu_seconds(lambda: find_fragments(open_picture(jpeg))):.2f}")
+    print(f"  fragments, once decoded {cpu_seconds(lambda: find_fragments(decoded)):.2f}")
+
+
+def main() -> None:
+    cv2.setNumThreads(0)
+    photographs = labelled_photographs(DATA / "material")
+    measure_photographs(photographs)
+    measure_plates([source for _, source in photographs])
+    measure_speed()
+
+
+if __name__ == "__main__":
+    main()

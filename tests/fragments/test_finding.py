@@ -1,0 +1,113 @@
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from foliolens.errors import UnreadableError
+from foliolens.findings import Box
+from foliolens.imaging.depth import to_grey
+from foliolens.imaging.picture import ArrayPicture
+from foliolens.imaging.reader import open_picture
+from foliolens.material.fragments import find_fragments, find_fragments_by_kmeans, fragment_from_region
+from foliolens.synthetic.fragments import plate
+
+both_methods = pytest.mark.parametrize("find", [find_fragments, find_fragments_by_kmeans])
+
+
+def assert_same_pieces(found, pieces):
+    assert len(found) == len(pieces)
+    for fragment, piece in zip(sorted(found, key=lambda f: f.box.x), pieces, strict=True):
+        mask = fragment.mask(piece.box)
+        assert fragment.box.iou(piece.box) > 0.9
+        assert (mask & piece.surface).sum() / (mask | piece.surface).sum() > 0.93
+
+
+@both_methods
+def test_each_piece_is_found_but_no_ruler_chart_or_label(find, black_plate):
+    pixels, pieces = black_plate
+    assert_same_pieces(find(ArrayPicture(pixels)), pieces)
+
+
+@pytest.mark.parametrize("ground", [(250, 250, 250), (40, 80, 150), (130, 130, 130)])
+def test_the_ground_may_be_white_or_coloured(ground):
+    pixels, pieces = plate(1, ("papyrus", "parchment"), ground)
+    assert_same_pieces(find_fragments(ArrayPicture(pixels)), pieces)
+
+
+def test_a_grey_photograph_gives_the_same_pieces(black_plate):
+    pixels, pieces = black_plate
+    assert_same_pieces(find_fragments(ArrayPicture(to_grey(pixels))), pieces)
+
+
+def test_the_largest_piece_comes_first(black_plate):
+    areas = [fragment.area for fragment in find_fragments(ArrayPicture(black_plate[0]))]
+    assert len(areas) == 3
+    assert areas == sorted(areas, reverse=True)
+
+
+def test_a_hole_is_left_out_of_the_mask_but_not_of_the_silhouette(black_plate):
+    pixels, pieces = black_plate
+    box = pieces[2].box
+    hole = Box(box.x + box.w // 2, box.y + box.h // 2, 20, 20)
+    holed = cv2.circle(pixels.copy(), (hole.x, hole.y), 90, pixels[5, 5].tolist(), cv2.FILLED)
+    fragment = max(find_fragments(ArrayPicture(holed)), key=lambda f: f.box.iou(box))
+    assert not fragment.mask(hole).any()
+    assert fragment.silhouette(hole).all()
+
+
+@both_methods
+def test_a_crop_that_fills_the_frame_is_one_fragment(find, black_plate):
+    pixels, pieces = black_plate
+    for piece in pieces:
+        box = piece.box
+        crop = pixels[
+            box.y + box.h // 4 : box.bottom - box.h // 4, box.x + box.w // 4 : box.right - box.w // 4
+        ]
+        [fragment] = find(ArrayPicture(crop))
+        assert fragment.box.iou(Box(0, 0, crop.shape[1], crop.shape[0])) > 0.95
+
+
+@both_methods
+@pytest.mark.parametrize("level", [0, 128, 255])
+def test_a_blank_image_is_one_fragment(find, level):
+    [fragment] = find(ArrayPicture(np.full((300, 400), level, np.uint8)))
+    assert fragment.box == Box(0, 0, 400, 300)
+
+
+@both_methods
+@settings(max_examples=8)
+@given(rows=st.sampled_from([1, 2, 16, 90]), columns=st.sampled_from([1, 3, 16, 4000]))
+def test_tiny_and_thin_images_give_fragments_inside_the_frame(find, rows, columns):
+    pixels = np.random.default_rng(rows).integers(256, size=(rows, columns, 3), dtype=np.uint8)
+    found = find(ArrayPicture(pixels))
+    assert found
+    for fragment in found:
+        assert fragment.box.area > 0
+        assert fragment.box == fragment.box.clipped(columns, rows)
+        assert all(0 <= x <= columns and 0 <= y <= rows for x, y in fragment.outline)
+
+
+def test_a_region_is_clipped_to_the_page():
+    fragment = fragment_from_region(ArrayPicture(np.zeros((50, 80), np.uint8)), Box(60, 10, 40, 20))
+    assert fragment.outline == ((60, 10), (80, 10), (80, 30), (60, 30))
+    assert fragment.mask().all()
+
+
+def test_a_region_off_the_page_is_refused_with_the_size_of_the_page():
+    with pytest.raises(UnreadableError, match="80 x 50"):
+        fragment_from_region(ArrayPicture(np.zeros((50, 80), np.uint8)), Box(90, 10, 40, 20))
+
+
+@both_methods
+@pytest.mark.parametrize(
+    ("file", "count"),
+    [
+        ("parchment/DSS_P632_Fg002_87a982.jpg", 1),
+        ("papyrus/BnF_btv1b10538865g_b8a5b1.jpg", 6),
+        ("paper/Penn_Ms_Coll_390_Item215_157e58.jpg", 2),
+        ("palm_leaf/Tamil_image11_a6c0f7.jpg", 1),
+    ],
+)
+def test_real_plates_give_their_number_of_pieces(data, find, file, count):
+    assert len(find(open_picture(data / "material" / file))) == count

@@ -1,0 +1,1 @@
+"""Rebuilds the network that finds fragments: `python -m training.fragments`."""
