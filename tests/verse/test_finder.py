@@ -13,6 +13,7 @@ from foliolens.learning.metrics import match_boxes
 from foliolens.learning.models import shipped_model
 from foliolens.synthetic.newspaper import newspaper_page
 from foliolens.verse.finder import SHIPPED, VerseFinder
+from foliolens.verse.scaling import read_print
 
 
 @pytest.fixture(scope="module")
@@ -89,6 +90,17 @@ def test_boxes_are_in_full_size_pixels_after_a_reduced_decode(finder, page):
     file = io.BytesIO()
     Image.fromarray(page[0]).resize((2800, 3400)).save(file, "JPEG")
     assert_finds(finder, open_picture(file.getvalue()), [Box(*(2 * value for value in b)) for b in page[1]])
+
+
+def test_a_coarse_raster_has_a_sharper_view_of_the_same_place(finder, page):
+    file = io.BytesIO()
+    Image.fromarray(np.pad(255 - page[0], ((0, 4400), (0, 0)), constant_values=29)).save(file, "JPEG")
+    scan = read_print(open_picture(file.getvalue()), finder.networks.gauge, wanted_pitch=4)
+    window, pitch = scan.raster.from_page(page[1][0]), scan.print.pitch
+    (coarse, _), (sharp, sharp_pitch) = (scan.view(window, pitch, sharper) for sharper in (False, True))
+    assert scan.is_coarse(pitch) and sharp_pitch == pytest.approx(2 * pitch, rel=0.05)
+    shrunk = cv2.resize(sharp, coarse.shape[::-1], interpolation=cv2.INTER_AREA)
+    assert np.corrcoef(shrunk.ravel(), coarse.ravel())[0, 1] > 0.8
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (16, 16), (3, 4000), (900, 700)])

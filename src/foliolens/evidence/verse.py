@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from foliolens.findings import Box
 
+VERSE = "verse"
+
 
 @dataclass(frozen=True)
 class TextLine:

@@ -21,13 +21,15 @@ from foliolens.verse.blocks import (
 from foliolens.verse.contrast import even_ink, rescale
 from foliolens.verse.lines import count_lines
 from foliolens.verse.maps import CONTEXT_CELL, FIRST_PITCH, SECOND_PITCH, VerseMap, map_page, map_verse
-from foliolens.verse.scaling import pitch_within
+from foliolens.verse.scaling import Scan, pitch_within
 
 _FIRST_CHANCE, _SECOND_CHANCE = 0.06, 0.08
 """The least chance of verse that earns a second look, and that makes a candidate."""
 _SAME_PLACE_LINES = 6
 _MARGIN_LINES, _LEAST_WIDTH_LINES = 4, 28
 _CRAMPED_LINES, _GROWTH_LINES, _MOST_GROWTHS = 2, 16, 4
+_SURE_LOGIT = 2.5
+"""A look that is surer than this, either way, is not repeated on a larger decode."""
 _FULL_LINES = 4
 """Verse is four lines or more."""
 
@@ -69,12 +71,12 @@ class _Look:
 
 
 def survey_page(grey: Pixels, pitch: float, networks: Networks) -> Survey:
-    ink = _evened(grey, pitch, FIRST_PITCH)
+    ink = _evened(grey, pitch, FIRST_PITCH, grey.shape)
     return Survey(ink, map_page(ink.pixels, networks.first))
 
 
-def find_candidates(grey: Pixels, pitch: float, survey: Survey, networks: Networks) -> list[Candidate]:
-    """With boxes in the pixels of `grey`."""
+def find_candidates(scan: Scan, pitch: float, survey: Survey, networks: Networks) -> list[Candidate]:
+    """With boxes in the pixels of the scan's raster."""
     blocks = find_blocks(survey.logits, survey.ink.pixels, FIRST_PITCH, _FIRST_CHANCE)
     # Blocks that follow each other down a column are looked at together: they may be one poem.
     places = join_blocks(
@@ -82,23 +84,25 @@ def find_candidates(grey: Pixels, pitch: float, survey: Survey, networks: Networ
     )
     candidates = []
     for place in map(survey.ink.to_page, places):
-        look = _look_closer(grey, place, pitch_within(grey, place, pitch, networks.gauge), networks.second)
+        own_pitch = pitch_within(scan.raster.pixels, place, pitch, networks.gauge)
+        look = _look_closer(scan, place, own_pitch, networks.second)
         candidates += [_describe(block, look, survey) for block in look.blocks]
     return _without_repeats(candidates)
 
 
-def _evened(grey: Pixels, pitch: float, wanted_pitch: int) -> Raster:
+def _evened(grey: Pixels, pitch: float, wanted_pitch: int, shape: tuple[int, ...]) -> Raster:
+    """With its scale relative to `shape`."""
     ink = even_ink(rescale(grey, wanted_pitch / pitch), wanted_pitch)
-    return Raster(ink, ink.shape[1] / grey.shape[1], ink.shape[0] / grey.shape[0])
+    return Raster(ink, ink.shape[1] / shape[1], ink.shape[0] / shape[0])
 
 
-def _look_closer(grey: Pixels, place: Box, pitch: float, network: Network) -> _Look:
+def _look_closer(scan: Scan, place: Box, pitch: float, network: Network) -> _Look:
     """The window grows for as long as verse runs to its edge."""
-    height, width = grey.shape
+    height, width = scan.raster.pixels.shape
     margin, growth = _MARGIN_LINES * pitch, _GROWTH_LINES * pitch
     side = max(1.5 * margin, (_LEAST_WIDTH_LINES * pitch - place.w) / 2)
     window = Box.from_edges(place.x - side, place.y - margin, place.right + side, place.bottom + margin)
-    look = _look_through(grey, window.clipped(width, height), place, pitch, network)
+    look = _look_through(scan, window.clipped(width, height), place, pitch, network)
     for _ in range(_MOST_GROWTHS):
         window, (rows, columns) = look.window, look.ink.pixels.shape
         room = [(block.x, block.y, columns - block.right, rows - block.bottom) for block in look.blocks]
@@ -108,12 +112,17 @@ def _look_closer(grey: Pixels, place: Box, pitch: float, network: Network) -> _L
         grown = Box.from_edges(*edges).clipped(width, height)
         if grown == window:
             break
-        look, growth = _look_through(grey, grown, place, pitch, network), 2 * growth
+        look, growth = _look_through(scan, grown, place, pitch, network), 2 * growth
+    doubtful = any(abs(pooled_logit(look.seen.logits, block)) < _SURE_LOGIT for block in look.blocks)
+    if doubtful and scan.is_coarse(pitch):
+        return _look_through(scan, look.window, place, pitch, network, sharper=True)
     return look
 
 
-def _look_through(grey: Pixels, window: Box, place: Box, pitch: float, network: Network) -> _Look:
-    ink = _evened(grey[window.slices], pitch, SECOND_PITCH)
+def _look_through(
+    scan: Scan, window: Box, place: Box, pitch: float, network: Network, sharper: bool = False
+) -> _Look:
+    ink = _evened(*scan.view(window, pitch, sharper), SECOND_PITCH, (window.h, window.w))
     seen = map_verse(ink.pixels, network)
     blocks = find_blocks(seen.logits, ink.pixels, SECOND_PITCH, _SECOND_CHANCE)
     one_poem = partial(is_one_poem, logits=seen.logits, ink=ink.pixels, pitch=SECOND_PITCH)

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from foliolens.errors import UsageError
-from foliolens.evidence.verse import VerseEvidence
+from foliolens.evidence.verse import VERSE, VerseEvidence
 from foliolens.findings import Finding, Reading
 from foliolens.imaging.networks import Network
 from foliolens.imaging.picture import Picture, Raster
@@ -20,7 +20,6 @@ from foliolens.verse.scaling import Scan, read_print
 from foliolens.verse.scoring import Scorer
 
 SHIPPED = "verse-default"
-VERSE = "verse"
 NETWORK_NAMES = ("gauge", "first", "second")
 SCORER_NAMES = ("weights", "feature_means", "feature_spreads")
 
@@ -70,7 +69,7 @@ def examine_page(picture: Picture, networks: Networks) -> Examination:
     survey = survey_page(raster.pixels, pitch, networks)
     candidates = [
         replace(candidate, box=raster.to_page(candidate.box).clipped(picture.width, picture.height))
-        for candidate in find_candidates(raster.pixels, pitch, survey, networks)
+        for candidate in find_candidates(scan, pitch, survey, networks)
     ]
     ink = Raster(survey.ink.pixels, survey.ink.scale_x * raster.scale_x, survey.ink.scale_y * raster.scale_y)
     return Examination(_in_reading_order(candidates), warnings, replace(survey, ink=ink))
@@ -89,9 +88,9 @@ def _limits(scan: Scan) -> tuple[str, ...]:
         blank = np.percentile(cv2.absdiff(grey, cv2.blur(grey, (9, 9)))[::3, ::3], 95) < _BLANK_LEVELS
         return () if blank else ("no lines of print were seen: if there is print, it is too small to judge",)
     warnings = []
-    if scan.print.pitch < SMALL_PITCH:
+    if (pitch := scan.print.pitch / scan.scale) < SMALL_PITCH:
         warnings.append(
-            f"the print is too small to judge ({scan.print.pitch:.0f} pixels a line), "
+            f"the print is too small to judge ({pitch:.1f} pixels a line), "
             "so poems may be missed; use a larger scan"
         )
     if scan.print.sideways:

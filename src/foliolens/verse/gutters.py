@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from foliolens.imaging.picture import Pixels
+from foliolens.imaging.picture import Pixels, Samples
 
 _GUTTER_SHARE = 0.2
 """A gutter holds less than this share of the type on its emptier side."""
@@ -41,7 +41,7 @@ def find_gutters(
     return gutters
 
 
-def _along_slopes(values: NDArray[np.uint8 | np.bool_]) -> NDArray[np.float32]:
+def _along_slopes(values: Samples) -> NDArray[np.float32]:
     """Column sums, a row of them for each slope."""
     height, width = values.shape
     tops = np.arange(0, height, _BAND_ROWS)

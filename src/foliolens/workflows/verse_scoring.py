@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from foliolens.evidence.verse import VerseEvidence
+from foliolens.evidence.verse import VERSE, VerseEvidence
 from foliolens.findings import Box, Finding
 from foliolens.learning.metrics import MATCH_IOU, Estimate, match_boxes, proportion
 from foliolens.learning.reports import Report, Table
 from foliolens.sources.examples import Example
 
-VERSE = "verse"
 CURVE_TITLE = "Precision and recall by threshold"
 CURVE_THRESHOLDS = tuple(step / 20 for step in range(1, 20))
 
