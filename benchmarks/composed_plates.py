@@ -19,8 +19,8 @@ GROUNDS = {
 SETTINGS = (*GROUNDS, "under glass")
 
 
-def composed_plate(rng: Generator, sources: list[Source], setting: str) -> tuple[Pixels, list[Box]]:
-    """One to eight pieces, at any angle, and up to three items of furniture."""
+def composed_plate(rng: Generator, sources: list[Source], setting: str) -> tuple[Pixels, dict[Box, str]]:
+    """One to eight pieces among one to three items of furniture; each box with its file."""
     colours = GROUNDS[setting if setting in GROUNDS else rng.choice(list(GROUNDS))]
     canvas = np.full((HEIGHT, WIDTH, 3), colours[rng.integers(len(colours))], np.float32)
     taken: list[Box] = []
@@ -29,11 +29,12 @@ def composed_plate(rng: Generator, sources: list[Source], setting: str) -> tuple
         source = pick(rng, furnished)
         item = source.pixels[source.furniture[rng.integers(len(source.furniture))].slices]
         _lay(rng, canvas, taken, (item, np.ones(item.shape[:2])), max(item.shape) * rng.uniform(0.9, 1.4), 0)
-    count, boxes = rng.integers(1, 9), []
+    count, boxes = rng.integers(1, 9), {}
     while not boxes:
         for size in sorted(rng.uniform(0.35, 0.85, count) * HEIGHT / np.sqrt(count), reverse=True):
-            piece = real_piece(pick(rng, sources, "torn"))
-            boxes += _lay(rng, canvas, taken, piece, size, rng.uniform(-20, 20))
+            source = pick(rng, sources, "torn")
+            laid = _lay(rng, canvas, taken, real_piece(source), size, rng.uniform(-20, 20))
+            boxes |= dict.fromkeys(laid, source.name)
     if setting == "under glass":
         canvas = _under_glass(rng, canvas)
     canvas *= np.exp(0.04 * smooth_noise(rng, (HEIGHT, WIDTH), WIDTH))[..., None]

@@ -22,6 +22,8 @@ from training.fragments.frames import labelled_photographs
 from training.segmenting.sources import EVERY_FOLD, FURNITURE, TARGET, UNKNOWN, Source, read_rgb
 
 PLATES_PER_SETTING = 30
+PLATE_SEED = 20
+"""The plates of other seeds were looked at while the rules were chosen."""
 PLATE_SIZE = (7216, 5412)
 
 Finder = Callable[[Picture, int], list[Fragment]]
@@ -63,17 +65,23 @@ def measure_photographs(photographs: list[tuple[dict[str, str], Source]]) -> Non
 
 def measure_plates(sources: list[Source]) -> None:
     """A plate is right if its findings and its pieces match one to one."""
-    for seed, setting in enumerate(SETTINGS):
-        hits = dict.fromkeys(FINDERS, 0)
+    right: dict[tuple[str, str], list[bool]] = {}
+    spurious = dict.fromkeys(FINDERS, 0)
+    for seed, setting in enumerate(SETTINGS, start=PLATE_SEED):
         for index in range(PLATES_PER_SETTING):
             fold = index % 2
             unseen = [source for source in sources if source.fold == fold]
-            pixels, boxes = composed_plate(np.random.default_rng((seed, index)), unseen, setting)
+            pixels, files = composed_plate(np.random.default_rng((seed, index)), unseen, setting)
+            leaves = "with" if any("palm_leaf" in file for file in files.values()) else "without"
             for name, find in FINDERS.items():
                 found = [piece.box for piece in find(ArrayPicture(pixels), fold)]
-                hits[name] += len(found) == len(boxes) == len(match_boxes(found, boxes))
-        for name, count in hits.items():
-            print(f"{name:17} composed, {setting:12} {proportion(count, PLATES_PER_SETTING)}")
+                matches = len(match_boxes(found, list(files)))
+                spurious[name] += len(found) - matches
+                for group in ("all", f"ground: {setting}", f"{leaves} a palm leaf"):
+                    right.setdefault((name, group), []).append(len(found) == len(files) == matches)
+    for (name, group), hits in sorted(right.items()):
+        print(f"{name:17} composed, {group:20} {proportion(sum(hits), len(hits))}")
+    print("findings that match no piece:", spurious)
 
 
 def measure_speed() -> None:

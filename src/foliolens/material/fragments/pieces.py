@@ -17,6 +17,9 @@ MAX_FURNITURE_SHARE = 0.1
 """Of the frame. Anything larger that looks more like surface than not is a piece."""
 MAX_FURNITURE_AROUND = 0.25
 """Share of a piece's rim; more makes it a patch on a chart or the blank part of a label."""
+TOUCHING_FURNITURE = 0.03
+SURE_BESIDE_FURNITURE = 0.95
+"""What touches a ruler is more often its other end than a piece."""
 CLOSE_UP_SHARE = 0.7
 """Of each side of the frame. A surface that reaches them all so far is one, whatever gaps cross it."""
 
@@ -61,9 +64,11 @@ def separate_pieces(surface: Mask, survey: Survey) -> list[Fragment]:
 
 def _is_furniture(filled: Pixels, own: Mask, window: Box, survey: Survey) -> bool:
     rim = cv2.dilate(filled, _square(CRUMB_REACH)) > filled
-    furnished = np.count_nonzero(survey.furniture[window.slices] & rim) > MAX_FURNITURE_AROUND * rim.sum()
+    furnished = np.count_nonzero(survey.furniture[window.slices] & rim) / max(np.count_nonzero(rim), 1)
+    needed = SURE_BESIDE_FURNITURE if furnished > TOUCHING_FURNITURE else SURE_PIECE
     is_small = np.count_nonzero(own) < MAX_FURNITURE_SHARE * survey.surface.size
-    return bool(is_small and (furnished or np.median(survey.surface[window.slices][own]) < SURE_PIECE))
+    is_doubtful = np.median(survey.surface[window.slices][own]) < needed
+    return bool(is_small and (furnished > MAX_FURNITURE_AROUND or is_doubtful))
 
 
 def _on_page(box: Box, survey: Survey) -> Box:

@@ -26,11 +26,15 @@ BLANK_DEVIATION = 1.5
 MIN_SHARE_OF_FRAME = 0.0006
 """Anything smaller is dust."""
 SURE_PIECE = 0.86
-"""The typical answer over a piece. Networks gave up to 0.73 on furniture of kinds that they had never seen."""
+"""The typical answer over a piece. Furniture of a kind that the network never saw got up to 0.73."""
 SURE_CLOSE_UP = 0.96
-"""The same from close up, where nearly all true pieces got 0.97 or more, and loose furniture up to 0.95."""
+"""The same from close up, where everything looks more like surface."""
+ANYTHING = 0.3
+"""Low, so that a thin strip or a pale label is looked at whole."""
 MAX_DOUBTFUL_SHARE = 0.03
 MAX_CLOSE_LOOKS = 24
+CLOSE_UP_PERCENTILE = 30
+"""Allows for the rim of ground that an object's shape takes in."""
 CLOSE_UP_AREA = 4000
 CLOSE_UP_MARGIN = 24
 EDGE_MARGIN = 12
@@ -73,14 +77,14 @@ def survey_of(picture: Picture, network: Network | None = None) -> Survey:
 def _doubtful_objects(surface: Chances, furniture: Chances) -> list[tuple[Box, Mask]]:
     """Small things clear of the frame's edge, likeliest first. From afar, a strip is much like a ruler."""
     rows, columns = surface.shape
-    _, objects, stats, _ = cv2.connectedComponentsWithStats((surface + furniture > 0.55).astype(np.uint8))
+    _, objects, stats, _ = cv2.connectedComponentsWithStats((surface + furniture > ANYTHING).astype(np.uint8))
     doubtful = []
     for index, (x, y, w, h, area) in enumerate(stats.tolist()[1:], start=1):
         is_clear = min(x, y, columns - x - w, rows - y - h) > EDGE_MARGIN
         if is_clear and MIN_SHARE_OF_FRAME < area / surface.size < MAX_DOUBTFUL_SHARE:
             window = widened(Box(x, y, w, h), CLOSE_UP_MARGIN).clipped(columns, rows)
             shape = objects[window.slices] == index
-            if (chance := float(surface[window.slices][shape].mean())) < SURE_CLOSE_UP:
+            if (chance := float(np.median(surface[window.slices][shape]))) < SURE_CLOSE_UP:
                 doubtful.append((chance, window, shape))
     return [(window, shape) for _, window, shape in sorted(doubtful, key=lambda found: -found[0])]
 
@@ -89,7 +93,7 @@ def _surface_close_up(network: Network, pixels: Pixels, shape: Mask) -> float:
     zoom = float(np.clip(math.sqrt(CLOSE_UP_AREA / np.count_nonzero(shape)), 0.8, 2.5))
     width, height = (_network_length(zoom * length) for length in shape.shape[::-1])
     answer = _ask(network, _resized(pixels, width, height), mirrored=False)
-    return float(cv2.resize(answer, shape.shape[::-1])[shape][:, 0].mean())
+    return float(np.percentile(cv2.resize(answer, shape.shape[::-1])[shape][:, 0], CLOSE_UP_PERCENTILE))
 
 
 def _ask(network: Network, view: Pixels, *, mirrored: bool) -> Chances:
