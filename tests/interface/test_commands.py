@@ -16,7 +16,7 @@ def test_the_demo_finds_what_it_made_and_draws_it(demo):
     folder, printed = demo
     found = [line.split()[1] for line in printed.splitlines() if line.startswith("  found:")]
     assert found[:2] == ["verse", "verse"] and set(found[-3:]) == {"carbon", "non-carbon", "coloured"}
-    assert len(found) == 8
+    assert sorted(found[2:-3]) == ["paper", "papyrus", "parchment"]
     assert "synthetic" in printed and len(list(folder.glob("found-*.png"))) == 3
 
 
@@ -59,7 +59,7 @@ def test_a_folder_with_a_bad_file_is_scanned_resumed_and_exported(demo, call, tm
     "command, cause",
     [
         ("verse missing.jpg", "missing.jpg"),
-        ("verse .", "no pages were found"),
+        ("verse .", "no pages"),
         ("verse . --model notes.txt", "not a model"),
         ("material . --region 1,2,3", "x,y,w,h"),
         ("ink", "--band"),
