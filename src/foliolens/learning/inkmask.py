@@ -70,7 +70,8 @@ def _add_broad_strokes(chances: Chances, pixels: Pixels, reduction: int, network
 def _broad_strokes(coarse: Mask, fine: Mask, grey: Pixels) -> Mask:
     """The shapes of a reduced view that are broad and evenly dark, and bear no finer writing themselves."""
     ink = coarse.astype(np.uint8)
-    count, shapes = cv2.connectedComponents(ink)
+    count, labels = cv2.connectedComponents(ink)
+    shapes = np.asarray(labels, np.int32)
 
     def mean(values: NDArray[Any], where: Mask) -> NDArray[np.float64]:
         totals = np.bincount(shapes[where], values[where], count)

@@ -64,7 +64,7 @@ def separate_pieces(surface: Mask, survey: Survey) -> list[Fragment]:
 
 def _is_furniture(filled: Pixels, own: Mask, window: Box, survey: Survey) -> bool:
     rim = cv2.dilate(filled, _square(CRUMB_REACH)) > filled
-    furnished = np.count_nonzero(survey.furniture[window.slices] & rim) / max(np.count_nonzero(rim), 1)
+    furnished = float(survey.furniture[window.slices][rim].mean()) if rim.any() else 0.0
     needed = SURE_BESIDE_FURNITURE if furnished > TOUCHING_FURNITURE else SURE_PIECE
     is_small = np.count_nonzero(own) < MAX_FURNITURE_SHARE * survey.surface.size
     is_doubtful = np.median(survey.surface[window.slices][own]) < needed
