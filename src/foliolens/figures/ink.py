@@ -10,6 +10,7 @@ from matplotlib.patches import Patch, Rectangle
 from numpy.typing import NDArray
 
 from foliolens.evidence.ink import Comparison, InkEvidence, OpacityPoint
+from foliolens.figures.text import literal
 from foliolens.findings import Box, Finding, PageResult
 from foliolens.imaging.capture import INFRARED_FROM_NM, Capture
 from foliolens.imaging.picture import Pixels
@@ -34,16 +35,17 @@ def draw(result: PageResult[InkEvidence], subject: Capture, options: InkOptions)
         return ink_published.draw(result, subject, options)
     scene = open_scene(subject, options, options.region)
     findings = result.findings
-    names = [f"{number}. {_plain(finding.label)}" for number, finding in enumerate(findings, 1)]
+    names = [f"{number}. {literal(finding.label)}" for number, finding in enumerate(findings, 1)]
     figure = Figure(figsize=(14, 8.5), layout="constrained")
     figure.suptitle(
         f"{result.source}: {', '.join(f.label for f in findings) or 'no ink found'}", parse_math=False
     )
     rows = figure.add_gridspec(2, 1, height_ratios=(1.25, 1))
-    plain, infrared, mapped = rows[0].subgridspec(1, 3).subplots()
+    above, below = rows[0].subgridspec(1, 3), rows[1].subgridspec(1, 2)
+    plain, infrared, mapped = (figure.add_subplot(place) for place in (above[0], above[1], above[2]))
     _draw_pictures(plain, infrared, scene)
     _draw_map(mapped, scene, map_inks(findings, scene, subject, options), names)
-    curves, verdicts = rows[1].subgridspec(1, 2).subplots()
+    curves, verdicts = figure.add_subplot(below[0]), figure.add_subplot(below[1])
     _draw_curves(curves, [finding.evidence for finding in findings], names)
     if any(finding.evidence.ranking for finding in findings):
         _draw_posteriors(verdicts, findings)
@@ -69,11 +71,6 @@ def draw_comparison(comparison: Comparison, capture: Capture, options: InkOption
 
 def _colour(index: int) -> str:
     return INK_COLOURS[index % len(INK_COLOURS)]
-
-
-def _plain(label: str) -> str:
-    """Matplotlib would read a user's dollar signs as mathematics."""
-    return label.replace("$", r"\$")
 
 
 def _show(axes: Axes, picture: Pixels, scene: Scene, title: str) -> None:
@@ -154,7 +151,7 @@ def _draw_ratios(axes: Axes, findings: Sequence[Finding[InkEvidence]], names: Se
 
 def _draw_posteriors(axes: Axes, findings: Sequence[Finding[InkEvidence]]) -> None:
     bars = [
-        (_plain(candidate.label), candidate.posterior, _colour(index))
+        (literal(candidate.label), candidate.posterior, _colour(index))
         for index, finding in enumerate(findings)
         for candidate in finding.evidence.ranking[: max(2, 2 * _MOST_CANDIDATES // len(findings))]
     ]
