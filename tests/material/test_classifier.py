@@ -37,7 +37,7 @@ def classifier():
     return fit_classifier(specimens(np.random.default_rng(0), 120))
 
 
-def test_the_writing_can_withhold_an_answer_but_never_names_the_support(classifier):
+def test_the_writing_can_withhold_an_answer_but_never_overrules_the_surface(classifier):
     rng = np.random.default_rng(1)
     agreeing, contrary = (classifier.classify(FRAGMENT, described(rng, -0.5, view, 0)) for view in (-1, 1.5))
     assert agreeing.label == "hair"

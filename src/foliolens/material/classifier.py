@@ -1,7 +1,7 @@
 """From a fragment's description to its support, or to the reason why there is no answer.
 
-The bare surface proposes the label. The view with the writing left in can make that answer surer or withhold
-it, but never names another: script and layout follow the material only most of the time.
+The bare surface proposes the label. The view with the writing left in can make that answer surer, tip a near
+tie, or withhold the answer, but never overrules: script and layout follow the material only most of the time.
 """
 
 from dataclasses import dataclass
@@ -18,6 +18,8 @@ from foliolens.material.fragments import Fragment
 from foliolens.material.surface import Floats
 
 NEIGHBOURS = 3
+NEAR_TIE = 0.5
+"""The surface alone must find the answer at least this likely, as a share of its own first choice."""
 FIBROUS = "papyrus"
 UNFAMILIAR = "unlike any surface that the model was trained on"
 
@@ -40,10 +42,13 @@ class KnownLooks:
     mean: Floats
     spread: Floats
     looks: Floats
+    ignored: Floats
+    """Orthonormal rows: the directions in which tilt, scale and script move a look."""
 
     def distance(self, description: Description) -> float:
         """Root mean square, to the nearest few."""
         offsets = self.looks - (description.look - self.mean) / self.spread
+        offsets -= (offsets @ self.ignored.T) @ self.ignored
         return float(np.sort(np.sqrt(np.square(offsets).mean(axis=1)))[:NEIGHBOURS].mean())
 
 
@@ -82,6 +87,10 @@ class Calibration:
     def chances(self, surface: Floats, view: Floats) -> Floats:
         return softmax(self.surface_gain * surface + self.view_gain * view)
 
+    def surface_agrees(self, surface: Floats, view: Floats) -> bool:
+        alone = softmax(self.surface_gain * surface)
+        return bool(alone[self.chances(surface, view).argmax()] >= NEAR_TIE * alone.max())
+
 
 @dataclass(frozen=True)
 class Classifier:
@@ -115,7 +124,7 @@ class Classifier:
         if votes.distance > self.calibration.farthest:
             return UNFAMILIAR
         proposed, (first, second) = self.labels[votes.surface.argmax()], ranking[:2]
-        if proposed != first.label:
+        if not self.calibration.surface_agrees(votes.surface, votes.view):
             return (
                 f"the bare surface suggests {proposed}, but its look with the writing suggests {first.label}"
             )
@@ -133,7 +142,7 @@ def softmax(logits: Floats) -> Floats:
 def to_model(classifier: Classifier, network: NDArray[np.uint8], **metadata: Any) -> Model:
     voters = classifier.voters
     arrays = {
-        f"{part}.{name}": array.astype(np.float16 if name == "looks" else np.float32)
+        f"{part}.{name}": array.astype(np.float16 if name in ("looks", "ignored") else np.float32)
         for part in ("surface", "view", "known")
         for name, array in vars(getattr(voters, part)).items()
     }
@@ -146,5 +155,5 @@ def classifier_of(model: Model) -> Classifier:
         return [model.arrays[f"{part}.{name}"].astype(np.float32) for name in names]
 
     surface, view = (Head(*stored(part, "weights", "bias")) for part in ("surface", "view"))
-    voters = Voters(surface, view, KnownLooks(*stored("known", "mean", "spread", "looks")))
+    voters = Voters(surface, view, KnownLooks(*stored("known", "mean", "spread", "looks", "ignored")))
     return Classifier(tuple(model.metadata["labels"]), voters, Calibration(**model.metadata["calibration"]))

@@ -33,7 +33,7 @@ class Description:
     shares: Floats
     """How much of each sample was bare."""
     views: Floats
-    """A row of the network's features for each of a few places, ink and all."""
+    """A row of the network's features for each of a few places, ink and all; the last is an overview."""
     fibre_degrees: float
 
     @property

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -21,7 +21,9 @@ SURFACE_PENALTY, VIEW_PENALTY = 0.15, 0.3
 SPECTRAL_WEIGHT = 3.0
 SAMPLE_SCATTER = 0.5
 """Samples are drawn this far from their fragment's mean, since only their mean vote is ever judged."""
-FAMILIAR_PERCENTILE = 97.5
+FAMILIAR_PERCENTILE = 98
+_MOST_IGNORED = 32
+_CHANGES_FOR_EACH_IGNORED = 8
 _GAINS = np.geomspace(1, 30, 36)
 _VIEW_SHARES = (0.0, 0.25, 0.5, 0.75, 1.0)  # Of the surface's gain.
 _LEAST_SCORES = (0.65, 0.7, 0.75, 0.8, 0.85, 0.9)
@@ -56,13 +58,25 @@ def _fit_voters(specimens: Sequence[Specimen], labels: Sequence[str]) -> Voters:
     views = [np.vstack([one.views for one in specimen.descriptions]) for specimen in specimens]
     emphasis = np.ones(textures[0].shape[1], np.float32)
     emphasis[-SPECTRAL_FEATURES:] = SPECTRAL_WEIGHT
-    looks = np.array([specimen.plain.look for specimen in specimens])
-    mean, spread = looks.mean(axis=0), _spread(np.vstack([specimen.plain.looks for specimen in specimens]))
     return Voters(
         _ridge(textures, shares, truth, SURFACE_PENALTY, emphasis),
         _ridge(views, [np.ones(len(rows), np.float32) for rows in views], truth, VIEW_PENALTY),
-        KnownLooks(mean, spread, (looks - mean) / spread),
+        _known_looks(specimens),
     )
+
+
+def _known_looks(specimens: Sequence[Specimen]) -> KnownLooks:
+    looks = np.array([one.plain.look for one in specimens])
+    mean, spread = looks.mean(axis=0), _spread(np.vstack([one.plain.looks for one in specimens]))
+    changes = [
+        (look - one.plain.look) / spread
+        for one in specimens
+        if one.disguised
+        for look in one.disguised.looks[:-1]
+    ]
+    count = min(len(changes) // _CHANGES_FOR_EACH_IGNORED, _MOST_IGNORED)
+    ignored = np.linalg.svd(changes, full_matrices=False).Vh[:count] if count else looks[:0]
+    return KnownLooks(mean, spread, (looks - mean) / spread, ignored)
 
 
 def _ridge(
@@ -117,11 +131,13 @@ def _calibrate(labelled: Sequence[int], votes: Sequence[Votes]) -> Calibration:
         product(_GAINS, _VIEW_SHARES),
         key=lambda pair: _log_loss(softmax(pair[0] * (surface + pair[1] * view)), truth),
     )
-    chances = softmax(gain * (surface + share * view))
-    best = chances.argmax(axis=1)
-    offered = (best == surface.argmax(axis=1)) & (distances <= farthest)
-    least_score = _least_score(chances.max(axis=1)[offered], (best == truth)[offered])
-    return Calibration(float(gain), float(gain * share), least_score, farthest)
+    calibration = Calibration(float(gain), float(gain * share), 0.0, farthest)
+    chances = calibration.chances(surface, view)
+    offered = [
+        one.distance <= farthest and calibration.surface_agrees(one.surface, one.view) for one in votes
+    ]
+    right = chances.argmax(axis=1) == truth
+    return replace(calibration, least_score=_least_score(chances.max(axis=1)[offered], right[offered]))
 
 
 def _log_loss(chances: Floats, truth: NDArray[np.intp]) -> float:

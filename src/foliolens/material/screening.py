@@ -13,7 +13,7 @@ LEAST_SHARPNESS = 0.45
 """99% of the training photographs lie above; all of them lie below after a Gaussian blur of 3 pixels."""
 LEAST_SOFT_SIDE = 480
 """Pixels that must remain when a soft or enlarged photograph is reduced until it is sharp."""
-_TWO_TONE_SHARE = 0.8
+_TWO_TONE_SHARE = 0.5
 _TONE_TOLERANCE = 3  # Grey levels: what JPEG adds to a flat area.
 
 TOO_SMALL = f"too small to show texture: under {LEAST_SIDE} by {LEAST_SIDE} pixels"
