@@ -14,7 +14,7 @@ def call():
 
     def run(*arguments, cwd=None):
         words = [str(argument) for argument in arguments]
-        return subprocess.run(words, cwd=cwd, env=ENVIRONMENT, capture_output=True, text=True, check=False)
+        return subprocess.run(words, cwd=cwd, env=ENVIRONMENT, capture_output=True, text=True, timeout=300)
 
     return run
 

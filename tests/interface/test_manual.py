@@ -23,7 +23,11 @@ def name(page):
 def test_the_examples_run(page, demo, call, tmp_path):
     shutil.copytree(demo[0], tmp_path / "foliolens-demo")
     for language, program in (("sh", ("bash", "-e")), ("python", (sys.executable,))):
-        ended = call(*program, "-c", "\n".join(blocks(page, language)), cwd=tmp_path)
+        script = "\n".join(blocks(page, language))
+        assert not re.search("://|loc:", script), (
+            "an example that needs the network must not be marked to run"
+        )
+        ended = call(*program, "-c", script, cwd=tmp_path)
         assert ended.returncode == 0, ended.stderr
 
 

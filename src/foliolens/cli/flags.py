@@ -29,7 +29,7 @@ BandFlag = Annotated[
 ]
 WhiteFlag = Annotated[Path | None, Option(metavar="CAPTURE", help="A capture of a white reference.")]
 DarkFlag = Annotated[Path | None, Option(metavar="CAPTURE", help="A capture with the light off.")]
-MaskFlag = Annotated[Path | None, Option(metavar="FILE", help="An ink mask to use; black is ink.")]
+MaskFlag = Annotated[Path | None, Option(metavar="FILE", help="Your own ink mask: black on white.")]
 WavelengthsFlag = Annotated[
     str | None,
     Option(metavar="LIST", help="The bands, where the files do not say: 445,924 or VIS,IR or 400:720:10."),
