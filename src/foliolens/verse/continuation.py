@@ -17,6 +17,8 @@ _LEAST_STROKES = 5
 """A row of type crosses this many strokes; a rule or a speck does not."""
 _TYPE_LINES, _RUNNING_HEAD_LINES = 0.3, 1.3
 """Rows of type, in lines: the least that is print, and the most that is only a running head."""
+_GAP_SHARE = 0.9
+"""Of a block's width: a wider gap may hold a whole column."""
 _FOOT_SHARE, _HEAD_SHARE = 0.75, 0.35
 _LEVEL_LINES, _OFF_CENTRE_SHARE, _RULE_SHARE = 1.5, 0.15, 0.6
 
@@ -27,7 +29,7 @@ def find_continuations(ink: Pixels, blocks: Sequence[Box], pitch: float) -> dict
     from_the_top = sorted(enumerate(blocks), key=lambda item: item[1].y)
     for index, block in enumerate(blocks):
         for other, following in from_the_top:
-            next_column = -pitch < following.x - block.right < max(block.w, following.w)
+            next_column = -pitch < following.x - block.right < _GAP_SHARE * max(block.w, following.w)
             if next_column and other not in links.values() and _runs_on(ink, block, following, pitch):
                 links[index] = other
                 break
