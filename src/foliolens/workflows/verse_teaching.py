@@ -167,7 +167,9 @@ def _notes(pages: Sequence[ExaminedPage]) -> list[str]:
             "from the same recipe that never saw its title."
         )
     if count := sum(bool(page.warnings) for page in pages):
-        notes.append(f"{count} pages had a warning, such as print too small to judge. They are counted.")
+        notes.append(
+            f"Pages with a warning, such as print too small to judge, are counted; there were {count}."
+        )
     return notes
 
 
