@@ -16,9 +16,9 @@ from foliolens.sources.labels import read_examples
 from foliolens.verse.published.classifiers import CLASSIFIERS
 from foliolens.verse.published.detector import Variant
 from foliolens.verse.published.features import BLURS
+from foliolens.workflows.labelled_pages import describe_each
 from foliolens.workflows.material_published import training as material
 from foliolens.workflows.material_scoring import TWO_SUPPORTS
-from foliolens.workflows.published_examples import describe_each
 from foliolens.workflows.verse_published import training as verse
 from foliolens.workflows.verse_published.pages import DescribedPage, describe_page
 

@@ -14,7 +14,7 @@ from foliolens.learning.models import shipped_model
 from foliolens.sources.labels import read_examples
 from foliolens.synthetic.fragments import plate
 from foliolens.synthetic.supports import SUPPORTS
-from foliolens.workflows.published_examples import fingerprints
+from foliolens.workflows.labelled_pages import fingerprints
 
 
 @pytest.fixture(scope="module")

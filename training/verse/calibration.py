@@ -13,7 +13,7 @@ from foliolens.sources.opening import open_page
 from foliolens.verse.candidates import Candidate, Networks
 from foliolens.verse.finder import SCORER_NAMES, examine_page
 from foliolens.verse.scoring import Scorer
-from foliolens.workflows.published_examples import fingerprints
+from foliolens.workflows.labelled_pages import fingerprints
 
 THRESHOLD = 0.5
 """A finding is reported where it is likelier right than wrong."""

@@ -31,7 +31,7 @@ from foliolens.sources.examples import Example
 from foliolens.sources.multiband.spectra import holds_spectra
 from foliolens.sources.refs import PageRef
 from foliolens.workflows.ink_input import open_mask, open_scene
-from foliolens.workflows.published_examples import describe_each, fingerprints, folds_of
+from foliolens.workflows.labelled_pages import describe_each, fingerprints, folds_of
 
 NEEDS_LIBRARY = (
     "the published ink method compares a capture with reference inks. Build a library from your labelled "

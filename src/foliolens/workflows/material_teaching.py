@@ -21,15 +21,15 @@ from foliolens.material.fragments import Fragment
 from foliolens.material.identifier import fragments_in, without_texture
 from foliolens.material.screening import NoTextureError
 from foliolens.sources.examples import Example
-from foliolens.workflows.material_input import open_subject, read_ink_mask
-from foliolens.workflows.material_scoring import score_answers
-from foliolens.workflows.published_examples import (
+from foliolens.workflows.labelled_pages import (
     describe_each,
     fingerprints,
     folds_of,
     left_out_note,
     unseen_by,
 )
+from foliolens.workflows.material_input import open_subject, read_ink_mask
+from foliolens.workflows.material_scoring import score_answers
 
 TITLE = "Material, default method"
 _BY_FOLD = (

@@ -12,7 +12,7 @@ from foliolens.sources.opening import open_page
 from foliolens.verse.candidates import Candidate
 from foliolens.verse.finder import SHIPPED, VerseFinder, as_findings, examine_page
 from foliolens.verse.scoring import Scorer
-from foliolens.workflows.published_examples import describe_each, fingerprints, folds_of
+from foliolens.workflows.labelled_pages import describe_each, fingerprints, folds_of
 from foliolens.workflows.verse_scoring import (
     ReadPage,
     has_boxes,

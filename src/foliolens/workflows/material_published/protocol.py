@@ -12,8 +12,8 @@ from foliolens.learning.metrics import Estimate, confusion, proportion
 from foliolens.learning.reports import Cell, Table
 from foliolens.material.options import FeatureVector
 from foliolens.material.published.identifier import FEATURE_VECTORS
+from foliolens.workflows.labelled_pages import folds_of
 from foliolens.workflows.material_published.photographs import LabelledFragment, build_dictionary, sampled
-from foliolens.workflows.published_examples import folds_of
 
 LEAVE_ONE_OUT, BY_COLLECTION = "leave one out", "by collection"
 

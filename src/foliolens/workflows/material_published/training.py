@@ -22,6 +22,13 @@ from foliolens.material.published.identifier import (
 )
 from foliolens.material.published.surface import Sampling
 from foliolens.sources.examples import Example
+from foliolens.workflows.labelled_pages import (
+    describe_each,
+    fingerprints,
+    folds_of,
+    left_out_note,
+    unseen_by,
+)
 from foliolens.workflows.material_published.photographs import (
     LabelledFragment,
     build_dictionary,
@@ -31,13 +38,6 @@ from foliolens.workflows.material_published.photographs import (
 from foliolens.workflows.material_published.protocol import cross_validate, held_out_findings, protocol_tables
 from foliolens.workflows.material_published.reading import SHIPPED
 from foliolens.workflows.material_scoring import score_answers
-from foliolens.workflows.published_examples import (
-    describe_each,
-    fingerprints,
-    folds_of,
-    left_out_note,
-    unseen_by,
-)
 
 _BY_FOLD = (
     "The dictionary was rebuilt for each fold from all the table's labels, so no fragment is matched with "

@@ -10,7 +10,7 @@ from foliolens.learning.metrics import Estimate, proportion
 from foliolens.learning.reports import Cell, Table
 from foliolens.verse.published.classifiers import CLASSIFIERS
 from foliolens.verse.published.detector import Variant
-from foliolens.workflows.published_examples import folds_of
+from foliolens.workflows.labelled_pages import folds_of
 from foliolens.workflows.verse_published.pages import DescribedPage, known_snippets
 
 PAPER_FOLDS = 10

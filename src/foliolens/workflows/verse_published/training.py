@@ -13,7 +13,7 @@ from foliolens.sources.examples import Example
 from foliolens.verse.options import VerseOptions
 from foliolens.verse.published.classifiers import CLASSIFIERS
 from foliolens.verse.published.detector import Detector, Variant, from_model, to_model
-from foliolens.workflows.published_examples import (
+from foliolens.workflows.labelled_pages import (
     describe_each,
     fingerprints,
     folds_of,

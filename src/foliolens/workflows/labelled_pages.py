@@ -1,4 +1,4 @@
-"""What the published verse and material methods share in training and evaluating."""
+"""What all analyses share in training and evaluating: reading examples, folds, and what a model has seen."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
