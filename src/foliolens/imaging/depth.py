@@ -29,7 +29,7 @@ def to_8_bit(samples: NDArray[Any]) -> NDArray[np.uint8]:
     gain = 255 / (_nominal_white(float(white - black)))
     flat = np.ascontiguousarray(samples).reshape(len(samples), -1)
     scaled = cv2.addWeighted(flat, gain, flat, 0.0, float(-black * gain), dtype=cv2.CV_8U)
-    return np.asarray(scaled).reshape(samples.shape)
+    return np.asarray(scaled, np.uint8).reshape(samples.shape)
 
 
 def _nominal_white(brightest: float) -> float:

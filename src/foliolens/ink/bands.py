@@ -150,7 +150,8 @@ def _measured(samples: Samples) -> Mask:
     cube = np.atleast_3d(samples)
     valid = np.isfinite(cube).all(axis=2) if samples.dtype.kind == "f" else np.ones(cube.shape[:2], np.bool_)
     if any(not edge.any() for edge in (cube[0], cube[-1], cube[:, 0], cube[:, -1])):
-        for lines, filled in ((valid, cube.any(axis=(1, 2))), (valid.T, cube.any(axis=(0, 2)))):
+        for lines, axes in ((valid, (1, 2)), (valid.T, (0, 2))):
+            filled = np.asarray(cube.any(axis=axes))
             lines[: filled.argmax()] = False
             lines[len(filled) - filled[::-1].argmax() :] = False
     return np.asarray(valid)

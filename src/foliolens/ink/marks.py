@@ -160,7 +160,7 @@ def _standing_out(opacity: Plane, wanted: Mask, bare: Mask, width: float) -> Mas
     marks = np.asarray(seeded[labels])
     if not marks.any():
         return nothing
-    density = -np.log(max(1 - np.percentile(survey(opacity, marks), 80), 0.01))
+    density = -np.log(max(1 - float(np.percentile(survey(opacity, marks), 80)), 0.01))
     unmistakable = density > min(max(_DENSE_GRAIN_MULTIPLE * grain, _DENSE), _PALE_GRAIN_MULTIPLE * grain)
     broad = width > 16 and density > _DENSE / 2 and marks.sum() > 0.2 * wanted.sum()
     words = 1 if density > 1.25 * _DENSE_GRAIN_MULTIPLE * grain else 5

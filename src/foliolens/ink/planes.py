@@ -6,7 +6,8 @@ from numpy.typing import NDArray
 
 from foliolens.imaging.picture import Mask, Samples
 
-Plane = NDArray[np.float32]
+Plane = NDArray[np.floating]
+"""Held as float32."""
 Labels = NDArray[np.int32]
 
 _SURVEY_PIXELS = 50_000
@@ -58,7 +59,7 @@ def shrunk(mask: Mask, pixels: float) -> Mask:
 def depth(mask: Mask) -> Plane:
     """Each pixel's distance from the nearest one outside the mask."""
     distance = cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, 3)
-    return np.minimum(distance, max(mask.shape), dtype=np.float32)
+    return np.asarray(np.minimum(distance, max(mask.shape)), np.float32)
 
 
 def components(mask: Mask) -> tuple[Labels, int]:
@@ -79,7 +80,7 @@ def survey(plane: Plane, where: Mask | None = None) -> Plane:
 def normalised(plane: Plane) -> Plane:
     """Scaled so that the bright parts are 1 whatever the exposure, and kept above zero for logarithms."""
     bright = float(np.percentile(survey(plane), 98))
-    return np.maximum(plane / np.float32(bright if bright > 0 else 1), np.float32(0.004))
+    return np.asarray(np.maximum(plane / np.float32(bright if bright > 0 else 1), np.float32(0.004)))
 
 
 class Infill:

@@ -78,7 +78,8 @@ class Library:
 
         def log_density(fitted: _Distributions) -> Floats:
             offsets = np.einsum("nij,nj->ni", fitted.whitenings[at], curves - fitted.means[at])
-            return fitted.log_scales[at] - power * np.log1p((offsets**2).sum(axis=1) / _DEGREES_OF_FREEDOM)
+            falloff = power * np.log1p((offsets**2).sum(axis=1) / _DEGREES_OF_FREEDOM)
+            return np.asarray(fitted.log_scales[at] - falloff)
 
         return np.transpose([np.logaddexp.reduce(list(map(log_density, ink))) for ink in self._fitted[key]])
 

@@ -114,7 +114,7 @@ def _measured_by_all(bands: list[Registered]) -> Mask:
 
 def _glare(frame: Frame) -> Mask:
     """Small patches that are clipped in every colour. Where much is clipped, it is the support."""
-    white = np.all(frame.clipped, axis=0)
+    white: Mask = np.all(frame.clipped, axis=0)
     if not white.any() or white.mean() > _MOST_GLARE_SHARE:
         return np.zeros_like(white)
     return grown(shrunk(white, 1), 4)

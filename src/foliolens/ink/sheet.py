@@ -168,9 +168,8 @@ def _lighting(brightness: Plane, support: Mask) -> Plane:
     rows, columns = (axis[::7] for axis in np.nonzero(support))
     terms = np.stack([rows, columns, np.ones(len(rows))], axis=1)
     down, across, _ = np.linalg.lstsq(terms, brightness[rows, columns])[0]
-    return np.add.outer(
-        down * np.arange(len(support)), across * np.arange(support.shape[1]), dtype=np.float32
-    )
+    ramps = down * np.arange(len(support)), across * np.arange(support.shape[1])
+    return np.asarray(np.add.outer(*ramps, dtype=np.float32))
 
 
 def _like_background(visible: Plane, infrared: Plane, background: Mask, rim: Mask) -> Mask:

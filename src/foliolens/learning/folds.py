@@ -12,7 +12,7 @@ from foliolens.errors import UsageError
 def group_folds(
     groups: Sequence[str], labels: Sequence[str], given: Sequence[int | None] = (), count: int = 5
 ) -> NDArray[np.int64]:
-    """A fold number for each item: the table's own where every row has one, else up to `count` balanced ones."""
+    """A fold for each item: the table's own where every row has one, else up to `count` balanced ones."""
     if len(given) and None not in given:
         fold_of: dict[str, int | None] = {}
         for group, fold in zip(groups, given, strict=True):

@@ -50,7 +50,7 @@ class Disguiser:
         grey = sampler.grey(box, sampler.scale)
         surface = sampler.fragment.mask(box, grey.shape)
         if scripts and rng.random() < _OVERWRITTEN_SHARE:
-            grey = write_over(grey, scripts[rng.integers(len(scripts))])
+            grey = write_over(grey, scripts[int(rng.integers(len(scripts)))])
         if rng.random() < _TURNED_SHARE:
             grey, surface = _turned(grey, surface, rng.uniform(0, 90))
         return Sample(box, WIDE, grey, surface, find_ink(grey))

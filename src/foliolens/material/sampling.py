@@ -129,7 +129,7 @@ def _even_centres(points: NDArray[np.intp], count: int) -> NDArray[np.float64]:
     for _ in range(_LLOYD_STEPS):
         nearest = distances(centres).argmin(axis=1)
         centres = np.array([points[nearest == part].mean(axis=0) for part in np.unique(nearest)])
-    return centres
+    return np.asarray(centres)
 
 
 def _resized(pixels: Pixels, width: float, height: float) -> Pixels:

@@ -46,7 +46,7 @@ def two_tone_share(sampler: Sampler) -> float:
     grey = whole[::step, ::step]
     extreme = (grey <= _TONE_TOLERANCE) | (grey >= 255 - _TONE_TOLERANCE)
     surface = sampler.fragment.mask(None, grey.shape)
-    return np.count_nonzero(extreme & surface) / max(np.count_nonzero(surface), 1)
+    return int(np.count_nonzero(extreme & surface)) / max(int(np.count_nonzero(surface)), 1)
 
 
 def sharpness(sampler: Sampler) -> float:

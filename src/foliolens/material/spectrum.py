@@ -30,7 +30,7 @@ def spectral_features(power: Floats) -> Floats:
     ring, amplitude = np.digitize(radius, RING_EDGES).ravel(), np.sqrt(power).ravel()
 
     def by_ring(values: NDArray[np.floating]) -> NDArray[np.floating]:
-        return np.bincount(ring, values.ravel())[1:-1]
+        return np.asarray(np.bincount(ring, values.ravel())[1:-1], np.float64)
 
     total = by_ring(amplitude)
     moments = [

@@ -53,11 +53,11 @@ def widen(mask: Mask, margin: int = INK_MARGIN) -> Mask:
 
 
 def log_brightness(grey: Pixels) -> Floats:
-    return np.log(grey + np.float32(_DARK_OFFSET))
+    return np.asarray(np.log(grey + np.float32(_DARK_OFFSET)))
 
 
 def from_log_brightness(brightness: Floats) -> Pixels:
-    return np.clip(np.rint(np.exp(brightness) - _DARK_OFFSET), 0, 255).astype(np.uint8)
+    return np.asarray(np.clip(np.rint(np.exp(brightness) - _DARK_OFFSET), 0, 255), np.uint8)
 
 
 def lighting(brightness: Floats, seen: Mask) -> Floats:
@@ -65,7 +65,8 @@ def lighting(brightness: Floats, seen: Mask) -> Floats:
     weight = seen + np.float32(1e-4)
     rows, columns = seen.shape
     reduced = (max(columns // 4, 1), max(rows // 4, 1))
-    small = cv2.resize(np.dstack([brightness * weight, weight]), reduced, interpolation=cv2.INTER_AREA)
+    weighted = np.stack([brightness * weight, weight], axis=2, dtype=np.float32)
+    small = cv2.resize(weighted, reduced, interpolation=cv2.INTER_AREA)
     sums = cv2.GaussianBlur(small, (0, 0), LIGHTING_SIGMA / 4)
     return np.asarray(cv2.resize(sums[..., 0] / sums[..., 1], (columns, rows)), np.float32)
 

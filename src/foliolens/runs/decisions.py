@@ -111,7 +111,7 @@ class DecisionLog:
     def __init__(self, run: Run) -> None:
         self._run = run
         self._path = run.folder / FILE_NAME
-        self._finding_type = Finding[EVIDENCE_TYPES[run.settings.analysis]]  # type: ignore[valid-type]
+        self._finding_type = Finding[EVIDENCE_TYPES[run.settings.analysis]]  # type: ignore[valid-type, name-defined]
         self._on_disk = has_decisions(run)
         self._connection = self._connect(self._path if self._on_disk else ":memory:")
 
