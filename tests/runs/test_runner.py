@@ -119,6 +119,17 @@ def test_results_come_while_an_endless_or_stalled_source_is_still_listing():
     assert next(listed) < 5000
 
 
+def test_one_worker_lasts_through_a_long_run():
+    results = run_pages(numbered(10), ScriptedJob(seconds=0.4), RunOptions(jobs=1))
+    children = [{child.pid for child in psutil.Process().children()} for _ in results]
+    assert children[-1] <= children[0]
+
+
+def test_an_old_worker_is_replaced_without_losing_a_page(monkeypatch):
+    monkeypatch.setattr("foliolens.runs.crew.WORKER_LIFE_SECONDS", 0)
+    assert [result.status for result in scan(numbered(3))] == ["ok"] * 3
+
+
 def test_a_name_that_is_not_unicode_fails_alone(tmp_path):
     scan(pages("caf\udce9", "b"), run=tmp_path)
     assert [result.status for result in stored(tmp_path)] == ["error", "ok"]

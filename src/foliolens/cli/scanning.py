@@ -2,8 +2,10 @@
 
 import signal
 import sys
+import threading
 from collections.abc import Iterable, Sequence
 from contextlib import closing
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +38,8 @@ def scan_and_print(
     def listing() -> Iterable[PageRef]:
         yield from list_sources(job.settings, sources, dates) if refs is None else refs
 
+    # Imported while the first worker loads its model, rather than after.
+    threading.Thread(target=import_module, args=("foliolens.sources.listing",)).start()
     tally = Tally()
     # A batch system ends a job with SIGTERM.
     signal.signal(signal.SIGTERM, signal.default_int_handler)

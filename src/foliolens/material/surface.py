@@ -65,9 +65,8 @@ def lighting(brightness: Floats, seen: Mask) -> Floats:
     weight = seen + np.float32(1e-4)
     rows, columns = seen.shape
     reduced = (max(columns // 4, 1), max(rows // 4, 1))
-    weighted = np.stack([brightness * weight, weight], axis=2, dtype=np.float32)
-    small = cv2.resize(weighted, reduced, interpolation=cv2.INTER_AREA)
-    sums = cv2.GaussianBlur(small, (0, 0), LIGHTING_SIGMA / 4)
+    small = cv2.resize(np.dstack([brightness * weight, weight]), reduced, interpolation=cv2.INTER_AREA)
+    sums = np.asarray(cv2.GaussianBlur(small, (0, 0), LIGHTING_SIGMA / 4), np.float32)
     return np.asarray(cv2.resize(sums[..., 0] / sums[..., 1], (columns, rows)), np.float32)
 
 

@@ -31,6 +31,8 @@ ONE_THREAD = dict.fromkeys(
     "1",
 )
 _LOG_TAIL_BYTES = 600
+# A new worker costs under a second, and whatever memory native libraries have held on to goes with the old.
+WORKER_LIFE_SECONDS = 300.0
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class _Died(Exception):
 class _Process:
     def __init__(self) -> None:
         self.model_id = ""
+        self.started = time.monotonic()
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 - lives as long as the process
         self.child = subprocess.Popen(
             [sys.executable, "-P", "-m", "foliolens.runs.worker"],
@@ -105,7 +108,7 @@ class Crew:
                 raise StopError("the run has ended")
             process = self._idle.pop() if self._idle else _Process()
             self._busy.add(process)
-        sound = False
+        reusable = False
         try:
             if not process.model_id:
                 process.send((self._job, self._page_seconds))
@@ -114,11 +117,11 @@ class Crew:
                 except _Died as death:
                     raise StopError(f"a worker could not start: {death}") from death
             yield process
-            sound = True
+            reusable = time.monotonic() - process.started < WORKER_LIFE_SECONDS
         finally:
             with self._lock:
                 self._busy.remove(process)
-                if sound and not self._closed:
+                if reusable and not self._closed:
                     self._idle.append(process)
                 else:
                     process.close()
