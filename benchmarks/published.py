@@ -1,4 +1,4 @@
-"""The published verse and material methods: every variant, the values that the papers leave open, and speed.
+"""The published verse and material methods: every variant, and the values that the papers leave open.
 
 `foliolens evaluate ... --method published` gives the papers' own tables.
 """
@@ -11,10 +11,7 @@ from unittest.mock import patch
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-import foliolens
-from benchmarks.shared import DATA, cpu_seconds
 from foliolens.imaging.picture import ArrayPicture, Picture
-from foliolens.imaging.reader import open_picture
 from foliolens.material.published import spectra
 from foliolens.material.published.dictionary import Dictionary
 from foliolens.material.published.identifier import fragments_of
@@ -148,19 +145,8 @@ def material_choices() -> None:
         print(f"  {name}: {right / len(labels):.1%}")
 
 
-def speed() -> None:
-    newspaper = next((DATA / "formats" / "ndnp" / "batch_local").rglob("1292.jp2"))
-    plate = next((DATA / "material" / "parchment").glob("DSS_P342_Fg001*"))
-    for file, analyse in ((newspaper, foliolens.find_verse), (plate, foliolens.identify_material)):
-        whole = cpu_seconds(lambda file=file, analyse=analyse: analyse(file, method="published"))
-        decode = cpu_seconds(lambda file=file: open_picture(file).samples())
-        picture = open_picture(file)
-        size = picture.width * picture.height / 1e6
-        print(f"{file.name}, {size:.1f} MP: {whole:.2f} CPU-s; a full decode alone takes {decode:.2f}")
-
-
 def main() -> None:
-    parts = {part.__name__: part for part in (speed, verse_variants, verse_choices, material_choices)}
+    parts = {part.__name__: part for part in (verse_variants, verse_choices, material_choices)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)
     only = parser.parse_args().only
