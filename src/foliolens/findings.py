@@ -10,6 +10,12 @@ AnalysisName = Literal["verse", "material", "ink"]
 Method = Literal["default", "published"]
 
 UNDETERMINED = "undetermined"
+LABELS: dict[AnalysisName, tuple[str, ...]] = {
+    "verse": ("verse",),
+    "material": ("parchment", "papyrus", "paper", "palm_leaf", UNDETERMINED),
+    "ink": ("carbon", "non-carbon", "coloured", UNDETERMINED),
+}
+"""What the shipped models answer; a user's model brings its own."""
 
 Evidence = TypeVar("Evidence")
 Subject_contra = TypeVar("Subject_contra", contravariant=True)

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from foliolens.evidence.ink import BandVerdict, InkEvidence, ReferenceMixture
+from foliolens.figures.text import literal
 from foliolens.findings import PageResult
 from foliolens.imaging.capture import Capture
 from foliolens.ink.options import InkOptions
@@ -60,11 +61,6 @@ def _colours(inks: Sequence[str]) -> Colours:
     return {ink: colormaps["tab10"](index % 10) for index, ink in enumerate(sorted(set(inks)))}
 
 
-def _plain(label: str) -> str:
-    """Matplotlib would read a user's dollar signs as mathematics."""
-    return label.replace("$", r"\$")
-
-
 def _draw_isolated(axes: Axes, ink: ThickInk, marked: bool) -> None:
     low, high = np.percentile(ink.grey, (0.5, 99.5))
     shown = np.repeat(np.clip((ink.grey - low) / max(high - low, 1e-6), 0, 1)[..., None], 3, axis=2)
@@ -92,7 +88,7 @@ def _draw_mixtures(axes: Axes, mixtures: Sequence[ReferenceMixture], colours: Co
         (lines[mixture.label],) = axes.plot(
             levels, bells @ mixture.weights, color=colours[mixture.label], lw=1.2
         )
-    axes.legend(lines.values(), list(map(_plain, lines)), fontsize="x-small", ncols=2, frameon=False)
+    axes.legend(lines.values(), list(map(literal, lines)), fontsize="x-small", ncols=2, frameon=False)
     axes.set(xlabel=_GREY_LEVEL, ylabel="density")
 
 
@@ -102,14 +98,14 @@ def _draw_layers(axes: Axes, verdict: BandVerdict, colours: Colours) -> None:
     heights = [layer.posterior for layer in verdict.layers]
     axes.bar(range(len(labels)), heights, color=[colours[label] for label in labels])
     middles = [np.flatnonzero(labels == ink).mean() for ink in colours]
-    axes.set_xticks(middles, list(map(_plain, colours)), rotation=40, ha="right", fontsize="small")
+    axes.set_xticks(middles, list(map(literal, colours)), rotation=40, ha="right", fontsize="small")
     axes.set(title="Each ink's layers, thin to thick", ylabel="posterior")
 
 
 def _draw_ranking(axes: Axes, verdict: BandVerdict, colours: Colours) -> None:
     ranking = verdict.ranking[:_LEGEND_INKS][::-1]
     axes.barh(
-        [_plain(candidate.label) for candidate in ranking],
+        [literal(candidate.label) for candidate in ranking],
         [candidate.posterior for candidate in ranking],
         color=[colours[candidate.label] for candidate in ranking],
     )

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from foliolens.errors import FoliolensError, UnreadableError, UsageError
 from foliolens.evidence.verse import TextLine, VerseEvidence
-from foliolens.findings import UNDETERMINED, AnalysisName, Box
+from foliolens.findings import LABELS, Box
 from foliolens.review.actions import Action, Change, change_for, scaled
 from foliolens.review.catalogue import Catalogue
 from foliolens.review.filters import Filters
@@ -24,11 +24,6 @@ from foliolens.sources.opening import read_lines
 from foliolens.verse.transcription import with_text
 from foliolens.workflows.settings import Settings, settings_from_json
 
-LABELS: dict[AnalysisName, tuple[str, ...]] = {
-    "verse": ("verse",),
-    "material": ("parchment", "papyrus", "paper", "palm_leaf", UNDETERMINED),
-    "ink": ("carbon", "non-carbon", "coloured", UNDETERMINED),
-}
 FIRST_SCREEN_CARDS, PREPARING_THREADS = 12, 2
 
 

@@ -4,13 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
+from foliolens.evidence.verse import VERSE
 from foliolens.findings import UNDETERMINED, Box
 from foliolens.runs.decisions import DecisionLog, PageDecisions, has_decisions
 from foliolens.runs.places import Place, places_on, share_inside, with_decisions
 from foliolens.runs.store import Run, StoredPage
 from foliolens.sources.examples import Example
 
-VERSE, NOT_VERSE = "verse", "other"
+NOT_VERSE = "other"
 CLEAR_OF_VERSE = 0.1
 """A rejected box with more than this inside a kept poem was a bad box, not a place without verse."""
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from foliolens.errors import UnreadableError, UsageError
-from foliolens.findings import UNDETERMINED, AnalysisName, Box
+from foliolens.findings import LABELS, AnalysisName, Box
 from foliolens.learning.tables import Row, column_key, read_table
 from foliolens.sources.examples import Example
 from foliolens.sources.files import ONE_PAGE_SUFFIXES, file_pages, suffix_of
@@ -17,7 +17,7 @@ from foliolens.sources.refs import BandRef, PageRef
 
 _OWN_COLUMNS = ("file", "label", "group", "fold", "boxes", "mask", "layer", "page")
 _VERSE_WORDS = {"verse", "verses", "poem", "poems", "poetry", "yes", "true", "1"}
-_OWN_LABELS = ("parchment", "papyrus", "paper", "palm_leaf", "carbon", "non-carbon", "coloured", UNDETERMINED)
+_OWN_LABELS = (*LABELS["material"], *LABELS["ink"])
 _BLANKS = {"", "na", "n/a", "#n/a", "null", "nan", "-"}
 _RANGE = re.compile(r"\d\s*[-:;]\s*\d|\d{3},\s*\d{3}")
 

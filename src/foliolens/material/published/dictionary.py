@@ -57,7 +57,3 @@ def majority_vote(
         reason = f"as many samples match {best.label} as {ranking[1].label}"
         return Finding(UNDETERMINED, best.score, fragment.box, evidence, fragment.outline, reason)
     return Finding(best.label, best.score, fragment.box, evidence, fragment.outline)
-
-
-def undetermined(fragment: Fragment, reason: str) -> Finding[MaterialEvidence]:
-    return Finding(UNDETERMINED, 0.0, fragment.box, MaterialEvidence(), fragment.outline, reason)

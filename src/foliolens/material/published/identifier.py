@@ -12,8 +12,9 @@ from foliolens.findings import Box, Finding
 from foliolens.imaging.picture import Mask, Picture
 from foliolens.learning.models import Model
 from foliolens.material.fragments import Fragment, find_fragments_by_kmeans, fragment_from_region
+from foliolens.material.identifier import without_texture
 from foliolens.material.options import FeatureVector, MaterialOptions
-from foliolens.material.published.dictionary import Dictionary, majority_vote, undetermined
+from foliolens.material.published.dictionary import Dictionary, majority_vote
 from foliolens.material.published.spectra import Floats, feature_vectors
 from foliolens.material.published.surface import Sampling, UnsampledError, sample_surface
 
@@ -33,7 +34,7 @@ class Description:
 
     def classify(self, vector: FeatureVector, dictionary: Dictionary) -> Finding[MaterialEvidence]:
         if self.reason:
-            return undetermined(self.fragment, self.reason)
+            return without_texture(self.fragment, self.reason)
         return majority_vote(self.fragment, self.boxes, self.vectors[vector], dictionary)
 
 
