@@ -55,7 +55,7 @@ def _drawn(table: Table) -> RichTable:
 
 def check_plot(path: Path, analysis: str, overwrite: bool) -> None:
     if analysis != "verse":
-        raise UsageError("--plot draws precision against recall, which only verse has")
+        raise UsageError("--plot draws precision and recall by threshold, which only verse has")
     if path.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise UsageError("--plot takes a file name that ends in .png, .svg or .pdf")
     if path.exists() and not overwrite:
@@ -73,10 +73,10 @@ def plot_curve(report: Report, path: Path) -> None:
     points = [point for point in points if len(point) == 3]
     figure = Figure(figsize=(6, 5), layout="constrained")
     axes = figure.subplots()
-    axes.plot([recall for *_, recall in points], [precision for _, precision, _ in points], marker="o")
-    for threshold, precision, recall in points:
-        axes.annotate(f"{threshold:g}", (recall, precision), (4, 4), textcoords="offset points", fontsize=8)
-    axes.set(xlabel="Recall", ylabel="Precision", xlim=(0, 1.04), ylim=(0, 1.04), title=curve.title)
+    for column, name in enumerate(_CURVE_COLUMNS[1:], 1):
+        axes.plot([point[0] for point in points], [point[column] for point in points], "o-", label=name)
+    axes.set(xlabel="--threshold", xlim=(0, 1), ylim=(0, 1.04), title=curve.title)
+    axes.legend(loc="lower left")
     axes.grid(alpha=0.3)
     path.parent.mkdir(parents=True, exist_ok=True)
     figure.savefig(path)
