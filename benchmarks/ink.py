@@ -109,7 +109,7 @@ def spectra() -> None:
         for e in read_examples(INK / "other-files.csv", "ink")
         if e.ref.record.get("family") in ("carbon", "iron-gall", "sepia")
     ]
-    report = workflow.evaluate(examples, "default", None, InkOptions())
+    report = workflow.evaluate(examples, None, InkOptions())
     others = {str(row[0]): str(row[2]) for table in report.tables[1:] for row in table.rows}
     for families in (("carbon", "iron-gall"), ("sepia",)):
         own = [

@@ -22,7 +22,7 @@ from foliolens.material.options import MaterialOptions
 from foliolens.material.sampling import place_windows
 from foliolens.material.surface import Floats, lighting, widen
 from foliolens.sources.examples import Example
-from foliolens.workflows.material import evaluate
+from foliolens.workflows.material_published import evaluate
 from foliolens.workflows.material_scoring import Answer
 from training.material.backbone import build_backbone
 
@@ -74,7 +74,7 @@ def learnt(examples: Sequence[Example]) -> None:
 
 def published(examples: Sequence[Example]) -> None:
     print("\nPublished")
-    for name, figure in evaluate(examples, "published", None, MaterialOptions()).figures.items():
+    for name, figure in evaluate(examples, None, MaterialOptions()).figures.items():
         print(f"  {name}: {figure}")
 
 

@@ -10,7 +10,7 @@ from foliolens.learning.models import shipped_model
 from foliolens.sources.labels import read_examples
 from foliolens.verse.finder import SHIPPED
 from foliolens.verse.options import VerseOptions
-from foliolens.workflows import verse
+from foliolens.workflows import verse_published
 from foliolens.workflows.verse_scoring import ReadPage, measures
 from foliolens.workflows.verse_teaching import examine_unseen
 
@@ -47,7 +47,7 @@ def main() -> None:
         show("all pages", pages, other)
     show_calibration(pages)
     show("snippets", [page.read() for page in examine_unseen(model, snippets)[0]], threshold)
-    published = verse.evaluate(examples, "published", None, VerseOptions())
+    published = verse_published.evaluate(examples, None, VerseOptions())
     print("published, all pages:", "; ".join(f"{name} {value}" for name, value in published.figures.items()))
     for name, _, *figures in published.tables[0].rows:
         print(f"published, {name}:", "; ".join(map(str, figures)))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Generic, Literal, NamedTuple, Protocol, TypeVar
+from typing import Generic, Literal, NamedTuple, TypeVar
 
 AnalysisName = Literal["verse", "material", "ink"]
 Method = Literal["default", "published"]
@@ -18,7 +18,6 @@ LABELS: dict[AnalysisName, tuple[str, ...]] = {
 """What the shipped models answer; a user's model brings its own."""
 
 Evidence = TypeVar("Evidence")
-Subject_contra = TypeVar("Subject_contra", contravariant=True)
 
 
 class Box(NamedTuple):
@@ -122,13 +121,3 @@ class PageResult(Generic[Evidence]):
     model: str
     record: dict[str, str] = field(default_factory=dict)
     findings: tuple[Finding[Evidence], ...] = ()
-
-
-class Analysis(Protocol[Subject_contra, Evidence]):
-    """A method, with its model and options, ready for pages."""
-
-    @property
-    def model_id(self) -> str:
-        """Such as `verse-default@1f3a9c`."""
-
-    def analyse(self, subject: Subject_contra) -> Reading[Evidence]: ...

@@ -31,8 +31,8 @@ def train(
     if destination.exists() and not overwrite:
         raise UsageError(f"{destination} exists; choose another name, or add --overwrite")
     destination.parent.mkdir(parents=True, exist_ok=True)  # Fails now rather than after the training.
-    examples = _examples(Path(labels), analysis)
-    training: Training = settings.workflow.train(examples, method or "default", settings.options, progress)
+    workflow, _ = settings.workflow_and_model()
+    training: Training = workflow.train(_examples(Path(labels), analysis), settings.options, progress)
     save_model(training.model, destination)
     return training.report
 
@@ -48,10 +48,8 @@ def evaluate(
 ) -> Report:
     """Scores a method or a model against a CSV, a folder per class or a reviewed run."""
     settings = Settings.of(analysis, method, model, **options)
-    chosen = settings.method_and_model()
-    report: Report = settings.workflow.evaluate(
-        _examples(Path(labels), analysis), *chosen, settings.options, progress
-    )
+    workflow, chosen = settings.workflow_and_model()
+    report: Report = workflow.evaluate(_examples(Path(labels), analysis), chosen, settings.options, progress)
     return report
 
 

@@ -5,9 +5,8 @@ from ink.pages import BOTTOM, FIVE, PAIR, SHAPE, TOP, disc, labels, lines, lower
 
 from benchmarks.ink_perturbations import all_three
 from foliolens import UnreadableError, UsageError, identify_ink
-from foliolens.ink.options import InkOptions
 from foliolens.synthetic.inks import demo_capture
-from foliolens.workflows.ink import load
+from foliolens.workflows.settings import Settings
 
 
 @pytest.mark.parametrize("bands", [PAIR, FIVE, ("VIS", "IR")])
@@ -180,7 +179,7 @@ def test_references_take_out_the_sensors_offset_and_pattern(tmp_path):
 
 def test_priors_belong_to_the_published_method():
     with pytest.raises(UsageError, match="published"):
-        load("default", None, InkOptions(priors={"carbon": 2}))
+        Settings.of("ink", priors={"carbon": 2}).load()
 
 
 def test_the_demos_three_inks_are_found():

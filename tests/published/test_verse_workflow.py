@@ -15,6 +15,7 @@ from foliolens.sources.examples import Example
 from foliolens.sources.labels import read_examples
 from foliolens.sources.refs import PageRef
 from foliolens.verse.options import VerseOptions
+from foliolens.verse.published.detector import from_model
 from foliolens.workflows import verse_published
 from foliolens.workflows.verse_published.pages import snippet_label
 
@@ -51,8 +52,9 @@ def table(report, title):
 @pytest.mark.parametrize("classifier", [None, "mlp"])
 def test_a_saved_model_tells_new_snippets_apart_with_either_classifier(training, tmp_path, classifier):
     save_model(training.model, tmp_path / "model")
-    worker = verse_published.load(load_model(tmp_path / "model"), VerseOptions(classifier=classifier))
-    assert worker.detector.variant.classifier == (classifier or "tree")
+    model, options = load_model(tmp_path / "model"), VerseOptions(classifier=classifier)
+    worker = verse_published.load(model, options)
+    assert from_model(model, options).variant.classifier == (classifier or "tree")
     assert [len(worker.analyse(ArrayPicture(snippet(99, side))).findings) for side in (0, 1)] == [0, 1]
 
 

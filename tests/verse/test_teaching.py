@@ -14,6 +14,7 @@ from foliolens.synthetic.newspaper import newspaper_page
 from foliolens.verse.finder import SHIPPED
 from foliolens.verse.options import VerseOptions
 from foliolens.workflows import verse
+from foliolens.workflows.settings import Settings
 from foliolens.workflows.verse_teaching import examine_unseen, model_without
 
 OPTIONS = VerseOptions()
@@ -33,43 +34,39 @@ def pages(tmp_path_factory):
 
 def test_rejections_teach_the_model_and_the_saved_model_keeps_the_lesson(pages, tmp_path):
     reviewed = [replace(page, boxes=page.boxes[:1], rejected=page.boxes[1:], partial=True) for page in pages]
-    training = verse.train(reviewed, "default", OPTIONS)
+    training = verse.train(reviewed, OPTIONS)
     (_, before, after), (_, _, recall) = training.report.tables[0].rows[:2]
     assert (before.value, recall.value) == (0.5, 1.0) and after.value > 0.75
     save_model(training.model, tmp_path / "model.npz")
     pixels, poems = newspaper_page(20)
-    [finding] = (
-        verse.load("default", load_model(tmp_path / "model.npz"), OPTIONS)
-        .analyse(ArrayPicture(pixels))
-        .findings
-    )
+    [finding] = verse.load(load_model(tmp_path / "model.npz"), OPTIONS).analyse(ArrayPicture(pixels)).findings
     assert finding.box.iou(poems[0]) > 0.5
 
 
 def test_snippets_without_boxes_can_be_trained_on(pages):
     snippets = [replace(page, boxes=None, group="one issue") for page in pages[:2]]
-    report = verse.train(snippets, "default", OPTIONS).report
+    report = verse.train(snippets, OPTIONS).report
     assert report.figures["recall per page"].hits == 2
     assert any("all of one group" in note for note in report.notes)
 
 
 def test_a_users_model_is_not_scored_on_its_own_training_pages(pages):
-    model = verse.train(pages[:1], "default", OPTIONS).model
-    assert verse.evaluate(pages[:2], "default", model, OPTIONS).figures["recall per poem"].count == 2
+    model = verse.train(pages[:1], OPTIONS).model
+    assert verse.evaluate(pages[:2], model, OPTIONS).figures["recall per poem"].count == 2
     with pytest.raises(UsageError, match="trained on all these files"):
-        verse.evaluate(pages[:1], "default", model, OPTIONS)
+        verse.evaluate(pages[:1], model, OPTIONS)
 
 
 def test_an_unreadable_page_is_listed_and_the_rest_are_scored(pages, tmp_path):
     (tmp_path / "bad.png").write_bytes(b"not an image")
     bad = replace(pages[0], ref=PageRef("bad.png", str(tmp_path / "bad.png")))
-    report = verse.evaluate([bad, pages[1]], "default", None, OPTIONS)
+    report = verse.evaluate([bad, pages[1]], None, OPTIONS)
     assert len(report.failures) == 1 and report.figures["recall per poem"].hits == 2
 
 
 def test_the_published_methods_options_are_refused():
     with pytest.raises(UsageError, match="needs --method published"):
-        verse.load("default", None, VerseOptions(blur=3))
+        Settings.of("verse", blur=3).load()
 
 
 def test_training_pages_are_read_by_the_model_that_never_saw_their_title(data):

@@ -30,10 +30,20 @@ OPTION_TYPES: dict[AnalysisName, type[Options]] = {
     "ink": InkOptions,
 }
 _PATH_OPTIONS = ("mask", "white", "dark")
+_PUBLISHED_FLAGS = {
+    "blur": "--blur",
+    "consolidation": "--consolidation",
+    "classifier": "--classifier",
+    "feature_vector": "--feature-vector",
+    "grid": "--grid",
+    "sample_size": "--sample-size",
+    "sample_count": "--sample-count",
+    "priors": "--prior",
+}
 
 
 class Worker(Protocol):
-    """What `load` returns in each analysis's workflow. A subject is a `Picture`, or for ink a `Capture`."""
+    """What `load` returns in each method's workflow. A subject is a `Picture`, or for ink a `Capture`."""
 
     @property
     def model_id(self) -> str: ...
@@ -81,14 +91,21 @@ class Settings:
             checked: Options = msgspec.convert(plain, OPTION_TYPES[analysis], strict=False)
         except msgspec.ValidationError as error:
             raise UsageError(f"a wrong option for {analysis}: {error}") from error
+        if (scale := getattr(checked, "pixels_per_mm", None)) is not None and not 0 < scale < math.inf:
+            raise UsageError(f"--pixels-per-mm is a number above 0, not {scale}")
         return Settings(analysis, checked, method, None if model is None else _existing(model, "model"))
 
-    @property
-    def workflow(self) -> ModuleType:
-        """The module with this analysis's `load`, `train` and `evaluate`."""
-        return import_module(f"foliolens.workflows.{self.analysis}")
+    def workflow_and_model(self) -> tuple[ModuleType, Model | None]:
+        """The module with this method's `load`, `train` and `evaluate`, and the user's model if any."""
+        method, model = self._method_and_model()
+        if method == "published":
+            return import_module(f"foliolens.workflows.{self.analysis}_published"), model
+        for name, flag in _PUBLISHED_FLAGS.items():
+            if getattr(self.options, name, None) not in (None, {}):
+                raise UsageError(f"{flag} needs --method published")
+        return import_module(f"foliolens.workflows.{self.analysis}"), model
 
-    def method_and_model(self) -> tuple[Method, Model | None]:
+    def _method_and_model(self) -> tuple[Method, Model | None]:
         if self.model is None:
             return self.method or "default", None
         from foliolens.learning.models import load_model
@@ -103,7 +120,8 @@ class Settings:
 
     def load(self) -> Worker:
         try:
-            worker: Worker = self.workflow.load(*self.method_and_model(), self.options)
+            workflow, model = self.workflow_and_model()
+            worker: Worker = workflow.load(model, self.options)
         except KeyError as error:
             if self.model is None:
                 raise
