@@ -1,5 +1,6 @@
 """Runs a network on one core; parallel work is by process."""
 
+import os
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,11 @@ class Network:
     """An ONNX graph with one input, from the bytes that a model file keeps as a uint8 array."""
 
     def __init__(self, graph: NDArray[np.uint8]) -> None:
+        # Read as the library loads. Without it, it stores a device identifier and reports to its maker.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
 
-        onnxruntime.disable_telemetry_events()
+        onnxruntime.disable_telemetry_events()  # Where the caller's program loaded it first.
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 4
