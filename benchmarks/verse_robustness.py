@@ -16,6 +16,7 @@ from foliolens.sources.opening import open_page
 from foliolens.verse.contrast import rescale
 from foliolens.verse.finder import VerseFinder
 from foliolens.verse.scaling import read_print
+from foliolens.verse.turning import turned_box
 from foliolens.workflows.verse_teaching import model_without
 
 _PITCH = 14
@@ -43,6 +44,10 @@ def turned(degrees: float, grey: Pixels, poems: Poems) -> Views:
     yield cv2.warpAffine(grey, matrix, grey.shape[::-1]), [Box(*cv2.boundingRect(points)) for points in moved]
 
 
+def quarter_turned(turns: int, grey: Pixels, poems: Poems) -> Views:
+    yield np.rot90(grey, turns), [turned_box(poem, turns, ArrayPicture(grey)) for poem in poems]
+
+
 def two_in_a_black_frame(grey: Pixels, poems: Poems) -> Views:
     lefts = (_BORDER, _BORDER + grey.shape[1])
     moved = [poem._replace(x=poem.x + left, y=poem.y + _BORDER) for left in lefts for poem in poems]
@@ -63,6 +68,7 @@ CONDITIONS = {
     "exposure falling to 30%": toned(lambda grey: grey * np.linspace(0.3, 1, grey.shape[1])),
     "skew of +3 degrees": partial(turned, 3),
     "skew of -3 degrees": partial(turned, -3),
+    **{f"turned by {90 * turns} degrees": partial(quarter_turned, turns) for turns in (1, 2, 3)},
     "two pages in a black frame": two_in_a_black_frame,
     "a clipping of each poem": clippings,
     **{f"{pitch} pixels a line": partial(at_pitch, pitch) for pitch in (40, 8, 6.5, 5, 4, 3, 2)},

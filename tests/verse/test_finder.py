@@ -3,6 +3,8 @@ import io
 import cv2
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image
 
 from foliolens.errors import UsageError
@@ -14,6 +16,7 @@ from foliolens.learning.models import shipped_model
 from foliolens.synthetic.newspaper import newspaper_page
 from foliolens.verse.finder import SHIPPED, VerseFinder
 from foliolens.verse.scaling import read_print
+from foliolens.verse.turning import TurnedPicture, turned_box
 
 
 @pytest.fixture(scope="module")
@@ -126,8 +129,29 @@ def test_small_print_does_not_pass_for_no_verse(finder, page, scale):
     assert "too small to judge" in finder.analyse(ArrayPicture(small)).warnings[0]
 
 
-def test_a_page_on_its_side_says_so(finder, page):
-    assert "on its side" in finder.analyse(ArrayPicture(np.rot90(page[0]))).warnings[0]
+@pytest.mark.parametrize(("turns", "lie"), [(1, "on its side"), (2, "upside down"), (3, "on its side")])
+def test_a_turned_page_gives_the_same_poems_where_they_lie(finder, page, turns, lie):
+    upright = ArrayPicture(page[0])
+    reading = finder.analyse(ArrayPicture(np.rot90(page[0], turns)))
+    assert lie in reading.warnings[0]
+    assert [(found.box, found.evidence.turn_degrees) for found in reading.findings] == [
+        (turned_box(found.box, turns, upright), 360 - 90 * turns)
+        for found in finder.analyse(upright).findings
+    ]
+
+
+def test_a_page_that_is_wrongly_taken_for_turned_keeps_its_poems(finder, page, monkeypatch):
+    upright = finder.analyse(ArrayPicture(page[0])).findings
+    monkeypatch.setattr("foliolens.verse.finder.quarter_turns", lambda ink, sideways: 2)
+    assert finder.analyse(ArrayPicture(page[0])).findings == upright
+
+
+@given(st.integers(0, 40), st.integers(0, 20), st.integers(1, 3))
+def test_a_box_holds_the_same_pixels_through_any_quarter_turn(x, y, turns):
+    stored, box = ArrayPicture(np.random.default_rng(0).integers(0, 255, (30, 50), np.uint8)), Box(x, y, 9, 6)
+    view, moved_box = TurnedPicture(stored, turns), turned_box(box, turns, stored)
+    assert np.array_equal(view.grey().pixels[moved_box.slices], np.rot90(stored.samples()[box.slices], turns))
+    assert np.array_equal(view.crop(moved_box)[..., 0], view.samples()[moved_box.slices])
 
 
 def test_the_threshold_decides_what_is_reported(finder, page):

@@ -28,3 +28,5 @@ class VerseEvidence:
     signature: str | None = None
     snippets: int | None = None
     """Published method: how many positive snippets were merged."""
+    turn_degrees: int = 0
+    """The anticlockwise turn that sets the poem upright, on a page that was scanned turned."""

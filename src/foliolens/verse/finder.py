@@ -18,6 +18,7 @@ from foliolens.verse.continuation import find_continuations
 from foliolens.verse.maps import FIRST_PITCH
 from foliolens.verse.scaling import Scan, read_print
 from foliolens.verse.scoring import Scorer
+from foliolens.verse.turning import TurnedPicture, quarter_turns, turned_box
 
 SHIPPED = "verse-default"
 NETWORK_NAMES = ("gauge", "first", "second")
@@ -25,6 +26,8 @@ SCORER_NAMES = ("weights", "feature_means", "feature_spreads")
 
 SMALL_PITCH, HOPELESS_PITCH = 6.0, 3.5
 """Pixels a line under which poems are often missed, and under which none are sought."""
+_CLEARLY_MORE = 1.0
+"""Log odds, summed over a page. Prose that is upside down passes for verse, but seldom by this much."""
 _BLANK_LEVELS = 8
 """A page whose grey levels vary less than this from place to place is blank."""
 
@@ -36,7 +39,14 @@ class Examination:
     candidates: Sequence[Candidate] = ()
     warnings: tuple[str, ...] = ()
     survey: Survey | None = None
-    """Its scale too is relative to the page."""
+    """Its scale too is relative to the page, once that is turned."""
+    turns: int = 0
+    """Quarter turns anticlockwise at which the page was read."""
+
+    @property
+    def evidence_of_verse(self) -> float:
+        """The second look's log odds, summed over the candidates that it favours."""
+        return sum(max(float(candidate.cues[1]), 0.0) for candidate in self.candidates)
 
 
 class VerseFinder:
@@ -57,12 +67,32 @@ class VerseFinder:
         findings = [
             found for found in as_findings(examined.candidates, self.scorer) if found.score >= self.threshold
         ]
-        return Reading(_linked(findings, examined.survey), examined.warnings)
+        return Reading(_linked(findings, examined, subject), examined.warnings)
 
 
 def examine_page(picture: Picture, networks: Networks) -> Examination:
+    """A page whose print seems turned is read both ways: upright Cyrillic or Greek can seem so too."""
     scan = read_print(picture, networks.gauge)
-    warnings = _limits(scan)
+    stored = _examine(scan, networks)
+    if stored.survey is None or scan.print is None:
+        return stored
+    turns = quarter_turns(stored.survey.ink.pixels, scan.print.sideways)
+    if not turns:
+        return stored
+    view = TurnedPicture(picture, turns)
+    turned = _examine(read_print(view, networks.gauge), networks)
+    if stored.evidence_of_verse > turned.evidence_of_verse + _CLEARLY_MORE:
+        turned = stored
+    else:
+        back = [replace(found, box=turned_box(found.box, -turns, view)) for found in turned.candidates]
+        turned = replace(turned, candidates=back, turns=turns)
+    lie = "upside down" if turns == 2 else "on its side"
+    warning = f"the print seems to lie {lie}, so the page was also read turned"
+    return replace(turned, warnings=(*turned.warnings, warning))
+
+
+def _examine(scan: Scan, networks: Networks) -> Examination:
+    picture, warnings = scan.picture, _limits(scan)
     if scan.print is None or scan.print.pitch < HOPELESS_PITCH:
         return Examination(warnings=warnings)
     raster, pitch = scan.raster, scan.print.pitch
@@ -87,15 +117,12 @@ def _limits(scan: Scan) -> tuple[str, ...]:
         grey = scan.raster.pixels
         blank = np.percentile(cv2.absdiff(grey, cv2.blur(grey, (9, 9)))[::3, ::3], 95) < _BLANK_LEVELS
         return () if blank else ("no lines of print were seen: if there is print, it is too small to judge",)
-    warnings = []
-    if (pitch := scan.print.pitch / scan.scale) < SMALL_PITCH:
-        warnings.append(
-            f"the print is too small to judge ({pitch:.1f} pixels a line), "
-            "so poems may be missed; use a larger scan"
-        )
-    if scan.print.sideways:
-        warnings.append("the print lies on its side, so poems will be missed; turn the image upright")
-    return tuple(warnings)
+    if (pitch := scan.print.pitch / scan.scale) >= SMALL_PITCH:
+        return ()
+    return (
+        f"the print is too small to judge ({pitch:.1f} pixels a line), "
+        "so poems may be missed; use a larger scan",
+    )
 
 
 def _in_reading_order(candidates: list[Candidate]) -> list[Candidate]:
@@ -110,17 +137,23 @@ def _in_reading_order(candidates: list[Candidate]) -> list[Candidate]:
 
 
 def _linked(
-    findings: list[Finding[VerseEvidence]], survey: Survey | None
+    findings: list[Finding[VerseEvidence]], examined: Examination, page: Picture
 ) -> tuple[Finding[VerseEvidence], ...]:
+    survey, turns = examined.survey, examined.turns
     if survey is None:
         return tuple(findings)
-    blocks = [survey.ink.from_page(finding.box) for finding in findings]
+    blocks = [survey.ink.from_page(turned_box(finding.box, turns, page)) for finding in findings]
     onward = find_continuations(survey.ink.pixels, blocks, FIRST_PITCH)
     back = {later: earlier for earlier, later in onward.items()}
     return tuple(
         replace(
             found,
-            evidence=replace(found.evidence, continues_in=onward.get(index), continued_from=back.get(index)),
+            evidence=replace(
+                found.evidence,
+                continues_in=onward.get(index),
+                continued_from=back.get(index),
+                turn_degrees=90 * turns,
+            ),
         )
         for index, found in enumerate(findings)
     )

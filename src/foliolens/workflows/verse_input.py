@@ -22,7 +22,8 @@ class Worker:
 
     def analyse(self, subject: Picture, ref: PageRef | None = None) -> Reading[VerseEvidence]:
         reading = self.find_poems(subject)
-        if ref is None or not reading.findings:
+        # The OCR of a turned page is noise, or describes the page as it would lie upright.
+        if ref is None or not reading.findings or reading.findings[0].evidence.turn_degrees:
             return reading
         try:
             lines = read_lines(ref, subject.width, subject.height)

@@ -1,0 +1,66 @@
+"""Pages that were scanned upside down or on their side."""
+
+import cv2
+import numpy as np
+
+from foliolens.findings import Box
+from foliolens.imaging.picture import Picture, Pixels, Raster, Samples
+from foliolens.verse.maps import FIRST_PITCH
+
+_TILE_WIDTH, _TILE_HEIGHT = 4 * FIRST_PITCH, 6 * FIRST_PITCH
+_PAPER_LEVEL = 10
+_LINED_SHARE = 0.25
+"""Tiles vote if their rows vary by this share of the page's liveliest."""
+_UPSIDE_DOWN_BELOW = -3.0
+"""In standard errors. The least of 499 upright pages and snippets was -2.4."""
+
+
+def quarter_turns(ink: Pixels, sideways: bool) -> int:
+    """How often to turn the page anticlockwise. `ink` is from `even_ink`, at `FIRST_PITCH`."""
+    if sideways:
+        return 1 if _uprightness(np.ascontiguousarray(np.rot90(ink))) >= 0 else 3
+    return 2 if _uprightness(ink) < _UPSIDE_DOWN_BELOW else 0
+
+
+def _uprightness(ink: Pixels) -> float:
+    """Latin print has more ascenders than descenders, so down a line its ink sets in slowly and ends at once.
+
+    Tiles vote on that. The answer is their majority for upright, in standard errors of a tossed coin.
+    """
+    height, columns = len(ink) // _TILE_HEIGHT * _TILE_HEIGHT, ink.shape[1] // _TILE_WIDTH
+    if not height or not columns:
+        return 0.0
+    whole_tiles = ink[:height, : columns * _TILE_WIDTH]
+    rows = cv2.resize(whole_tiles, (columns, height), interpolation=cv2.INTER_AREA).astype(np.float32)
+    falls = -np.diff(np.log(rows + _PAPER_LEVEL).reshape(-1, _TILE_HEIGHT, columns), axis=1)
+    squares = falls * falls
+    liveliness = squares.sum(axis=1)
+    votes = np.sign((squares * falls).sum(axis=1))[liveliness > _LINED_SHARE * np.percentile(liveliness, 90)]
+    return float(votes.sum() / np.sqrt(max(len(votes), 1)))
+
+
+def turned_box(box: Box, turns: int, page: Picture) -> Box:
+    """Where a box of `page` lies once that is turned anticlockwise."""
+    width, height = page.width, page.height
+    for _ in range(turns % 4):
+        box, width, height = Box(box.y, width - box.right, box.h, box.w), height, width
+    return box
+
+
+class TurnedPicture(Picture):
+    def __init__(self, page: Picture, turns: int) -> None:
+        self._page, self._turns = page, turns
+        self.width, self.height = (page.height, page.width) if turns % 2 else (page.width, page.height)
+
+    def samples(self) -> Samples:
+        return self._turned(self._page.samples())
+
+    def grey(self, scale: float = 1.0, *, draft: bool = False) -> Raster:
+        pixels = self._turned(self._page.grey(scale, draft=draft).pixels)
+        return Raster(pixels, pixels.shape[1] / self.width, pixels.shape[0] / self.height)
+
+    def crop(self, box: Box, scale: float = 1.0) -> Pixels:
+        return self._turned(self._page.crop(turned_box(box, -self._turns, self), scale))
+
+    def _turned(self, samples: Samples) -> Samples:
+        return np.ascontiguousarray(np.rot90(samples, self._turns))
