@@ -1,4 +1,5 @@
 import io
+import struct
 
 import numpy as np
 import pillow_heif
@@ -71,6 +72,48 @@ def test_a_cut_off_file_is_never_read_as_a_page(name, kept):
     whole = COLOUR_FILES[name]()
     with pytest.raises(UnreadableError):
         open_picture(whole[: int(len(whole) * kept)]).grey(0.25, draft=True)
+
+
+@pytest.mark.parametrize("kept", [0.5, 0.9])
+def test_a_cut_off_jpeg_that_was_given_its_end_marker_is_not_a_grey_page(kept):
+    whole = COLOUR_FILES["jpeg"]()
+    with pytest.raises(UnreadableError, match="ends early"):
+        open_picture(whole[: int(len(whole) * kept)] + b"\xff\xd9").grey(0.25)
+
+
+def test_a_whole_jpeg_may_end_in_the_grey_of_a_cut_off_one():
+    padded = np.pad(GREY, 32, constant_values=128)
+    assert error_of(open_picture(saved(padded, "JPEG")).grey().pixels, padded) < 3
+
+
+def web_pdf(samples, coding=b""):
+    """Like a linearised PDF, it names its catalogue at the start."""
+    picture = b"/Subtype/Image/Width 128/Height 96/ColorSpace/DeviceGray/BitsPerComponent 8" + coding
+    objects = [
+        b"<</Type/Catalog/Pages 2 0 R>>",
+        b"<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        b"<</Type/Page/MediaBox[0 0 128 96]/Contents 4 0 R/Resources<</XObject<</I 5 0 R>>>>>>",
+        b"<</Length 23>>stream\n128 0 0 96 0 0 cm /I Do\nendstream",
+        b"<<%s/Length %d>>stream\n%s\nendstream" % (picture, len(samples), samples),
+    ]
+    body = b"".join(b"%d 0 obj\n%s\nendobj\n" % numbered for numbered in enumerate(objects, 1))
+    return b"%PDF-1.4\ntrailer<</Root 1 0 R>>\nstartxref\n0\n%%EOF\n" + body + b"startxref\n9\n%%EOF\n"
+
+
+def test_a_pdf_whose_scan_is_cut_off_or_damaged_is_not_a_white_page():
+    whole = web_pdf(GREY.tobytes())
+    assert np.array_equal(open_picture(whole).grey().pixels, GREY)
+    assert open_picture(web_pdf(b"\xff" * GREY.size)).grey().pixels.min() == 255
+    with pytest.raises(UnreadableError, match="ends early"):
+        open_picture(whole[:6000]).grey()
+    with pytest.raises(UnreadableError, match="damaged"):
+        open_picture(web_pdf(b"junk" * 99, b"/Filter/JBIG2Decode")).grey()
+
+
+@pytest.mark.filterwarnings("error")
+def test_damaged_camera_metadata_is_passed_over_in_silence():
+    past_the_end = b"Exif\0\0II*\0" + struct.pack("<IHHHIII", 8, 1, 270, 2, 9000, 26, 0)
+    assert error_of(open_picture(saved(GREY, "JPEG", exif=past_the_end)).grey().pixels, GREY) < 3
 
 
 @given(

@@ -2,7 +2,6 @@
 
 import os
 import sys
-import warnings
 from typing import Annotated
 
 import typer
@@ -50,7 +49,6 @@ def foliolens(
 def main() -> None:
     # Idle BLAS threads spin, which would take a second core under --jobs 1.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    warnings.filterwarnings("ignore", module="PIL")  # Odd camera metadata, which does not touch the pixels.
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -1,5 +1,7 @@
 """PDF pages. A scanned page has the pixels of its scan; any other is drawn at 300 DPI."""
 
+import os
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -15,7 +17,7 @@ from foliolens.errors import LimitError, UnreadableError
 from foliolens.imaging.jpeg2000 import Jpeg2000Picture
 from foliolens.imaging.picture import Picture, Samples
 from foliolens.imaging.pillow import JpegPicture
-from foliolens.imaging.stored import ENDS_EARLY, File, StoredPicture, check_size, halvings
+from foliolens.imaging.stored import ENDS_EARLY, File, StoredPicture, check_size, halvings, stream_of
 
 DRAWN_DPI = 300
 MAX_PDF_PIXELS = 2_000_000_000  # Pages are drawn reduced, so a bilevel scan may be larger than an image file.
@@ -23,6 +25,8 @@ _MOST_DRAWN_PIXELS = 200_000_000
 _SCAN_COVER = 0.8  # Share of the page that an image must cover, where the page shows anything else.
 _STAMP_OBJECTS = 5  # A library's download stamp, printed over a scan.
 _FORM_DEPTH = 3
+_CLOSING = re.compile(rb"startxref\s+0*[1-9]")  # A PDF for the web has one at its start too, with 0.
+_TAIL_BYTES = 1 << 16
 _PDFIUM = threading.RLock()  # PDFium is not thread-safe, even across documents.
 # By where the image's x and y axes point on the shown page (y up): the orientation tag that does the same.
 _ORIENTATIONS = {
@@ -59,15 +63,24 @@ class _Placed:
         return (width, height) if self.axes[0] else (height, width)
 
 
+def _check_end(file: File) -> None:
+    """PDFium opens a cut-off PDF that was saved for the web, and draws the lost pages white."""
+    with stream_of(file) as stream:
+        stream.seek(max(stream.seek(0, os.SEEK_END) - _TAIL_BYTES, 0))
+        if not _CLOSING.search(stream.read()):
+            raise UnreadableError(ENDS_EARLY)
+
+
 @contextmanager
 def _opened(file: File) -> Iterator[Any]:
+    _check_end(file)
     with _PDFIUM:
         try:
             document = pdfium.PdfDocument(file)
         except pdfium.PdfiumError as error:
             if error.err_code == raw.FPDF_ERR_PASSWORD:
                 raise UnreadableError("the PDF needs a password; save a copy without one") from error
-            raise UnreadableError(f"the PDF is damaged, or {ENDS_EARLY}") from error
+            raise UnreadableError("the PDF is damaged") from error
         with closing(document):
             yield document
 
@@ -121,6 +134,16 @@ def _embedded_picture(scan: _Placed) -> StoredPicture | None:
     return None if picture.mode == "CMYK" else picture
 
 
+def _check_scan_decodes(page: Any) -> None:
+    """PDFium draws nothing for an image that it cannot decode."""
+    scan, _ = _find_scan(page)
+    if scan and scan.size[0] * scan.size[1] <= _MOST_DRAWN_PIXELS:
+        try:
+            scan.image.get_bitmap().close()
+        except pdfium.PdfiumError as error:
+            raise UnreadableError("the scan in the PDF is damaged") from error
+
+
 def open_pdf_page(file: File, number: int) -> Picture:
     with _opened(file) as document:
         if not 1 <= number <= len(document):
@@ -169,4 +192,6 @@ class _DrawnPage(StoredPicture):
             flags = raw.FPDF_REVERSE_BYTE_ORDER if colour else raw.FPDF_GRAYSCALE
             raw.FPDF_RenderPageBitmap(bitmap, page, *map(round, (*place, *extent)), 0, flags)
             drawn: Samples = bitmap.to_numpy().copy()
+            if drawn.min() == 255:
+                _check_scan_decodes(page)
         return drawn.reshape(height, width, 3) if colour else drawn.reshape(height, width)

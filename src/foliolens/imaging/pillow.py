@@ -6,14 +6,17 @@ from typing import Any, BinaryIO
 import numpy as np
 from PIL import ExifTags, Image, ImageFile
 
+from foliolens.errors import UnreadableError
 from foliolens.imaging.picture import Samples
-from foliolens.imaging.stored import File, StoredPicture, check_size, halvings, stream_of
+from foliolens.imaging.stored import ENDS_EARLY, File, StoredPicture, check_size, halvings, stream_of
 
 # A plug-in's own class. `Image.open` refuses real scans unless a process-wide limit is lifted.
 Opener = Callable[[BinaryIO], ImageFile.ImageFile]
 
 _KEPT_MODES = ("L", "LA", "RGB", "RGBA", "I", "F", "I;16", "I;16L", "I;16B", "I;16N")
 _PNG_DEPTH_OFFSET = 24
+_END_OF_JPEG = b"\xff\xd9"
+_LOST_GREY = 128  # What libjpeg gives for blocks that it has no data for.
 
 
 def samples_of(image: Image.Image) -> Samples:
@@ -86,12 +89,25 @@ class JpegPicture(PillowPicture):
         return halvings(scale, self.most_halvings), colour and self.mode != "L", False
 
     def _read(self, halved: int, colour: bool, draft: bool) -> Samples:
-        with stream_of(self._file) as stream:
+        samples = self._reduced(self._file, halved, colour)
+        if (samples[-1, -1] == _LOST_GREY).all() and self._stops_short():
+            raise UnreadableError(ENDS_EARLY)
+        return samples
+
+    def _reduced(self, file: File, halved: int, colour: bool) -> Samples:
+        with stream_of(file) as stream:
             image = self._open(stream)
-            image.draft(
-                None if colour else "L", (max(image.width >> halved, 1), max(image.height >> halved, 1))
-            )
+            size = max(image.width >> halved, 1), max(image.height >> halved, 1)
+            image.draft(None if colour else "L", size)
             return samples_of(image)
+
+    def _stops_short(self) -> bool:
+        """A cut-off JPEG that was given its end marker decodes without complaint, but only such a one
+        changes when more data comes before the marker."""
+        with stream_of(self._file) as stream:
+            body = stream.read().rstrip(b"\0").removesuffix(_END_OF_JPEG)
+        endings = _END_OF_JPEG, bytes(range(255)) + _END_OF_JPEG
+        return not np.array_equal(*(self._reduced(body + end, self.most_halvings, False) for end in endings))
 
 
 class PngPicture(PillowPicture):

@@ -36,7 +36,7 @@ _PILLOW_PLUGINS = {"JPEG": "Jpeg", "PNG": "Png", "WebP": "WebP", "BMP": "Bmp", "
 _PDF_HEADER_REACH = 1024
 
 
-def _format_of(file: File) -> str:
+def format_of(file: File) -> str:
     if isinstance(file, Path) and file.exists() and not file.is_file():
         raise UnreadableError("it is not a file")
     with stream_of(file) as stream:
@@ -66,7 +66,7 @@ def _opener(kind: str) -> Opener:
 
 def count_pages(file: File) -> int:
     with decoding():
-        kind = _format_of(file)
+        kind = format_of(file)
         if kind == "TIFF":
             from foliolens.imaging.tiff import count_tiff_pages
 
@@ -86,7 +86,7 @@ def open_picture(file: File, page: int = 1) -> Picture:
     from foliolens.imaging.pillow import JpegPicture, PillowPicture, PngPicture
 
     with decoding():
-        kind = _format_of(file)
+        kind = format_of(file)
         if kind == "TIFF":
             from foliolens.imaging.tiff import TiffPicture
 

@@ -1,5 +1,6 @@
 """What the pictures of all file formats share: limits, orientation, and decoders' errors in plain words."""
 
+import warnings
 from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -51,7 +52,9 @@ def check_size(width: int, height: int, bytes_per_pixel: int = 1) -> None:
 def decoding() -> Iterator[None]:
     """Decoders raise every kind of exception on a damaged file."""
     try:
-        yield
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module="PIL")  # Odd camera metadata, which touches no pixel.
+            yield
     except FoliolensError:
         raise
     except MemoryError as error:
@@ -61,7 +64,7 @@ def decoding() -> Iterator[None]:
             raise UnreadableError(error.strerror.lower()) from error
         if isinstance(error, EOFError) or "truncated" in str(error).lower():
             raise UnreadableError(ENDS_EARLY) from error
-        raise UnreadableError(f"the file is damaged: {error}") from error
+        raise UnreadableError(f"the file is damaged or cut off ({error})") from error
 
 
 def upright(samples: Samples, orientation: int) -> Samples:

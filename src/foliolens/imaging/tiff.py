@@ -68,7 +68,7 @@ class TiffPicture(StoredPicture):
             size = stored.imagewidth, stored.imagelength
             check_size(*size, stored.samplesperpixel * stored.imagedepth * -(-stored.bitspersample // 8))
             ends = np.add(stored.dataoffsets, stored.databytecounts)
-            if not len(ends) or ends.max() > tiff.filehandle.size:
+            if not any(stored.databytecounts) or ends.max() > tiff.filehandle.size:
                 raise UnreadableError(ENDS_EARLY)
             self._levels = _pyramid(tiff, stored)
             self.most_halvings = len(self._levels) - 1
