@@ -11,7 +11,7 @@ from spectral.io.envi import save_image
 
 from foliolens.errors import LimitError, UnreadableError
 from foliolens.findings import Box
-from foliolens.sources.captures import as_capture, list_captures
+from foliolens.sources.captures import as_capture, list_captures, open_capture
 from foliolens.sources.multiband import cubes
 
 CUBE = np.random.default_rng(0).integers(0, 60000, (37, 45, 6), np.uint16)
@@ -176,6 +176,20 @@ def test_a_cut_off_file_is_an_error_and_not_a_shorter_capture(tmp_path, write):
         as_capture(path, NM).bands[-1].read(None, 1)
 
 
+def test_a_stack_that_is_cut_off_after_its_first_page_is_not_taken_for_a_preview(tmp_path):
+    envi(tmp_path)
+    stack = tiff(tmp_path, imagej=True, metadata={"Labels": [f"{nm}nm" for nm in NM]})
+    stack.write_bytes(stack.read_bytes()[:12000])
+    _, cut = list_captures(str(tmp_path))
+    with pytest.raises(UnreadableError, match="ends early"):
+        open_capture(cut)
+
+
+def test_a_header_that_describes_only_part_of_its_data_file_gives_a_warning(tmp_path):
+    assert as_capture(envi(tmp_path)).warnings == ()
+    assert "longer than its header says" in as_capture(envi(tmp_path, dtype="<f4")).warnings[0]
+
+
 @pytest.mark.parametrize("kind", ["link", "storage", "virtual"])
 def test_an_hdf5_file_cannot_have_another_file_read(tmp_path, kind):
     other = str(hyperdoc(tmp_path))
@@ -207,13 +221,14 @@ def test_an_envi_header_cannot_name_its_data_file(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("shape", "chunks"), [((6, 10**5, 10**5), (1, 8, 8)), ((6, 20000, 20000), (6, 15000, 9))]
+    ("shape", "chunks"),
+    [((6, 10**5, 10**5), (1, 8, 8)), ((6, 20000, 20000), (6, 15000, 9)), ((2000, 30000, 30000), (1, 8, 8))],
 )
 def test_a_cube_past_the_limits_is_refused_unread(tmp_path, shape, chunks):
     with h5py.File(tmp_path / "c.h5", "w") as file:
         file.create_dataset("DataCube", shape, "u2", chunks=chunks)
     with pytest.raises(LimitError, match="limit"):
-        as_capture(tmp_path / "c.h5", NM)
+        as_capture(tmp_path / "c.h5", np.linspace(450, 950, shape[0]))
 
 
 def test_a_folder_gives_each_cube_once_without_previews_or_references(tmp_path):

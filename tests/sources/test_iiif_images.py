@@ -1,5 +1,6 @@
 import json
 import math
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -11,8 +12,11 @@ from loopback.server import Reply
 
 from foliolens.errors import LimitError, UnreadableError
 from foliolens.findings import Box
+from foliolens.imaging.composite import colour_composite
+from foliolens.sources.captures import capture_from_bands, open_capture
 from foliolens.sources.iiif.picture import open_service
 from foliolens.sources.iiif.service import Service
+from foliolens.workflows.settings import Settings, read_page
 
 PAGE = landscape(1001, 1403)
 SERVERS = {
@@ -89,6 +93,19 @@ def test_a_server_that_holds_back_resolution_gives_true_coordinates_and_a_warnin
     picture.grey(1.0)
     assert len(server.requests) == 3
     assert picture.samples().shape == PAGE.shape
+
+
+def test_a_band_that_is_held_back_warns_in_the_result_and_in_a_composite(server):
+    served = {
+        "VIS": server.image("v", PAGE[:300, :300]),
+        "IR": server.image("i", PAGE[:300, :300], hidden_scale=0.5),
+    }
+    ref = capture_from_bands([f"{band}={image.base}/info.json" for band, image in served.items()])
+    worker = Settings.of("ink").load()
+    assert "band IR: the server gave only 50%" in read_page(worker, "ink", worker.open(ref), ref).warnings[0]
+    composite = colour_composite(open_capture(replace(ref, bands=ref.bands[1:])))
+    composite.samples()
+    assert "only 50%" in composite.warnings[-1]
 
 
 def test_a_placeholder_of_another_shape_is_not_taken_for_the_page(server):

@@ -1,7 +1,7 @@
 """Several bands of one scene, each read on request."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -28,6 +28,8 @@ class Band:
     read: Callable[[Box | None, int], Samples]
     """`read(window, step)`: every `step`-th pixel of the window, or of the whole band, at the file's own
     depth; (rows, columns) or (rows, columns, RGB). Nothing is kept: a band file is decoded on each call."""
+    warnings: Callable[[], tuple[str, ...]] = tuple
+    """What limited the reads so far, such as a server that held back resolution."""
 
     @staticmethod
     def of(band: str, width: int, height: int, read: Callable[[Box | None, int], Samples]) -> "Band":
@@ -43,7 +45,8 @@ class Capture:
     pixels."""
 
     bands: tuple[Band, ...]
-    warnings: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()
+    """The warnings that were known when it was opened."""
     read_cube: Callable[[Sequence[int], Box | None, int], Samples] | None = None
     """Only for a cube, whose bands share one grid: `read_cube(band indexes, window, step)` gives (rows,
     columns, bands) in one pass over the file, where reading band by band would take a pass for each."""
@@ -56,6 +59,11 @@ class Capture:
     def height(self) -> int:
         return self.bands[0].height
 
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        of_bands = (f"band {band.name}: {warning}" for band in self.bands for warning in band.warnings())
+        return (*self.doubts, *of_bands)
+
 
 def light_at(wavelength_nm: float) -> Light:
     if wavelength_nm < VISIBLE_FROM_NM:
@@ -67,7 +75,7 @@ def picture_band(band: str, picture: Picture) -> Band:
     def read(window: Box | None, step: int) -> Samples:
         return _grey_or_rgb(picture.read_window(window, step))
 
-    return Band.of(band, picture.width, picture.height, read)
+    return replace(Band.of(band, picture.width, picture.height, read), warnings=lambda: picture.warnings)
 
 
 def array_capture(bands: Mapping[str, Samples]) -> Capture:

@@ -34,13 +34,15 @@ class _Composite(Picture):
             (band for band in self._bands if band.light == "visible" and band.wavelength_nm is None), None
         )
         self._channels = [_bands_for(self._bands, *channel) for channel in CHANNELS_NM]
-        self.warnings = capture.warnings
+        self._capture, self.warnings = capture, capture.warnings
         if not all(self._channels) and self._photograph is None:
             self._channels = _false_colour(self._bands)
             self.warnings += (FALSE_COLOUR,)
 
     def samples(self) -> Pixels:
-        return self._pixels
+        pixels = self._pixels
+        self.warnings = tuple(dict.fromkeys((*self.warnings, *self._capture.warnings)))
+        return pixels
 
     @cached_property
     def _pixels(self) -> Pixels:

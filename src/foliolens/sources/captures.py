@@ -13,7 +13,7 @@ from foliolens.errors import LimitError, UnreadableError, UsageError
 from foliolens.findings import Box
 from foliolens.imaging.capture import Band, Capture, picture_band
 from foliolens.imaging.picture import Samples
-from foliolens.imaging.reader import as_picture, count_pages
+from foliolens.imaging.reader import as_picture, count_pages, format_of
 from foliolens.sources.files import file_pages, suffix_of
 from foliolens.sources.locations import explained, file_status, scheme_of
 from foliolens.sources.multiband import envi, hdf5
@@ -118,7 +118,7 @@ def _open_file(ref: PageRef, given: tuple[str, ...]) -> Capture:
         return cube_capture(hdf5.open_hdf5_or_mat(path, given), given)
     if path.suffix and path.suffix.lower() in envi.DATA_SUFFIXES:
         raise UnreadableError(f"the ENVI header is missing: put {path.stem}.hdr beside this file")
-    if path.suffix.lower() not in TIFF_SUFFIXES:
+    if format_of(path) != "TIFF":
         return _open_one_picture(ref, given)
     from foliolens.sources.multiband.tiff import open_stack
 
@@ -154,7 +154,7 @@ def _open_pages(location: str, stated: Sequence[str | None], given: tuple[str, .
         bands, warnings = settle_bands(len(stated), list(named.values()), given)
         named = dict(enumerate(bands, 1))
     capture = _open_band_files([BandRef(location, band, page) for page, band in named.items()], ())
-    return replace(capture, warnings=warnings)
+    return replace(capture, doubts=warnings)
 
 
 def _open_one_picture(ref: PageRef, given: tuple[str, ...]) -> Capture:

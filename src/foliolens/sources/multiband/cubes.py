@@ -1,5 +1,6 @@
 """A cube of any format, read in blocks so that it need never fit in memory."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -15,6 +16,7 @@ from foliolens.imaging.picture import Samples
 from foliolens.sources.multiband.wavelengths import MAX_BANDS, ask_for_wavelengths, settle_bands
 
 MAX_BAND_PIXELS = 1_000_000_000
+MAX_CUBE_BYTES = 1 << 40
 MAX_DECODED_BYTES = 1 << 30
 """The most that a format may make us unpack at once."""
 BLOCK_BYTES = 32 << 20
@@ -36,6 +38,7 @@ class Cube:
     """The shape of the pieces that are compressed together."""
     bad_bands: frozenset[int] = frozenset()
     no_data: float | None = None
+    warnings: tuple[str, ...] = ()
 
     def length(self, axis: str) -> int:
         return self.shape[self.axes.index(axis)]
@@ -60,7 +63,8 @@ def cube_capture(cube: Cube, given: Sequence[str]) -> Capture:
         return read_window(cube, [index], window, step)[..., 0]
 
     size = cube.length("x"), cube.length("y")
-    return Capture(tuple(Band.of(bands[i], *size, partial(read_band, i)) for i in kept), warnings, read_cube)
+    opened = tuple(Band.of(bands[index], *size, partial(read_band, index)) for index in kept)
+    return Capture(opened, (*cube.warnings, *warnings), read_cube)
 
 
 def read_window(cube: Cube, bands: Sequence[int], window: Box | None, step: int) -> Samples:
@@ -94,7 +98,7 @@ def raw_reader(
     path: Path, dtype: np.dtype[Any], offset: int, shape: tuple[int, ...]
 ) -> Callable[[Index], Samples]:
     """For uncompressed samples. The file is mapped anew for each block, so pages read do not pile up."""
-    needed = offset + dtype.itemsize * int(np.prod(shape, dtype=object))
+    needed = offset + dtype.itemsize * math.prod(shape)
     if (held := path.stat().st_size) < needed:
         raise UnreadableError(f"{path.name} ends early: it has {held:,} of {needed:,} bytes")
     return lambda index: np.memmap(path, dtype, "r", offset, shape)[index]
@@ -122,6 +126,8 @@ def _check_limits(cube: Cube) -> None:
         raise LimitError(f"the cube has {cube.length('b'):,} bands; the limit is {MAX_BANDS:,}")
     if cube.length("x") * cube.length("y") > MAX_BAND_PIXELS:
         raise LimitError(f"a band has more than the limit of {MAX_BAND_PIXELS:,} pixels")
+    if math.prod(cube.shape) * cube.dtype.itemsize > MAX_CUBE_BYTES:
+        raise LimitError("the cube unpacks to more than the limit of 1 TiB")
     at_once = cube.length("x") * cube.chunk_length("y") * cube.chunk_length("b") * cube.dtype.itemsize
     if at_once > MAX_DECODED_BYTES:
         raise LimitError(

@@ -1,5 +1,6 @@
 """ENVI cubes and spectral libraries: a text header beside a file of raw samples."""
 
+import math
 import re
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from foliolens.sources.multiband.wavelengths import stated_wavelengths
 
 DATA_SUFFIXES = ("", ".raw", ".dat", ".img", ".bil", ".bip", ".bsq", ".sli", ".bin", ".cube", ".hyspex")
 MAX_HEADER_BYTES = 4 << 20
+_MOST_SURPLUS = 1.05  # Some cameras add a footer.
 _AXES = {"bil": "ybx", "bip": "yxb", "bsq": "byx"}
 _DATA_TYPES = {1: "u1", 2: "i2", 3: "i4", 4: "f4", 5: "f8", 12: "u2", 13: "u4", 14: "i8", 15: "u8"}
 _COMMENT = re.compile(r"^[ \t]*;.*", re.MULTILINE)
@@ -84,7 +86,9 @@ def open_envi(path: Path, header: Header) -> Cube:
         raise UnreadableError("ENVI files with compression or frame offsets are not supported")
     shape = tuple(lengths[axis] for axis in axes)
     read = raw_reader(data, dtype, offset, shape)
-    return Cube(shape, axes, dtype, read, _bands(header), bad_bands=bad, no_data=ignored)
+    surplus = data.stat().st_size - offset > _MOST_SURPLUS * math.prod(shape) * dtype.itemsize
+    warnings = (f"{data.name} is longer than its header says; check that they belong together",) * surplus
+    return Cube(shape, axes, dtype, read, _bands(header), bad_bands=bad, no_data=ignored, warnings=warnings)
 
 
 def _bands(header: Header) -> tuple[str, ...]:

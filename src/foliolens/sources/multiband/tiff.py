@@ -28,7 +28,7 @@ def is_stack(path: Path) -> bool:
     """Whether the file holds several bands. A damaged one counts, so that it gets its error."""
     try:
         with decoding(), tifffile.TiffFile(path) as tiff:
-            return len(_pages(tiff)) > 1 or _samples_are_bands(tiff.pages.first)
+            return count_tiff_pages(path) > 1 or _samples_are_bands(tiff.pages.first)
     except UnreadableError:
         return True
 
