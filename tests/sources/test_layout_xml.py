@@ -7,6 +7,7 @@ from loopback.documents import alto, encoded, write_files
 
 from foliolens.errors import LimitError, UnreadableError
 from foliolens.findings import Box
+from foliolens.sources.labels import read_examples
 from foliolens.sources.limits import MAX_XML_BYTES
 from foliolens.sources.listing import list_pages
 from foliolens.sources.opening import read_lines
@@ -117,6 +118,13 @@ def test_verse_regions_come_in_the_images_pixels(tmp_path, xml, image, page):
     )
     ref, boxes = read_verse_regions(Path("page/a.xml"))
     assert (ref.location, ref.page, boxes) == (str(tmp_path / image), page, [(10, 20, 30, 40)])
+
+
+@pytest.mark.parametrize("label", ["MainZone-Lg", "mainzone:lg#2"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_folder_of_layouts_is_known_by_any_spelling_of_the_verse_label(tmp_path, label, encoding):
+    write_files(tmp_path, {"a.png": encoded(), "a.xml": verse_alto("a.png", label=label).encode(encoding)})
+    assert [example.boxes for example in read_examples(tmp_path, "verse")] == [((10, 20, 30, 40),)]
 
 
 def test_a_verse_region_off_the_image_is_an_error_not_a_page_without_verse(tmp_path):

@@ -77,14 +77,14 @@ def _from_classes(folder: Path, analysis: AnalysisName) -> Iterator[Example]:
 
 def _from_layouts(path: Path) -> Iterator[Example]:
     """Only where some file marks verse: ALTO beside a scan is mostly plain OCR, silent on poems."""
-    from foliolens.sources.regions import read_verse_regions
+    from foliolens.sources.regions import marks_verse, read_verse_regions
 
     files = [path]
     if path.is_dir():
         found = ((folder, name) for folder in walk_folders(str(path)) for name in folder.contents.files)
         files = [Path(folder.source, name) for folder, name in found if name.lower().endswith(".xml")]
         files = [file for file in files if file.name.lower() != "mets.xml"]
-        if not any(b"MainZone-Lg" in file.read_bytes() for file in files):
+        if not any(map(marks_verse, files)):
             return
     for file in files:
         try:

@@ -19,6 +19,15 @@ from foliolens.sources.refs import SERVICE_SUFFIX, PageRef
 _VERSE_LABEL = re.compile(r"MainZone[-:]Lg(?![a-z])", re.IGNORECASE)
 
 
+def marks_verse(xml_path: Path) -> bool:
+    try:
+        root = read_xml(absolute(str(xml_path)), recover=True)
+    except UnreadableError:
+        return False
+    marks = (element.get(name, "") for element in root.iter("{*}*") for name in ("LABEL", "custom", "type"))
+    return any(map(_VERSE_LABEL.search, marks))
+
+
 def read_verse_regions(xml_path: Path) -> tuple[PageRef, list[Box]]:
     """The page that the file describes, and its `MainZone-Lg` regions in that image's pixels."""
     root = read_xml(absolute(str(xml_path)))
