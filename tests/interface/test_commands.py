@@ -66,6 +66,8 @@ def test_a_folder_with_a_bad_file_is_scanned_resumed_and_exported(demo, call, tm
         ("train material notes.txt -o model.npz", "no header row"),
         ("train material notes.txt -o notes.txt", "--overwrite"),
         ("evaluate ink notes.txt --grid 5", "no option 'grid'"),
+        ("evaluate ink notes.txt --plot curve.png", "only verse"),
+        ("evaluate verse notes.txt --plot curve.jpg", ".png, .svg or .pdf"),
         ("status .", "not a run"),
     ],
 )
@@ -73,6 +75,20 @@ def test_wrong_usage_names_the_cause_and_exits_with_2(call, tmp_path, command, c
     (tmp_path / "notes.txt").write_text("no table")
     ended = call("foliolens", *command.split(), cwd=tmp_path)
     assert ended.returncode == 2 and cause in ended.stdout + ended.stderr and "Traceback" not in ended.stderr
+
+
+def test_evaluate_draws_its_curve_and_replaces_no_file(demo, call, tmp_path):
+    boxes = json.dumps(newspaper_page(0)[1])
+    (tmp_path / "labels.csv").write_text(
+        f'file,label,boxes\n{demo[0]}/synthetic-newspaper.png,verse,"{boxes}"'
+    )
+    command = "foliolens", "evaluate", "verse", "labels.csv", "--plot", "plots/curve.svg"
+    assert call(*command, cwd=tmp_path).returncode == 0
+    drawn = (tmp_path / "plots" / "curve.svg").read_text()
+    assert "<!-- precision -->" in drawn and "<!-- recall -->" in drawn
+    assert drawn.count("fill: #1f77b4") > 3, "the first curve has no points"
+    again = call(*command, cwd=tmp_path)
+    assert again.returncode == 2 and "--overwrite" in again.stderr
 
 
 def test_a_path_an_array_and_a_pil_image_give_the_same_findings(demo):

@@ -45,10 +45,8 @@ def compare(
         raise BadParameter("give --region twice, once for each passage")
     if bool(capture) == bool(band):
         raise BadParameter("give either a capture, or --band for each of its bands")
-    if figure and figure.suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise BadParameter("--figure takes a file name that ends in .png, .svg or .pdf")
-    if figure and figure.exists() and not overwrite:
-        raise BadParameter(f"{figure} exists; choose another name, or add --overwrite")
+    if figure:
+        flags.prepare_figure(figure, "--figure", overwrite)
     first, second = map(flags.parse_box, region)
     options = Settings.of("ink", wavelengths=wavelengths, mask=mask, white=white, dark=dark).options
     assert isinstance(options, InkOptions)

@@ -69,3 +69,12 @@ def parse_box(text: str) -> Box:
     if min(box.x, box.y) < 0 or min(box.w, box.h) < 1:
         raise BadParameter(f"the region {text!r} needs a corner at or after 0,0 and a size above 0")
     return box
+
+
+def prepare_figure(path: Path, flag: str, overwrite: bool) -> None:
+    """Fails now rather than after the work."""
+    if path.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise BadParameter(f"{flag} takes a file name that ends in .png, .svg or .pdf")
+    if path.exists() and not overwrite:
+        raise BadParameter(f"{path} exists; choose another name, or add --overwrite")
+    path.parent.mkdir(parents=True, exist_ok=True)

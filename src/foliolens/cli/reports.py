@@ -8,7 +8,6 @@ from rich.console import Console
 from rich.table import Table as RichTable
 
 from foliolens.cli.messages import SOME_FAILED, as_text, say
-from foliolens.errors import UsageError
 from foliolens.jsonlines import to_json
 from foliolens.learning.reports import Cell, Report, Table
 
@@ -53,15 +52,6 @@ def _drawn(table: Table) -> RichTable:
     return drawn
 
 
-def check_plot(path: Path, analysis: str, overwrite: bool) -> None:
-    if analysis != "verse":
-        raise UsageError("--plot draws precision and recall by threshold, which only verse has")
-    if path.suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise UsageError("--plot takes a file name that ends in .png, .svg or .pdf")
-    if path.exists() and not overwrite:
-        raise UsageError(f"{path} exists; choose another name, or add --overwrite")
-
-
 def plot_curve(report: Report, path: Path) -> None:
     from matplotlib.figure import Figure
 
@@ -78,5 +68,4 @@ def plot_curve(report: Report, path: Path) -> None:
     axes.set(xlabel="--threshold", xlim=(0, 1), ylim=(0, 1.04), title=curve.title)
     axes.legend(loc="lower left")
     axes.grid(alpha=0.3)
-    path.parent.mkdir(parents=True, exist_ok=True)
     figure.savefig(path)

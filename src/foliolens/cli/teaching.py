@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Context, Option
+from typer import Argument, BadParameter, Context, Option
 
 from foliolens.cli import flags
 from foliolens.cli.messages import say
@@ -79,10 +79,12 @@ def evaluate(
 ) -> None:
     """Score a method or a model against labels."""
     from foliolens import teaching
-    from foliolens.cli.reports import check_plot, plot_curve, print_report
+    from foliolens.cli.reports import plot_curve, print_report
 
     if plot:
-        check_plot(plot, analysis, overwrite)
+        if analysis != "verse":
+            raise BadParameter("--plot draws precision and recall by threshold, which only verse has")
+        flags.prepare_figure(plot, "--plot", overwrite)
     report = teaching.evaluate(
         analysis, labels, method=method, model=model, progress=track, **_options(context)
     )

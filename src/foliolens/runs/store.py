@@ -1,11 +1,13 @@
 """Reads a run: one SQLite file of the machine's answers, with the settings that made them."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
+from urllib.parse import quote
 
 import msgspec
 
@@ -73,7 +75,7 @@ def is_run(folder: Path) -> bool:
 def _reading(folder: Path) -> Iterator[None]:
     try:
         yield
-    except sqlite3.DatabaseError as error:
+    except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
         raise UsageError(f"cannot read the run in {folder}: {error}") from error
 
 
@@ -83,7 +85,16 @@ def read_about(connection: sqlite3.Connection, folder: Path) -> dict[str, str]:
         (version,) = connection.execute("PRAGMA user_version").fetchone()
         if version > FORMAT_VERSION:
             raise UsageError(f"the run in {folder} was written by a newer foliolens; upgrade to open it")
-        return dict(connection.execute("SELECT name, value FROM about")) if version else {}
+        about = dict(connection.execute("SELECT name, value FROM about")) if version else {}
+        if about:
+            settings_from_json(about["settings"])
+        return about
+
+
+def _address(folder: Path) -> str:
+    """SQLite needs to write beside the file, unless it is told that no one else does."""
+    at_rest = not os.access(folder, os.W_OK) and not (folder / f"{FILE_NAME}-wal").exists()
+    return f"file:{quote(os.fsencode(folder / FILE_NAME), safe='')}?immutable={int(at_rest)}"
 
 
 class Run:
@@ -94,7 +105,9 @@ class Run:
         if not is_run(folder):
             raise UsageError(f"{folder} is not a run; make one with --run {folder}")
         with _reading(folder):
-            self.connection = sqlite3.connect(folder / FILE_NAME, BUSY_SECONDS, check_same_thread=False)
+            self.connection = sqlite3.connect(
+                _address(folder), BUSY_SECONDS, check_same_thread=False, uri=True
+            )
         try:
             self.about = read_about(self.connection, folder)
             if not self.about:
@@ -108,8 +121,12 @@ class Run:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *error: object) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        """Damage shows only when a query reaches it, wherever in the block that is."""
         self.connection.close()
+        if isinstance(error, sqlite3.DatabaseError):
+            with _reading(self.folder):
+                raise error
 
     def pages(self, where: str = "1", values: tuple[object, ...] = ()) -> Iterator[StoredPage]:
         """Streamed in the sources' order. `where` is SQL of ours, never a user's text."""

@@ -23,9 +23,9 @@ class DateRange:
     last: str = ""
 
     @staticmethod
-    def parse(start: str | None, end: str | None) -> "DateRange":
+    def parse(start: str | int | datetime.date | None, end: str | int | datetime.date | None) -> "DateRange":
         """A year or a month stands for all its days."""
-        dates = DateRange(_days(start)[0] if start else "", _days(end)[1] if end else "")
+        dates = DateRange(_days(str(start))[0] if start else "", _days(str(end))[1] if end else "")
         if dates.last and dates.first > dates.last:
             raise UsageError(f"the date range ends ({end}) before it starts ({start})")
         return dates

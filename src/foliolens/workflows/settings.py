@@ -122,10 +122,10 @@ class Settings:
         try:
             workflow, model = self.workflow_and_model()
             worker: Worker = workflow.load(model, self.options)
-        except KeyError as error:
+        except (LookupError, TypeError, ValueError) as error:
             if self.model is None:
                 raise
-            raise UsageError(f"{self.model} is damaged: it lacks {error}") from error
+            raise UsageError(f"{self.model} is damaged, or is not a model from `foliolens train`") from error
         return worker
 
     def reference_stamps(self) -> dict[str, list[int]]:
@@ -136,6 +136,8 @@ class Settings:
 
 
 def _existing(path: str | PathLike[str], role: str) -> str:
+    if not isinstance(path, str | PathLike):
+        raise UsageError(f"give `{role}` the path of a file, not a {type(path).__name__}")
     if not Path(path).exists():
         raise UsageError(f"the {role} file {path} does not exist")
     return str(Path(path).resolve())
