@@ -1,22 +1,31 @@
-"""Runs every benchmark in turn, or those named: `python -m benchmarks [NAME ...]`."""
+"""Runs every benchmark in turn, or those named: `python -m benchmarks [NAME | NAME.PART ...]`."""
 
-import pkgutil
+import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
-import benchmarks
+from benchmarks.shared import DATA
 
 
 def main() -> None:
-    folder = Path(benchmarks.__file__).parent
-    modules = [module.name for module in pkgutil.iter_modules([str(folder)]) if module.name != "__main__"]
-    runnable = [name for name in modules if "def main(" in (folder / f"{name}.py").read_text("utf-8")]
+    files = sorted(Path(__file__).parent.glob("[a-z]*.py"))
+    runnable = [file.stem for file in files if "\ndef main() ->" in file.read_text("utf-8")]
+    asked = sys.argv[1:] or runnable
+    if unknown := [name for name in asked if name.partition(".")[0] not in runnable]:
+        sys.exit(f"no benchmark is called {unknown[0]}; choose {', '.join(runnable)}")
+    if not DATA.is_dir():
+        sys.exit(f"the benchmarks need the real documents in {DATA}")
     failed = []
-    for name in sys.argv[1:] or runnable:
+    for name in asked:
         print(f"\n== {name} ==", flush=True)
-        if subprocess.call([sys.executable, "-m", f"benchmarks.{name}"]):
+        module, *part = name.split(".")
+        started, before = time.perf_counter(), os.times()
+        if subprocess.call([sys.executable, "-u", "-m", f"benchmarks.{module}", *part]):
             failed.append(name)
+        cpu = sum(os.times()[2:4]) - sum(before[2:4])
+        print(f"({name} took {time.perf_counter() - started:.0f} s, {cpu:.0f} CPU-s)", flush=True)
     if failed:
         sys.exit(f"failed: {', '.join(failed)}")
 

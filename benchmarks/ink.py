@@ -3,7 +3,6 @@
 Name parts to run only those: captures, masks, spectra, pens, passages, simulated.
 """
 
-import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -13,7 +12,7 @@ import cv2
 import numpy as np
 
 from benchmarks.ink_perturbations import PERTURBATIONS, Bands
-from benchmarks.shared import DATA
+from benchmarks.shared import DATA, run_parts
 from foliolens.findings import UNDETERMINED, Box
 from foliolens.imaging.capture import Capture, array_capture
 from foliolens.imaging.picture import Mask
@@ -240,9 +239,7 @@ def simulated() -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (captures, masks, spectra, pens, passages, simulated)}
-    for name in sys.argv[1:] or parts:
-        parts[name]()
+    run_parts(captures, masks, spectra, pens, passages, simulated)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,8 @@
 """Kokla et al.'s method on the simulated eight-ink set and on the real captures.
 
-With `--choices`, measures the values that the paper leaves open, on the simulated model images.
+The part `choices` measures the values that the paper leaves open, on the simulated model images.
 """
 
-import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
@@ -11,7 +10,7 @@ from functools import cache
 import numpy as np
 from scipy.special import log_softmax, softmax
 
-from benchmarks.shared import DATA
+from benchmarks.shared import DATA, run_parts
 from foliolens.cli.reports import print_report
 from foliolens.findings import Box
 from foliolens.ink.options import InkOptions
@@ -51,7 +50,7 @@ def top_1_errors(bands: Sequence[str] = PAPER_BANDS, unseen: bool = True) -> tup
     return sum(trial.outcome() != "successful" for trial in tried), len(tried)
 
 
-def report_simulated() -> None:
+def simulated() -> None:
     sets = {
         "Simulated model images": model_images(),
         "Simulated test hands": other_hands(),
@@ -64,7 +63,7 @@ def report_simulated() -> None:
         print_report(Report(title, figures, outcome_tables(title, tried)), as_json=False)
 
 
-def report_real() -> None:
+def real() -> None:
     examples = read_examples(DATA / "ink" / "labels.csv", "ink")
     unmasked = [replace(example, mask=None) for example in examples]
     for title, rows in (("with their masks", examples), ("without masks", unmasked)):
@@ -72,7 +71,7 @@ def report_real() -> None:
         print_report(replace(report, title=f"Real captures, {title}"), as_json=False)
 
 
-def report_choices() -> None:
+def choices() -> None:
     samples = list(model_images())
     chosen = {
         "shortest": thickest.SHORTEST_PERIOD_PIXELS,
@@ -133,12 +132,7 @@ def _answers(log_likelihood: np.ndarray, inks: Sequence[str]) -> dict[str, str]:
 
 
 def main() -> None:
-    if "--choices" in sys.argv:
-        report_choices()
-        return
-    report_simulated()
-    if DATA.is_dir():
-        report_real()
+    run_parts(simulated, real, choices)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """Time and memory of the default ink method on synthetic captures: 12 bands of 39 MP, and a large cube."""
 
 import resource
-import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -74,13 +73,12 @@ def main() -> None:
             f"12 bands of 39 MP: {seconds:.1f} CPU s, {seconds / decode:.2f} x decoding "
             f"({decode:.1f} s), {peak:.2f} GB; {labels}"
         )
-        if "--cube" in sys.argv:
-            fresh.submit(write_cube, folder / "cube.hdr").result()
-            seconds, peak, labels = fresh.submit(analyse, folder / "cube.hdr").result()
-            print(
-                f"ENVI cube of {2 * np.prod(CUBE_SHAPE) / 1e9:.1f} GB: {seconds:.1f} CPU s, "
-                f"{peak:.2f} GB; {labels}"
-            )
+        fresh.submit(write_cube, folder / "cube.hdr").result()
+        seconds, peak, labels = fresh.submit(analyse, folder / "cube.hdr").result()
+        print(
+            f"ENVI cube of {2 * np.prod(CUBE_SHAPE) / 1e9:.1f} GB: {seconds:.1f} CPU s, "
+            f"{peak:.2f} GB; {labels}"
+        )
 
 
 if __name__ == "__main__":

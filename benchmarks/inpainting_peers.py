@@ -34,8 +34,7 @@ def gmic_exemplar(pixels: Pixels, gaps: Pixels) -> Pixels:
 PEERS = {"PyPatchMatch": patch_match, "OpenCV shift-map": shift_map, "G'MIC exemplar": gmic_exemplar}
 
 
-def main() -> None:
-    name, case = sys.argv[1:]
+def main(name: str, case: str) -> None:
     with np.load(case) as stored:
         pixels, gaps = stored["pixels"], stored["gaps"]
     start = time.process_time()
@@ -47,4 +46,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -3,7 +3,6 @@
 `foliolens evaluate ... --method published` gives the papers' own tables.
 """
 
-import argparse
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from unittest.mock import patch
@@ -11,6 +10,7 @@ from unittest.mock import patch
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
+from benchmarks.shared import run_parts
 from foliolens.imaging.picture import ArrayPicture, Picture
 from foliolens.material.published import spectra
 from foliolens.material.published.dictionary import Dictionary
@@ -146,12 +146,7 @@ def material_choices() -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (verse_variants, verse_choices, material_choices)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=parts)
-    only = parser.parse_args().only
-    for name in [only] if only else parts:
-        parts[name]()
+    run_parts(verse_variants, verse_choices, material_choices)
 
 
 if __name__ == "__main__":

@@ -17,19 +17,10 @@ import numpy as np
 import psutil
 from playwright.sync_api import Page, sync_playwright
 
-from benchmarks.shared import DATA
-from foliolens.evidence.verse import VerseEvidence
-from foliolens.findings import Box, Finding, PageResult
-from foliolens.imaging.reader import open_picture
-from foliolens.runs.decisions import Decision, DecisionLog
-from foliolens.runs.recorder import Recorder, Task
-from foliolens.runs.store import Run
-from foliolens.sources.folders import local_file
-from foliolens.workflows.settings import Settings
+from benchmarks.inputs import verse_run
 
-PAGES, POEMS_A_PAGE, DECIDED_PAGES, TITLES = 50_000, 2, 2_000, 200
+PAGES = 50_000
 DECISIONS = 20
-LINES_A_POEM = 16
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 QUERIES = {
     "most doubtful first": "findings?sort=doubt",
@@ -51,42 +42,6 @@ _TIMED_DECISION = """() => new Promise(resolve => {
     new MutationObserver(() => status.dataset.status === 'saved' && resolve(performance.now() - start))
         .observe(status, {attributes: true});
 })"""
-
-
-def _pages(folder: Path) -> Iterator[tuple[Task, PageResult[VerseEvidence]]]:
-    rng = np.random.default_rng(0)
-    scans = [(scan, open_picture(scan)) for scan in sorted(DATA.glob("formats/ndnp/batch_local/**/*.jp2"))]
-    book = (DATA / "verse/text/home-book-of-verse.txt").read_text(encoding="utf-8")
-    lines = [line.strip() for line in book.splitlines() if line.strip()]
-
-    def poem() -> Finding[VerseEvidence]:
-        x, y, first = map(int, rng.integers((3500, 5500, len(lines) - LINES_A_POEM)))
-        text = "\n".join(lines[first : first + LINES_A_POEM])
-        return Finding("verse", rng.uniform(0.5, 1), Box(x, y, 700, 900), VerseEvidence(text=text))
-
-    for number in range(1, PAGES + 1):
-        (scan, picture), link = scans[number % len(scans)], folder / f"{number}.jp2"
-        link.symlink_to(scan)
-        result = PageResult(
-            source=link.name,
-            width=picture.width,
-            height=picture.height,
-            analysis="verse",
-            model="made-up",
-            record={"title": f"Title {number % TITLES}", "date": f"{1836 + number % 87}-01-01"},
-            findings=tuple(poem() for _ in range(POEMS_A_PAGE)),
-        )
-        yield Task(local_file(link.name, str(link)), number), result
-
-
-def make_run(folder: Path) -> Path:
-    with Recorder(folder / "run", Settings.of("verse"), "made-up") as recorder:
-        recorder.save(_pages(folder))
-    with Run(folder / "run") as run, DecisionLog(run) as log:
-        for page in run.pages("id % ? = 0", (PAGES // DECIDED_PAGES,)):
-            seen = page.result.findings[0]
-            log.save(page, {"d1": Decision("kept", seen.label, seen.box, seen)}, False, "accepted")
-    return folder / "run"
 
 
 @contextmanager
@@ -149,10 +104,8 @@ def measure(tab: Page, run: Path) -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        run = make_run(Path(folder))
-        print(
-            f"{PAGES * POEMS_A_PAGE:,} findings, {DECIDED_PAGES:,} decided; load {psutil.getloadavg()[0]:.1f}"
-        )
+        run = verse_run(Path(folder), PAGES)
+        print(f"{PAGES:,} pages; load {psutil.getloadavg()[0]:.1f}")
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
         measure(browser.new_page(viewport={"width": 1440, "height": 900}), run)
 

@@ -1,6 +1,5 @@
 """The runner's own cost: scaling, overhead, the coordinator's ceiling, and memory over a long run."""
 
-import argparse
 import statistics
 import tempfile
 import time
@@ -13,7 +12,7 @@ from typing import Any, Self
 import psutil
 
 from benchmarks.loopback_cluster import loopback_cluster
-from benchmarks.shared import DATA
+from benchmarks.shared import DATA, run_parts
 from foliolens.findings import PageResult
 from foliolens.runs.jobs import AnalysisJob, Job
 from foliolens.runs.runner import RunOptions, run_pages
@@ -70,7 +69,7 @@ def timed(refs: Iterable[PageRef], job: Job, **options: Any) -> float:
         return time.perf_counter() - start
 
 
-def ceiling(count: int) -> None:
+def ceiling(count: int = 1_000_000) -> None:
     from benchmarks.runner import TrivialJob  # Workers must find it by this module's name, not `__main__`.
 
     memory, process = [], psutil.Process()
@@ -91,7 +90,7 @@ def ceiling(count: int) -> None:
     print(f"  on Dask: {count // 10 / seconds:,.0f} a second")
 
 
-def scaling(count: int) -> None:
+def scaling(count: int = 200) -> None:
     import cv2
 
     cv2.setNumThreads(1)
@@ -111,7 +110,7 @@ def scaling(count: int) -> None:
     print(f"  one, on Dask: {count / dask:.2f} ({dask / bare - 1:+.1%} time)")
 
 
-def worker_memory(count: int) -> None:
+def worker_memory(count: int = 2000) -> None:
     sizes = []
     for _ in run_pages(repeated(DATA / "verse/pages", count), VERSE, RunOptions(jobs=2)):
         sizes.append(max(child.memory_info().rss for child in psutil.Process().children()) / MEGABYTE)
@@ -120,14 +119,7 @@ def worker_memory(count: int) -> None:
 
 
 def main() -> None:
-    parts = {"ceiling": (ceiling, 1_000_000), "scaling": (scaling, 200), "memory": (worker_memory, 2000)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=parts)
-    parser.add_argument("--pages", type=int)
-    asked = parser.parse_args()
-    for name, (measure, pages) in parts.items():
-        if asked.only in (None, name):
-            measure(asked.pages or pages)
+    run_parts(ceiling, scaling, worker_memory)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """What the benchmarks and recipes have in common."""
 
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -15,3 +16,12 @@ def cpu_seconds(work: Callable[[], object], repeats: int = 3) -> float:
         work()
         times.append(time.process_time() - start)
     return min(times)
+
+
+def run_parts(*parts: Callable[[], object]) -> None:
+    """All of a benchmark's parts, or those that the command line names."""
+    by_name = {part.__name__: part for part in parts}
+    if unknown := set(sys.argv[1:]) - set(by_name):
+        sys.exit(f"no part is called {min(unknown)}; choose {', '.join(by_name)}")
+    for name in sys.argv[1:] or by_name:
+        by_name[name]()
