@@ -31,10 +31,12 @@ QUERIES = {
 }
 
 _CARDS_LISTED = "() => document.querySelector('.card') && performance.now()"
-_SCREENS_READY = """screens => {
+_SCREENS_READY = """([screens, sharp]) => {
     const near = [...document.querySelectorAll('.card img')]
         .filter(image => image.getBoundingClientRect().top < screens * innerHeight);
-    return near.length && near.every(image => image.classList.contains('loaded')) && performance.now();
+    const ready = image => image.classList.contains('loaded')
+        && (!sharp || image.complete && image.currentSrc.includes('size=560'));
+    return near.length && near.every(ready) && performance.now();
 }"""
 _TIMED_DECISION = """() => new Promise(resolve => {
     const [start, status] = [performance.now(), document.getElementById('saved')];
@@ -68,8 +70,9 @@ def _row(what: str, clock_ms: float, cpu_ms: float) -> None:
 
 
 def measure(tab: Page, run: Path) -> None:
-    def wait(condition: str, screens: int = 0) -> float:
-        return float(tab.wait_for_function(condition, arg=screens, polling=20, timeout=300_000).json_value())
+    def wait(condition: str, screens: int = 0, sharp: bool = True) -> float:
+        waited = tab.wait_for_function(condition, arg=[screens, sharp], polling=20, timeout=300_000)
+        return float(waited.json_value())
 
     print(f"{'':<50}{'clock ms':>9}{'app CPU ms':>12}")
     started = time.perf_counter()
@@ -77,7 +80,8 @@ def measure(tab: Page, run: Path) -> None:
         _row("the command prints its address", 1000 * (time.perf_counter() - started), cpu_since())
         tab.goto(address, wait_until="commit")
         _row("first screen: the cards", wait(_CARDS_LISTED), cards := cpu_since())
-        _row("first screen: with every crop", wait(_SCREENS_READY, 1), cards := cards + cpu_since())
+        _row("first screen: with every crop", wait(_SCREENS_READY, 1, False), cards := cards + cpu_since())
+        _row("first screen: every crop sharp", wait(_SCREENS_READY, 1), cards := cards + cpu_since())
         _row("the next two screens' crops, unasked", wait(_SCREENS_READY, 3), cards + cpu_since())
         tab.wait_for_load_state("networkidle")
         cpu_since()

@@ -61,12 +61,12 @@ class Box(NamedTuple):
 
     def intersection(self, other: Box) -> Box:
         """The shared part; its area is 0 where there is none."""
-        return Box.from_edges(
-            max(self.x, other.x),
-            max(self.y, other.y),
-            min(self.right, other.right),
-            min(self.bottom, other.bottom),
-        )
+        x, y = max(self.x, other.x), max(self.y, other.y)
+        right, bottom = min(self.x + self.w, other.x + other.w), min(self.y + self.h, other.y + other.h)
+        return Box.from_edges(x, y, right, bottom)
+
+    def scaled(self, across: float, down: float) -> Box:
+        return Box.from_edges(self.x * across, self.y * down, self.right * across, self.bottom * down)
 
     def clipped(self, width: int, height: int) -> Box:
         return self.intersection(Box(0, 0, width, height))

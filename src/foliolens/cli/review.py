@@ -9,16 +9,16 @@ from foliolens.cli.messages import say
 
 
 def review(
-    run: Annotated[
-        Path | None, Argument(metavar="[RUN]", help="Without a run, the app takes dropped images.")
-    ] = None,
+    run: Annotated[Path | None, Argument(metavar="RUN", hidden=True)] = None,
     port: Annotated[
         int | None, Option(min=0, max=65535, metavar="N", help="Without it, 8741 or else any free port.")
     ] = None,
     no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
 ) -> None:
-    """See and correct the findings in your browser."""
-    import threading
+    """See and correct the findings in your browser.
+
+    RUN is the folder that was given to --run. Without one, the app takes dropped images.
+    """
     import webbrowser
 
     from foliolens.review.server import serve
@@ -26,7 +26,5 @@ def review(
     def announce(address: str) -> None:
         print(address, flush=True)
         say("The review app is at the address above. Decisions are saved as you make them. Ctrl-C stops it.")
-        if not no_browser:  # Some launchers return only when the browser closes.
-            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 
-    serve(run, port, announce)
+    serve(run, port, announce, None if no_browser else webbrowser.open)

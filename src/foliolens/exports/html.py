@@ -7,24 +7,25 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from io import BytesIO
-from itertools import repeat
 from typing import Any, BinaryIO
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from foliolens.errors import UnreadableError
 from foliolens.exports.destination import Exported
-from foliolens.exports.pictures import encoded, reopen, shown_picture, with_margin, within
+from foliolens.exports.pictures import crop_within, encoded, on_copy, reopen, with_margin
 from foliolens.exports.rows import counted, details
 from foliolens.figures import draw
-from foliolens.findings import PageResult
+from foliolens.findings import Finding, PageResult
+from foliolens.imaging.capture import Capture
+from foliolens.imaging.picture import ArrayPicture, Picture
 from foliolens.runs.reviewed import reviewed_pages
 from foliolens.runs.store import Run, StoredPage
 from foliolens.runs.summary import summarise
 
 ILLUSTRATED_PAGES = 300  # About 60 MB; browsers stall on much more, and later pages are listed as text.
 _CROP_WIDTH, _CROP_HEIGHT = 520, 1600
-_FIGURE_PIXELS = 1100
+_FIGURE_PIXELS, _BAND_PIXELS = 1100, 4096
 _TITLES = {"verse": "Poems", "material": "Writing supports", "ink": "Inks"}
 
 
@@ -39,7 +40,8 @@ class _Counts:
 @dataclass(frozen=True)
 class _Entry:
     result: PageResult[Any]
-    crops: list[str | None]
+    crops: list[dict[str, str]]
+    """For each finding, its pictures by caption."""
     figure: str | None = None
 
 
@@ -61,21 +63,37 @@ def _inline(jpeg: bytes) -> str:
     return "data:image/jpeg;base64," + b64encode(jpeg).decode()
 
 
+def _views(subject: Picture | Capture) -> dict[str, Picture]:
+    """By caption: the page, or a capture's visible and infrared bands, which lie in one frame."""
+    if not isinstance(subject, Capture):
+        return {"": subject}
+    from foliolens.ink.pictures import band_for, band_preview
+
+    indexes = dict.fromkeys(band_for(subject, light) for light in ("visible", "infrared"))
+    return {subject.bands[i].name: ArrayPicture(band_preview(subject, i, _BAND_PIXELS)) for i in indexes}
+
+
+def _crop(finding: Finding[Any], view: Picture, subject: Picture | Capture) -> str:
+    box = on_copy(with_margin(finding, subject), (subject.width, subject.height), (view.width, view.height))
+    return _inline(encoded(crop_within(view, box, _CROP_WIDTH, _CROP_HEIGHT), "JPEG"))
+
+
 def _illustrated(run: Run, page: StoredPage) -> _Entry:
     subject = reopen(run, page)
-    picture, findings = shown_picture(subject), page.result.findings
-    boxes = [with_margin(finding, picture) for finding in findings]
-    scale = min(max(min(_CROP_WIDTH / box.w, _CROP_HEIGHT / box.h) for box in boxes), 1.0)
-    crops = [within(picture.crop(box, scale), _CROP_WIDTH, _CROP_HEIGHT) for box in boxes]
+    views = _views(subject)
+    crops = [
+        {caption: _crop(finding, view, subject) for caption, view in views.items()}
+        for finding in page.result.findings
+    ]
     figure, file = draw(page.result, subject, run.settings.options), BytesIO()
     figure.savefig(file, format="jpeg", dpi=_FIGURE_PIXELS / max(figure.get_size_inches()))
-    return _Entry(page.result, [_inline(encoded(crop, "JPEG")) for crop in crops], _inline(file.getvalue()))
+    return _Entry(page.result, crops, _inline(file.getvalue()))
 
 
 def _entries(run: Run, failures: list[str]) -> Iterator[_Entry]:
     pages = (page for page in reviewed_pages(run) if page.result.findings)
     for number, page in enumerate(pages):
-        entry = _Entry(page.result, list(repeat(None, len(page.result.findings))))
+        entry = _Entry(page.result, [{} for _ in page.result.findings])
         if number < ILLUSTRATED_PAGES:
             try:
                 entry = _illustrated(run, page)

@@ -8,14 +8,12 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
 
-import cv2
-import numpy as np
-
 from foliolens.errors import UnreadableError, UsageError
 from foliolens.exports.destination import Exported, write_file
-from foliolens.exports.pictures import encoded, reopen, shown_picture, within
+from foliolens.exports.pictures import encoded, reopen, shown_picture
 from foliolens.exports.rows import counted, details
-from foliolens.findings import Box, Finding
+from foliolens.findings import Finding
+from foliolens.imaging.resizing import resized, within
 from foliolens.jsonlines import to_json
 from foliolens.runs.jobs import file_stem
 from foliolens.runs.reviewed import reviewed_pages
@@ -126,8 +124,7 @@ class _Site:
         pixels = picture.colour(min(_LEAST_COPY_PIXELS / max(picture.width, picture.height), 1)).pixels
         pixels = within(pixels, _MOST_COPY_PIXELS, _MOST_COPY_PIXELS)
         if picture.pixel_aspect != 1:  # The canvas has the page's own proportions.
-            rows = len(pixels)
-            pixels = np.asarray(cv2.resize(pixels, (max(rows * picture.width // picture.height, 1), rows)))
+            pixels = resized(pixels, len(pixels) * picture.width / picture.height, len(pixels))
         write_file(self.folder / "images" / name / _WHOLE_IMAGE, encoded(pixels, "JPEG"))
         # An image service of one tile, because Mirador 3 opens a plain image zoomed far in.
         service = {"id": f"{self.base}/images/{quote(name)}", "type": "ImageService3", "profile": "level0"}
@@ -139,8 +136,7 @@ class _Site:
 
 
 def _annotation(address: str, finding: Finding[Any], canvas: str, across: float, down: float) -> Node:
-    box = finding.box
-    place = Box.from_edges(box.x * across, box.y * down, box.right * across, box.bottom * down)
+    place = finding.box.scaled(across, down)
     text = getattr(finding.evidence, "text", None)
     lines = [f"{finding.label}, score {finding.score:.2f}", text or details(finding), finding.note]
     return {

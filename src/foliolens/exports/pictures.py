@@ -1,9 +1,8 @@
-"""The pixels behind a stored result, for the exports that show them."""
+"""The pixels behind a stored result, for the exports and the review app."""
 
 from io import BytesIO
 from typing import Any
 
-import cv2
 import numpy as np
 from PIL import Image
 
@@ -12,12 +11,16 @@ from foliolens.evidence.verse import VerseEvidence
 from foliolens.findings import Box, Finding
 from foliolens.imaging.capture import Capture
 from foliolens.imaging.picture import ArrayPicture, Picture, Pixels
+from foliolens.imaging.resizing import within
 from foliolens.runs.store import Run, StoredPage
 from foliolens.workflows.settings import open_subject
 
 _HEADING_LINES, _SIGNATURE_LINES, _SIDE_LINES = 6, 2.5, 1
 _LINES_PER_COLUMN_WIDTH = 16  # For a poem drawn by hand, whose lines nobody counted.
 _MARGIN_SHARE = 0.03
+_UNSEEN_ENLARGEMENT = 1.3
+"""A decode this much too small looks the same on screen, and the next size up takes twice as long."""
+_JPEG_QUALITY = 85
 
 
 def reopen(run: Run, page: StoredPage) -> Any:
@@ -33,7 +36,7 @@ def shown_picture(subject: Picture | Capture) -> Picture:
     return ArrayPicture(subject.bands[0].read(None, 1)) if isinstance(subject, Capture) else subject
 
 
-def with_margin(finding: Finding[Any], picture: Picture) -> Box:
+def with_margin(finding: Finding[Any], picture: Picture | Capture) -> Box:
     """A poem's margin takes in its heading and signature."""
     box = finding.box
     above = below = side = _MARGIN_SHARE * max(box.w, box.h)
@@ -44,12 +47,17 @@ def with_margin(finding: Finding[Any], picture: Picture) -> Box:
     return wider.clipped(picture.width, picture.height)
 
 
-def within(pixels: Pixels, width: int, height: int) -> Pixels:
-    scale = min(width / pixels.shape[1], height / pixels.shape[0])
-    if scale >= 1:
-        return pixels
-    size = max(round(pixels.shape[1] * scale), 1), max(round(pixels.shape[0] * scale), 1)
-    return np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA))
+def on_copy(box: Box, page_size: tuple[int, int], copy_size: tuple[int, int]) -> Box:
+    """The box on a resized copy of its page; never empty. Sizes are width and height."""
+    width, height = copy_size
+    x, y, w, h = box.scaled(width / page_size[0], height / page_size[1])
+    return Box(min(x, width - 1), min(y, height - 1), max(w, 1), max(h, 1))
+
+
+def crop_within(picture: Picture, box: Box, width: int, height: int) -> Pixels:
+    """For a screen: no larger than this size, from the cheapest decode that looks as sharp."""
+    scale = min(width / box.w, height / box.h, 1.0)
+    return within(picture.crop(box, scale / _UNSEEN_ENLARGEMENT), width, height)
 
 
 def encoded(pixels: Pixels, kind: str) -> bytes:
@@ -57,5 +65,5 @@ def encoded(pixels: Pixels, kind: str) -> bytes:
     if pixels.ndim == 3 and all(np.array_equal(pixels[..., 0], pixels[..., channel]) for channel in (1, 2)):
         pixels = pixels[..., 0]
     file = BytesIO()
-    Image.fromarray(pixels).save(file, kind, quality=82, compress_level=2)
+    Image.fromarray(pixels).save(file, kind, quality=_JPEG_QUALITY, compress_level=2)
     return file.getvalue()

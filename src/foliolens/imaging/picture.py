@@ -31,9 +31,7 @@ class Raster:
         )
 
     def from_page(self, box: Box) -> Box:
-        return Box.from_edges(
-            box.x * self.scale_x, box.y * self.scale_y, box.right * self.scale_x, box.bottom * self.scale_y
-        )
+        return box.scaled(self.scale_x, self.scale_y)
 
 
 class Picture(ABC):

@@ -26,5 +26,8 @@ def resized(pixels: Array, width: float, height: float) -> Array:
 
 def within(pixels: Array, width: float, height: float) -> Array:
     """Shrunk to fit in this size with its proportions; never enlarged."""
-    scale = min(width / pixels.shape[1], height / pixels.shape[0], 1)
-    return resized(pixels, pixels.shape[1] * scale, pixels.shape[0] * scale)
+    rows, columns = pixels.shape[:2]
+    if columns <= width and rows <= height:
+        return pixels
+    scale = min(width / columns, height / rows)
+    return resized(pixels, columns * scale, rows * scale)

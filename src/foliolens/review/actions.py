@@ -9,7 +9,6 @@ from pydantic import BaseModel, StringConstraints
 from foliolens.errors import UsageError
 from foliolens.evidence.verse import VerseEvidence
 from foliolens.findings import Box
-from foliolens.review.views import scaled_box
 from foliolens.runs.decisions import Decision
 from foliolens.runs.places import Place
 
@@ -86,10 +85,8 @@ def _undecided(place: Place) -> Decision:
 
 def scaled(decision: Decision, across: float, down: float) -> Decision:
     """For another scan of the same page, which may have another size."""
-    seen = decision.seen and replace(
-        decision.seen, box=scaled_box(decision.seen.box, across, down), outline=None
-    )
-    return replace(decision, box=scaled_box(decision.box, across, down), seen=seen)
+    seen = decision.seen and replace(decision.seen, box=decision.seen.box.scaled(across, down), outline=None)
+    return replace(decision, box=decision.box.scaled(across, down), seen=seen)
 
 
 def _new_key() -> str:

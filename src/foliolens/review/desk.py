@@ -13,8 +13,8 @@ from foliolens.findings import LABELS, Box
 from foliolens.review.actions import Action, Change, change_for, scaled
 from foliolens.review.catalogue import Catalogue
 from foliolens.review.filters import Filters
-from foliolens.review.pictures import CARD_PIXELS, Pictures
-from foliolens.review.views import FindingCard, PageCard, page_card, version_of
+from foliolens.review.pictures import Pictures
+from foliolens.review.views import CARD_PIXELS, FindingCard, PageCard, page_card, version_of
 from foliolens.runs.decisions import DecisionLog, Image
 from foliolens.runs.places import places_on
 from foliolens.runs.store import Run, StoredPage, read_about
@@ -91,7 +91,7 @@ class Desk:
             for band in ("visible", "infrared") if self.analysis == "ink" else ("",):
                 with suppress(FoliolensError):  # The card will say why.
                     page, place = self.page(card.page.id), card.place
-                    self.pictures.part(page, place.window, CARD_PIXELS, band, place.spotlight)
+                    self.pictures.part(page, place.window, card.page.card_sizes[0], band, place.spotlight)
 
     def page(self, number: int, version: str | None = None) -> StoredPage:
         with self._lock:

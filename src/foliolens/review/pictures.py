@@ -5,20 +5,21 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 
 import cv2
 import numpy as np
-from PIL import Image
 
 from foliolens.errors import UsageError
+from foliolens.exports.pictures import crop_within, encoded, on_copy
 from foliolens.figures import draw
 from foliolens.findings import Box
 from foliolens.imaging.capture import Capture
 from foliolens.imaging.picture import ArrayPicture, Mask, Picture, Pixels
+from foliolens.imaging.resizing import resized
 from foliolens.ink.options import InkOptions
 from foliolens.material.options import MaterialOptions
-from foliolens.review.views import scaled_box, version_of
+from foliolens.review.views import CARD_PIXELS, version_of
 from foliolens.runs.store import StoredPage
 from foliolens.workflows.settings import Settings, open_subject
 
@@ -27,16 +28,10 @@ if TYPE_CHECKING:
 
 Value = TypeVar("Value")
 
-CARD_PIXELS = 560
-"""Longer side of a card's picture: sharp on a screen with two pixels to the point."""
 LARGEST_PIXELS, LARGEST_BAND_PIXELS = 4096, 8192
-ENLARGEMENT = 1.3
-"""A decode this much too small looks the same on screen, and the next size up takes twice as long."""
-JPEG_QUALITY = 85
 SPECTRUM_PERCENTILES = 2, 99.8
 KEPT_CARDS, KEPT_PAGES, KEPT_INK_MAPS = 1000, 4, 16
 SPOTLIGHT_REACH_PIXELS, PALING = 2.0, 0.85
-CARD_WAVELENGTHS_NM = {"visible": 550, "infrared": 940}
 
 
 class _Recent(Generic[Value]):
@@ -84,7 +79,7 @@ class Pictures:
             pixels = self._pixels(page, box, size, band)
             if spotlight is not None:
                 pixels = _paled_around(pixels, _part_of(self._inks(page), page, box) == spotlight + 1)
-            return _encoded(pixels, "JPEG", quality=JPEG_QUALITY)
+            return encoded(pixels, "JPEG")
 
         key = version_of(page), box, size, band, spotlight
         return self._cards.get(key, render) if size <= CARD_PIXELS else render()
@@ -93,16 +88,15 @@ class Pictures:
         box = box.clipped(page.result.width or 1, page.result.height or 1)
         if not box.area:
             raise UsageError("that box is off the page")
-        scale = min(size / max(box.w, box.h), 1.0)
         picture, in_use = self._opened(page, band)
         with in_use:
-            pixels = picture.crop(_resized(box, page, picture.width, picture.height), scale / ENLARGEMENT)
+            pixels = crop_within(picture, _on_copy(box, page, picture.width, picture.height), size, size)
         if not pixels.size:
             raise UsageError("that box is too small to show")
-        shape = max(round(box.w * scale), 1), max(round(box.h * scale), 1)
-        if pixels.shape[1] <= shape[0] and picture.pixel_aspect == 1:
+        if picture.pixel_aspect == 1:
             return pixels
-        return np.asarray(cv2.resize(pixels, shape, interpolation=cv2.INTER_AREA))
+        scale = min(size / max(box.w, box.h), 1.0)  # Boxes are drawn in the page's proportions.
+        return resized(pixels, box.w * scale, box.h * scale)
 
     def _opened(self, page: StoredPage, band: str) -> tuple[Picture, threading.Lock]:
         return self._open.get((version_of(page), band), lambda: self._picture(page, band))
@@ -110,9 +104,11 @@ class Pictures:
     def _picture(self, page: StoredPage, band: str) -> tuple[Picture, threading.Lock]:
         subject = open_subject(self._settings(), page.ref)
         if isinstance(subject, Capture):
-            from foliolens.ink.pictures import band_preview
+            from foliolens.ink.pictures import band_for, band_preview
 
-            index = _band_index(subject, band)
+            light: Literal["visible", "infrared"] = "infrared" if band == "infrared" else "visible"
+            numbered = band.isdecimal() and int(band) < len(subject.bands)
+            index = int(band) if numbered else band_for(subject, light)
             subject = ArrayPicture(band_preview(subject, index, LARGEST_BAND_PIXELS))
         return subject, threading.Lock()
 
@@ -121,7 +117,7 @@ class Pictures:
 
     def ink_map(self, page: StoredPage) -> bytes:
         """PNG over the whole capture: grey level k where the k-th finding's ink lies, and 0 elsewhere."""
-        return _encoded(self._inks(page), "PNG")
+        return encoded(self._inks(page), "PNG")
 
     def _inks(self, page: StoredPage) -> Pixels:
         def find() -> Pixels:
@@ -157,7 +153,7 @@ class Pictures:
         spectrum = read.spectrum
         low, high = np.percentile(spectrum, SPECTRUM_PERCENTILES)
         levels = np.clip((spectrum - low) / max(high - low, 1e-6) * 255, 0, 255).astype(np.uint8)
-        return _encoded(np.asarray(cv2.applyColorMap(levels, cv2.COLORMAP_MAGMA))[..., ::-1], "PNG")
+        return encoded(np.asarray(cv2.applyColorMap(levels, cv2.COLORMAP_MAGMA))[..., ::-1], "PNG")
 
     def figure(self, page: StoredPage) -> bytes:
         """PNG of the figure that `--figures` saves."""
@@ -167,36 +163,16 @@ class Pictures:
         return png.getvalue()
 
 
-def _resized(box: Box, page: StoredPage, width: int, height: int) -> Box:
-    """The box on a copy of the page that has this size; never empty."""
-    x, y, w, h = scaled_box(box, width / (page.result.width or 1), height / (page.result.height or 1))
-    return Box(min(x, width - 1), min(y, height - 1), max(w, 1), max(h, 1))
+def _on_copy(box: Box, page: StoredPage, width: int, height: int) -> Box:
+    return on_copy(box, (page.result.width or 1, page.result.height or 1), (width, height))
 
 
 def _part_of(whole: Pixels, page: StoredPage, box: Box) -> Pixels:
-    return whole[_resized(box, page, whole.shape[1], whole.shape[0]).slices]
+    return whole[_on_copy(box, page, whole.shape[1], whole.shape[0]).slices]
 
 
 def _paled_around(pixels: Pixels, ink: Mask) -> Pixels:
-    cover = cv2.resize(ink.astype(np.float32), pixels.shape[1::-1], interpolation=cv2.INTER_AREA)
+    cover = resized(ink.astype(np.float32), *pixels.shape[1::-1])
     near = np.clip(4 * cv2.GaussianBlur(cover, (0, 0), SPOTLIGHT_REACH_PIXELS), 0, 1)[..., None]
     ground = np.median(pixels.reshape(-1, 3), axis=0)
     return np.asarray(pixels + (ground - pixels) * PALING * (1 - near), np.uint8)
-
-
-def _band_index(capture: Capture, band: str) -> int:
-    if band.isdecimal() and int(band) < len(capture.bands):
-        return int(band)
-    light = band if band in CARD_WAVELENGTHS_NM else "visible"
-
-    def unlikeness(index: int) -> tuple[bool, float]:
-        wanted, one = CARD_WAVELENGTHS_NM[light], capture.bands[index]
-        return one.light != light, abs((one.wavelength_nm or wanted) - wanted)
-
-    return min(range(len(capture.bands)), key=unlikeness)
-
-
-def _encoded(pixels: Pixels, kind: str, **options: int) -> bytes:
-    file = io.BytesIO()
-    Image.fromarray(pixels).save(file, kind, **options)
-    return file.getvalue()

@@ -1,14 +1,14 @@
 """Serves the app on loopback."""
 
 import socket
+import threading
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from functools import partial
 from pathlib import Path
 
-import uvicorn
-
 from foliolens.errors import UsageError
-from foliolens.review.app import GIVEN_RUN, Shelf, create_app
+from foliolens.runs.store import Run
 
 LOOPBACK = "127.0.0.1"
 USUAL_PORT = 8741
@@ -16,11 +16,27 @@ DROPS_FOLDER = Path("foliolens-runs")
 SHUTDOWN_SECONDS = 2
 
 
-def serve(run: Path | None, port: int | None, announce: Callable[[str], None]) -> None:
-    """Until interrupted. `announce` gets the address once connections are taken."""
-    with Shelf(run, DROPS_FOLDER) as shelf, _listen(port) as listener:
-        if run:
-            shelf.desk(GIVEN_RUN).prepare_first_screen()
+def serve(
+    run: Path | None,
+    port: int | None,
+    announce: Callable[[str], None],
+    open_browser: Callable[[str], object] | None = None,
+) -> None:
+    """Until interrupted. `announce` gets the address once requests are answered."""
+    with Run(run) if run else nullcontext(), _listen(port) as listener:
+        address = f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
+        if open_browser:  # It starts while the app loads. Some launchers return only when the browser closes.
+            threading.Thread(target=open_browser, args=(address,), daemon=True).start()
+        with suppress(KeyboardInterrupt):
+            _serve_app(run, listener, partial(announce, address))
+
+
+def _serve_app(run: Path | None, listener: socket.socket, announce: Callable[[], None]) -> None:
+    import uvicorn
+
+    from foliolens.review.app import GIVEN_RUN, Shelf, create_app
+
+    with Shelf(run, DROPS_FOLDER) as shelf:
         config = uvicorn.Config(
             create_app(shelf),
             log_level="warning",
@@ -30,9 +46,10 @@ def serve(run: Path | None, port: int | None, announce: Callable[[str], None]) -
             timeout_graceful_shutdown=SHUTDOWN_SECONDS,
         )
         config.load()
-        with suppress(KeyboardInterrupt):
-            announce(f"http://{LOOPBACK}:{listener.getsockname()[1]}/")
-            uvicorn.Server(config).run([listener])
+        if run:
+            shelf.desk(GIVEN_RUN).prepare_first_screen()
+        announce()
+        uvicorn.Server(config).run([listener])
 
 
 def _listen(port: int | None) -> socket.socket:

@@ -9,9 +9,13 @@ from foliolens.findings import Box, Finding
 from foliolens.jsonlines import to_json
 from foliolens.runs.places import Place, State
 from foliolens.runs.store import StoredPage
+from foliolens.sources.locations import scheme_of
 
 Cursor = tuple[float, int, int]
 
+CARD_PIXELS = 560
+"""Longer side of a card's picture: sharp on a screen with two pixels to the point."""
+_JPEG_2000 = (".jp2", ".j2k", ".j2c", ".jpf", ".jpx")
 CARD_SHAPES = {"verse": 1.0, "material": 0.8, "ink": 0.8}
 """Height over width of a card's picture, as in the style sheet."""
 CARD_MARGIN = 0.08
@@ -32,6 +36,8 @@ class PageView:
     warnings: tuple[str, ...]
     record: dict[str, str]
     model: str
+    card_sizes: tuple[int, ...]
+    """A card shows its picture at each of these in turn."""
 
 
 @dataclass(frozen=True)
@@ -70,10 +76,6 @@ def version_of(page: StoredPage) -> str:
     return hashlib.sha256(to_json((page.ref, page.result))).hexdigest()[:16]
 
 
-def scaled_box(box: Box, across: float, down: float) -> Box:
-    return Box.from_edges(box.x * across, box.y * down, box.right * across, box.bottom * down)
-
-
 def finding_card(page: StoredPage, place: Place, cursor: Cursor) -> FindingCard:
     return FindingCard(_page_view(page), _place_view(page, place), cursor)
 
@@ -97,7 +99,17 @@ def _page_view(page: StoredPage) -> PageView:
         result.warnings,
         result.record,
         result.model,
+        _card_sizes(page),
     )
+
+
+def _card_sizes(page: StoredPage) -> tuple[int, ...]:
+    """Half the size takes JPEG 2000 a third of the time. Other sources would only be read twice."""
+    location = page.ref.location
+    quick = (
+        location.lower().endswith(_JPEG_2000) and not scheme_of(location) and page.result.analysis != "ink"
+    )
+    return (CARD_PIXELS // 2, CARD_PIXELS) if quick else (CARD_PIXELS,)
 
 
 def _place_view(page: StoredPage, place: Place) -> PlaceView:

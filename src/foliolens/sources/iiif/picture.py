@@ -4,7 +4,6 @@ import math
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-import cv2
 import numpy as np
 
 from foliolens.errors import UnreadableError
@@ -12,8 +11,9 @@ from foliolens.findings import Box
 from foliolens.imaging.depth import to_8_bit, to_rgb
 from foliolens.imaging.picture import Picture, Pixels, Samples
 from foliolens.imaging.reader import open_picture
+from foliolens.imaging.resizing import resized
 from foliolens.imaging.stored import check_size
-from foliolens.sources.iiif.service import Request, Service, Size
+from foliolens.sources.iiif.service import Request, Service
 from foliolens.sources.limits import MEGABYTE
 from foliolens.sources.refs import SERVICE_SUFFIX
 from foliolens.sources.web.client import fetch, fetch_json
@@ -51,7 +51,7 @@ class ServicePicture(Picture):
         size = math.ceil(box.w / step), math.ceil(box.h / step)
         if not box.area:
             return np.zeros(size[::-1], np.uint8)
-        return _resized(self._read(box, min(1 / step, self._finest_scale)), size)
+        return resized(self._read(box, min(1 / step, self._finest_scale)), *size)
 
     def crop(self, box: Box, scale: float = 1.0) -> Pixels:
         box = box.clipped(self.width, self.height)
@@ -111,7 +111,7 @@ class ServicePicture(Picture):
                 if _is_short(tile.shape[1], place.w):
                     self._note_held_back(tile.shape[1] / request.region.w)
                 if place.area:
-                    canvas[place.slices] = _resized(to_rgb(tile) if canvas.ndim == 3 else tile, place[2:])
+                    canvas[place.slices] = resized(to_rgb(tile) if canvas.ndim == 3 else tile, *place[2:])
         finally:
             pool.shutdown(cancel_futures=True)
         return canvas
@@ -157,10 +157,3 @@ def _cut(pixels: Pixels, covered: Box, box: Box) -> Pixels:
     across, down = pixels.shape[1] / covered.w, pixels.shape[0] / covered.h
     left, top = int((box.x - covered.x) * across), int((box.y - covered.y) * down)
     return pixels[top : top + max(round(box.h * down), 1), left : left + max(round(box.w * across), 1)]
-
-
-def _resized(pixels: Pixels, size: Size) -> Pixels:
-    if pixels.shape[1::-1] == size:
-        return pixels
-    shrinks = size[0] < pixels.shape[1]
-    return np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR))

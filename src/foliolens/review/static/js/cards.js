@@ -34,11 +34,11 @@ const problem = (text) => html("div.problem", {}, icon("warning"), html("p", {},
 function picture(run, page, { window: box, spotlight }, loader) {
   const holder = html("div.pixels");
   function image(band) {
-    const address = run.on(page, "image", { box, size: run.card_pixels, band, spotlight });
+    const addresses = page.card_sizes.map((size) => run.on(page, "image", { box, size, band, spotlight }));
     const onload = () => element.classList.add("loaded");
-    const onerror = async () => put(holder, problem(await whyNot(address)));
-    const element = html("img", { alt: "", "data-src": address, "data-band": band, onload, onerror });
-    loader.add(element);
+    const onerror = async () => put(holder, problem(await whyNot(element.src)));
+    const element = html("img", { alt: "", "data-band": band, onload, onerror });
+    loader.add(element, addresses);
     return element;
   }
   if (run.analysis !== "ink") return put(holder, image(null));

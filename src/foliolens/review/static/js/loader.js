@@ -1,4 +1,5 @@
 // Loads the cards' pictures: those on screen first, then the next screens, before anyone scrolls to them.
+// Where a picture has a quick coarse version, a whole screen gets those before any is sharpened.
 
 // Browsers keep six connections to a server; the rest stay free, so that a decision never queues behind a crop.
 const AT_ONCE = 3;
@@ -6,6 +7,7 @@ const LOOK_AHEAD = "100% 0px 300% 0px";
 
 export class Loader {
   #wanted = new Set();
+  #addresses = new WeakMap();
   #busy = 0;
 
   constructor(scroller) {
@@ -20,8 +22,9 @@ export class Loader {
     );
   }
 
-  /** `image` has its address in `data-src`. */
-  add(image) {
+  /** `addresses` go from coarse to sharp. */
+  add(image, addresses) {
+    this.#addresses.set(image, addresses);
     this.observer.observe(image);
   }
 
@@ -31,23 +34,32 @@ export class Loader {
   }
 
   #next() {
-    const top = this.scroller.getBoundingClientRect().top;
+    const view = this.scroller.getBoundingClientRect();
     function distance(image) {
-      const below = image.getBoundingClientRect().bottom - top;
-      return below > 0 ? below : innerHeight - below;
+      const { top, bottom } = image.getBoundingClientRect();
+      const away = bottom > view.top ? top - view.top : view.bottom - bottom;
+      return away + (image.src ? 1.5 * view.height : 0);
     }
     while (this.#busy < AT_ONCE && this.#wanted.size) {
       const image = [...this.#wanted].reduce((best, other) =>
         distance(other) < distance(best) ? other : best,
       );
-      this.#wanted.delete(image);
-      this.observer.unobserve(image);
-      this.#busy++;
-      image.onload = image.onerror = () => {
-        this.#busy--;
-        this.#next();
-      };
-      image.src = image.dataset.src;
+      // A JPEG 2000 decode stalls the whole server, so a decision should never wait for more than one.
+      if (image.src && this.#busy) return;
+      this.#load(image);
     }
+  }
+
+  #load(image) {
+    const addresses = this.#addresses.get(image);
+    this.#wanted.delete(image);
+    this.observer.unobserve(image);
+    this.#busy++;
+    image.onload = image.onerror = ({ type }) => {
+      this.#busy--;
+      if (type === "load" && addresses.length) this.observer.observe(image);
+      this.#next();
+    };
+    image.src = addresses.shift();
   }
 }
