@@ -4,7 +4,7 @@ from dataclasses import replace
 import jsonschema
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import etree, html
 from PIL import Image
@@ -48,6 +48,20 @@ def test_layout_files_come_back_as_training_labels(run, page, tmp_path, kind):
     (example,) = [example for example in read_examples(tmp_path, "verse") if example.label == "verse"]
     assert example.ref.location == page[0].location
     assert example.boxes == tuple(finding.box for finding in page[1].findings)
+
+
+@settings(max_examples=16)
+@given(st.sampled_from(["alto", "page"]), st.integers(1, 8), st.integers(0, 60), st.integers(0, 60))
+def test_a_box_comes_back_from_a_layout_file_whatever_the_images_orientation(
+    make_run, page, tmp_path_factory, kind, orientation, x, y
+):
+    folder, tags, box = tmp_path_factory.mktemp("layout"), Image.Exif(), Box(x, y, 29, 17)
+    tags[274] = orientation
+    Image.new("L", (150, 90)).save(path := folder / "a.jpg", exif=tags, dpi=(200, 100))
+    width, height = (90, 150) if orientation > 4 else (150, 90)
+    result = replace(page[1], width=width, height=height, findings=(replace(page[1].findings[0], box=box),))
+    foliolens.export(make_run(folder / "run", [(PageRef(str(path), str(path)), result)]), kind, folder / kind)
+    assert [example.boxes for example in read_examples(folder / kind, "verse")] == [(box,)]
 
 
 def served_page(result, version, width=500, height=700):

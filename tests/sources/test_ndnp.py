@@ -2,6 +2,8 @@ import shutil
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from loopback.documents import batch_files, encoded, mets, write_files
 
 from foliolens.errors import UsageError
@@ -140,3 +142,11 @@ def test_real_batches_give_pages_in_mets_order_with_text_on_the_page(data):
     picture = open_page(second)
     heading = read_lines(second, picture.width, picture.height)[0]
     assert (heading.text, heading.box) == ("Page Two", (330, 241, 206, 43))
+
+
+@given(st.floats(0.05, 0.98), st.sampled_from(["data/batch.xml", "data/sn*/*/1859022101/1859022101.xml"]))
+def test_an_index_that_is_cut_off_anywhere_never_loses_pages_in_silence(tmp_path_factory, kept, name):
+    index = next(write_files(tmp_path_factory.mktemp("batch"), batch_files()).glob(name))
+    whole = index.read_bytes().strip()
+    index.write_bytes(whole[: int(kept * len(whole))])
+    assert any(error for _, _, error in pages(index))

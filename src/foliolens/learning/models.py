@@ -3,7 +3,6 @@
 import hashlib
 import json
 import zipfile
-import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -66,7 +65,9 @@ def load_model(path: Path) -> Model:
         return Model(header["analysis"], header["method"], header["metadata"], arrays)
     except OSError as error:
         raise UsageError(f"cannot read the model {path}: {error.strerror}") from error
-    except (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError, EOFError, MemoryError) as error:
+    except UsageError:
+        raise
+    except Exception as error:  # zipfile, zlib, NumPy and json each have their own.
         raise UsageError(f"{path} is damaged, or is not a model from `foliolens train`") from error
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from os.path import isdir
 from pathlib import Path
 
 from foliolens.errors import UnreadableError, UsageError
@@ -159,13 +160,8 @@ def _boxes(row: Row) -> tuple[Box, ...] | None:
 def _example(row: Row, analysis: AnalysisName) -> Example:
     file = str(_beside(row, "file"))
     location, page = absolute(file), _whole_number(row, "page")
-    ref = PageRef(file, location) if Path(location).is_dir() else local_file(file, location)
-    if (
-        analysis != "ink"
-        and page is None
-        and not Path(location).is_dir()
-        and len(pages := file_pages(ref)) > 1
-    ):
+    ref = PageRef(file, location) if isdir(location) else local_file(file, location)  # noqa: PTH112
+    if analysis != "ink" and page is None and len(pages := file_pages(ref)) > 1:
         raise row.error(f"{row.get('file')} has {len(pages)} pages; say which one in a column `page`")
     record = {column_key(name): cell for name, cell in row.others(_OWN_COLUMNS).items()}
     return Example(
@@ -196,7 +192,7 @@ def _add_page(examples: dict[object, Example], example: Example, row: Row, analy
 
 def _as_one_subject(example: Example, analysis: AnalysisName) -> Example:
     """A row may name a folder of bands."""
-    if not Path(example.ref.location).is_dir():
+    if not isdir(example.ref.location):  # noqa: PTH112 (never raises)
         return example
     listed = list(list_pages([example.ref.source], analysis))
     if len(listed) != 1:

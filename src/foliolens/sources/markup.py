@@ -9,10 +9,11 @@ from foliolens.sources.limits import MAX_XML_BYTES, check_parts
 from foliolens.sources.locations import read_bytes
 
 Element = etree._Element
+_CLOSING_BYTES = 100
 
 
 def read_xml(location: str, recover: bool = False) -> Element:
-    """`recover` keeps what can be read of a file that is not well-formed."""
+    """`recover` keeps what can be read of a file that is whole, but not well-formed."""
     parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_blank_text=True, recover=recover)
     document = read_bytes(location, MAX_XML_BYTES)
     check_parts(document, b"<=&")
@@ -22,6 +23,8 @@ def read_xml(location: str, recover: bool = False) -> Element:
         raise UnreadableError(f"the XML is broken or cut off: {error.msg}") from error
     if root is None:
         raise UnreadableError("the file holds no XML")
+    if recover and parser.error_log and f"{kind_of(root)}>".encode() not in document[-_CLOSING_BYTES:]:
+        raise UnreadableError("the XML is cut off")
     return root
 
 

@@ -21,7 +21,7 @@ _VERSE_LABEL = re.compile(r"MainZone[-:]Lg(?![a-z])", re.IGNORECASE)
 
 def marks_verse(xml_path: Path) -> bool:
     try:
-        root = read_xml(absolute(str(xml_path)), recover=True)
+        root = read_xml(absolute(str(xml_path)))
     except UnreadableError:
         return False
     marks = (element.get(name, "") for element in root.iter("{*}*") for name in ("LABEL", "custom", "type"))

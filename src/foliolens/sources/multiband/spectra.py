@@ -119,9 +119,12 @@ def _read_library(path: Path) -> Spectra:
     # A library is an image of one band, with a row for each spectrum and a column for each wavelength.
     image = envi.open_envi(header_path, header)
     _check_count(image.length("y") * image.length("x"))
-    values = read_window(image, [0], None, 1)[..., 0] / float(header.get("reflectance scale factor", 1))
+    white = float(str(header.get("reflectance scale factor", 1)))
+    if not white > 0:
+        raise UnreadableError("the header's reflectance scale factor must be above 0")
+    values = read_window(image, [0], None, 1)[..., 0] / white
     names = header.get("spectra names") or [str(number + 1) for number in range(len(values))]
-    if len(names) != len(values) or len(image.stated) != values.shape[1]:
+    if not isinstance(names, list) or len(names) != len(values) or len(image.stated) != values.shape[1]:
         raise UnreadableError("the header needs a name for each spectrum and a wavelength for each sample")
     measured = np.isfinite(values).any(axis=1)
     shared = np.isfinite(values[measured]).all(axis=0)
