@@ -9,10 +9,12 @@ import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageOps
+from scipy.ndimage import center_of_mass
 
 from foliolens.errors import LimitError, UnreadableError, UsageError
 from foliolens.findings import Box
 from foliolens.imaging.reader import as_picture, count_pages, open_picture
+from foliolens.imaging.resizing import resized
 
 ROWS, COLUMNS = np.mgrid[:96, :128]
 GREY = (30 + ROWS + COLUMNS // 2 + 60 * ((ROWS < 32) & (COLUMNS < 48))).astype(np.uint8)
@@ -49,6 +51,8 @@ COLOUR_FILES = {
     "webp": lambda: saved(RGB, "WEBP", quality=95),
     "bmp": lambda: saved(RGB, "BMP"),
     "jp2": lambda: saved(RGB, "JPEG2000"),
+    "avif": lambda: saved(RGB, "AVIF", quality=95, speed=10, max_threads=1),
+    "ppm": lambda: saved(RGB, "PPM"),
     "heic": lambda: heic(RGB),
     "pdf": lambda: saved(RGB, "PDF", quality=95),
     "cmyk pdf": lambda: saved(RGB, "PDF", "CMYK", quality=95),
@@ -132,7 +136,8 @@ def test_a_damaged_header_gives_a_picture_or_our_own_error(name, place, junk):
 
 @pytest.mark.parametrize("orientation", range(1, 9))
 @pytest.mark.parametrize(
-    "kind, mode", [("JPEG", None), ("PNG", None), ("TIFF", None), ("TIFF", "CMYK"), ("WEBP", None)]
+    "kind, mode",
+    [("JPEG", None), ("PNG", None), ("TIFF", None), ("TIFF", "CMYK"), ("WEBP", None), ("AVIF", None)],
 )
 def test_orientation_tags_are_applied(kind, mode, orientation):
     exif, image = Image.Exif(), Image.fromarray(RGB)
@@ -179,6 +184,23 @@ def test_a_box_returns_to_its_place_through_any_reduction(x, y, scale, vertical_
     assert raster.scale_x >= scale
     assert raster.scale_y == pytest.approx(raster.scale_x * 200 / vertical_dpi)
     assert np.abs(np.subtract(raster.to_page(raster.from_page(box)), box)).max() <= 1 / raster.scale_x
+
+
+@given(st.integers(1, 8), st.sampled_from([1, 0.5, 0.25]), st.integers(0, 60), st.integers(0, 60))
+def test_a_crop_shows_its_box_through_any_orientation_and_reduction(orientation, scale, x, y):
+    exif, box = Image.Exif(), Box(x, y, 32, 24)
+    exif[274] = orientation
+    file = saved(RGB, "JPEG", exif=exif, quality=95)
+    expected = np.asarray(ImageOps.exif_transpose(Image.open(io.BytesIO(file))))[box.slices]
+    assert error_of(resized(open_picture(file).crop(box, scale), box.w, box.h), expected) < 7
+
+
+@given(st.integers(20, 400), st.integers(20, 400), st.integers(10, 90), st.integers(10, 60))
+def test_a_mark_keeps_its_place_through_any_resize(width, height, x, y):
+    page = np.zeros((95, 127), np.float32)
+    page[y : y + 20, x : x + 20] = 1
+    centre = np.add(center_of_mass(resized(page, width, height)), 0.5)
+    assert centre == pytest.approx(((y + 10) * height / 95, (x + 10) * width / 127), abs=0.5)
 
 
 def test_transparency_is_white():

@@ -1,4 +1,4 @@
-"""JPEG, PNG, WebP, BMP, GIF and HEIC, and images that are already in Pillow."""
+"""JPEG, PNG, WebP, BMP, GIF, HEIC, AVIF and PNM, and images that are already in Pillow."""
 
 from collections.abc import Callable
 from typing import Any, BinaryIO

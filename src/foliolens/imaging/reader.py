@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 IMAGE_SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".bmp", ".gif", ".tif", ".tiff", ".ptif", ".btf"}
-    | {".jp2", ".j2k", ".j2c", ".jpf", ".jpx", ".heic", ".heif", ".hif", ".pdf"}
+    | {".jp2", ".j2k", ".j2c", ".jpf", ".jpx", ".heic", ".heif", ".hif", ".avif", ".pdf"}
+    | {".pbm", ".pgm", ".ppm", ".pnm"}
 )
 _SIGNATURES: dict[str, tuple[int, tuple[bytes, ...]]] = {
     "JPEG": (0, (b"\xff\xd8\xff",)),
@@ -31,8 +32,11 @@ _SIGNATURES: dict[str, tuple[int, tuple[bytes, ...]]] = {
     "BMP": (0, (b"BM",)),
     "GIF": (0, (b"GIF8",)),
     "HEIC": (4, (b"ftyphei", b"ftyphev", b"ftypmif1", b"ftypmsf1")),
+    "AVIF": (4, (b"ftypavif",)),
+    "PNM": (0, (b"P4", b"P5", b"P6")),
 }
 _PILLOW_PLUGINS = {"JPEG": "Jpeg", "PNG": "Png", "WebP": "WebP", "BMP": "Bmp", "GIF": "Gif"}
+_PILLOW_PLUGINS |= {"AVIF": "Avif", "PNM": "Ppm"}
 _PDF_HEADER_REACH = 1024
 
 

@@ -19,8 +19,8 @@ ONE_PAGE_SUFFIXES = IMAGE_SUFFIXES - PAGED_SUFFIXES
 # Pictures that a survey must not pass over in silence. Many raw files are TIFFs that start with a thumbnail.
 UNREAD_SUFFIXES = frozenset(
     {".dng", ".cr2", ".cr3", ".nef", ".arw", ".orf", ".raf", ".rw2", ".iiq", ".3fr", ".pef"}
-    | {".avif", ".jxl", ".psd", ".djvu", ".sid", ".pbm", ".pgm", ".ppm", ".pnm"}
-).difference(IMAGE_SUFFIXES)
+    | {".jxl", ".psd", ".djvu", ".sid"}
+)
 
 
 def suffix_of(name: str) -> str:
