@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, BadParameter, Option
+from typer import BadParameter, Option
 
 from foliolens.cli import flags
 from foliolens.cli.messages import as_text, say
@@ -17,10 +17,7 @@ _MOST_ROWS = 16
 
 def compare(
     region: Annotated[list[str], Option(metavar="X,Y,W,H", help="A passage; give two.")],
-    capture: Annotated[
-        list[str] | None,
-        Argument(metavar="CAPTURE", help="A folder of bands or its files, a cube, or a multi-page TIFF."),
-    ] = None,
+    capture: flags.CapturesArgument = None,
     band: flags.BandFlag = None,
     wavelengths: flags.WavelengthsFlag = None,
     mask: flags.MaskFlag = None,
@@ -32,7 +29,12 @@ def compare(
     ] = None,
     overwrite: flags.OverwriteFlag = False,
 ) -> None:
-    """Say whether two passages are in the same ink."""
+    """Say whether two passages are in the same ink.
+
+    CAPTURE is a folder of bands or its files, a cube, or a multi-page TIFF.
+
+    Example: foliolens compare leaf/ --region 60,140,780,390 --region 260,550,580,140
+    """
     from dataclasses import asdict
 
     from foliolens.ink.options import InkOptions

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from foliolens.cli import flags
 from foliolens.cli.messages import SOME_FAILED, say
@@ -12,7 +12,7 @@ from foliolens.exports import DEFAULT_BASE_URL, Format
 
 
 def export(
-    run: Annotated[Path, Argument(metavar="RUN")],
+    run: flags.RunArgument,
     to: Annotated[Format, Option(help="iiif, alto, page and crops fill a folder; the others make one file.")],
     output: Annotated[
         Path | None,
@@ -25,7 +25,12 @@ def export(
     ] = DEFAULT_BASE_URL,
     overwrite: flags.OverwriteFlag = False,
 ) -> None:
-    """Write a run out, with its review decisions applied."""
+    """Write a run out, with its review decisions applied.
+
+    RUN is the folder that was given to --run.
+
+    Example: foliolens export poems --to csv -o poems.csv
+    """
     from foliolens.exports import formats
 
     exported = formats.export(run, to, output, base_url=base_url, overwrite=overwrite)

@@ -1,11 +1,16 @@
-"""Flags that several commands share."""
+"""Arguments and flags that several commands share."""
 
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import BadParameter, Option
+from typer import Argument, BadParameter, Option
 
 from foliolens.findings import Box, Method
+
+# Each command's own help explains its arguments: Typer's list of them would show their Python types.
+SourcesArgument = Annotated[list[str], Argument(metavar="SOURCE", hidden=True)]
+CapturesArgument = Annotated[list[str] | None, Argument(metavar="CAPTURE", hidden=True)]
+RunArgument = Annotated[Path, Argument(metavar="RUN", hidden=True)]
 
 MethodFlag = Annotated[
     Method | None, Option(help="`published` is the paper's method; `default` is our best.")

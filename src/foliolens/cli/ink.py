@@ -2,17 +2,14 @@
 
 from typing import Annotated
 
-from typer import Argument, BadParameter, Option
+from typer import BadParameter, Option
 
 from foliolens.cli import flags
 from foliolens.runs import PAGE_SECONDS
 
 
 def ink(
-    captures: Annotated[
-        list[str] | None,
-        Argument(metavar="CAPTURE...", help="Folders of bands or of captures, cubes, or multi-page TIFFs."),
-    ] = None,
+    captures: flags.CapturesArgument = None,
     band: flags.BandFlag = None,
     wavelengths: flags.WavelengthsFlag = None,
     method: flags.MethodFlag = None,
@@ -34,7 +31,12 @@ def ink(
     redo: flags.RedoFlag = False,
     keep_going: flags.KeepGoingFlag = False,
 ) -> None:
-    """Identify the inks in visible and infrared bands."""
+    """Identify the inks in visible and infrared bands.
+
+    A CAPTURE is a folder of bands or of captures, a cube, or a multi-page TIFF.
+
+    Example: foliolens ink --band VIS=spot.jpg --band IR=spot2.jpg
+    """
     from foliolens.cli.scanning import scan_and_print
     from foliolens.runs.jobs import AnalysisJob
     from foliolens.runs.runner import RunOptions

@@ -3,16 +3,14 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from foliolens.cli import flags
 from foliolens.runs import PAGE_SECONDS
 
 
 def material(
-    sources: Annotated[
-        list[str], Argument(metavar="SOURCE...", help="Photographs, PDFs, folders, lists or IIIF addresses.")
-    ],
+    sources: flags.SourcesArgument,
     method: flags.MethodFlag = None,
     model: flags.ModelFlag = None,
     region: Annotated[
@@ -38,7 +36,12 @@ def material(
     sample_size: flags.SampleSizeFlag = None,
     sample_count: flags.SampleCountFlag = None,
 ) -> None:
-    """Name the writing support of each fragment or page."""
+    """Name the writing support of each fragment or page.
+
+    A SOURCE is a photograph, a PDF, a folder, a list or a IIIF address.
+
+    Example: foliolens material photographs/ --run survey
+    """
     from foliolens.cli.scanning import scan_and_print
     from foliolens.runs.jobs import AnalysisJob
     from foliolens.runs.runner import RunOptions

@@ -1,17 +1,16 @@
 """`foliolens status`."""
 
 import sys
-from pathlib import Path
-from typing import Annotated
-
-from typer import Argument
 
 from foliolens.cli import flags
 from foliolens.cli.messages import as_text
 
 
-def status(run: Annotated[Path, Argument(metavar="RUN")], json: flags.JsonFlag = False) -> None:
-    """Sum up a run."""
+def status(run: flags.RunArgument, json: flags.JsonFlag = False) -> None:
+    """Sum up a run.
+
+    RUN is the folder that was given to --run.
+    """
     from foliolens.jsonlines import to_json
     from foliolens.runs.store import Run
     from foliolens.runs.summary import summarise

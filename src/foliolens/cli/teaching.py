@@ -10,11 +10,8 @@ from foliolens.cli.messages import say
 from foliolens.cli.progress import track
 from foliolens.findings import AnalysisName
 
-AnalysisArgument = Annotated[AnalysisName, Argument(metavar="{verse,material,ink}")]
-LabelsArgument = Annotated[
-    Path,
-    Argument(metavar="LABELS", help="A CSV, a folder for each class, ALTO or PAGE files, or a reviewed run."),
-]
+AnalysisArgument = Annotated[AnalysisName, Argument(metavar="verse|material|ink", hidden=True)]
+LabelsArgument = Annotated[Path, Argument(metavar="LABELS", hidden=True)]
 _NOT_OPTIONS = ("analysis", "labels", "output", "method", "model", "overwrite", "json", "plot")
 
 
@@ -44,7 +41,12 @@ def train(
     sample_size: flags.SampleSizeFlag = None,
     sample_count: flags.SampleCountFlag = None,
 ) -> None:
-    """Learn a model from your own labels."""
+    """Learn a model from your own labels.
+
+    LABELS is a CSV with `file` and `label`, a folder for each class, ALTO or PAGE files, or a reviewed run.
+
+    Example: foliolens train material sides/ -o sides.npz
+    """
     from foliolens import teaching
     from foliolens.cli.reports import print_report
 
@@ -77,7 +79,10 @@ def evaluate(
     sample_size: flags.SampleSizeFlag = None,
     sample_count: flags.SampleCountFlag = None,
 ) -> None:
-    """Score a method or a model against labels."""
+    """Score a method or a model against labels.
+
+    LABELS is as for `foliolens train`.
+    """
     from foliolens import teaching
     from foliolens.cli.reports import plot_curve, print_report
 

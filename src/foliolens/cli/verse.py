@@ -2,20 +2,14 @@
 
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from foliolens.cli import flags
 from foliolens.runs import PAGE_SECONDS
 
 
 def verse(
-    sources: Annotated[
-        list[str],
-        Argument(
-            metavar="SOURCE...",
-            help="Images, PDFs, folders, NDNP batches, lists, IIIF addresses or loc:LCCN.",
-        ),
-    ],
+    sources: flags.SourcesArgument,
     method: flags.MethodFlag = None,
     model: flags.ModelFlag = None,
     threshold: flags.ThresholdFlag = None,
@@ -37,7 +31,12 @@ def verse(
     consolidation: flags.ConsolidationFlag = None,
     classifier: flags.ClassifierFlag = None,
 ) -> None:
-    """Find the poems on pages."""
+    """Find the poems on pages.
+
+    A SOURCE is an image, a PDF, a folder, an NDNP batch, a list, a IIIF address or loc:LCCN.
+
+    Example: foliolens verse scans/ --run poems
+    """
     from foliolens.cli.scanning import scan_and_print
     from foliolens.runs.jobs import AnalysisJob
     from foliolens.runs.runner import RunOptions
