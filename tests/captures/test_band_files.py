@@ -9,12 +9,12 @@ from foliolens.errors import UnreadableError, UsageError
 from foliolens.findings import Box
 from foliolens.sources.captures import (
     as_capture,
-    band_folder,
     capture_from_bands,
     list_captures,
     open_capture,
 )
 from foliolens.sources.folders import LocalFolder
+from foliolens.sources.multiband.listing import band_folder
 
 DEEP = np.arange(24 * 32, dtype=np.uint16).reshape(24, 32) * 80
 

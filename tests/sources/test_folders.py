@@ -9,7 +9,8 @@ from loopback.documents import alto, encoded, write_files
 from foliolens.errors import LimitError, UnreadableError
 from foliolens.sources import files, limits
 from foliolens.sources.listing import list_pages
-from foliolens.sources.opening import open_page, read_bytes, read_lines
+from foliolens.sources.locations import read_bytes
+from foliolens.sources.opening import open_page, read_lines
 
 PNG = encoded()
 

@@ -7,7 +7,8 @@ from loopback.documents import alto, batch_files, encoded
 
 from foliolens.errors import UnreadableError
 from foliolens.sources.listing import list_pages
-from foliolens.sources.opening import open_page, read_bytes, read_lines
+from foliolens.sources.locations import read_bytes
+from foliolens.sources.opening import open_page, read_lines
 
 
 @pytest.fixture(scope="module")

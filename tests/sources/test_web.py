@@ -8,7 +8,8 @@ from loopback.server import Reply, Server
 
 from foliolens.errors import LimitError, StopError, UnreadableError
 from foliolens.sources.listing import list_pages
-from foliolens.sources.opening import open_page, read_bytes
+from foliolens.sources.locations import read_bytes
+from foliolens.sources.opening import open_page
 from foliolens.sources.web import client, deadline
 
 JPEG = encoded("JPEG", size=(600, 800))

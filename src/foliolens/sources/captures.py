@@ -20,13 +20,11 @@ from foliolens.sources.multiband import envi, hdf5
 from foliolens.sources.multiband.cubes import Cube, cube_capture, find_axes
 from foliolens.sources.multiband.listing import (
     TIFF_SUFFIXES,
-    band_folder,
     capture_at,
     capture_from_bands,
     list_captures,
 )
 from foliolens.sources.multiband.names import parse_band
-from foliolens.sources.multiband.spectra import read_spectra
 from foliolens.sources.multiband.wavelengths import (
     MAX_BANDS,
     Wavelengths,
@@ -37,19 +35,7 @@ from foliolens.sources.multiband.wavelengths import (
 from foliolens.sources.opening import open_page
 from foliolens.sources.refs import BandRef, PageRef
 
-__all__ = [
-    "as_capture",
-    "band_folder",
-    "capture_at",
-    "capture_from_arrays",
-    "capture_from_bands",
-    "capture_from_cube",
-    "list_captures",
-    "open_capture",
-    "parse_band",
-    "parse_wavelengths",
-    "read_spectra",
-]
+__all__ = ["as_capture", "capture_from_bands", "list_captures", "open_capture"]
 
 _UNNAMED_PAGES = "the pages that state no band were left out; give --wavelengths for all pages to use them"
 

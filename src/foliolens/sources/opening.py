@@ -10,8 +10,6 @@ from foliolens.imaging.reader import open_picture
 from foliolens.sources.locations import is_web, read_bytes, scheme_of
 from foliolens.sources.refs import SERVICE_SUFFIX, PageRef
 
-__all__ = ["open_page", "read_bytes", "read_lines"]
-
 
 def open_page(ref: PageRef) -> Picture:
     """A location that ends in `/info.json` is a IIIF image service, as is `ref.service`."""

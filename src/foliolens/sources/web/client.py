@@ -4,12 +4,12 @@ import time
 from collections.abc import Callable
 from email.utils import mktime_tz, parsedate_tz
 from functools import cache, partial
-from importlib.metadata import version
 from typing import Any, TypeVar
 
 import httpx
 
 from foliolens.errors import LimitError, UnreadableError
+from foliolens.release import VERSION
 from foliolens.sources import limits
 from foliolens.sources.jsonvalues import parse_json
 from foliolens.sources.web import loc_rules
@@ -86,7 +86,7 @@ def _with_retries(url: str, attempt: Callable[[], Parsed]) -> Parsed:
 
 @cache
 def _client() -> httpx.Client:
-    agent = f"foliolens/{version('foliolens')} (research on images of historical documents)"
+    agent = f"foliolens/{VERSION} (research on images of historical documents)"
     return httpx.Client(headers={"User-Agent": agent, "Accept-Encoding": "gzip"})
 
 
