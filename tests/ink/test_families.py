@@ -184,3 +184,20 @@ def test_priors_belong_to_the_published_method():
 
 def test_the_demos_three_inks_are_found():
     assert labels(identify_ink(demo_capture().bands)) == ["non-carbon", "carbon", "coloured"]
+
+
+@pytest.mark.parametrize(
+    ("infrared", "visible", "cause"), [(0, 1, "swapped"), (0, 0, "has the colours of VIS")]
+)
+def test_a_white_light_photograph_given_as_infrared_does_not_pass_for_carbon(infrared, visible, cause):
+    photographs = list(page(("iron-gall", lines()), bands=("VIS", "IR")).values())
+    [finding] = identify_ink({"VIS": photographs[visible], "IR": photographs[infrared]}).findings
+    assert finding.label == "undetermined" and cause in finding.reason
+
+
+@pytest.mark.parametrize("cast", [(1.2, 1, 1.15), (2, 1, 0.8)], ids=["pink", "deep red"])
+def test_an_infrared_photograph_may_have_a_colour_cast(cast):
+    bands = page(("carbon", lines()), bands=("VIS", "IR"), blue=0.8)
+    assert labels(identify_ink(bands | {"IR": (bands["IR"][..., None] * cast).astype(np.uint16)})) == [
+        "carbon"
+    ]

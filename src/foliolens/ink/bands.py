@@ -10,7 +10,7 @@ from foliolens.findings import Box
 from foliolens.imaging.capture import Band, Capture
 from foliolens.imaging.picture import Mask, Samples
 from foliolens.ink.channels import BROAD_NM, COLOUR_NM, Channel
-from foliolens.ink.planes import Plane, grown, resized, resized_mask
+from foliolens.ink.planes import Plane, grown, resized, resized_mask, survey
 
 _WORKING_PIXELS = 2_500_000
 # Pixels times bands. Twelve bands of 39 MP are analysed at a fifth of their width.
@@ -34,6 +34,8 @@ class Frame:
     """For each plane, where the sensor was saturated."""
     valid: Mask
     """False where the file holds no measurement."""
+    tint: tuple[float, float] = (1.0, 1.0)
+    """The mean red and blue of a colour photograph, each over its green."""
 
 
 def read_frames(
@@ -118,18 +120,24 @@ def _frame(band: Band, samples: Samples, shape: tuple[int, int]) -> Frame:
     planes = [_reduced(colour, shape) for colour in colours]
     clipped = [resized_mask(_saturated(colour), shape) for colour in colours]
     valid = ~grown(resized_mask(~valid, shape), 1)
-    broad = band.wavelength_nm is None
+    broad, tint = band.wavelength_nm is None, _tint(planes)
     if broad and band.light == "visible" and len(planes) == 3 and not np.array_equal(planes[0], planes[2]):
         channels = tuple(Channel(f"{band.name} {name}", nm, True) for name, nm in COLOUR_NM.items())
-        return Frame(band.name, channels, tuple(planes), tuple(clipped), valid)
+        return Frame(band.name, channels, tuple(planes), tuple(clipped), valid, tint)
     # A colour camera records one band three times over: the colours that are least clipped are kept.
     shares = [float(mask.mean()) for mask in clipped]
     kept = [index for index, share in enumerate(shares) if share <= min(shares) + 0.02]
     plane = planes[kept[0]] if len(kept) == 1 else np.mean([planes[index] for index in kept], axis=0)
     channel = Channel(band.name, band.wavelength_nm or BROAD_NM[band.light], broad)
-    return Frame(
-        band.name, (channel,), (plane,), (np.any([clipped[index] for index in kept], axis=0),), valid
-    )
+    any_clipped = np.any([clipped[index] for index in kept], axis=0)
+    return Frame(band.name, (channel,), (plane,), (any_clipped,), valid, tint)
+
+
+def _tint(planes: Sequence[Plane]) -> tuple[float, float]:
+    if len(planes) != 3:
+        return 1.0, 1.0
+    red, green, blue = (max(float(survey(plane).mean()), 1e-9) for plane in planes)
+    return red / green, blue / green
 
 
 def _reduced(samples: Samples, shape: tuple[int, int]) -> Plane:

@@ -11,6 +11,7 @@ from foliolens.imaging.capture import Capture
 from foliolens.imaging.picture import Mask
 from foliolens.ink.bands import Frame, read_frames, working_pixels
 from foliolens.ink.channels import Channel, spectral_parts
+from foliolens.ink.lighting import doubt_about_lights
 from foliolens.ink.planes import Plane, grown, normalised, resized_mask, shrunk
 from foliolens.ink.registration import Registered, register
 
@@ -33,6 +34,8 @@ class Scene:
     alignments: tuple[BandAlignment, ...]
     calibrated: bool
     """The planes are reflectances, from a white reference."""
+    doubt: str | None = None
+    """Why the bands may not be what they are called."""
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -100,6 +103,7 @@ def prepare_scene(
         valid=_measured_by_all(bands),
         alignments=tuple(_alignment(band, window) for band in bands),
         calibrated=white is not None,
+        doubt=doubt_about_lights([band.frame for band in bands]),
     )
 
 

@@ -60,7 +60,7 @@ def measure_writing(scene: Scene, region: Box | None = None, mask: Mask | None =
     # What a user marked may leave out the place where the other band has its strokes.
     partial = bool(unaligned) and (region is not None or mask is not None)
     doubt = measure_writing(scene).doubt if partial else _NOT_ALIGNED if _misaligned(strokes) else None
-    return Writing(scene, strokes, pieces, tuple(warnings), doubt)
+    return Writing(scene, strokes, pieces, tuple(warnings), scene.doubt or doubt)
 
 
 def _marks(scene: Scene, within: Mask | None, mask: Mask | None) -> Marks:
