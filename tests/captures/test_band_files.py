@@ -47,6 +47,15 @@ def test_hundreds_of_captures_are_grouped_by_name(tmp_path):
     assert contents(refs[11]) == {"VIS": 22, "IR": 23}
 
 
+def test_the_plain_photograph_beside_an_infrared_one_is_its_visible_band(tmp_path):
+    folder = write(tmp_path, "a.png a_IR.png b-White.png b_940nm.png c.png c_IR.png c_VIS.png overview.png")
+    assert [contents(ref) for ref in list_captures(folder)] == [
+        {"VIS": 0, "IR": 1},
+        {"VIS": 2, "940 nm": 3},
+        {"VIS": 6, "IR": 5},
+    ]
+
+
 def test_band_files_given_one_by_one_are_one_capture(tmp_path):
     write(tmp_path, "a_VIS.png a_IR.png b_VIS.png")
     [ref] = list_captures([str(tmp_path / "a_IR.png"), str(tmp_path / "a_VIS.png")])

@@ -7,6 +7,7 @@ from itertools import pairwise
 from pathlib import PurePath
 from typing import Literal, TypeVar
 
+from foliolens.imaging.capture import BROAD_BANDS, Light, light_at
 from foliolens.sources.multiband.names import (
     BandName,
     accompanies,
@@ -23,6 +24,7 @@ LEAST_BAND_GAP_NM = 5
 LEAST_BAND_SPAN_NM = 150
 BARE_NUMBERS_NM = (340, 1100)
 _LOSSLESS_FIRST = (".tif", ".tiff", ".png", ".bmp")
+_WHITE_LIGHT = re.compile(r"[ _-]+(?:white(?:[ _-]?light)?|rgb|colou?r|normal)$", re.IGNORECASE)
 _LAST_NUMBER = re.compile(r"\d+(?=\D*$)")
 
 
@@ -40,6 +42,7 @@ def group_pictures(files: Sequence[str], given_count: int = 0) -> list[BandSet]:
     parsed = [(file, read_band_name(PurePath(file).stem)) for file in files]
     stated = _by_capture([(file, name) for file, name in parsed if name and name.band])
     rest = [file for file, name in parsed if name is None and not is_derived(PurePath(file).stem)]
+    rest = _less_plain_photographs(rest, stated)
     numbered = [(file, name) for file in rest if (name := read_bare_number(PurePath(file).stem))]
     bare = {
         capture: members
@@ -70,6 +73,27 @@ def _by_capture(named: list[Named]) -> dict[str, list[Named]]:
                     del captures[name.capture]
                 captures[members[0][1].capture] = members
     return captures
+
+
+def _less_plain_photographs(files: list[str], captures: dict[str, list[Named]]) -> list[str]:
+    """Adds `spot.jpg` or `spot white.jpg` to a `spot_IR.jpg` that has no visible band, and gives the rest."""
+    lacking = {
+        capture.casefold(): members
+        for capture, members in captures.items()
+        if all(_light(name.band or "") != "visible" for _, name in members)
+    }
+    rest = []
+    for file in files:
+        capture = _WHITE_LIGHT.sub("", PurePath(file).stem)
+        if members := lacking.get(capture.casefold()):
+            members.append((file, BandName("VIS", capture)))
+        else:
+            rest.append(file)
+    return rest
+
+
+def _light(band: str) -> Light:
+    return BROAD_BANDS.get(band) or light_at(float(band))
 
 
 def _look_like_wavelengths(members: list[Named]) -> bool:
