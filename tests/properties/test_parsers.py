@@ -61,8 +61,8 @@ LIBRARY += "interleave = bsq\nreflectance scale factor = 100\nwavelength = {450,
 LIBRARY += "spectra names = {a, b}\n"
 ALTO = """<alto><Tags><OtherTag ID="v" LABEL="MainZone-Lg"/></Tags>
 <Layout><Page WIDTH="40" HEIGHT="30" PHYSICAL_IMG_NR="1"><TextBlock TAGREFS="v" HPOS="1" VPOS="2" WIDTH="30"
-HEIGHT="20"><TextLine HPOS="1" VPOS="2" WIDTH="30" HEIGHT="5"><String CONTENT="a"/></TextLine></TextBlock></Page>
-</Layout></alto>"""
+HEIGHT="20"><TextLine HPOS="1" VPOS="2" WIDTH="30" HEIGHT="5"><String CONTENT="a"/></TextLine>
+</TextBlock></Page></Layout></alto>"""
 PAGE = """<PcGts><Page imageFilename="a.png" imageWidth="40" imageHeight="30">
 <TextRegion type="MainZone-Lg"><Coords points="1,2 30,20"/></TextRegion></Page></PcGts>"""
 LABELS = 'file,label,boxes,fold,page,band_nm,capture\na.png,verse,"[[1, 2, 30, 20]]",1,1,450,c\n'

@@ -55,5 +55,9 @@ def main() -> None:
         app(prog_name="foliolens")
     except FoliolensError as error:
         fail(str(error))
+    except MemoryError:
+        fail("there is not enough memory")
+    except ImportError as error:
+        fail(f"a library cannot be loaded ({error}); check the install, and any limit on memory")
     except OSError as error:
         fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))

@@ -2,8 +2,8 @@
 
 import signal
 import sys
-import threading
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from importlib import import_module
 from pathlib import Path
@@ -38,8 +38,8 @@ def scan_and_print(
     def listing() -> Iterable[PageRef]:
         yield from list_sources(job.settings, sources, dates) if refs is None else refs
 
-    # Imported while the first worker loads its model, rather than after.
-    threading.Thread(target=import_module, args=("foliolens.sources.listing",)).start()
+    # Imported while the first worker loads its model. A failure shows at the import that needs it.
+    ThreadPoolExecutor(1).submit(import_module, "foliolens.sources.listing")
     tally = Tally()
     # A batch system ends a job with SIGTERM.
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -107,7 +107,8 @@ class JpegPicture(PillowPicture):
         with stream_of(self._file) as stream:
             body = stream.read().rstrip(b"\0").removesuffix(_END_OF_JPEG)
         endings = _END_OF_JPEG, bytes(range(255)) + _END_OF_JPEG
-        return not np.array_equal(*(self._reduced(body + end, self.most_halvings, False) for end in endings))
+        as_it_is, longer = (self._reduced(body + end, self.most_halvings, False) for end in endings)
+        return not np.array_equal(as_it_is, longer)
 
 
 class PngPicture(PillowPicture):
