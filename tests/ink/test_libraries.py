@@ -1,8 +1,17 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from ink.pages import CURVE_NM, CURVES, FIVE, labels, lines, lower, page, save, upper
 
 from foliolens import UnreadableError, evaluate, identify_ink, train
+from foliolens.ink.identify import identify_inks
+from foliolens.ink.library import references_in
+from foliolens.ink.limits import Limits
+from foliolens.ink.posteriors import Library
+from foliolens.ink.scene import prepare_scene
+from foliolens.learning.models import load_model
+from foliolens.sources.captures import as_capture
 
 INKS = ("carbon", "iron-gall", "blue-black")
 
@@ -77,3 +86,18 @@ def test_evaluate_never_matches_a_capture_with_itself(table, tmp_path):
     report = evaluate("ink", table, model=tmp_path / "inks.npz")
     assert report.figures["right"].count == 3
     assert any(note.startswith("3 not scored") for note in report.notes)
+
+
+def test_a_library_without_a_group_ranks_as_one_built_without_it(library):
+    references = [
+        replace(one, origin=replace(one.origin, group=str(number)))
+        for number, one in enumerate(references_in(load_model(library)))
+    ]
+    scene = prepare_scene(as_capture(page(("iron-gall", lower()))))
+    strokes = identify_inks(scene, Limits.of()).inks[0].strokes
+    whole = Library(references)
+    whole.rank(strokes)
+    for groups in ({"2"}, {"3"}, {"0", "1"}):
+        fresh = Library([one for one in references if one.origin.group not in groups])
+        logs = [one.log_posteriors(strokes, strokes.core) for one in (whole.without(groups), fresh)]
+        np.testing.assert_array_equal(*logs)

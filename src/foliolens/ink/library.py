@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -46,15 +47,12 @@ class Reference:
         return Reference(origin, nm, thickness_curves(strokes)[:, used], strokes.support is not None)
 
     def lacks(self, channels: Sequence[Channel]) -> list[Channel]:
-        def covered(nm: float) -> bool:
-            below, above = (
-                self.wavelengths_nm[self.wavelengths_nm <= nm],
-                self.wavelengths_nm[self.wavelengths_nm >= nm],
-            )
-            bracketed = len(below) and len(above) and above[0] - below[-1] <= _BETWEEN_NM
-            return bool(bracketed or np.abs(self.wavelengths_nm - nm).min() <= _NEAR_NM)
-
-        return [channel for channel in channels if not covered(channel.nm)]
+        nm = np.array([channel.nm for channel in channels])
+        held = np.concatenate([[-np.inf], self.wavelengths_nm, [np.inf]])
+        place = held.searchsorted(nm)
+        below, above = nm - held[place - 1], held[place] - nm
+        covered = (below + above <= _BETWEEN_NM) | (np.minimum(below, above) <= _NEAR_NM)
+        return list(compress(channels, ~covered))
 
     def resampled(self, channels: Sequence[Channel]) -> Floats:
         """Densities at those channels. A broad one averages the light of the narrow bands within it."""
@@ -80,7 +78,10 @@ def covering(
 ) -> list[Reference]:
     """The references that can be held against a capture; every ink of the library must have one."""
     alike = [reference for reference in references if reference.against_support == against_support]
-    usable = [reference for reference in alike if not reference.lacks(channels)]
+    # References mostly share their bands.
+    by_bands = {reference.wavelengths_nm.tobytes(): reference for reference in alike}
+    sufficient = {bands for bands, reference in by_bands.items() if not reference.lacks(channels)}
+    usable = [reference for reference in alike if reference.wavelengths_nm.tobytes() in sufficient]
     for label in sorted({r.origin.label for r in references} - {r.origin.label for r in usable}):
         own = [reference for reference in alike if reference.origin.label == label]
         if not own:

@@ -1,6 +1,7 @@
 """Whether two sets of strokes can be one ink at two thicknesses."""
 
 from dataclasses import dataclass
+from functools import cache, reduce
 
 import numpy as np
 
@@ -59,14 +60,19 @@ def misfit(first: Strokes, second: Strokes) -> Misfit:
     # Thickening magnifies the paler curve's error, except where the ink saturates.
     carried = np.maximum(np.abs(predicted - thickened(pale - pale_error)), pale_error)
 
-    def gaps_allowing(model_error: float) -> Floats:
-        errors = np.sqrt(dark_error**2 + carried**2 + (model_error * (predicted - pale)) ** 2)
-        return np.where(_TIMES / _COVERS > _MOST_TIMES, np.inf, np.abs(predicted - dark) / errors)
+    measuring, added = dark_error**2 + carried**2, (predicted - pale) ** 2
+    missed = np.where(_TIMES / _COVERS > _MOST_TIMES, np.inf, np.abs(predicted - dark))
 
-    widest = gaps_allowing(_MODEL_ERRORS[0]).max(axis=-1)
+    @cache
+    def gaps_allowing(model_error: float) -> tuple[Floats, Floats]:
+        """In each band, and the widest."""
+        gaps = missed / np.sqrt(measuring + model_error**2 * added)
+        return gaps, reduce(np.maximum, np.moveaxis(gaps, -1, 0))  # `max` is slow along so short an axis.
+
+    _, widest = gaps_allowing(_MODEL_ERRORS[0])
     usual = float(min(widest[_BROAD_STROKES].min(), widest[_COVER_ALONE].min()))
-    gaps = gaps_allowing(np.interp(dark.max(), _SATURATING_DENSITIES, _MODEL_ERRORS)).reshape(-1, len(dark))
-    best = gaps[gaps.max(axis=1).argmin()]
+    gaps, widest = gaps_allowing(float(np.interp(dark.max(), _SATURATING_DENSITIES, _MODEL_ERRORS)))
+    best = gaps.reshape(-1, len(dark))[widest.argmin()]
     band = first.channels[used[int(pool[:, best.argmax()].argmax())]].name
     return Misfit(float(best.max()), usual, band, float(dark.mean() / max(pale.mean(), 0.02)))
 

@@ -4,7 +4,7 @@ Thickness is a curve's mean density. At each thickness, an ink is a Student dist
 from its references of about that thickness, each thinned or thickened the rest of the way by the layer model.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,6 +34,9 @@ _VEIL_NM = (450, 600, 950)
 _VEILS = {(0, 0, 0): 0.6, (0.07, 0.02, 0): 0.2, (0.17, 0.07, 0.015): 0.15, (0.6, 0.3, 0.03): 0.05}
 _VEIL_SPREAD = (0.025, 0.01, 0.003)
 
+_Bands = tuple[tuple[Channel, ...], bool]
+"""A capture's channels, and whether its densities are against a support."""
+
 
 @dataclass(frozen=True)
 class _Distributions:
@@ -48,7 +51,16 @@ class Library:
     def __init__(self, references: Sequence[Reference]) -> None:
         self._references = references
         self.labels = (*sorted({reference.origin.label for reference in references}), NONE_OF_THESE)
-        self._fitted: dict[tuple[tuple[Channel, ...], bool], list[list[_Distributions]]] = {}
+        self._fitted: dict[_Bands, list[list[_Distributions]]] = {}
+        self._inks: dict[str, dict[_Bands, list[_Distributions]]] = {label: {} for label in self.labels[:-1]}
+
+    def without(self, groups: Collection[str]) -> "Library":
+        """The inks that lose no reference are fitted only once for all such libraries."""
+        rest = Library([reference for reference in self._references if reference.origin.group not in groups])
+        if rest.labels == self.labels:  # Else each ink's prior changes.
+            thinned = {r.origin.label for r in self._references if r.origin.group in groups}
+            rest._inks |= {label: fits for label, fits in self._inks.items() if label not in thinned}
+        return rest
 
     def check_covers(self, channels: Sequence[Channel], against_support: bool) -> None:
         covering(self._references, [channels[i] for i in reflectance_channels(channels)], against_support)
@@ -69,7 +81,7 @@ class Library:
         channels = tuple(strokes.channels[index] for index in used)
         key = (channels, strokes.support is not None)
         if key not in self._fitted:
-            self._fitted[key] = _fit(covering(self._references, *key), self.labels[:-1], channels)
+            self._fitted[key] = self._fit(key)
         curves = curves[:, used] @ pooling(np.array([channel.nm for channel in channels]))
         thickness = np.maximum(curves.mean(axis=1), _THICKNESSES[0] / 2)
         at = np.abs(np.log(thickness[:, None] / _THICKNESSES)).argmin(axis=1)
@@ -83,27 +95,24 @@ class Library:
 
         return np.transpose([np.logaddexp.reduce(list(map(log_density, ink))) for ink in self._fitted[key]])
 
-
-def _fit(
-    references: Sequence[Reference], labels: Sequence[str], channels: Sequence[Channel]
-) -> list[list[_Distributions]]:
-    """For each ink, its distributions on each kind of support; and last, those of any other ink."""
-    nm = np.array([channel.nm for channel in channels])
-    pool = pooling(nm)
-    nm = nm @ pool
-    smooth = np.exp(-0.5 * ((nm[:, None] - nm) / _SMOOTH_NM) ** 2)
-    fitted = []
-    for label in labels:
-        own = [r.resampled(channels) @ pool for r in references if r.origin.label == label]
-        fitted.append(
-            [
-                _ink_on_support(own, nm, smooth, veil, prior * (1 - _NONE_PRIOR) / len(labels))
-                for veil, prior in _VEILS.items()
-            ]
-        )
-    centre = np.mean([ink[0].means for ink in fitted], axis=0)
-    anything = (_ANY_INK * _THICKNESSES[:, None, None]) ** 2 * (smooth + 0.01 * np.eye(len(nm)))
-    return [*fitted, [_distributions(centre, anything, np.full(len(_THICKNESSES), _NONE_PRIOR))]]
+    def _fit(self, key: _Bands) -> list[list[_Distributions]]:
+        """For each ink, its distributions on each kind of support; and last, those of any other ink."""
+        references, channels = covering(self._references, *key), key[0]
+        nm = np.array([channel.nm for channel in channels])
+        pool = pooling(nm)
+        nm = nm @ pool
+        smooth = np.exp(-0.5 * ((nm[:, None] - nm) / _SMOOTH_NM) ** 2)
+        for label, fits in self._inks.items():
+            if key not in fits:
+                own = [r.resampled(channels) @ pool for r in references if r.origin.label == label]
+                fits[key] = [
+                    _ink_on_support(own, nm, smooth, veil, prior * (1 - _NONE_PRIOR) / len(self._inks))
+                    for veil, prior in _VEILS.items()
+                ]
+        fitted = [fits[key] for fits in self._inks.values()]
+        centre = np.mean([ink[0].means for ink in fitted], axis=0)
+        anything = (_ANY_INK * _THICKNESSES[:, None, None]) ** 2 * (smooth + 0.01 * np.eye(len(nm)))
+        return [*fitted, [_distributions(centre, anything, np.full(len(_THICKNESSES), _NONE_PRIOR))]]
 
 
 def _ink_on_support(
@@ -136,7 +145,7 @@ def _moved(curves: Floats, clear: Floats) -> list[Floats]:
     for way in (layered(curves, steps), steps * curves, partly_covered(curves, np.minimum(steps, 1))):
         veiled = partly_covered(np.minimum(way, 2 * MOST_DENSITY), clear)
         reached = np.maximum(veiled.mean(axis=2), 1e-6)
-        nearest = np.abs(np.log(reached / _THICKNESSES[:, None, None])).argmin(axis=1)
+        nearest = np.abs(np.log(reached.T.copy()) - np.log(_THICKNESSES)[:, None, None]).argmin(axis=2)
         own = np.arange(len(curves))
         moved.append(veiled[nearest, own] * (_THICKNESSES[:, None] / reached[nearest, own])[..., None])
     return moved

@@ -17,7 +17,8 @@ MOST_DENSITY = float(-np.log(SURFACE_REFLECTANCE))
 def layered(density: Floats, times: Floats | float, surface: Floats | float = SURFACE_REFLECTANCE) -> Floats:
     """The density of a layer `times` as thick."""
     through = np.maximum((np.exp(-density) - surface) / (1 - surface), 1e-3)
-    return np.asarray(-np.log(surface + (1 - surface) * through**times))
+    # A power takes several times as long, and `times` is often a whole grid.
+    return np.asarray(-np.log(surface + (1 - surface) * np.exp(times * np.log(through))))
 
 
 def partly_covered(density: Floats, share: Floats | float) -> Floats:

@@ -126,7 +126,7 @@ def _by_folds(measured: Sequence[Measured], notes: list[str]) -> list[_Answer]:
     for fold in np.unique(folds):
         others = _references([one for one, own in zip(measured, folds, strict=True) if own != fold])
         answers += _matched(
-            [one for one, own in zip(measured, folds, strict=True) if own == fold], others, refusals
+            [one for one, own in zip(measured, folds, strict=True) if own == fold], Library(others), refusals
         )
     notes.append("Each of your own inks met a library built from the other folds; no group is split.")
     notes += [f"{count} not scored: {reason}." for reason, count in refusals.items()]
@@ -143,19 +143,17 @@ def _by_library(
     by_left_out: dict[frozenset[str], list[Measured]] = {}
     for one in measured:
         by_left_out.setdefault(frozenset(groups_with.get(one.origin.digest, ())), []).append(one)
-    answers, refusals = [], Counter[str]()
+    library, answers, refusals = Library(references), [], Counter[str]()
     for left_out, tested in by_left_out.items():
-        answers += _matched(tested, [r for r in references if r.origin.group not in left_out], refusals)
+        answers += _matched(tested, library.without(left_out), refusals)
     if seen := sum(len(tested) for left_out, tested in by_left_out.items() if left_out):
         notes.append(f"The library was built from {seen} of these: each met it without its own group.")
     notes += [f"{count} not scored: {reason}." for reason, count in refusals.items()]
     return answers
 
 
-def _matched(
-    tested: Sequence[Measured], references: Sequence[Reference], refusals: Counter[str]
-) -> list[_Answer]:
-    library, answers = Library(references), []
+def _matched(tested: Sequence[Measured], library: Library, refusals: Counter[str]) -> list[_Answer]:
+    answers = []
     for one in tested:
         if one.origin.label not in library.labels:
             refusals["the library has no other group of that ink"] += 1
