@@ -1,14 +1,11 @@
 """The program that a worker process runs: page references in on stdin, results out on stdout."""
 
-import ctypes
 import faulthandler
 import os
 import pickle
 import queue
 import signal
-import sys
 import threading
-import time
 import traceback
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -16,15 +13,8 @@ from typing import Any, BinaryIO
 from foliolens.errors import FoliolensError, StopError
 from foliolens.jsonlines import to_json
 from foliolens.runs.jobs import Job, PageReader, failed_page
+from foliolens.runs.memory import Trimmer
 from foliolens.sources.refs import PageRef
-
-_TRIM_SECONDS = 3.0
-
-
-def _return_free_memory() -> None:
-    """glibc keeps what the largest page so far needed, unless it is asked for it."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
 
 
 def _receive(stream: BinaryIO, messages: "queue.SimpleQueue[Any]") -> None:
@@ -73,7 +63,7 @@ def serve() -> None:
     batches: queue.SimpleQueue[list[PageRef]] = queue.SimpleQueue()
     threading.Thread(target=_receive, args=(requests, batches), daemon=True).start()
     reply(reader.model_id)
-    trimmed = time.monotonic()
+    trimmer = Trimmer()
     while True:
         for ref in batches.get():
             # This watchdog needs no interpreter lock, so it also ends a decoder that spins.
@@ -81,9 +71,7 @@ def serve() -> None:
             answer = _answer(job, reader, ref)
             faulthandler.cancel_dump_traceback_later()
             reply(answer)
-            if time.monotonic() - trimmed > _TRIM_SECONDS:
-                _return_free_memory()
-                trimmed = time.monotonic()
+            trimmer.after_page()
 
 
 if __name__ == "__main__":
