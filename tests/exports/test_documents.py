@@ -14,6 +14,7 @@ from foliolens.evidence.material import MaterialEvidence
 from foliolens.findings import Box, Finding
 from foliolens.sources.labels import read_examples
 from foliolens.sources.refs import CanvasRef, PageRef
+from foliolens.synthetic.inks import write_sample
 
 
 def xml_schema(data, name):
@@ -125,3 +126,15 @@ def test_the_report_stands_alone_and_keeps_users_text_as_text(run, page, tmp_pat
     assert not report.xpath("//script | //h3/b")
     for words in (page[1].record["title"], "1859", "verse-default@test", "ends early", "too small"):
         assert words in report.text_content()
+
+
+def test_the_report_shows_an_ink_in_both_lights_and_no_table_of_unknown_titles(tmp_path):
+    sample = write_sample("iron-gall", 6, bands=("550", "940"))
+    (tmp_path / "leaf").mkdir()
+    for nm, band in sample.bands.items():
+        Image.fromarray(band).save(tmp_path / "leaf" / f"leaf_{nm}nm.png")
+    list(foliolens.scan(tmp_path / "leaf", "ink", run=tmp_path / "run", jobs=1))
+    foliolens.export(tmp_path / "run", "html", path := tmp_path / "report.html")
+    report = html.fromstring(path.read_bytes())
+    assert report.xpath("//figure[img]/figcaption/text()") == ["550 nm", "940 nm"]
+    assert "By title" not in report.text_content()

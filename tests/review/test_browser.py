@@ -1,10 +1,12 @@
 """The app in real Chromium, used as people use it."""
 
+import re
+
 import numpy as np
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
-from review.made import finding
+from review.made import finding, save_scan
 from scipy.ndimage import binary_erosion
 
 import foliolens
@@ -207,3 +209,14 @@ def test_a_real_capture_shows_its_bands_ink_map_and_curve(data, visit, tmp_path)
     assert 0.01 < tab.locator(".ink-map").evaluate(inked) < 0.3
     press(tab, "v")
     loaded(tab.locator("dialog img"))
+
+
+def test_cards_of_jpeg_2000_scans_all_show_coarse_before_any_is_sharpened(run, visit):
+    save_scan(run.scans / "a.jp2", size=(1600, 2400))
+    run.scan({"a.jp2": [finding((100, top, 900, 900)) for top in (0, 700, 1400)]})
+    tab = visit(run.folder)
+    expect(tab.locator(".card img.loaded[src*='size=560']")).to_have_count(3)
+    tab.wait_for_load_state("networkidle")
+    tab.evaluate("Promise.all([...document.images].map(image => image.decode()))")
+    asked = tab.evaluate("performance.getEntriesByType('resource').map(entry => entry.name)")
+    assert re.findall(r"size=(\d+)", " ".join(asked)) == ["280"] * 3 + ["560"] * 3

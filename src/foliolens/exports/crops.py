@@ -19,9 +19,12 @@ def _save_crops(run: Run, folder: Path, failures: list[str]) -> Iterator[dict[st
             continue
         try:
             picture = shown_picture(reopen(run, page))
-            for finding, row in zip(page.result.findings, finding_rows(page.result), strict=True):
+            boxes = [with_margin(finding, picture) for finding in page.result.findings]
+            if 3 * sum(box.area for box in boxes) > picture.width * picture.height:
+                picture.colour()  # The picture keeps this decode, which is cheaper than one for each crop.
+            for box, row in zip(boxes, finding_rows(page.result), strict=True):
                 name = f"{file_stem(page.ref)}-{row['finding']}.png"
-                write_file(folder / name, encoded(picture.crop(with_margin(finding, picture)), "PNG"))
+                write_file(folder / name, encoded(picture.crop(box), "PNG"))
                 yield row | {"crop_file": name}
         except UnreadableError as error:
             failures.append(f"{page.ref.source}: {error}")

@@ -13,12 +13,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from foliolens.errors import UnreadableError
 from foliolens.exports.destination import Exported
-from foliolens.exports.pictures import crop_within, encoded, on_copy, reopen, with_margin
+from foliolens.exports.pictures import encoded, on_copy, reopen, with_margin
 from foliolens.exports.rows import counted, details
-from foliolens.figures import draw
+from foliolens.figures import draw, save
 from foliolens.findings import Finding, PageResult
 from foliolens.imaging.capture import Capture
 from foliolens.imaging.picture import ArrayPicture, Picture
+from foliolens.imaging.resizing import crop_within
 from foliolens.runs.reviewed import reviewed_pages
 from foliolens.runs.store import Run, StoredPage
 from foliolens.runs.summary import summarise
@@ -86,7 +87,7 @@ def _illustrated(run: Run, page: StoredPage) -> _Entry:
         for finding in page.result.findings
     ]
     figure, file = draw(page.result, subject, run.settings.options), BytesIO()
-    figure.savefig(file, format="jpeg", dpi=_FIGURE_PIXELS / max(figure.get_size_inches()))
+    save(figure, file, format="jpeg", dpi=_FIGURE_PIXELS / max(figure.get_size_inches()))
     return _Entry(page.result, crops, _inline(file.getvalue()))
 
 

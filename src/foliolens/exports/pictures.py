@@ -11,15 +11,12 @@ from foliolens.evidence.verse import VerseEvidence
 from foliolens.findings import Box, Finding
 from foliolens.imaging.capture import Capture
 from foliolens.imaging.picture import ArrayPicture, Picture, Pixels
-from foliolens.imaging.resizing import within
 from foliolens.runs.store import Run, StoredPage
 from foliolens.workflows.settings import open_subject
 
 _HEADING_LINES, _SIGNATURE_LINES, _SIDE_LINES = 6, 2.5, 1
 _LINES_PER_COLUMN_WIDTH = 16  # For a poem drawn by hand, whose lines nobody counted.
 _MARGIN_SHARE = 0.03
-_UNSEEN_ENLARGEMENT = 1.3
-"""A decode this much too small looks the same on screen, and the next size up takes twice as long."""
 _JPEG_QUALITY = 85
 
 
@@ -52,12 +49,6 @@ def on_copy(box: Box, page_size: tuple[int, int], copy_size: tuple[int, int]) ->
     width, height = copy_size
     x, y, w, h = box.scaled(width / page_size[0], height / page_size[1])
     return Box(min(x, width - 1), min(y, height - 1), max(w, 1), max(h, 1))
-
-
-def crop_within(picture: Picture, box: Box, width: int, height: int) -> Pixels:
-    """For a screen: no larger than this size, from the cheapest decode that looks as sharp."""
-    scale = min(width / box.w, height / box.h, 1.0)
-    return within(picture.crop(box, scale / _UNSEEN_ENLARGEMENT), width, height)
 
 
 def encoded(pixels: Pixels, kind: str) -> bytes:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from foliolens.findings import PageResult
 
@@ -15,3 +16,11 @@ def draw(result: PageResult[Any], subject: Any, options: Any) -> Figure:
     """One page's findings and evidence, on its picture or capture."""
     figure: Figure = import_module(f"{__name__}.{result.analysis}").draw(result, subject, options)
     return figure
+
+
+def save(figure: Figure, file: Path | BinaryIO, **options: Any) -> None:
+    """Lays the figure out for good. Left to itself, `savefig` draws it all once more to do that."""
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+        figure.set_layout_engine(None)
+    figure.savefig(file, **options)

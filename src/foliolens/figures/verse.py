@@ -6,18 +6,20 @@ from matplotlib.patches import Rectangle
 
 from foliolens.evidence.verse import VerseEvidence
 from foliolens.findings import Box, Finding, PageResult
-from foliolens.imaging.picture import Picture, Raster
-from foliolens.verse.contrast import rescale
+from foliolens.imaging.depth import to_grey
+from foliolens.imaging.picture import Picture, Pixels
+from foliolens.imaging.resizing import crop_within, within
 from foliolens.verse.options import VerseOptions
 
 _COLOUR = "#d55e00"
-_LONG_SIDE = 2200
+_PAGE_PIXELS, _CLOSE_WIDTH, _CLOSE_HEIGHT = 1100, 400, 900
+"""A little over what the figure shows of each at 100 dots an inch."""
 _MOST_CLOSE_VIEWS = 6
 _MARGIN_SHARE = 0.2
 
 
 def draw(result: PageResult[VerseEvidence], subject: Picture, options: VerseOptions) -> Figure:
-    raster = subject.grey(min(_LONG_SIDE / max(subject.width, subject.height), 1.0), draft=True)
+    raster = subject.grey(min(_PAGE_PIXELS / max(subject.width, subject.height), 1.0), draft=True)
     numbered = list(enumerate(result.findings, 1))
     closest = sorted(numbered, key=lambda item: -item[1].score)[:_MOST_CLOSE_VIEWS]
     columns = -(-len(closest) // 2)
@@ -26,7 +28,12 @@ def draw(result: PageResult[VerseEvidence], subject: Picture, options: VerseOpti
     figure.suptitle("\n".join([f"{result.source}: {count}", *result.warnings]), parse_math=False, wrap=True)
     grid = figure.add_gridspec(min(len(closest), 2) or 1, 1 + columns, width_ratios=[2.3] + [1] * columns)
     page = figure.add_subplot(grid[:, 0])
-    _show(page, raster, Box(0, 0, subject.width, subject.height))
+    _show(
+        page,
+        within(raster.pixels, _PAGE_PIXELS, _PAGE_PIXELS),
+        Box(0, 0, subject.width, subject.height),
+        subject,
+    )
     for number, finding in numbered:
         _outline(page, finding.box)
         tag = {"facecolor": _COLOUR, "linewidth": 0, "pad": 1.5}
@@ -35,22 +42,19 @@ def draw(result: PageResult[VerseEvidence], subject: Picture, options: VerseOpti
         axes, box = figure.add_subplot(grid[place % 2, 1 + place // 2]), finding.box
         margin = _MARGIN_SHARE * box.w
         around = Box.from_edges(box.x - margin, box.y - margin, box.right + margin, box.bottom + margin)
-        _show(axes, raster, around.clipped(subject.width, subject.height))
+        around = around.clipped(subject.width, subject.height)
+        if around.area:
+            _show(axes, to_grey(crop_within(subject, around, _CLOSE_WIDTH, _CLOSE_HEIGHT)), around, subject)
         _outline(axes, box)
         axes.set_title(_caption(number, finding), fontsize=10, parse_math=False)
     return figure
 
 
-def _show(axes: Axes, raster: Raster, window: Box) -> None:
+def _show(axes: Axes, grey: Pixels, window: Box, picture: Picture) -> None:
     """The axes are in the page's own pixels."""
-    rows, columns = raster.pixels.shape
-    pixels = raster.pixels[raster.from_page(window).clipped(columns, rows).slices]
-    if pixels.size:
-        pixels = rescale(pixels, min(_LONG_SIDE / max(pixels.shape), 1.0))
+    if grey.size:
         extent = window.x, window.right, window.bottom, window.y
-        axes.imshow(
-            pixels, cmap="gray", vmin=0, vmax=255, extent=extent, aspect=raster.scale_y / raster.scale_x
-        )
+        axes.imshow(grey, cmap="gray", vmin=0, vmax=255, extent=extent, aspect=picture.pixel_aspect)
     axes.set_axis_off()
 
 

@@ -5,9 +5,14 @@ from typing import Any, TypeVar, cast
 import cv2
 from numpy.typing import NDArray
 
+from foliolens.findings import Box
+from foliolens.imaging.picture import Picture, Pixels
+
 Array = TypeVar("Array", bound=NDArray[Any])
 
 _MOST_UNAVERAGED_REDUCTION = 1.3
+_UNSEEN_ENLARGEMENT = 1.3
+"""A decode this much too small looks the same on screen, and the next size up takes twice as long."""
 
 
 def resized(pixels: Array, width: float, height: float) -> Array:
@@ -31,3 +36,9 @@ def within(pixels: Array, width: float, height: float) -> Array:
         return pixels
     scale = min(width / columns, height / rows)
     return resized(pixels, columns * scale, rows * scale)
+
+
+def crop_within(picture: Picture, box: Box, width: int, height: int) -> Pixels:
+    """For a screen: no larger than this size, from the cheapest decode that looks as sharp."""
+    scale = min(width / box.w, height / box.h, 1.0)
+    return within(picture.crop(box, scale / _UNSEEN_ENLARGEMENT), width, height)

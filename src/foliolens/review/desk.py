@@ -24,7 +24,7 @@ from foliolens.sources.opening import read_lines
 from foliolens.verse.transcription import with_text
 from foliolens.workflows.settings import Settings, settings_from_json
 
-FIRST_SCREEN_CARDS, PREPARING_THREADS = 12, 2
+FIRST_SCREEN_CARDS, PREPARING_THREADS = 8, 2
 
 
 class OutOfDateError(FoliolensError):

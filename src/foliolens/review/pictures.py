@@ -11,12 +11,12 @@ import cv2
 import numpy as np
 
 from foliolens.errors import UsageError
-from foliolens.exports.pictures import crop_within, encoded, on_copy
-from foliolens.figures import draw
+from foliolens.exports.pictures import encoded, on_copy
+from foliolens.figures import draw, save
 from foliolens.findings import Box
 from foliolens.imaging.capture import Capture
 from foliolens.imaging.picture import ArrayPicture, Mask, Picture, Pixels
-from foliolens.imaging.resizing import resized
+from foliolens.imaging.resizing import crop_within, resized
 from foliolens.ink.options import InkOptions
 from foliolens.material.options import MaterialOptions
 from foliolens.review.views import CARD_PIXELS, version_of
@@ -159,7 +159,7 @@ class Pictures:
         """PNG of the figure that `--figures` saves."""
         settings, png = self._settings(), io.BytesIO()
         with self._drawing:  # Matplotlib's fonts are shared between threads.
-            draw(page.result, open_subject(settings, page.ref), settings.options).savefig(png, format="png")
+            save(draw(page.result, open_subject(settings, page.ref), settings.options), png, format="png")
         return png.getvalue()
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from foliolens.errors import StopError
-from foliolens.figures import draw
+from foliolens.figures import draw, save
 from foliolens.findings import AnalysisName, PageResult
 from foliolens.sources.refs import PageRef
 from foliolens.workflows.settings import Settings, read_page
@@ -80,7 +80,7 @@ class _AnalysisReader:
         job = self._job
         if job.figures:
             job.figures.mkdir(parents=True, exist_ok=True)
-            draw(result, subject, job.settings.options).savefig(job.figures / f"{file_stem(ref)}.png")
+            save(draw(result, subject, job.settings.options), job.figures / f"{file_stem(ref)}.png")
         if job.cutouts:
             from foliolens.workflows.material_cutouts import save_cutouts
 
