@@ -10,7 +10,7 @@ from foliolens.findings import Box
 from foliolens.imaging.picture import ArrayPicture
 from foliolens.learning.models import load_model, save_model
 from foliolens.material.options import MaterialOptions
-from foliolens.material.published.identifier import FEATURE_VECTORS
+from foliolens.material.published.spectra import FEATURE_VECTORS
 from foliolens.sources.labels import read_examples
 from foliolens.synthetic.supports import SUPPORTS
 from foliolens.workflows import material_published

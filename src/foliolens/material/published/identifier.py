@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 
@@ -15,10 +15,9 @@ from foliolens.material.fragments import Fragment, find_fragments_by_kmeans, fra
 from foliolens.material.identifier import without_texture
 from foliolens.material.options import FeatureVector, MaterialOptions
 from foliolens.material.published.dictionary import Dictionary, majority_vote
-from foliolens.material.published.spectra import Floats, feature_vectors
+from foliolens.material.published.spectra import FEATURE_VECTORS, Floats, feature_vectors
 from foliolens.material.published.surface import Sampling, UnsampledError, sample_surface
 
-FEATURE_VECTORS: tuple[FeatureVector, ...] = get_args(FeatureVector)
 # The best of the five in the paper.
 PAPER_VECTOR: FeatureVector = "grid-mean"
 
@@ -44,13 +43,17 @@ def fragments_of(picture: Picture, regions: Sequence[Box] = ()) -> list[Fragment
 
 
 def describe_fragment(
-    picture: Picture, fragment: Fragment, sampling: Sampling, ink: Mask | None = None
+    picture: Picture,
+    fragment: Fragment,
+    sampling: Sampling,
+    ink: Mask | None = None,
+    vectors: Sequence[FeatureVector] = FEATURE_VECTORS,
 ) -> Description:
     try:
         samples = sample_surface(picture, fragment, sampling, ink)
     except UnsampledError as error:
         return Description(fragment, (), {}, str(error))
-    return Description(fragment, samples.boxes, feature_vectors(samples.pixels, sampling.grid))
+    return Description(fragment, samples.boxes, feature_vectors(samples.pixels, sampling.grid, vectors))
 
 
 def choose_vector(options: MaterialOptions, otherwise: FeatureVector) -> FeatureVector:

@@ -3,7 +3,9 @@
 Every function takes one sample or a stack of them: the last two axes are rows and columns.
 """
 
+from collections.abc import Callable, Sequence
 from itertools import pairwise
+from typing import get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +13,7 @@ from numpy.typing import NDArray
 from foliolens.imaging.picture import Pixels
 from foliolens.material.options import FeatureVector
 
+FEATURE_VECTORS: tuple[FeatureVector, ...] = get_args(FeatureVector)
 # From the paper.
 RINGS = 6
 PHASE_BINS = 19
@@ -67,17 +70,20 @@ def phase_bins(spectrum: Spectrum) -> Floats:
     return np.asarray(shares, np.float32).reshape(*spectrum.shape[:-2], PHASE_BINS)
 
 
-def feature_vectors(samples: Pixels, grid: int) -> dict[FeatureVector, Floats]:
-    """All five vectors, for RGB samples."""
+def feature_vectors(
+    samples: Pixels, grid: int, wanted: Sequence[FeatureVector] = FEATURE_VECTORS
+) -> dict[FeatureVector, Floats]:
+    """For RGB samples."""
     spectrum = centred_spectrum(saturation(samples))
     log_magnitude = log_spectrum(spectrum)
-    return {
-        "grid-mean": grid_means(log_magnitude, grid),
-        "grid-deviation": grid_deviations(log_magnitude, grid),
-        "ring-mean": ring_means(log_magnitude),
-        "ring-deviation": ring_deviations(log_magnitude),
-        "phase-bins": phase_bins(spectrum),
+    measures: dict[FeatureVector, Callable[[], Floats]] = {
+        "grid-mean": lambda: grid_means(log_magnitude, grid),
+        "grid-deviation": lambda: grid_deviations(log_magnitude, grid),
+        "ring-mean": lambda: ring_means(log_magnitude),
+        "ring-deviation": lambda: ring_deviations(log_magnitude),
+        "phase-bins": lambda: phase_bins(spectrum),
     }
+    return {name: measures[name]() for name in wanted}
 
 
 def _cells(log_magnitude: Floats, grid: int) -> list[Floats]:

@@ -53,11 +53,12 @@ def measure_lean(binary: Mask) -> float:
     height, width = binary.shape
     strips = cv2.resize(binary.astype(np.float32), (width, _LEAN_STRIPS), interpolation=cv2.INTER_AREA)
     edges = np.diff(cv2.blur(strips, (3, 1)), axis=1, append=strips[:, -1:])
+    rolled = np.lib.stride_tricks.sliding_window_view(np.tile(edges, 2), width, axis=1)
     from_middle = ((np.arange(_LEAN_STRIPS) + 0.5) / _LEAN_STRIPS - 0.5) * height
 
     def sharpness(degrees: float) -> float:
         shifts = np.round(from_middle * np.tan(np.radians(degrees))).astype(int)
-        aligned = np.sum([np.roll(strip, -shift) for strip, shift in zip(edges, shifts, strict=True)], axis=0)
+        aligned = rolled[np.arange(_LEAN_STRIPS), shifts % width].sum(axis=0)
         return float(aligned @ aligned)
 
     upright_first = sorted(np.linspace(-_MAX_LEAN_DEGREES, _MAX_LEAN_DEGREES, _LEAN_STEPS).tolist(), key=abs)

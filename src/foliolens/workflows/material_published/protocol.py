@@ -11,7 +11,7 @@ from foliolens.findings import UNDETERMINED, Finding
 from foliolens.learning.metrics import Estimate, confusion, proportion
 from foliolens.learning.reports import Cell, Table
 from foliolens.material.options import FeatureVector
-from foliolens.material.published.identifier import FEATURE_VECTORS
+from foliolens.material.published.spectra import FEATURE_VECTORS
 from foliolens.workflows.labelled_pages import folds_of
 from foliolens.workflows.material_published.photographs import LabelledFragment, build_dictionary, sampled
 

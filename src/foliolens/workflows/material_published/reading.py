@@ -40,7 +40,9 @@ class Worker:
     def analyse(self, subject: Picture, ref: PageRef | None = None) -> Reading[MaterialEvidence]:
         ink = read_ink_mask(self.options.mask, subject) if self.options.mask else None
         findings = (
-            describe_fragment(subject, fragment, self.sampling, ink).classify(self.vector, self.dictionary)
+            describe_fragment(subject, fragment, self.sampling, ink, [self.vector]).classify(
+                self.vector, self.dictionary
+            )
             for fragment in fragments_of(subject, self.options.regions)
         )
         return Reading(tuple(with_size(one, self.options.pixels_per_mm) for one in findings), self.warnings)

@@ -11,7 +11,6 @@ from foliolens.learning.models import Model, shipped_model
 from foliolens.learning.reports import Progress, Report, Training, silent
 from foliolens.material.options import FeatureVector, MaterialOptions
 from foliolens.material.published.identifier import (
-    FEATURE_VECTORS,
     PAPER_VECTOR,
     choose_sampling,
     choose_vector,
@@ -20,6 +19,7 @@ from foliolens.material.published.identifier import (
     sampling_of,
     to_model,
 )
+from foliolens.material.published.spectra import FEATURE_VECTORS
 from foliolens.material.published.surface import Sampling
 from foliolens.sources.examples import Example
 from foliolens.workflows.labelled_pages import (
