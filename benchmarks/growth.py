@@ -1,6 +1,6 @@
 """CPU time and peak memory of each command, at a usual size and at ten times that.
 
-Each is run as a command, start-up included, and then in a Python process that has its modules loaded.
+Each is run as a command, start-up included, and at the usual size also in a warm Python process.
 """
 
 import subprocess
@@ -33,6 +33,7 @@ subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
 print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
 """
+_timed_in_python: set[str] = set()
 
 
 def measure(name: str, size: str, arguments: list[object], in_python: Callable[[], object]) -> None:
@@ -41,7 +42,9 @@ def measure(name: str, size: str, arguments: list[object], in_python: Callable[[
     if ended.returncode:
         sys.exit(f"{name} failed: {ended.stderr}")
     seconds, megabytes = map(float, ended.stdout.split())
-    print(f"{name:<36}{size:>22}{seconds:>9.2f}{megabytes:>9.0f}{cpu_seconds(in_python, 1):>9.2f}")
+    python = "" if name in _timed_in_python else f"{cpu_seconds(in_python, 2):.2f}"
+    _timed_in_python.add(name)
+    print(f"{name:<36}{size:>22}{seconds:>9.2f}{megabytes:>9.0f}{python:>9}")
 
 
 @contextmanager
@@ -89,7 +92,7 @@ def labels() -> None:
     tables = (
         ("verse", inputs.verse_labels, 20, METHODS),
         ("material", inputs.material_labels, 8, ("published",)),
-        ("ink", inputs.ink_labels, 32, METHODS),
+        ("ink", inputs.ink_labels, 16, METHODS),
     )
     for analysis, build, usual, methods in tables:
         for count in (usual, 10 * usual):

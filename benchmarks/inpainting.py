@@ -1,25 +1,21 @@
 """Exemplar inpainting: its speed beside three peers, and its error beside an exhaustive search.
 
-The peers need their own environment, because OpenCV's contrib build replaces the one that foliolens uses:
-
-    python -m venv peers && peers/bin/pip install PyPatchMatch opencv-contrib-python-headless gmic
-    python -m benchmarks.inpainting --peers peers/bin/python
+The peers are installed into a temporary environment, because OpenCV's contrib build replaces ours.
 """
 
-import argparse
 import os
 import subprocess
-import sys
 import tempfile
+import venv
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from benchmarks import inpainting_peers
-from benchmarks.shared import DATA, cpu_seconds
+from benchmarks.shared import DATA, cpu_seconds, run_parts
 from foliolens.findings import Box
-from foliolens.imaging.picture import Mask, Pixels
+from foliolens.imaging.picture import Pixels
 from foliolens.imaging.reader import read_mask
 from foliolens.learning.inkmask import find_ink
 from foliolens.material.published.inpainting import fill_by_exemplar
@@ -31,8 +27,14 @@ from tests.published.exhaustive import fill_exhaustively, hidden_strokes, spectr
 
 SCROLL = "DSS_P342_Fg001"
 TARGET_RATIO = 10
+PEER_PACKAGES = ("PyPatchMatch", "opencv-contrib-python-headless", "gmic")
 # Pixels. The exhaustive search takes time with the square of the area.
 HIDDEN_SIDE = 128
+
+
+def photographs() -> list[Example]:
+    examples = read_examples(DATA / "material" / "labels.csv", "material")
+    return [example for example in examples if example.label in ("parchment", "papyrus")]
 
 
 def written_area(example: Example) -> tuple[Pixels, Box]:
@@ -42,22 +44,24 @@ def written_area(example: Example) -> tuple[Pixels, Box]:
     return picture.crop(box), box
 
 
-def compare_speed(pixels: Pixels, gaps: Mask, python: str) -> None:
+def speed() -> None:
+    scroll = next(example for example in photographs() if SCROLL in example.ref.source)
+    assert scroll.mask is not None
+    pixels, box = written_area(scroll)
+    gaps = dilate_ink(read_mask(scroll.mask)[box.slices])
     print(f"{gaps.size / 1e6:.2f} MP with {gaps.mean():.0%} masked, CPU seconds")
     ours = cpu_seconds(lambda: fill_by_exemplar(pixels, gaps))
     print(f"  {'foliolens':18}{ours:7.2f}")
     one_thread = os.environ | {"OMP_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
     with tempfile.TemporaryDirectory() as folder:
-        case = Path(folder, "case.npz")
+        case, python = Path(folder, "case.npz"), Path(folder, "bin", "python")
         np.savez(case, pixels=pixels, gaps=gaps * np.uint8(255))
+        venv.create(folder, with_pip=True)
+        subprocess.run([python, "-m", "pip", "install", "--quiet", *PEER_PACKAGES], check=True)
         for name in inpainting_peers.PEERS:
-            command = [python, "-P", inpainting_peers.__file__, name, str(case)]
-            run = subprocess.run(command, capture_output=True, text=True, env=one_thread, check=False)
-            if run.returncode:
-                print(f"  {name:18} did not run: {run.stderr.strip().rpartition(os.linesep)[2]}")
-            else:
-                seconds = float(run.stdout.split()[-1])
-                print(f"  {name:18}{seconds:7.2f}  {seconds / ours:.0f} times ours (target {TARGET_RATIO})")
+            command = [python, "-P", inpainting_peers.__file__, name, case]
+            seconds = float(subprocess.check_output(command, env=one_thread).split()[-1])
+            print(f"  {name:18}{seconds:7.2f}  {seconds / ours:.0f} times ours (target {TARGET_RATIO})")
 
 
 def barest_square(pixels: Pixels) -> Pixels:
@@ -67,9 +71,9 @@ def barest_square(pixels: Pixels) -> Pixels:
     return pixels[top : top + HIDDEN_SIDE, left : left + HIDDEN_SIDE]
 
 
-def compare_errors(examples: list[Example]) -> None:
+def errors() -> None:
     pruned, exhaustive = [], []
-    for seed, example in enumerate(examples):
+    for seed, example in enumerate(photographs()):
         pixels, _ = written_area(example)
         if min(pixels.shape[:2]) > HIDDEN_SIDE:
             truth, gaps = barest_square(pixels), hidden_strokes(HIDDEN_SIDE, seed)
@@ -87,15 +91,7 @@ def compare_errors(examples: list[Example]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--peers", default=sys.executable, help="the Python that has the peers installed")
-    python = parser.parse_args().peers
-    examples = read_examples(DATA / "material" / "labels.csv", "material")
-    scroll = next(example for example in examples if SCROLL in example.ref.source)
-    assert scroll.mask is not None
-    pixels, box = written_area(scroll)
-    compare_speed(pixels, dilate_ink(read_mask(scroll.mask)[box.slices]), python)
-    compare_errors([example for example in examples if example.label in ("parchment", "papyrus")])
+    run_parts(speed, errors)
 
 
 if __name__ == "__main__":

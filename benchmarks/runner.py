@@ -11,6 +11,7 @@ from typing import Any, Self
 
 import psutil
 
+from benchmarks.inputs import NDNP_BATCH
 from benchmarks.loopback_cluster import loopback_cluster
 from benchmarks.shared import DATA, run_parts
 from foliolens.findings import PageResult
@@ -94,7 +95,7 @@ def scaling(count: int = 200) -> None:
     import cv2
 
     cv2.setNumThreads(1)
-    refs, reader = repeated(DATA / "formats/ndnp/batch_local", count), VERSE.start()
+    refs, reader = repeated(NDNP_BATCH, count), VERSE.start()
     reader(refs[0])
     start = time.perf_counter()
     for ref in refs:
