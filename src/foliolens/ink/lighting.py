@@ -24,7 +24,7 @@ def doubt_about_lights(frames: Sequence[Frame]) -> str | None:
             and _RED_RANGE[0] < red < _RED_RANGE[1]
         ):
             if np.allclose(frame.tint, visible[0].tint, rtol=0, atol=_SAME_TINT):
-                return f"{frame.name} has the colours of {visible[0].name}: check that it was taken in the infrared"
+                return f"{frame.name} has the colours of {visible[0].name}: was it taken in white light?"
             if visible[0].tint[1] > _NEUTRAL_BLUE:
                 return (
                     f"{frame.name} looks like white light and {visible[0].name} does not: are they swapped?"
