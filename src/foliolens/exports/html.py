@@ -68,7 +68,8 @@ def _views(subject: Picture | Capture) -> dict[str, Picture]:
     """By caption: the page, or a capture's visible and infrared bands, which lie in one frame."""
     if not isinstance(subject, Capture):
         return {"": subject}
-    from foliolens.ink.pictures import band_for, band_preview
+    from foliolens.ink.channels import band_for
+    from foliolens.ink.pictures import band_preview
 
     indexes = dict.fromkeys(band_for(subject, light) for light in ("visible", "infrared"))
     return {subject.bands[i].name: ArrayPicture(band_preview(subject, i, _BAND_PIXELS)) for i in indexes}

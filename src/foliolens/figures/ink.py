@@ -16,12 +16,10 @@ from foliolens.imaging.capture import INFRARED_FROM_NM, Capture
 from foliolens.imaging.picture import Pixels
 from foliolens.ink.channels import nominal_nm
 from foliolens.ink.options import InkOptions
-from foliolens.ink.pictures import band_preview, false_colour, natural_colour
+from foliolens.ink.pictures import false_colour, natural_colour
 from foliolens.ink.scene import Scene
 from foliolens.workflows.ink_input import open_scene
-from foliolens.workflows.ink_map import ink_map, map_inks
-
-__all__ = ["band_preview", "draw", "draw_comparison", "ink_map"]
+from foliolens.workflows.ink_map import map_inks
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 INK_COLOURS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")

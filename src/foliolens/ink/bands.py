@@ -110,7 +110,7 @@ def _read_cube(
 
 
 def _scaled(box: Box, x: float, y: float) -> Box:
-    scaled = Box.from_edges(box.x * x, box.y * y, box.right * x, box.bottom * y)
+    scaled = box.scaled(x, y)
     return scaled if scaled.area else Box(int(box.x * x), int(box.y * y), max(scaled.w, 1), max(scaled.h, 1))
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from foliolens.imaging.capture import BROAD_BANDS, Light, light_at
+from foliolens.imaging.capture import BROAD_BANDS, Capture, Light, light_at
 
 Floats = NDArray[np.floating]
 
@@ -67,6 +67,13 @@ def pooling(wavelengths_nm: Floats) -> Floats:
     _, pool = np.unique(wavelengths_nm // _POOLED_NM, return_inverse=True)
     members = pool[:, None] == np.arange(pool.max() + 1)
     return np.asarray(members / members.sum(axis=0))
+
+
+def band_for(capture: Capture, light: Light) -> int:
+    """The index of the band that best stands for that light; of another light where it has none."""
+    wanted = BROAD_NM[light]
+    gaps = [(band.light != light, abs((band.wavelength_nm or wanted) - wanted)) for band in capture.bands]
+    return gaps.index(min(gaps))
 
 
 def nominal_nm(name: str) -> float:

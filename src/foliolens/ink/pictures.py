@@ -1,7 +1,6 @@
 """Pictures of a capture, for people."""
 
 from dataclasses import replace
-from typing import Literal
 
 import numpy as np
 
@@ -15,7 +14,6 @@ from foliolens.ink.scene import Scene
 
 # Lifts the dark tones of a linear camera without washing out a photograph.
 _GAMMA = 0.7
-_TYPICAL_NM = {"visible": 550, "infrared": 940}
 
 
 def natural_colour(scene: Scene) -> Pixels:
@@ -27,15 +25,6 @@ def false_colour(scene: Scene) -> Pixels:
     """As on colour infrared film: infrared shows as red, red as green and green as blue."""
     longest = list(scene.parts.values())[-1]
     return _composite([longest, _visible(scene, "red"), _visible(scene, "green")])
-
-
-def band_for(capture: Capture, light: Literal["visible", "infrared"]) -> int:
-    """The index of the band that best stands for that light."""
-    wanted = _TYPICAL_NM[light]
-    unlikeness = [
-        (band.light != light, abs((band.wavelength_nm or wanted) - wanted)) for band in capture.bands
-    ]
-    return unlikeness.index(min(unlikeness))
 
 
 def band_preview(capture: Capture, index: int, longest_side: int = 2000) -> Pixels:

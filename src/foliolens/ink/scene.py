@@ -64,8 +64,7 @@ class Scene:
     def within(self, region: Box) -> Mask:
         """The pixels of a region given in the capture's coordinates."""
         x, y = self.shape[1] / self.window.w, self.shape[0] / self.window.h
-        left, top = region.x - self.window.x, region.y - self.window.y
-        box = Box.from_edges(left * x, top * y, (left + region.w) * x, (top + region.h) * y)
+        box = region._replace(x=region.x - self.window.x, y=region.y - self.window.y).scaled(x, y)
         inside = np.zeros(self.shape, np.bool_)
         inside[box.clipped(self.shape[1], self.shape[0]).slices] = True
         return inside

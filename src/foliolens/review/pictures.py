@@ -5,7 +5,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future
-from typing import TYPE_CHECKING, Generic, Literal, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 import cv2
 import numpy as np
@@ -14,7 +14,7 @@ from foliolens.errors import UsageError
 from foliolens.exports.pictures import encoded, on_copy
 from foliolens.figures import draw, save
 from foliolens.findings import Box
-from foliolens.imaging.capture import Capture
+from foliolens.imaging.capture import Capture, Light
 from foliolens.imaging.picture import ArrayPicture, Mask, Picture, Pixels
 from foliolens.imaging.resizing import crop_within, resized
 from foliolens.ink.options import InkOptions
@@ -104,9 +104,10 @@ class Pictures:
     def _picture(self, page: StoredPage, band: str) -> tuple[Picture, threading.Lock]:
         subject = open_subject(self._settings(), page.ref)
         if isinstance(subject, Capture):
-            from foliolens.ink.pictures import band_for, band_preview
+            from foliolens.ink.channels import band_for
+            from foliolens.ink.pictures import band_preview
 
-            light: Literal["visible", "infrared"] = "infrared" if band == "infrared" else "visible"
+            light: Light = "infrared" if band == "infrared" else "visible"
             numbered = band.isdecimal() and int(band) < len(subject.bands)
             index = int(band) if numbered else band_for(subject, light)
             subject = ArrayPicture(band_preview(subject, index, LARGEST_BAND_PIXELS))

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
-from foliolens.errors import UnreadableError, UsageError
 from foliolens.findings import Box
 from foliolens.ink.channels import Floats
 from foliolens.ink.families import Verdict, judge_family
@@ -17,11 +17,11 @@ from foliolens.ink.options import InkOptions
 from foliolens.ink.strokes import Strokes, spectrum_strokes
 from foliolens.learning.licences import content_digest
 from foliolens.learning.reports import Progress
-from foliolens.sources.captures import open_capture
 from foliolens.sources.examples import Example
 from foliolens.sources.multiband.spectra import holds_spectra, read_spectra
 from foliolens.sources.refs import PageRef
-from foliolens.workflows.ink_input import open_mask, open_scene
+from foliolens.workflows.ink_input import open_labelled, open_mask, open_scene
+from foliolens.workflows.labelled_pages import describe_each
 
 # A reviewed finding is known again by its box.
 _SAME_BOX_IOU = 0.9
@@ -52,36 +52,28 @@ def measure_examples(
 
     Without `every_mask`, a mask is used only where it is needed to tell one label of a capture from another.
     """
-    labelled = [example for example in examples if example.label]
-    uses = Counter(example.ref.key for example in labelled)
-    spectra_in, digest_of = cache(read_spectra), cache(content_digest)
-    limits, measured, failures = Limits.of(), [], []
-    for example in progress(labelled, "Measuring inks"):
+    uses = Counter(example.ref.key for example in examples if example.label)
+    spectra_in, digest_of, limits = cache(read_spectra), cache(content_digest), Limits.of()
+
+    def measure(example: Example) -> list[Measured]:
         ref, path = example.ref, Path(example.ref.location)
-        try:
-            if not ref.bands and holds_spectra(path):
-                spectra = spectra_in(path)
-                for index in spectra.named_by(ref.record):
-                    spectrum = spectra.wavelengths_nm, spectra.reflectance[index]
-                    origin = Origin(example.label, example.group, f"{digest_of(path)}#{index}")
-                    strokes = spectrum_strokes(*spectrum)
-                    measured.append(
-                        Measured(example, origin, strokes, judge_family(strokes, limits), None, spectrum)
-                    )
-            else:
-                measured += _measure_capture(example, options, limits, every_mask or uses[ref.key] > 1)
-        except UnreadableError as error:
-            failures.append(f"{ref.source}: {error}")
-    if not measured:
-        raise UsageError(
-            f"no labelled file could be read; {failures[0]}" if failures else "no row has a label"
-        )
-    return measured, failures
+        if ref.bands or not holds_spectra(path):
+            return _measure_capture(example, options, limits, every_mask or uses[ref.key] > 1)
+        spectra, measured = spectra_in(path), []
+        for index in spectra.named_by(ref.record):
+            spectrum = spectra.wavelengths_nm, spectra.reflectance[index]
+            origin = Origin(example.label, example.group, f"{digest_of(path)}#{index}")
+            strokes = spectrum_strokes(*spectrum)
+            measured.append(Measured(example, origin, strokes, judge_family(strokes, limits), None, spectrum))
+        return measured
+
+    measured, failures = describe_each(examples, measure, progress)
+    return list(chain.from_iterable(measured)), failures
 
 
 def _measure_capture(example: Example, options: InkOptions, limits: Limits, masked: bool) -> list[Measured]:
     ref = example.ref
-    capture = open_capture(ref, (not ref.bands and ref.record.get("band_nm")) or options.wavelengths)
+    capture = open_labelled(ref, options)
     mask = open_mask(example.mask if masked else None, capture)
     scene = open_scene(capture, options, Box.around(example.boxes) if example.boxes else None)
     origin = Origin(example.label, example.group, _digest(ref))

@@ -12,12 +12,18 @@ from foliolens.ink.limits import Limits
 from foliolens.ink.options import InkOptions
 from foliolens.ink.posteriors import Library
 from foliolens.ink.scene import Scene, prepare_scene, window_around
-from foliolens.sources.captures import as_capture
+from foliolens.sources.captures import as_capture, open_capture
+from foliolens.sources.refs import PageRef
 
 
 def read_inks(capture: Capture, options: InkOptions, limits: Limits, library: Library | None = None) -> Inks:
     scene = open_scene(capture, options, options.region)
     return identify_inks(scene, limits, library, options.region, open_mask(options.mask, capture))
+
+
+def open_labelled(ref: PageRef, options: InkOptions) -> Capture:
+    """A label table gives a cube's wavelengths in its row."""
+    return open_capture(ref, (not ref.bands and ref.record.get("band_nm")) or options.wavelengths)
 
 
 def open_scene(capture: Capture, options: InkOptions, region: Box | None) -> Scene:

@@ -30,8 +30,8 @@ from foliolens.sources.captures import open_capture
 from foliolens.sources.examples import Example
 from foliolens.sources.multiband.spectra import holds_spectra
 from foliolens.sources.refs import PageRef
-from foliolens.workflows.ink_input import open_mask, open_scene
-from foliolens.workflows.labelled_pages import describe_each, fingerprints, folds_of
+from foliolens.workflows.ink_input import open_labelled, open_mask, open_scene
+from foliolens.workflows.labelled_pages import describe_each, fingerprint, fingerprints, folds_of
 
 NEEDS_LIBRARY = (
     "the published ink method compares a capture with reference inks. Build a library from your labelled "
@@ -114,7 +114,7 @@ def evaluate(
     own: list[Trial] = []
     tested: list[Trial] = []
     for example, image in read:
-        seen = known is None or fingerprints([example])[0] in known
+        seen = known is None or fingerprint(example) in known
         (own if seen else tested).append(try_image(library, image, options.priors))
     notes = ["The test images are those that the library was not built from."]
     if not tested:
@@ -171,7 +171,7 @@ def _reference(options: InkOptions, example: Example) -> tuple[Example, Referenc
     ref = example.ref
     if not ref.bands and holds_spectra(Path(ref.location)):
         raise UnreadableError("the published method needs images; spectra serve the default method")
-    capture = open_capture(ref, (not ref.bands and ref.record.get("band_nm")) or options.wavelengths)
+    capture = open_labelled(ref, options)
     region = Box.around(example.boxes) if example.boxes else None
     own = InkOptions(region=region, mask=str(example.mask) if example.mask else None)
     _, isolated = isolate(capture, own, boxes=example.boxes or ())

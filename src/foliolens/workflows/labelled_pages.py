@@ -36,14 +36,14 @@ def describe_each(
 
 def fingerprints(examples: Sequence[Example]) -> list[str]:
     """For a model's `trained_on`."""
-    return sorted({_fingerprint(example) for example in examples})
+    return sorted({fingerprint(example) for example in examples})
 
 
 def unseen_by(model: Model, examples: Sequence[Example]) -> list[Example] | None:
     """The examples that can test the model; None where it was trained on most, so that folds must do."""
     seen = set(model.metadata["trained_on"])
     labelled = [example for example in examples if example.label]
-    unseen = [example for example in labelled if _fingerprint(example) not in seen]
+    unseen = [example for example in labelled if fingerprint(example) not in seen]
     return unseen if 2 * len(unseen) >= len(labelled) else None
 
 
@@ -62,6 +62,6 @@ def folds_of(examples: Sequence[Example]) -> NDArray[np.int64]:
     )
 
 
-def _fingerprint(example: Example) -> str:
+def fingerprint(example: Example) -> str:
     file = Path(example.ref.location)
     return f"{content_digest(file) if file.is_file() else example.ref.location}#{example.ref.page}"

@@ -12,7 +12,7 @@ from foliolens.sources.opening import open_page
 from foliolens.verse.candidates import Candidate
 from foliolens.verse.finder import SHIPPED, VerseFinder, as_findings, examine_page
 from foliolens.verse.scoring import Scorer
-from foliolens.workflows.labelled_pages import describe_each, fingerprints, folds_of
+from foliolens.workflows.labelled_pages import describe_each, fingerprint, fingerprints, folds_of
 from foliolens.workflows.verse_scoring import (
     ReadPage,
     has_boxes,
@@ -54,7 +54,7 @@ def examine_unseen(
     finders: dict[int | None, VerseFinder] = {None: VerseFinder(model)}
 
     def examine(example: Example) -> ExaminedPage:
-        fold = model.metadata["fold_of"].get(_fingerprint(example))
+        fold = model.metadata["fold_of"].get(fingerprint(example))
         if fold not in finders:
             finders[fold] = VerseFinder(model_without(fold))
         examined = examine_page(open_page(example.ref), finders[fold].networks)
@@ -70,7 +70,7 @@ def measure(model: Model, examples: Sequence[Example], threshold: float | None, 
     notes = []
     if adapted_on := model.metadata.get("adapted_on"):
         seen = {*adapted_on, *model.metadata["fold_of"]}
-        unseen = [example for example in examples if _fingerprint(example) not in seen]
+        unseen = [example for example in examples if fingerprint(example) not in seen]
         if not unseen:
             raise UsageError(
                 "the model was trained on all these files, so a score on them would mislead; "
@@ -171,7 +171,3 @@ def _notes(pages: Sequence[ExaminedPage]) -> list[str]:
             f"Pages with a warning, such as print too small to judge, are counted; there were {count}."
         )
     return notes
-
-
-def _fingerprint(example: Example) -> str:
-    return fingerprints([example])[0]

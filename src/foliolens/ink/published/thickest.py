@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from foliolens.findings import Box
 from foliolens.imaging.capture import Band, Capture, Light
 from foliolens.imaging.picture import Mask, Samples
-from foliolens.ink.channels import BROAD_NM
+from foliolens.ink.channels import band_for
 from foliolens.ink.planes import Plane, resized_mask
 
 LIGHTS: tuple[Light, ...] = ("visible", "infrared")
@@ -63,13 +63,8 @@ def isolate_ink(capture: Capture, window: Box, within: Mask | None = None) -> di
 
 def paper_bands(capture: Capture) -> dict[Light, Band]:
     """The paper takes one image in each light: of many bands, those nearest to 550 and to 940 nm."""
-    chosen = {}
-    for light in LIGHTS:
-        bands = [band for band in capture.bands if band.light == light]
-        distances = [abs((band.wavelength_nm or BROAD_NM[light]) - BROAD_NM[light]) for band in bands]
-        if bands:
-            chosen[light] = bands[int(np.argmin(distances))]
-    return chosen
+    nearest = {light: capture.bands[band_for(capture, light)] for light in LIGHTS}
+    return {light: band for light, band in nearest.items() if band.light == light}
 
 
 def read_window(capture: Capture, band: Band, window: Box) -> Samples:

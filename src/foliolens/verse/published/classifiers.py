@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from foliolens.verse.blocks import chance_of
 from foliolens.verse.options import SnippetClassifier
 from foliolens.verse.published.features import FEATURE_NAMES, Features
 
@@ -57,8 +58,8 @@ class Perceptron:
 
     def score(self, features: Features) -> Scores:
         """For each row, how likely it is to hold verse."""
-        hidden = _sigmoid((features - self.centre) / self.spread @ self.hidden_weights + self.hidden_bias)
-        return _sigmoid(hidden @ self.output_weights + self.output_bias)
+        hidden = chance_of((features - self.centre) / self.spread @ self.hidden_weights + self.hidden_bias)
+        return np.asarray(chance_of(hidden @ self.output_weights + self.output_bias), np.float64)
 
 
 @dataclass(frozen=True)
@@ -127,7 +128,3 @@ def best_threshold(scores: Scores, is_verse: NDArray[np.bool_]) -> float:
     hits, reported = np.bincount(level_of, is_verse).cumsum(), np.bincount(level_of).cumsum()
     best = int(np.argmax(hits / (reported + hits[-1])))
     return float(-np.append(levels, 0.0)[best : best + 2].mean())
-
-
-def _sigmoid(values: Floats) -> Floats:
-    return np.asarray((1 + np.tanh(values / 2)) / 2)
