@@ -201,3 +201,18 @@ def test_an_infrared_photograph_may_have_a_colour_cast(cast):
     assert labels(identify_ink(bands | {"IR": (bands["IR"][..., None] * cast).astype(np.uint16)})) == [
         "carbon"
     ]
+
+
+@pytest.mark.parametrize("noise", [0, 2])
+def test_an_infrared_band_that_was_not_lit_names_no_ink(noise):
+    bands = page(("iron-gall", lines()), bands=("VIS", "IR"))
+    dark = np.random.default_rng(0).poisson(noise, bands["IR"].shape).astype(np.uint8)
+    [finding] = identify_ink(bands | {"IR": dark}).findings
+    assert finding.label == "undetermined" and "black, or shows only noise" in finding.reason
+
+
+@pytest.mark.parametrize(("level", "cause"), [(0, "is black"), (65535, "overexposed")])
+def test_a_surface_is_not_called_blank_in_silence_when_its_infrared_shows_nothing(level, cause):
+    bands = page(bands=("VIS", "IR"))
+    result = identify_ink(bands | {"IR": np.full_like(bands["IR"], level)})
+    assert not result.findings and cause in result.warnings[0]

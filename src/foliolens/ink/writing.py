@@ -17,6 +17,7 @@ from foliolens.ink.sheet import find_sheet
 from foliolens.ink.strokes import Strokes, measure_strokes
 
 _LEAST_WRITING_PIXELS = 30
+_GLARING = 0.9
 _NOT_ALIGNED = (
     "the visible and the infrared both show writing, but it could not be aligned: check that they show "
     "the same place, the same way up"
@@ -51,6 +52,11 @@ def measure_writing(scene: Scene, region: Box | None = None, mask: Mask | None =
                 "dark spots that are not shaped like writing were left out as holes or stains; "
                 "if they are ink, mark them with --region or --mask"
             )
+        if glaring := [
+            c.name for c, at in zip(scene.channels, scene.clipped, strict=True) if at.mean() > _GLARING
+        ]:
+            warnings.append(f"nearly all of {_listed(glaring)} is overexposed, which can hide writing")
+        warnings += filter(None, [scene.doubt])
         return Writing(scene, None, np.full(scene.shape, -1, np.int32), tuple(warnings))
     strokes, pieces = measure_strokes(scene, marks)
     if unaligned := [alignment.band for alignment in scene.alignments if not alignment.aligned]:
