@@ -77,6 +77,14 @@ def test_wrong_usage_names_the_cause_and_exits_with_2(call, tmp_path, command, c
     assert ended.returncode == 2 and cause in ended.stdout + ended.stderr and "Traceback" not in ended.stderr
 
 
+def test_figures_saved_among_the_pages_are_not_read_as_pages(demo, call, tmp_path):
+    shutil.copy(demo[0] / "synthetic-newspaper.png", tmp_path)
+    command = "foliolens", "verse", ".", "--figures", "found", "--run", "run", "--jobs", "1"
+    assert "1 page read" in call(*command, cwd=tmp_path).stderr
+    assert "0 pages read, 1 already in the run" in call(*command, cwd=tmp_path).stderr
+    assert len(list((tmp_path / "found").iterdir())) == 1
+
+
 def test_evaluate_draws_its_curve_and_replaces_no_file(demo, call, tmp_path):
     boxes = json.dumps(newspaper_page(0)[1])
     (tmp_path / "labels.csv").write_text(

@@ -36,7 +36,8 @@ def scan_and_print(
     """`refs` stands in for the listing of `sources`."""
 
     def listing() -> Iterable[PageRef]:
-        yield from list_sources(job.settings, sources, dates) if refs is None else refs
+        listed = list_sources(job.settings, sources, dates) if refs is None else refs
+        yield from (ref for ref in listed if not job.made(ref))
 
     # Imported while the first worker loads its model. A failure shows at the import that needs it.
     ThreadPoolExecutor(1).submit(import_module, "foliolens.sources.listing")

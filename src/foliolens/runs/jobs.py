@@ -13,6 +13,7 @@ from foliolens.sources.refs import PageRef
 from foliolens.workflows.settings import Settings, read_page
 
 _NAME_LENGTH = 60
+_MADE_NAME = re.compile(r"-[0-9a-f]{12}(-[\w.-]+)?\.png$")
 
 
 class PageReader(Protocol):
@@ -59,6 +60,13 @@ class AnalysisJob:
 
     def start(self) -> PageReader:
         return _AnalysisReader(self)
+
+    def made(self, ref: PageRef) -> bool:
+        """Whether a file is one of this job's own pictures, whose folder may lie among the pages."""
+        if not _MADE_NAME.search(ref.location):
+            return False
+        folder = Path(ref.location).parent.resolve()
+        return any(folder == own.resolve() for own in (self.figures, self.cutouts) if own)
 
 
 class _AnalysisReader:
