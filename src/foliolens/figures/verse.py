@@ -12,8 +12,8 @@ from foliolens.imaging.resizing import crop_within, within
 from foliolens.verse.options import VerseOptions
 
 _COLOUR = "#d55e00"
-_PAGE_PIXELS, _CLOSE_WIDTH, _CLOSE_HEIGHT = 1100, 400, 900
-"""A little over what the figure shows of each at 100 dots an inch."""
+_PAGE_PIXELS, _CLOSE_WIDTH, _CLOSE_HEIGHT = 1100, 300, 900
+"""About what the figure shows of each at 100 dots an inch."""
 _MOST_CLOSE_VIEWS = 6
 _MARGIN_SHARE = 0.2
 
