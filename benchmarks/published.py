@@ -1,7 +1,4 @@
-"""The published verse and material methods: every variant, and the values that the papers leave open.
-
-`foliolens evaluate ... --method published` gives the papers' own tables.
-"""
+"""The published verse and material methods: the papers' tables, every variant, and the values left open."""
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
@@ -10,7 +7,9 @@ from unittest.mock import patch
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from benchmarks.shared import run_parts
+from benchmarks.shared import DATA, run_parts
+from foliolens import evaluate
+from foliolens.cli.reports import print_report
 from foliolens.imaging.picture import ArrayPicture, Picture
 from foliolens.material.published import spectra
 from foliolens.material.published.dictionary import Dictionary
@@ -28,6 +27,15 @@ from foliolens.workflows.verse_published.training import report_by_fold
 from training.published import VARIANTS, describe_every_variant, labelled
 
 Change = AbstractContextManager[object]
+
+
+def verse_tables() -> None:
+    for table in ("labels.csv", "snippet-labels.csv"):
+        print_report(evaluate("verse", DATA / "verse" / table, method="published"), as_json=False)
+
+
+def material_tables() -> None:
+    print_report(evaluate("material", DATA / "material" / "labels.csv", method="published"), as_json=False)
 
 
 def verse_variants() -> None:
@@ -146,7 +154,7 @@ def material_choices() -> None:
 
 
 def main() -> None:
-    run_parts(verse_variants, verse_choices, material_choices)
+    run_parts(verse_tables, verse_variants, verse_choices, material_tables, material_choices)
 
 
 if __name__ == "__main__":
