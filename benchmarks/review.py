@@ -20,7 +20,8 @@ from playwright.sync_api import Page, sync_playwright
 from benchmarks.inputs import verse_run
 
 PAGES = 50_000
-DECISIONS = 20
+DECISIONS, GLANCE_MS = 20, 150
+"""Crops go on loading in the glance between two keys."""
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 QUERIES = {
     "most doubtful first": "findings?sort=doubt",
@@ -85,7 +86,10 @@ def measure(tab: Page, run: Path) -> None:
         _row("the next two screens' crops, unasked", wait(_SCREENS_READY, 3), cards + cpu_since())
         tab.wait_for_load_state("networkidle")
         cpu_since()
-        decisions = [tab.evaluate(_TIMED_DECISION) for _ in range(DECISIONS)]
+        decisions = []
+        for _ in range(DECISIONS):
+            decisions.append(tab.evaluate(_TIMED_DECISION))
+            tab.wait_for_timeout(GLANCE_MS)
         _row(f"key to saved, median of {DECISIONS}, crops loading", float(np.median(decisions)), np.nan)
         _row("key to saved, slowest", max(decisions), np.nan)
         tab.close()

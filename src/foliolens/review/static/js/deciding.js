@@ -32,6 +32,9 @@ function inTurn(send) {
   return queue;
 }
 
+/** While decisions are being saved, a promise that they are done. */
+export const saving = () => waiting > 0 && queue;
+
 const announce = (run, kind, detail) => run.dispatchEvent(new CustomEvent(kind, { detail }));
 
 export function decide(run, page, action) {

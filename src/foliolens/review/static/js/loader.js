@@ -1,6 +1,8 @@
 // Loads the cards' pictures: those on screen first, then the next screens, before anyone scrolls to them.
 // Where a picture has a quick coarse version, a whole screen gets those before any is sharpened.
 
+import { saving } from "./deciding.js";
+
 // Browsers keep six connections to a server; the rest stay free, so that a decision never queues behind a crop.
 const AT_ONCE = 3;
 const LOOK_AHEAD = "100% 0px 300% 0px";
@@ -34,6 +36,8 @@ export class Loader {
   }
 
   #next() {
+    // A JPEG 2000 decode stalls the whole server: none starts during a decision, and sharp ones go singly.
+    if (saving()) return void saving().then(() => this.#next());
     const view = this.scroller.getBoundingClientRect();
     function distance(image) {
       const { top, bottom } = image.getBoundingClientRect();
@@ -44,7 +48,6 @@ export class Loader {
       const image = [...this.#wanted].reduce((best, other) =>
         distance(other) < distance(best) ? other : best,
       );
-      // A JPEG 2000 decode stalls the whole server, so a decision should never wait for more than one.
       if (image.src && this.#busy) return;
       this.#load(image);
     }
