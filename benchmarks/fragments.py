@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from benchmarks.composed_plates import SETTINGS, composed_plate
 from benchmarks.heldout import held_out_network, mean_with_interval
@@ -33,6 +34,11 @@ FINDERS: dict[str, Finder] = {
         ArrayPicture(to_grey(picture.colour(0.4).pixels)), fold
     ),
     "k-means": lambda picture, fold: find_fragments_by_kmeans(picture, held_out_network("fragments", fold)),
+}
+CHANGES: dict[str, Callable[[Image.Image], Image.Image]] = {
+    "turned, black corners": lambda image: image.rotate(30, Image.Resampling.BILINEAR, expand=True),
+    "turned, white corners": lambda image: image.rotate(-30, Image.Resampling.BILINEAR, fillcolor="white"),
+    "halved": lambda image: image.reduce(2),
 }
 
 
@@ -61,6 +67,18 @@ def measure_photographs(photographs: list[tuple[dict[str, str], Source]]) -> Non
     print(
         f"default: outline overlap {mean_with_interval(overlaps)}; furniture taken for a fragment {furniture}"
     )
+
+
+def measure_changed_frames(photographs: list[tuple[dict[str, str], Source]]) -> None:
+    right: dict[str, list[bool]] = {name: [] for name in CHANGES}
+    for row, source in photographs:
+        if row["fragments"] == "1" and row["kind"] == "whole":
+            image = Image.fromarray(read_rgb(DATA / "material" / row["file"]))
+            for name, change in CHANGES.items():
+                found = FINDERS["default"](ArrayPicture(np.array(change(image))), source.fold)
+                right[name].append(len(found) == 1)
+    for name, hits in right.items():
+        print(f"default: one piece, {name:21} {proportion(sum(hits), len(hits))}")
 
 
 def measure_plates(sources: list[Source]) -> None:
@@ -97,6 +115,7 @@ def main() -> None:
     cv2.setNumThreads(0)
     photographs = labelled_photographs(DATA / "material")
     measure_photographs(photographs)
+    measure_changed_frames(photographs)
     measure_plates([source for _, source in photographs])
     measure_speed()
 

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image
 
 from foliolens.errors import UnreadableError
 from foliolens.findings import Box
@@ -11,6 +12,7 @@ from foliolens.imaging.picture import ArrayPicture
 from foliolens.imaging.reader import open_picture
 from foliolens.material.fragments import find_fragments, find_fragments_by_kmeans, fragment_from_region
 from foliolens.synthetic.fragments import plate
+from foliolens.synthetic.supports import papyrus
 
 both_methods = pytest.mark.parametrize("find", [find_fragments, find_fragments_by_kmeans])
 
@@ -38,6 +40,32 @@ def test_the_ground_may_be_white_or_coloured(ground):
 def test_a_grey_photograph_gives_the_same_pieces(black_plate):
     pixels, pieces = black_plate
     assert_same_pieces(find_fragments(ArrayPicture(to_grey(pixels))), pieces)
+
+
+@pytest.mark.parametrize("corners", ["black", "white"])
+def test_a_turned_plate_gives_as_many_pieces(black_plate, corners):
+    turned = Image.fromarray(black_plate[0]).reduce(2).rotate(30, expand=True, fillcolor=corners)
+    assert len(find_fragments(ArrayPicture(np.array(turned)))) == 3
+
+
+def test_a_narrow_strip_is_a_piece_and_a_wooden_ruler_is_not():
+    pixels, rng = np.full((900, 1200, 3), 15, np.uint8), np.random.default_rng(0)
+    sheet, strip = Box(100, 100, 400, 350), Box(650, 200, 300, 26)
+    for box in sheet, strip:
+        pixels[box.slices] = papyrus(rng, (box.h, box.w))
+    pixels[700:750, 200:900] = 210, 175, 120
+    for index, x in enumerate(range(210, 900, 12)):
+        pixels[700 : 730 if index % 5 == 0 else 716, x : x + 2] = 0
+    first, second = find_fragments(ArrayPicture(pixels))
+    assert first.box.iou(sheet) > 0.9
+    assert second.box.iou(strip) > 0.7
+
+
+def test_a_ruled_page_is_one_fragment():
+    pixels = np.random.default_rng(0).normal((235, 228, 205), 3, (800, 600, 3)).astype(np.uint8)
+    pixels[60::30] = 120, 140, 190
+    [fragment] = find_fragments(ArrayPicture(pixels))
+    assert fragment.area > 0.95 * 800 * 600
 
 
 def test_the_largest_piece_comes_first(black_plate):

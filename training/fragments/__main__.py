@@ -8,9 +8,11 @@ from training.segmenting.samples import draw_samples
 from training.segmenting.saving import save_networks
 from training.segmenting.unet import UNet
 
-WIDTHS = (8, 24, 32, 48, 64)
-PLATES_PER_FOLD = 1500
-SCHEDULE = Schedule(common_steps=1300, fold_steps=450, final_steps=500, batch=6, side=SIDE)
+WIDTHS = (16, 32, 48, 64, 96)
+PLATES_PER_FOLD = 7000
+SCHEDULE = Schedule(
+    common_steps=1900, fold_steps=1100, final_steps=1700, batch=32, side=SIDE, edge_weight=4.0
+)
 
 
 def main() -> None:

@@ -29,7 +29,7 @@ from training.segmenting.sources import (
 )
 
 LONGEST_SIDE = 640
-TRAINING_SIDE = 300
+TRAINING_SIDE = 400
 HALF_OF_FOLD = {"0": 0, "3": 0, "1": 1, "2": 1, "4": 1}
 """Joins the table's five folds into two halves, each with torn pieces, sheets and furniture."""
 

@@ -5,9 +5,9 @@ import numpy as np
 from numpy.random import Generator
 
 from foliolens.findings import Box
-from foliolens.synthetic.furniture import colour_chart, label, ruler
 from foliolens.synthetic.noise import blurred, cloud_noise, smooth_noise
-from training.fragments.pieces import Cutout, draw_page, draw_piece, draw_strip, resized
+from training.fragments.furniture import draw_caption, draw_footer, draw_furniture
+from training.fragments.pieces import Cutout, any_slant, draw_page, draw_piece, draw_strip, resized
 from training.segmenting.sources import (
     BACKGROUND,
     FURNITURE,
@@ -22,17 +22,17 @@ from training.segmenting.sources import (
     random_view,
 )
 
-SIDE = 256
+SIDE = 320
 SHAPE = SIDE, SIDE
 
 
 def draw_plate(rng: Generator, sources: list[Source]) -> Pixels:
     kind = rng.choice(
-        ["frame", "close-up", "page", "one", "several", "stack"], p=[0.15, 0.09, 0.07, 0.29, 0.34, 0.06]
+        ["frame", "close-up", "page", "one", "several", "stack"], p=[0.1, 0.06, 0.06, 0.25, 0.47, 0.06]
     )
     if kind == "frame":
         source = pick(rng, sources, "torn", "sheet")
-        zoom = SIDE / np.sqrt(source.labels.size) * log_uniform(rng, 0.95, 1.5)
+        zoom = SIDE / np.sqrt(source.labels.size) * log_uniform(rng, 0.95, 1.6)
         plate = Plate(*random_view(rng, source, SHAPE, zoom, rng.normal(0, 2)))
     elif kind == "close-up":
         source = pick(rng, sources, "crop")
@@ -45,19 +45,25 @@ def draw_plate(rng: Generator, sources: list[Source]) -> Pixels:
         plate = Plate(_ground(rng), np.zeros(SHAPE, np.uint8))
         if rng.random() < 0.3:
             _add_mount(rng, plate)
-        if kind == "several" and rng.random() < 0.6:
+        for _ in range(rng.integers(4) * (kind == "several")):
             _lay_furniture(rng, sources, plate)
         {"one": _lay_one, "several": _lay_several, "stack": _lay_stack}[kind](rng, sources, plate)
         for _ in range(rng.integers(0, 6)):
             _lay_furniture(rng, sources, plate)
+        if rng.random() < 0.25:
+            _add_caption(rng, plate)
         if rng.random() < 0.3:
             _add_glass(rng, plate)
     if kind in ("frame", "page") and rng.random() < 0.25:
         _lay_furniture(rng, sources, plate)
-    if rng.random() < 0.12:
+    if rng.random() < 0.15:
         _add_footer(rng, plate)
-    light = np.exp(rng.uniform(0, 0.1) * smooth_noise(rng, SHAPE, 300))
-    return as_sample(rng, blurred(plate.pixels * light[..., None], rng.uniform(0.2, 0.6)), plate.labels)
+    if rng.random() < 0.65:
+        light = np.exp(rng.uniform(0, 0.1) * smooth_noise(rng, SHAPE, 300))
+        plate.pixels = blurred(plate.pixels * light[..., None], 0.2 + 0.8 * rng.random() ** 2)
+    if rng.random() < 0.17:
+        _turn(rng, plate)
+    return as_sample(rng, plate.pixels, plate.labels)
 
 
 class Plate:
@@ -72,8 +78,11 @@ class Plate:
             return
         own = Box(box.x - x, box.y - y, box.w, box.h).slices
         under = self.pixels[box.slices].mean()
-        if as_label == TARGET and abs(pixels.mean() - under) < 10:
-            pixels = pixels * np.float32(0.85 if under > 100 else 1.35)
+        if as_label == TARGET and abs((tone := np.percentile(pixels[::3, ::3].mean(2), 65)) - under) < 8:
+            # A piece with the very tone of its ground has no edge to learn.
+            pixels = pixels * np.float32(
+                (under + rng.uniform(8, 30) * (-1 if under > 100 else 1)) / (tone + 1)
+            )
         if rng.random() < 0.45:
             cast = np.zeros(SHAPE, np.float32)
             cast[box.slices] = opacity[own]
@@ -85,18 +94,22 @@ class Plate:
     def free_spot(self, rng: Generator, shape: tuple[int, ...], gap: int) -> tuple[int, int] | None:
         for _ in range(25):
             x, y = (int(rng.integers(-5, max(SIDE - size, 0) + 5)) for size in shape[::-1])
-            around = Box(x - gap, y - gap, shape[1] + 2 * gap, shape[0] + 2 * gap).clipped(SIDE, SIDE)
-            if not self.labels[around.slices].any():
+            around = self.labels[max(y - gap, 0) : y + shape[0] + gap, max(x - gap, 0) : x + shape[1] + gap]
+            if not around.any():
                 return x, y
         return None
 
 
 def _ground_colour(rng: Generator) -> Field:
     kind = rng.random()
-    if kind < 0.2:
-        return rng.uniform(15, 230, 3).astype(np.float32)
+    if kind < 0.22:
+        return rng.uniform(5, 230, 3).astype(np.float32)
     grey = (
-        rng.uniform(0, 65) if kind < 0.48 else rng.uniform(65, 205) if kind < 0.64 else rng.uniform(205, 270)
+        rng.uniform(-12, 65)
+        if kind < 0.48
+        else rng.uniform(65, 205)
+        if kind < 0.64
+        else rng.uniform(205, 270)
     )
     cream = rng.uniform(0, 25) * (rng.random() < 0.3) * np.array([0, -0.3, -1])
     return np.clip(grey + (rng.normal(0, 3, 3) + cream) * (0.3 + grey / 255), 0, 255).astype(np.float32)
@@ -112,24 +125,24 @@ def _ground(rng: Generator) -> Field:
         texture += rng.uniform(0.02, 0.1) * smooth_noise(
             rng, SHAPE, rng.uniform(1, 3), log_uniform(rng, 1, 150)
         )
-    return _ground_colour(rng) * np.exp(texture * (kind < 0.75))[..., None]
+    return _ground_colour(rng) * np.exp(texture * (kind < 0.65))[..., None]
 
 
 def _add_mount(rng: Generator, plate: Plate) -> None:
     """A card or pane on the ground, with or without the tape that binds its edge."""
-    left, top, right, bottom = rng.integers(-10, 36, 4).tolist()
+    left, top, right, bottom = (rng.integers(-10, 45, 4) * (rng.random() < 0.75)).tolist()
     box = Box.from_edges(left, top, SIDE - right, SIDE - bottom)
     inside = box.clipped(SIDE, SIDE).slices
     plate.pixels[inside] = _ground(rng)[inside] if rng.random() < 0.6 else plate.pixels[inside] * 0.93
     if rng.random() < 0.6:
         tape = (170, 145, 105) * rng.uniform(0.6, 1.3, 1) if rng.random() < 0.5 else _ground_colour(rng)
-        cv2.rectangle(plate.pixels, box, tape.tolist(), int(rng.integers(1, 10)))
+        cv2.rectangle(plate.pixels, box, tape.tolist(), int(rng.integers(1, 14)))
 
 
 def _lay_one(rng: Generator, sources: list[Source], plate: Plate) -> None:
     sizes = rng.uniform(0.8, 1.08, 2) if rng.random() < 0.5 else rng.uniform(0.25, 0.95, 2)
     shape = int(SIDE * sizes[0]), int(SIDE * sizes[1])
-    piece = draw_strip(rng, sources, shape[0]) if rng.random() < 0.1 else draw_piece(rng, sources, shape)
+    piece = draw_strip(rng, sources, shape[0]) if rng.random() < 0.14 else draw_piece(rng, sources, shape)
     x, y = (int((SIDE - size) * rng.uniform(0, 1) + rng.normal(0, 6)) for size in piece[1].shape[::-1])
     if rng.random() < 0.12:
         for _ in range(rng.integers(1, 4)):
@@ -148,13 +161,13 @@ def _lay_one(rng: Generator, sources: list[Source], plate: Plate) -> None:
 
 
 def _lay_several(rng: Generator, sources: list[Source], plate: Plate) -> None:
-    count = int(log_uniform(rng, 2, 16))
-    for size in sorted(rng.uniform(0.08, 0.9, count) * SIDE / np.sqrt(count), reverse=True):
+    count = int(log_uniform(rng, 2, 20))
+    for size in sorted(rng.uniform(0.1, 1, count) * SIDE / np.sqrt(count), reverse=True):
         stretch = np.exp(rng.normal(0, 0.3))
         shape = int(max(size * stretch, 8)), int(max(size / stretch, 8))
         piece = (
-            draw_strip(rng, sources, int(1.6 * size) + 20)
-            if rng.random() < 0.25
+            draw_strip(rng, sources, int(rng.uniform(0.8, 2.6) * size) + 16)
+            if rng.random() < 0.3
             else draw_piece(rng, sources, shape)
         )
         if spot := plate.free_spot(rng, piece[1].shape, 2):
@@ -163,7 +176,7 @@ def _lay_several(rng: Generator, sources: list[Source], plate: Plate) -> None:
 
 def _lay_stack(rng: Generator, sources: list[Source], plate: Plate) -> None:
     """Leaves one above another, with narrow gaps."""
-    count, gap, margin = int(log_uniform(rng, 2, 8)), int(log_uniform(rng, 3, 18)), int(rng.integers(2, 28))
+    count, gap, margin = int(log_uniform(rng, 2, 8)), int(log_uniform(rng, 3, 22)), int(rng.integers(2, 35))
     pitch = (SIDE - 2 * margin + gap) // count
     for index in range(count):
         leaf = draw_piece(rng, sources, (max(pitch - gap, 10), SIDE - 2 * margin), sheet=True)
@@ -171,16 +184,12 @@ def _lay_stack(rng: Generator, sources: list[Source], plate: Plate) -> None:
 
 
 def _lay_furniture(rng: Generator, sources: list[Source], plate: Plate) -> None:
-    pixels = _furniture(rng, sources)
-    if rng.random() < 0.4:
-        pixels = np.rot90(pixels)
-    item = resized(
-        (pixels, np.ones(pixels.shape[:2], np.float32)),
-        pixels.shape[:2],
-        rng.normal(0, rng.choice([1, 1, 1, 8])),
-    )
+    pixels, opacity = draw_furniture(rng, sources, SIDE)
+    turns = rng.choice(4, p=[0.45, 0.2, 0.15, 0.2])
+    pixels, opacity = np.rot90(pixels, turns), np.rot90(opacity, turns)
+    item = resized((pixels, opacity), opacity.shape, any_slant(rng))
     spot = plate.free_spot(rng, item[1].shape, 0)
-    if spot is None and rng.random() < 0.6:
+    if spot is None and rng.random() < 0.4:
         # Along an edge, where it may touch the page or lie on it.
         rows, columns = item[1].shape
         along, across = (
@@ -192,25 +201,11 @@ def _lay_furniture(rng: Generator, sources: list[Source], plate: Plate) -> None:
         plate.lay(rng, item, *spot, FURNITURE)
 
 
-def _furniture(rng: Generator, sources: list[Source]) -> Field:
-    furnished = [source for source in sources if source.furniture]
-    kind = rng.choice(["ruler", "chart", "label", "label", "set"] + ["real"] * bool(furnished))
-    length = int(log_uniform(rng, 20, 110) if kind == "label" else log_uniform(rng, 45, 256))
-    slimness = log_uniform(rng, 4 if kind == "ruler" else 1.4, 6 if kind in ("label", "set") else 14)
-    width = int(np.clip(length / slimness, 6, 90 if kind == "set" else 48))
-    if kind == "real":
-        source = pick(rng, furnished)
-        pixels = source.pixels[source.furniture[rng.integers(len(source.furniture))].slices]
-        pixels = np.rot90(pixels) if pixels.shape[0] > pixels.shape[1] else pixels
-        width = int(np.clip(length * pixels.shape[0] / pixels.shape[1] * rng.uniform(0.8, 1.5), 6, 80))
-    elif kind == "set":
-        makers = rng.permutation([ruler, colour_chart, rng.choice([ruler, colour_chart, label])])
-        pixels = np.vstack([make(rng, 3 * length, max(width, 12)) for make in makers])
-    else:
-        pixels = {"ruler": ruler, "chart": colour_chart, "label": label}[kind](rng, 3 * length, 3 * width)
-    pixels = cv2.resize(np.ascontiguousarray(pixels), (length, width), interpolation=cv2.INTER_AREA)
-    tint = _ground_colour(rng) / 255 if rng.random() < 0.15 else np.zeros(3, np.float32)
-    return pixels * np.float32(rng.uniform(0.75, 1)) * (1 - 0.5 * tint) + np.float32(rng.uniform(0, 20))
+def _add_caption(rng: Generator, plate: Plate) -> None:
+    opacity = draw_caption(rng, int(log_uniform(rng, 30, 280)), int(log_uniform(rng, 5, 20)))
+    if spot := plate.free_spot(rng, opacity.shape, 2):
+        ink = np.full((*opacity.shape, 3), 20 if plate.pixels.mean() > 110 else 235, np.float32)
+        plate.lay(rng, (ink, opacity), *spot, BACKGROUND)
 
 
 def _add_glass(rng: Generator, plate: Plate) -> None:
@@ -218,14 +213,25 @@ def _add_glass(rng: Generator, plate: Plate) -> None:
     glare = rng.uniform(0, 0.12) + rng.uniform(0, 0.3) * np.clip(
         smooth_noise(rng, SHAPE, 150, 90) - 0.6, 0, 1
     )
+    if rng.random() < 0.5:
+        streak = np.zeros((SIDE // 8, SIDE // 8), np.float32)
+        top, bottom = rng.integers(len(streak), size=2).tolist()
+        cv2.line(streak, (top, 0), (bottom, len(streak)), (rng.uniform(0.08, 0.35),), int(rng.integers(1, 9)))
+        glare += cv2.resize(blurred(streak, log_uniform(rng, 0.3, 3)), SHAPE)
     glare += 2 * blurred((rng.random(SHAPE, np.float32) < 2e-4).astype(np.float32), 0.8)
     plate.pixels = blend(plate.pixels, np.array([230, 245, 240], np.float32), glare)
 
 
 def _add_footer(rng: Generator, plate: Plate) -> None:
-    rows = int(rng.integers(7, 24))
-    footer = cv2.resize(label(rng, 3 * SIDE, 3 * rows), (SIDE, rows), interpolation=cv2.INTER_AREA)
-    if rng.random() < 0.5:
-        centre = int(rng.choice([rows, SIDE - rows])), rows // 2
-        cv2.circle(footer, centre, rows // 3, rng.uniform(0, 200, 3).tolist(), cv2.FILLED)
-    plate.pixels[-rows:], plate.labels[-rows:] = footer, FURNITURE
+    rows = int(log_uniform(rng, 7, 40))
+    plate.pixels[-rows:], plate.labels[-rows:] = draw_footer(rng, SIDE, rows), FURNITURE
+
+
+def _turn(rng: Generator, plate: Plate) -> None:
+    """As an image editor does, which fills the corners and may make room for the whole picture."""
+    angle = rng.uniform(-np.pi / 4, np.pi / 4)
+    zoom = rng.uniform(1 / (np.cos(angle) + abs(np.sin(angle))), 1.1)
+    matrix = cv2.getRotationMatrix2D((SIDE / 2, SIDE / 2), np.degrees(angle), zoom)
+    corners = (float(rng.choice([0, 0, 255, 255, rng.uniform(0, 255)])),) * 3
+    plate.pixels = cv2.warpAffine(plate.pixels, matrix, SHAPE, borderValue=corners)
+    plate.labels = cv2.warpAffine(plate.labels, matrix, SHAPE, flags=cv2.INTER_NEAREST)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from numpy.typing import ArrayLike
 from torch import Tensor
 from torch.nn import functional
 
@@ -17,6 +18,8 @@ WARM_UP_STEPS = 15
 GREY_SHARE = 0.22
 NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 """Coefficients of the iteration in the Muon optimiser (Jordan et al., 2024)."""
+EDGE_WINDOW = 13
+DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
 @dataclass(frozen=True)
@@ -27,14 +30,17 @@ class Schedule:
     batch: int
     side: int
     """Of the window that is cut from each sample."""
+    edge_weight: float = 0.0
+    """How much more a pixel counts where its neighbours differ, as in a thin strip or a narrow gap."""
 
 
-def fit_folds(start: UNet, samples: dict[int, list[Pixels]], schedule: Schedule) -> dict[int | None, UNet]:
+def fit_folds(start: UNet, drawn: dict[int, list[Pixels]], schedule: Schedule) -> dict[int | None, UNet]:
     """Networks by the fold that they never saw; `None` saw all.
 
     The folds share their first steps, on samples that belong to neither. The last network goes on from the
     mean of theirs, so no step is spent on measuring alone.
     """
+    samples = {fold: [torch.from_numpy(one).to(DEVICE) for one in some] for fold, some in drawn.items()}
     common = samples[EVERY_FOLD]
     fit(start, common, schedule, schedule.common_steps, 1.0, 0.6)
     networks: dict[int | None, UNet] = {}
@@ -48,11 +54,11 @@ def fit_folds(start: UNet, samples: dict[int, list[Pixels]], schedule: Schedule)
 
 
 def fit(
-    network: UNet, samples: list[Pixels], schedule: Schedule, steps: int, first: float, last: float
+    network: UNet, samples: list[Tensor], schedule: Schedule, steps: int, first: float, last: float
 ) -> None:
     """The learning rate falls from `first` to `last` of its peak."""
     rng = np.random.default_rng(steps)
-    network.to(memory_format=torch.channels_last).train()
+    network.to(DEVICE, memory_format=torch.channels_last).train()
     inner = {id(weight): weight for weight in network.parameters() if weight.ndim == 4}
     del inner[id(network.head.weight)]
     momenta = [torch.zeros_like(weight) for weight in inner.values()]
@@ -61,30 +67,38 @@ def fit(
     losses = []
     for step in range(steps):
         rate = PEAK_RATE * min((step + 1) / WARM_UP_STEPS, 1) * (first + (last - first) * step / steps)
-        batch = np.stack(
-            [_window(rng, samples[i], schedule.side) for i in rng.integers(len(samples), size=schedule.batch)]
-        )
-        rgb = torch.from_numpy(np.stack([_other_camera(rng, sample[..., :3]) for sample in batch]))
+        windows = [
+            _window(rng, samples[i], schedule.side) for i in rng.integers(len(samples), size=schedule.batch)
+        ]
+        batch = torch.stack(windows)
         network.zero_grad()
-        loss = overlap_loss(
-            network(rgb.permute(0, 3, 1, 2)), torch.from_numpy(batch[:, None, :, :, 3].copy())
-        )
+        with torch.autocast(DEVICE.type, torch.bfloat16, enabled=DEVICE.type == "cuda"):
+            logits = network(_other_cameras(rng, batch[..., :3]).permute(0, 3, 1, 2))
+        loss = overlap_loss(logits.float(), batch[:, None, :, :, 3].contiguous(), schedule.edge_weight)
         loss.backward()
         adam.param_groups[0]["lr"] = 2 * rate
         adam.step()
         for weight, momentum in zip(inner.values(), momenta, strict=True):
             _muon_step(weight, momentum, rate)
-        losses.append(loss.item())
+        losses.append(loss.detach())
         if len(losses) % 100 == 0:
-            print(f"step {len(losses)} of {steps}: loss {np.mean(losses[-100:]):.3f}", flush=True)
+            print(f"step {len(losses)} of {steps}: loss {torch.stack(losses[-100:]).mean():.3f}", flush=True)
 
 
-def overlap_loss(logits: Tensor, labels: Tensor) -> Tensor:
+def overlap_loss(logits: Tensor, labels: Tensor, edge_weight: float) -> Tensor:
     """Cross-entropy, plus each sample's Dice loss, so that sparse ink and small pieces count."""
     known = (labels != UNKNOWN).float()
     truth = torch.cat([labels == label for label in (TARGET, FURNITURE)[: logits.shape[1]]], 1).float()
     logits = logits.contiguous()
-    entropy = functional.binary_cross_entropy_with_logits(logits, truth, known)
+    things = truth.sum(1, keepdim=True)
+    around = functional.avg_pool2d(
+        things, (1, EDGE_WINDOW), 1, (0, EDGE_WINDOW // 2), count_include_pad=False
+    )
+    around = functional.avg_pool2d(
+        around, (EDGE_WINDOW, 1), 1, (EDGE_WINDOW // 2, 0), count_include_pad=False
+    )
+    weights = known * (1 + edge_weight * (things - around).abs())
+    entropy = functional.binary_cross_entropy_with_logits(logits, truth, weights)
     found = logits[:, :1].sigmoid() * known
     dice = (2 * (found * truth[:, :1]).sum((2, 3)) + 200) / ((found + truth[:, :1]).sum((2, 3)) + 200)
     return logits.shape[1] * entropy + 0.5 * (1 - dice).mean()
@@ -103,20 +117,29 @@ def _muon_step(weight: Tensor, momentum: Tensor, rate: float) -> None:
     weight.mul_(1 - 0.1 * rate).sub_(update.view(weight.shape), alpha=0.2 * rate * update.shape[1] ** 0.5)
 
 
-def _window(rng: np.random.Generator, sample: Pixels, side: int) -> Pixels:
-    top, left = rng.integers(len(sample) - side + 1, size=2)
-    window = sample[top : top + side, left : left + side]
-    window = window[:: -1 if rng.random() < 0.3 else 1, :: -1 if rng.random() < 0.5 else 1]
+def _window(rng: np.random.Generator, sample: Tensor, side: int) -> Tensor:
+    top, left = rng.integers(len(sample) - side + 1, size=2).tolist()
+    flips = [axis for axis, share in enumerate((0.3, 0.5)) if rng.random() < share]
+    window = sample[top : top + side, left : left + side].flip(flips)
     return window.swapaxes(0, 1) if rng.random() < 0.25 else window
 
 
-def _other_camera(rng: np.random.Generator, pixels: Pixels) -> np.ndarray:
-    """RGB from 0 to 1 with other colour, exposure and noise; sometimes grey."""
-    gains = np.exp(rng.uniform(-0.07, 0.07, 3) + rng.uniform(-0.25, 0.12) - 0.8 * rng.random() ** 6)
-    saturation = rng.uniform(0.5, 1.4) * (rng.random() > GREY_SHARE)
-    mixing = (saturation * np.eye(3) + (1 - saturation) / 3) * gains[:, None]
-    curve = np.linspace(0, 1, 256, dtype=np.float32) ** np.float32(np.exp(rng.uniform(-0.3, 0.3)))
-    rgb = curve[pixels].reshape(-1, 3) @ mixing.astype(np.float32)
-    if rng.random() < 0.25:
-        rgb += np.float32(rng.uniform(0, 0.02)) * rng.standard_normal((len(rgb), 1), np.float32)
-    return rgb.clip(0, 1).reshape(pixels.shape)
+def _other_cameras(rng: np.random.Generator, pixels: Tensor) -> Tensor:
+    """A batch of RGB from 0 to 1, each with other colour, exposure and noise; sometimes grey."""
+    count, rows, columns, _ = pixels.shape
+    mixings, gammas, noises = [], [], {}
+    for index in range(count):
+        gains = np.exp(rng.uniform(-0.07, 0.07, 3) + rng.uniform(-0.25, 0.12) - 0.8 * rng.random() ** 6)
+        saturation = rng.uniform(0.5, 1.4) * (rng.random() > GREY_SHARE)
+        mixings.append((saturation * np.eye(3) + (1 - saturation) / 3) * gains[:, None])
+        gammas.append(np.exp(rng.uniform(-0.3, 0.3)))
+        if rng.random() < 0.25:
+            noises[index] = rng.uniform(0, 0.02) * rng.standard_normal((rows * columns, 1), np.float32)
+    rgb = (pixels.reshape(count, -1, 3) / 255) ** _on_device(gammas)[:, None, None] @ _on_device(mixings)
+    for index, noise in noises.items():
+        rgb[index] += _on_device(noise)
+    return rgb.clamp(0, 1).view(pixels.shape)
+
+
+def _on_device(values: ArrayLike) -> Tensor:
+    return torch.from_numpy(np.asarray(values, np.float32)).to(DEVICE, non_blocking=True)

@@ -4,11 +4,15 @@ import cv2
 import numpy as np
 
 from foliolens.imaging.picture import Mask, Pixels
-from foliolens.material.fragments.survey import Chances, Survey
+from foliolens.material.fragments.objects import Chances
+from foliolens.material.fragments.survey import Survey
 
 EDGE_REACH = 5
 """How far an edge may move outwards, in pixels of the overview: about two of the network's."""
 SURE = 0.8
+CERTAIN = 0.98
+"""Keeps a dark piece that has the colour of its ground."""
+BROADEST_STROKE = 11
 COLOUR_BINS = 20
 NETWORK_WEIGHT = 7.0
 """Log odds between the network's surest yes and its surest no."""
@@ -28,8 +32,10 @@ def sharpened_surface(survey: Survey) -> Mask:
     chosen = _colour_odds(survey.pixels, sure, ground) + NETWORK_WEIGHT * (survey.surface - 0.5) > 0
     green = survey.pixels[..., 1]
     surface_level, ground_level = float(np.median(green[sure])), float(np.median(green[ground]))
-    # Ink can have the colour of a dark ground, so inside a piece only a lighter colour makes a new hole.
-    chosen |= sure & (green <= surface_level)
+    # Ink can have the colour of a dark ground, so inside a piece a dark hole must be broader than a stroke.
+    gaps = (~chosen & (survey.surface < CERTAIN)).astype(np.uint8)
+    broad = cv2.morphologyEx(gaps, cv2.MORPH_OPEN, np.ones((BROADEST_STROKE,) * 2, np.uint8)) > 0
+    chosen |= sure & (green <= surface_level) & ~broad
     if ground_level - surface_level > LIGHT_GROUND_CONTRAST:
         colour = np.array(cv2.mean(survey.pixels, ground.astype(np.uint8))[:3])
         tolerance = HOLE_TOLERANCE * (ground_level - surface_level)

@@ -6,20 +6,22 @@ import numpy as np
 from foliolens.findings import Box
 from foliolens.imaging.picture import Mask, Pixels
 from foliolens.material.fragments.fragment import Fragment, outer_edges
-from foliolens.material.fragments.survey import MIN_SHARE_OF_FRAME, SURE_PIECE, Survey, widened
+from foliolens.material.fragments.objects import MAX_FURNITURE_SHARE, MIN_SHARE_OF_FRAME
+from foliolens.material.fragments.survey import Survey
 
 CRUMB_REACH = 15
 """In pixels of the overview: how near a large piece its crumbs lie."""
 CRUMB_SHARE = 0.08
 """Of the piece beside it."""
 MIN_SHARE_OF_LARGEST = 0.01
-MAX_FURNITURE_SHARE = 0.1
-"""Of the frame. Anything larger that looks more like surface than not is a piece."""
 MAX_FURNITURE_AROUND = 0.25
 """Share of a piece's rim; more makes it a patch on a chart or the blank part of a label."""
+SURE_PIECE = 0.7
+"""The typical answer over a piece."""
 TOUCHING_FURNITURE = 0.03
-SURE_BESIDE_FURNITURE = 0.95
+SURE_BESIDE_FURNITURE = 0.9
 """What touches a ruler is more often its other end than a piece."""
+EVEN_SHARE = 0.97
 CLOSE_UP_SHARE = 0.7
 """Of each side of the frame. A surface that reaches them all so far is one, whatever gaps cross it."""
 
@@ -39,7 +41,7 @@ def separate_pieces(surface: Mask, survey: Survey) -> list[Fragment]:
         if area < least:
             break
         box = Box(*cv2.boundingRect(contour))
-        window = widened(box, CRUMB_REACH).clipped(*solid.shape[::-1])
+        window = _widened(box, CRUMB_REACH).clipped(*solid.shape[::-1])
         filled = np.zeros((window.h, window.w), np.uint8)
         cv2.drawContours(filled, [contour], 0, (255,), cv2.FILLED, offset=(-window.x, -window.y))
         own = (filled > 0) & surface[window.slices]
@@ -48,7 +50,7 @@ def separate_pieces(surface: Mask, survey: Survey) -> list[Fragment]:
         piece = Fragment(_on_page(box, survey), own[tight] * np.uint8(255))
         if is_crumb or piece.box.area == 0:
             continue
-        if _is_furniture(filled, own, window, survey):
+        if _is_furniture(filled, own, window, survey) or _is_even(survey.pixels[window.slices], own):
             doubted.append((float(survey.surface[window.slices][own].mean()), piece))
             continue
         limits = crumb_limit[window.slices]
@@ -71,12 +73,22 @@ def _is_furniture(filled: Pixels, own: Mask, window: Box, survey: Survey) -> boo
     return bool(is_small and (furnished > MAX_FURNITURE_AROUND or is_doubtful))
 
 
+def _is_even(pixels: Pixels, own: Mask) -> bool:
+    """No support has a single tone, but the corners that an editor fills in have."""
+    counts = np.bincount(pixels[..., 1][own])
+    return bool(counts.max() > EVEN_SHARE * counts.sum())
+
+
 def _on_page(box: Box, survey: Survey) -> Box:
     page, (rows, columns) = survey.page, survey.surface.shape
     x, y = page.w / columns, page.h / rows
     return Box.from_edges(
         page.x + box.x * x, page.y + box.y * y, page.x + box.right * x, page.y + box.bottom * y
     )
+
+
+def _widened(box: Box, margin: int) -> Box:
+    return Box(box.x - margin, box.y - margin, box.w + 2 * margin, box.h + 2 * margin)
 
 
 def _square(side: int) -> Pixels:
