@@ -40,7 +40,7 @@ def measure(name: str, size: str, arguments: list[object], in_python: Callable[[
     command = [sys.executable, "-c", _LAUNCHER, sys.executable, "-m", "foliolens", *map(str, arguments)]
     ended = subprocess.run(command, capture_output=True, text=True, check=False)
     if ended.returncode:
-        sys.exit(f"{name} failed: {ended.stderr}")
+        raise RuntimeError(f"{name} failed: {ended.stderr}")
     seconds, megabytes = map(float, ended.stdout.split())
     python = "" if name in _timed_in_python else f"{cpu_seconds(in_python, 2):.2f}"
     _timed_in_python.add(name)

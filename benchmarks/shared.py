@@ -2,6 +2,7 @@
 
 import sys
 import time
+import traceback
 from collections.abc import Callable
 from pathlib import Path
 
@@ -23,5 +24,12 @@ def run_parts(*parts: Callable[[], object]) -> None:
     by_name = {part.__name__: part for part in parts}
     if unknown := set(sys.argv[1:]) - set(by_name):
         sys.exit(f"no part is called {min(unknown)}; choose {', '.join(by_name)}")
+    failed = []
     for name in sys.argv[1:] or by_name:
-        by_name[name]()
+        try:
+            by_name[name]()
+        except Exception:
+            traceback.print_exc()
+            failed.append(name)
+    if failed:
+        sys.exit(f"failed: {', '.join(failed)}")
