@@ -10,6 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from benchmarks.dinov2 import build_backbone
 from benchmarks.material import labelled, show
 from foliolens.evidence.material import Candidate, MaterialEvidence
 from foliolens.findings import Box, Finding
@@ -24,7 +25,6 @@ from foliolens.material.surface import Floats, lighting, widen
 from foliolens.sources.examples import Example
 from foliolens.workflows.material_published import evaluate
 from foliolens.workflows.material_scoring import Answer
-from training.material.backbone import build_backbone
 
 SIDE, WINDOW, TILES = 224, 336, 3
 IMAGENET_MEAN, IMAGENET_SPREAD = np.float32((124, 116, 104)), np.float32((58.4, 57.1, 57.4))

@@ -13,16 +13,15 @@ from foliolens.imaging.depth import to_grey
 from foliolens.imaging.picture import Pixels
 from foliolens.imaging.reader import open_picture
 from foliolens.learning.inkmask import find_ink
-from foliolens.material.disguises import lift_script, write_over
 from foliolens.material.surface import (
     Floats,
-    fill_from_nearby,
+    erased,
     from_log_brightness,
-    lighting,
     log_brightness,
     widen,
 )
 from foliolens.sources.examples import Example
+from training.material.sheets import lift_script
 
 Colours = dict[str, Floats]
 _SCRIPT_SIDE = 640
@@ -66,6 +65,13 @@ def recoloured(own: Photograph, other: Photograph, colours: Colours) -> Pixels:
     return np.clip(np.rint(own.pixels() * (colours[other.label] / own.colour())), 0, 255).astype(np.uint8)
 
 
+def write_over(pixels: Pixels, script: Floats) -> Pixels:
+    """Grey or RGB. The script repeats where it is the smaller."""
+    rows, columns = pixels.shape[:2]
+    spread = script[np.arange(rows) % script.shape[0]][:, np.arange(columns) % script.shape[1]]
+    return from_log_brightness(log_brightness(pixels) + (spread if pixels.ndim == 2 else spread[..., None]))
+
+
 def overwritten(own: Photograph, other: Photograph, colours: Colours) -> Pixels:
     return write_over(own.pixels(), other.script())
 
@@ -73,9 +79,7 @@ def overwritten(own: Photograph, other: Photograph, colours: Colours) -> Pixels:
 def rewritten(own: Photograph, other: Photograph, colours: Colours) -> Pixels:
     """Only the written area, so that none of its own script is left. Grey."""
     grey = to_grey(own.surface())
-    brightness, bare = log_brightness(grey), ~widen(find_ink(grey))
-    light = lighting(brightness, bare)
-    return write_over(from_log_brightness(light + fill_from_nearby(brightness - light, bare)), other.script())
+    return write_over(erased(grey, ~widen(find_ink(grey))), other.script())
 
 
 def turned(degrees: float) -> Callable[[Photograph, Photograph, Colours], Pixels]:

@@ -6,7 +6,7 @@ import pytest
 from foliolens.evidence.material import Candidate, MaterialEvidence
 from foliolens.findings import UNDETERMINED, Box, Finding
 from foliolens.learning.models import load_model, save_model
-from foliolens.material.classifier import UNFAMILIAR, classifier_of, to_model
+from foliolens.material.classifier import UNFAMILIAR, Head, classifier_of, to_model
 from foliolens.material.description import Description
 from foliolens.material.fitting import Specimen, fit_classifier
 from foliolens.material.fragments import Fragment
@@ -17,19 +17,16 @@ FRAGMENT = Fragment.filling(BOX)
 FEATURES = 40
 
 
-def described(rng, surface, view, noise=1.0):
-    """`surface` and `view` run from -1 (hair) to 1 (flesh)."""
-
-    def rows(side, count):
-        own = noise * rng.normal(size=FEATURES) + side * (np.arange(FEATURES) < 8)
-        return (own + 0.3 * rng.normal(size=(count, FEATURES))).astype(np.float32)
-
-    return Description([BOX] * 4, rows(surface, 4), np.ones(4, np.float32), rows(view, 3), 0.0)
+def described(rng, side):
+    """`side` runs from -1 (hair) to 1 (flesh)."""
+    own = rng.normal(size=FEATURES) + side * (np.arange(FEATURES) < 8)
+    rows = (own + 0.3 * rng.normal(size=(4, FEATURES))).astype(np.float32)
+    return Description([BOX] * 4, rows, np.ones(4, np.float32), rows)
 
 
 def specimens(rng, count, apart=1.0):
     sides = [("hair", -apart), ("flesh", apart)] * (count // 2)
-    return [Specimen(label, str(n), described(rng, side, side)) for n, (label, side) in enumerate(sides)]
+    return [Specimen(label, str(n), described(rng, side)) for n, (label, side) in enumerate(sides)]
 
 
 @pytest.fixture(scope="module")
@@ -37,23 +34,25 @@ def classifier():
     return fit_classifier(specimens(np.random.default_rng(0), 120))
 
 
-def test_the_writing_can_withhold_an_answer_but_never_overrules_the_surface(classifier):
-    rng = np.random.default_rng(1)
-    agreeing, contrary = (classifier.classify(FRAGMENT, described(rng, -0.5, view, 0)) for view in (-1, 1.5))
-    assert agreeing.label == "hair"
-    assert contrary.label == UNDETERMINED
-    assert "the bare surface suggests hair" in contrary.reason
-
-
 def test_a_look_far_from_all_training_is_undetermined(classifier):
-    finding = classifier.classify(FRAGMENT, described(np.random.default_rng(2), 1, 12))
+    finding = classifier.classify(FRAGMENT, described(np.random.default_rng(2), 12))
     assert (finding.label, finding.reason, finding.score) == (UNDETERMINED, UNFAMILIAR, 0)
+
+
+def test_a_vote_for_no_support_withholds_the_answer_and_stays_out_of_the_ranking(classifier):
+    head, description = classifier.head, described(np.random.default_rng(1), -1)
+    for vote, label in ((-9, "hair"), (9, UNDETERMINED)):
+        wider = Head(np.pad(head.weights, ((0, 0), (0, 1))), np.append(head.bias, vote))
+        finding = replace(classifier, head=wider).classify(FRAGMENT, description)
+        assert (finding.label, [one.label for one in finding.evidence.ranking]) == (label, ["hair", "flesh"])
 
 
 def test_overlapping_classes_cost_answers_and_not_precision():
     rng = np.random.default_rng(3)
-    fitted, tests = fit_classifier(specimens(rng, 200, 0.4)), specimens(rng, 600, 0.4)
-    figures = measure([one.label for one in tests], [fitted.classify(FRAGMENT, one.plain) for one in tests])
+    fitted, tests = fit_classifier(specimens(rng, 200, 0.55)), specimens(rng, 600, 0.55)
+    figures = measure(
+        [one.label for one in tests], [fitted.classify(FRAGMENT, one.description) for one in tests]
+    )
     assert figures["right among the answered"].value > 0.95
     assert 0.4 < figures["share answered"].value < 0.9
 
@@ -62,19 +61,25 @@ def test_labels_that_mean_nothing_get_almost_no_answers():
     rng = np.random.default_rng(4)
     fitted = fit_classifier(specimens(rng, 80, 0))
     assert (
-        sum(fitted.classify(FRAGMENT, one.plain).label != UNDETERMINED for one in specimens(rng, 100, 0)) < 10
+        sum(
+            fitted.classify(FRAGMENT, one.description).label != UNDETERMINED for one in specimens(rng, 100, 0)
+        )
+        < 10
     )
 
 
 def test_one_object_of_each_class_is_enough_to_fit():
     rng = np.random.default_rng(5)
     pair = specimens(rng, 2)
-    assert [fit_classifier(pair).classify(FRAGMENT, one.plain).label for one in pair] == ["hair", "flesh"]
+    assert [fit_classifier(pair).classify(FRAGMENT, one.description).label for one in pair] == [
+        "hair",
+        "flesh",
+    ]
 
 
 def test_a_saved_classifier_gives_the_same_answer(classifier, tmp_path):
     save_model(to_model(classifier, np.zeros(1, np.uint8)), tmp_path / "model.npz")
-    description = described(np.random.default_rng(6), 1, 1)
+    description = described(np.random.default_rng(6), 1)
     reopened = classifier_of(load_model(tmp_path / "model.npz"))
     assert reopened.classify(FRAGMENT, description) == classifier.classify(FRAGMENT, description)
 

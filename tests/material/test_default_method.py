@@ -10,11 +10,12 @@ from foliolens.errors import UsageError
 from foliolens.findings import UNDETERMINED
 from foliolens.imaging.depth import to_grey
 from foliolens.learning.licences import may_ship
-from foliolens.learning.models import shipped_model
 from foliolens.sources.labels import read_examples
 from foliolens.synthetic.fragments import plate
 from foliolens.synthetic.supports import SUPPORTS
+from foliolens.workflows import material_teaching
 from foliolens.workflows.labelled_pages import fingerprints
+from foliolens.workflows.material_shipped import model_without
 
 
 @pytest.fixture(scope="module")
@@ -71,7 +72,7 @@ def test_a_users_mask_decides_what_is_ink(tmp_path):
     assert "too little bare surface" in result.findings[0].reason
 
 
-@pytest.mark.parametrize("name", ["chelsea", "gravel", "brick"])
+@pytest.mark.parametrize("name", ["chelsea", "gravel", "brick", "camera", "coffee"])
 def test_an_everyday_photograph_is_undetermined(name):
     assert {one.label for one in foliolens.identify_material(getattr(photographs, name)()).findings} == {
         UNDETERMINED
@@ -123,10 +124,28 @@ def test_one_class_is_too_few_to_train_on(workshop):
         foliolens.train("material", folder / "one.csv", folder / "other.npz")
 
 
-def test_the_shipped_model_knows_its_files_and_none_is_for_measuring_only(data):
+@pytest.mark.parametrize("fold", [None, 0, 4])
+def test_no_shipped_model_saw_its_own_fold_or_a_file_for_measuring_only(data, fold):
     examples = read_examples(data / "material" / "labels.csv", "material")
-    shippable = [example for example in examples if may_ship(example.ref.record["licence"])]
-    assert shipped_model("material-default").metadata["trained_on"] == fingerprints(shippable)
+    allowed = [one for one in examples if may_ship(one.ref.record["licence"]) and one.fold != fold]
+    assert model_without(fold).metadata["trained_on"] == fingerprints(allowed)
+
+
+@pytest.mark.parametrize("command", ["evaluate", "train"])
+def test_the_shipped_networks_own_files_are_judged_without_their_fold(data, tmp_path, monkeypatch, command):
+    examples = read_examples(data / "material" / "labels.csv", "material")
+    chosen = [next(one for one in examples if (one.label, one.fold) == (label, fold))
+              for label in ("paper", "papyrus") for fold in (1, 4)]  # fmt: skip
+    rows = (f"{one.ref.location},{one.label},{one.fold}" for one in chosen)
+    (tmp_path / "few.csv").write_text("\n".join(["file,label,fold", *rows]))
+    asked = []
+    monkeypatch.setattr(
+        material_teaching, "model_without", lambda fold: asked.append(fold) or model_without(fold)
+    )
+    output = [tmp_path / "model.npz"] if command == "train" else []
+    report = getattr(foliolens, command)("material", tmp_path / "few.csv", *output)
+    assert report.figures["balanced accuracy"].count == 4
+    assert [fold for fold in asked if fold is not None] == [1, 4]
 
 
 def test_a_real_papyrus_has_its_fibre_direction(data):

@@ -8,10 +8,10 @@ from foliolens.findings import Box
 from foliolens.imaging.depth import to_grey
 from foliolens.imaging.picture import ArrayPicture
 from foliolens.material import screening
-from foliolens.material.description import sampler_for
+from foliolens.material.description import SPANS, sampler_for, tile_of
 from foliolens.material.fragments import Fragment
-from foliolens.material.sampling import CLOSE, TILE, WIDE, Sample, barest_part, place_windows
-from foliolens.material.spectrum import power_spectrum, spectral_features, strength_by_direction
+from foliolens.material.sampling import CLOSE, TILE, Sample, place_windows
+from foliolens.material.spectrum import power_spectrum, strength_by_direction
 from foliolens.material.surface import bare_surface
 from foliolens.synthetic.supports import papyrus, parchment
 
@@ -25,8 +25,8 @@ def sample_of(grey, ink=None, span=CLOSE):
     return Sample(Box(0, 0, *grey.shape[::-1]), span, grey, everywhere, ~everywhere if ink is None else ink)
 
 
-def screened(grey):
-    return sampler_for(ArrayPicture(grey), Fragment.filling(Box(0, 0, *grey.shape[::-1])))
+def screened(grey, ink=None):
+    return sampler_for(ArrayPicture(grey), Fragment.filling(Box(0, 0, *grey.shape[::-1])), ink)
 
 
 def test_nothing_under_the_ink_reaches_the_bare_surface():
@@ -35,6 +35,15 @@ def test_nothing_under_the_ink_reaches_the_bare_surface():
     black, white = (bare_surface(sample_of(np.where(ink, np.uint8(tone), grey), ink)) for tone in (0, 255))
     np.testing.assert_allclose(black.relief, white.relief, atol=2e-3)
     assert black.relief[ink].std() > 0.5 * black.relief[~ink].std()
+
+
+@pytest.mark.parametrize("span", SPANS)
+def test_nothing_under_a_users_ink_mask_reaches_the_network(span):
+    grey, ink = texture(parchment, 700), np.zeros((700, 700), bool)
+    ink[40:60, 20:150] = True
+    box = Box(0, 0, span * TILE, span * TILE)
+    samplers = (screened(np.where(ink, np.uint8(tone), grey), ink) for tone in (20, 90))
+    np.testing.assert_allclose(*(tile_of(sampler, box, span) for sampler in samplers), atol=1)
 
 
 def test_exposure_hardly_changes_the_bare_surface():
@@ -47,24 +56,12 @@ def test_a_sample_that_is_all_ink_has_no_bare_surface():
     assert bare_surface(sample_of(texture(parchment, TILE), np.ones((TILE, TILE), bool))) is None
 
 
-def test_the_close_look_avoids_the_ink():
-    ink = np.ones((2 * TILE, 2 * TILE), bool)
-    ink[100 : 100 + TILE, 30 : 30 + TILE] = False
-    assert barest_part(sample_of(texture(parchment, 2 * TILE), ink, WIDE)).box == Box(30, 100, TILE, TILE)
-
-
 @pytest.mark.parametrize("degrees", [0, 25, 90, 140])
 def test_fibre_direction_is_anticlockwise_from_horizontal(degrees):
     turn = cv2.getRotationMatrix2D((200, 200), degrees, 1.0)
     grey = cv2.warpAffine(texture(papyrus, 400), turn, (400, 400))[116:284, 116:284]
     found = strength_by_direction(power_spectrum(bare_surface(sample_of(grey)).relief)).argmax()
     assert abs((found - degrees + 90) % 180 - 90) <= 3
-
-
-def test_a_quarter_turn_leaves_the_spectral_features():
-    relief = bare_surface(sample_of(texture(papyrus, TILE))).relief
-    upright, turned = (spectral_features(power_spectrum(tile)) for tile in (relief, np.rot90(relief)))
-    np.testing.assert_allclose(upright, turned, atol=0.01)
 
 
 @given(st.integers(1, 3000), st.integers(1, 3000), st.sampled_from([168, 336, 1344]))
@@ -93,6 +90,7 @@ def test_an_enlarged_photograph_is_read_at_the_scale_of_its_detail():
     [
         (lambda grey: grey[:100, :100], screening.TOO_SMALL),
         (lambda grey: cv2.GaussianBlur(grey, (0, 0), 4), screening.BLURRED),
+        (lambda grey: np.where(grey < np.percentile(grey, 3), 40, 230).astype(np.uint8), screening.TWO_TONE),
         (lambda grey: (grey > np.median(grey)) * np.uint8(255), screening.TWO_TONE),
     ],
 )

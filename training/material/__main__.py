@@ -1,28 +1,32 @@
-"""Packs the network, describes the photographs whose licence allows it, and fits the classifier."""
+"""Trains the network on all the photographs whose licence allows it, and again without each fold."""
 
-from benchmarks.shared import DATA
-from foliolens.imaging.networks import Network
-from foliolens.learning.licences import may_ship
-from foliolens.learning.models import SHIPPED_FOLDER, save_model
-from foliolens.material.disguises import Disguiser
+import torch
+from torch import nn
+
+from benchmarks.other_things import FOR_LIMITS
+from foliolens.material.classifier import Head
 from foliolens.material.sampling import TILE
-from foliolens.sources.labels import read_examples
-from foliolens.workflows.material import SHIPPED
-from foliolens.workflows.material_teaching import fit_model, study
-from training.material.backbone import build_backbone
+from training.graphs import packed_graph
+from training.material.atlas import Atlas
+from training.material.fitting import fit_students
+from training.material.models import Trained, save_models
+from training.material.networks import Relief, Student
+from training.material.sources import SHARES, SUPPORT_LABELS, all_sheets
 
-TAPS = (3, 5, 7)
-"""Seven of the twelve blocks fit in 13 MB; the earlier taps add fine texture."""
+LEFT_OUT = (0, 1, 2, 3, 4, None)
+_WEIGHT_LEVELS = 31  # Lets six networks ship in 14 MB, and moves a tile's votes by about 0.03.
+
+
+def exported(student: Student) -> Trained:
+    graph = packed_graph(nn.Sequential(Relief(), student), torch.zeros(1, 2, TILE, TILE), {}, _WEIGHT_LEVELS)
+    weights, bias = (one.detach().cpu().numpy() for one in (student.votes.weight.T, student.votes.bias))
+    return Trained(graph, Head(weights, bias))
 
 
 def main() -> None:
-    network = build_backbone(TILE, 1, TAPS)
-    examples = read_examples(DATA / "material" / "labels.csv", "material")
-    shippable = [example for example in examples if may_ship(example.ref.record["licence"])]
-    studied, failures = study(shippable, Network(network), Disguiser(seed=0))
-    model = fit_model(studied, network)
-    save_model(model, SHIPPED_FOLDER / f"{SHIPPED}.npz")
-    print(model.model_id, model.metadata["calibration"], *failures, sep="\n")
+    FOR_LIMITS.pictures()  # Stops now, and not after the training, where they are missing.
+    students = fit_students(Atlas(all_sheets(), SHARES, SUPPORT_LABELS), len(SHARES), LEFT_OUT)
+    save_models({fold: exported(student) for fold, student in zip(LEFT_OUT, students, strict=True)})
 
 
 if __name__ == "__main__":

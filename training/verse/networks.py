@@ -1,16 +1,14 @@
 """The three networks, and their export to ONNX."""
 
-import io
 from collections.abc import Sequence
 
 import numpy as np
-import onnx
 import torch
 from numpy.typing import NDArray
-from onnx import helper, numpy_helper
 from torch import Tensor, nn
 
 from foliolens.verse.gauge import SIDEWAYS, TILE
+from training.graphs import packed_graph
 
 
 def _layer(
@@ -66,31 +64,5 @@ def second_look() -> Mapper:
 
 
 def to_onnx(network: nn.Module) -> NDArray[np.uint8]:
-    """With 8-bit weights, a quarter of the size; ONNX Runtime turns them back to floats when it loads."""
     free = {0: "count"} if isinstance(network, Gauge) else {2: "rows", 3: "columns"}
-    file = io.BytesIO()
-    example = (torch.zeros(1, 1, TILE, TILE),)
-    torch.onnx.export(
-        network.cpu().eval(),
-        example,
-        file,
-        input_names=["x"],
-        dynamic_axes={"x": free},
-        opset_version=17,
-        dynamo=False,
-    )
-    model = onnx.load_from_string(file.getvalue())
-    for tensor in [tensor for tensor in model.graph.initializer if np.prod(tensor.dims) > 1024]:
-        _store_in_8_bits(model.graph, tensor)
-    return np.frombuffer(model.SerializeToString(), np.uint8)
-
-
-def _store_in_8_bits(graph: onnx.GraphProto, tensor: onnx.TensorProto) -> None:
-    name, weights = tensor.name, numpy_helper.to_array(tensor)
-    steps = np.abs(weights).max(axis=tuple(range(1, weights.ndim)), keepdims=True) / 127 + np.float32(1e-12)
-    tensor.CopyFrom(numpy_helper.from_array(np.round(weights / steps).astype(np.int8), f"{name}.levels"))
-    graph.initializer.append(numpy_helper.from_array(steps, f"{name}.steps"))
-    graph.node.insert(0, helper.make_node("Mul", [f"{name}.floats", f"{name}.steps"], [name]))
-    graph.node.insert(
-        0, helper.make_node("Cast", [f"{name}.levels"], [f"{name}.floats"], to=onnx.TensorProto.FLOAT)
-    )
+    return packed_graph(network, torch.zeros(1, 1, TILE, TILE), free)

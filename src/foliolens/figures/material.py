@@ -53,9 +53,9 @@ def draw(result: PageResult[MaterialEvidence], subject: Picture, options: Materi
             grid[row].subgridspec(1, 4, width_ratios=(1, 1, 1, 1.4)).subplots(squeeze=False)[0]
         )
         boxes = [sample.box for sample in finding.evidence.samples]
-        widest = max(boxes, key=lambda box: box.area, default=None)
+        middle = sorted(boxes, key=lambda box: box.area)[len(boxes) // 2] if boxes else None
         _draw_close_up(
-            pictures, row, close_up(result, subject, fragment, widest, options) if widest else None
+            pictures, row, close_up(result, subject, fragment, middle, options) if middle else None
         )
         _draw_ranking(ranking, row, finding, palette)
     return figure
@@ -88,8 +88,11 @@ def _draw_finding(axes: Axes, number: int, finding: Finding[MaterialEvidence], p
     axes.add_patch(Polygon(finding.outline or Fragment.filling(box).outline, fill=False, color=colour, lw=2))
     for sample in finding.evidence.samples:
         x, y, w, h = sample.box
-        axes.add_patch(
-            Rectangle((x, y), w, h, fill=False, color=palette.get(sample.label, _NO_ANSWER), lw=1.2)
+        voted = palette.get(sample.label, _NO_ANSWER)
+        # Windows overlap, so a dot tells each one's vote better than its frame does.
+        axes.add_patch(Rectangle((x, y), w, h, fill=False, color=voted, lw=0.6, alpha=0.6))
+        axes.plot(
+            x + w / 2, y + h / 2, "o", color=voted, markeredgecolor="black", markeredgewidth=0.5, zorder=2.5
         )
     if (degrees := finding.evidence.fibre_degrees) is not None:
         centre = np.array([box.x + box.w / 2, box.y + box.h / 2])
@@ -113,7 +116,7 @@ def _draw_close_up(panels: list[Axes], number: int, sample: CloseUp | None) -> N
     photograph.imshow(sample.photograph)
     photograph.set_title(f"A sample of {number}")
     for axes, values, colours, title in (
-        (surface, sample.surface, "gray", "As read, ink filled in"),
+        (surface, sample.surface, "gray", "Its surface, ink filled in"),
         (spectrum, sample.spectrum, "magma", "Its log spectrum"),
     ):
         low, high = np.percentile(values, (1, 99.5))

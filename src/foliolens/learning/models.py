@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 
 from foliolens.errors import UsageError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Differs from 1 only in the default material method's arrays."""
 MAX_UNPACKED_BYTES = 1 << 30
 SHIPPED_FOLDER = Path(__file__).parents[1] / "weights"
 
@@ -48,7 +49,7 @@ def save_model(model: Model, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(path.name + ".partial")
     with partial.open("wb") as file:
-        np.savez(file, **members)
+        np.savez_compressed(file, **members)
     partial.replace(path)
 
 

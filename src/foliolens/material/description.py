@@ -1,45 +1,34 @@
-"""A fragment as numbers: its bare surface sample by sample, and its general look with the writing left in."""
+"""A fragment as numbers: what the network makes of each of two dozen windows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import cycle, islice
 
-import cv2
 import numpy as np
 
 from foliolens.findings import Box
 from foliolens.imaging.networks import Network
 from foliolens.imaging.picture import Mask, Picture, Pixels
+from foliolens.imaging.resizing import resized
 from foliolens.material.fragments import Fragment
-from foliolens.material.sampling import TILE, WIDE, Sample, Sampler, working_scale
-from foliolens.material.screening import COVERED, TWO_TONE, NoTextureError, screen
-from foliolens.material.spectrum import power_spectrum, spectral_features, strength_by_direction
-from foliolens.material.surface import BareSurface, Floats, bare_surface
+from foliolens.material.sampling import CLOSE, FAR, TILE, WIDE, Sampler, working_scale
+from foliolens.material.screening import COVERED, NoTextureError, screen
+from foliolens.material.surface import EDGE_MARGIN, LEAST_BARE_SHARE, Floats, erased, widen
 
-LEAST_ROUGHNESS = 0.001
-"""A quarter of a grey level on a light page: below it, only rounding is left."""
-TYPICAL_ROUGHNESS = 0.03
-"""About the median of the training samples."""
-BLOCK_WIDTH = 384
-"""Features from each of the network's tapped blocks."""
-_FAINTEST_ROUGHNESS = 0.006
-_OVERVIEW_SPAN = 4
+SPANS = (CLOSE, WIDE, FAR)
+TILES_OF_EACH = 8
+"""A small fragment has fewer windows, which are then read several times, turned."""
 
 
 @dataclass(frozen=True)
 class Description:
     boxes: Sequence[Box]
     textures: Floats
-    """A row for each sample: the network's features of the bare surface, then its spectral features."""
+    """A row for each tile: the features from which its support is told."""
     shares: Floats
-    """How much of each sample was bare."""
-    views: Floats
-    """A row of the network's features for each of a few places, ink and all; the last is an overview."""
-    fibre_degrees: float
-
-    @property
-    def looks(self) -> Floats:
-        """The last block's part of each view, which best tells documents from other things."""
-        return self.views[:, -BLOCK_WIDTH:]
+    """The weight of each tile's vote."""
+    looks: Floats
+    """The features that tell documents from other things: `textures`, except with a model of format 1."""
 
     @property
     def look(self) -> Floats:
@@ -52,51 +41,38 @@ def sampler_for(picture: Picture, fragment: Fragment, ink: Mask | None = None) -
     return screen(Sampler(picture.grey(scale), fragment, scale, ink))
 
 
-def describe(sampler: Sampler, samples: Sequence[Sample], network: Network) -> Description:
-    """Raises `NoTextureError` where no sample shows any."""
-    surfaces = [(sample.box, surface) for sample in samples if (surface := bare_surface(sample))]
-    textured = [(box, surface) for box, surface in surfaces if surface.roughness >= LEAST_ROUGHNESS]
-    if not textured:
-        raise NoTextureError(TWO_TONE if surfaces else COVERED)
-    spectra = [power_spectrum(surface.relief) for _, surface in textured]
-    learnt = _features([surface_tile(surface) for _, surface in textured], network)
-    return Description(
-        boxes=[box for box, _ in textured],
-        textures=np.hstack([learnt, [spectral_features(power) for power in spectra]]),
-        shares=np.array([surface.share for _, surface in textured], np.float32),
-        views=_features(_view_tiles(sampler, samples), network),
-        fibre_degrees=float(strength_by_direction(np.mean(spectra, axis=0)).argmax()),
-    )
+def describe(sampler: Sampler, network: Network) -> Description:
+    """Raises `NoTextureError` where no window shows any surface."""
+    tiles: list[tuple[Box, Floats]] = []
+    for span in SPANS:
+        windows = ((box, tile_of(sampler, box, span)) for box in sampler.windows(span, TILES_OF_EACH))
+        tiles += islice(cycle((box, tile) for box, tile in windows if tile[1].any()), TILES_OF_EACH)
+    if not tiles:
+        raise NoTextureError(COVERED)
+    textures = np.vstack([network(_turned(tile, number)[None])[0] for number, (_, tile) in enumerate(tiles)])
+    return Description([box for box, _ in tiles], textures, np.ones(len(tiles), np.float32), textures)
 
 
-def surface_tile(surface: BareSurface) -> Floats:
-    """From -1 to 1. Contrast is evened out only halfway, as it follows both camera and material."""
-    spread = np.sqrt(max(surface.roughness, _FAINTEST_ROUGHNESS) * TYPICAL_ROUGHNESS)
-    return np.asarray(np.tanh(surface.relief / (3 * spread)), np.float32)
+def tile_of(sampler: Sampler, box: Box, span: int) -> Floats:
+    """(2, TILE, TILE): grey levels, and 1 on the surface. A small window lies in the middle."""
+    grey = sampler.grey(box, sampler.scale / span)
+    surface = sampler.fragment.mask(box, grey.shape)
+    surface &= ~widen(~surface, -(-EDGE_MARGIN // span))
+    if sampler.ink is not None:
+        grey, bare_share = _without_marked_ink(sampler, box, span)
+        surface &= bare_share >= LEAST_BARE_SHARE
+    layers = np.stack([grey, surface])[:, :TILE, :TILE]
+    margins = [((TILE - side) // 2, (TILE - side + 1) // 2) for side in layers.shape[1:]]
+    return np.pad(layers, [(0, 0), *margins]).astype(np.float32)
 
 
-def view_tile(grey: Pixels, surface: Mask) -> Floats:
-    """From -1 to 1, with the support at the same level whatever its colour, and the ground painted out."""
-    level = max(float(np.percentile(grey[surface], 70)), 1.0) if surface.any() else 255.0
-    relative = np.where(surface, grey / np.float32(level), np.float32(1))
-    side = min(relative.shape)
-    top, left = ((length - side) // 2 for length in relative.shape)
-    tile = cv2.resize(
-        relative[top : top + side, left : left + side], (TILE, TILE), interpolation=cv2.INTER_AREA
-    )
-    return np.asarray(np.clip(1.2 * (tile - 0.8), -1, 1), np.float32)
+def _without_marked_ink(sampler: Sampler, box: Box, span: int) -> tuple[Pixels, float]:
+    sample, scale = sampler.cut(box, span), sampler.scale / span
+    bare = sample.surface & ~widen(sample.ink)
+    return resized(erased(sample.grey, bare), box.w * scale, box.h * scale), float(bare.mean())
 
 
-def _view_tiles(sampler: Sampler, samples: Sequence[Sample]) -> list[Floats]:
-    tiles = [view_tile(sample.grey, sample.surface) for sample in samples if sample.span == WIDE][:2]
-    for box in sampler.windows(_OVERVIEW_SPAN, 1):
-        grey = sampler.grey(box, sampler.scale)
-        tiles.append(view_tile(grey, sampler.fragment.mask(box, grey.shape)))
-    return tiles
-
-
-def _features(tiles: Sequence[Floats], network: Network) -> Floats:
-    """Each tile is turned a quarter further than the last, so that together they favour no direction."""
-    turned = (np.ascontiguousarray(np.rot90(tile, index)) for index, tile in enumerate(tiles))
-    # The network was trained on pixels of unit variance, which reach about 2.
-    return np.vstack([network(2 * tile[None, None])[0] for tile in turned])
+def _turned(tile: Floats, number: int) -> Floats:
+    """The eight ways that a square can lie, in turn, so that together the tiles favour no direction."""
+    mirrored = tile[:, :, ::-1] if number // 4 % 2 else tile
+    return np.ascontiguousarray(np.rot90(mirrored, number, axes=(1, 2)))

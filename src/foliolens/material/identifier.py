@@ -1,16 +1,42 @@
 """The default method: a photograph in, the support of each fragment out."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Protocol
 
 from foliolens.evidence.material import MaterialEvidence
 from foliolens.findings import UNDETERMINED, Box, Finding
 from foliolens.imaging.networks import Network
 from foliolens.imaging.picture import Mask, Picture
-from foliolens.material.classifier import Classifier
+from foliolens.learning.models import Model
+from foliolens.material.classifier import Classifier, classifier_of
 from foliolens.material.description import describe, sampler_for
+from foliolens.material.first_format import FirstFormatReader
 from foliolens.material.fragments import Fragment, find_fragments, fragment_from_region
+from foliolens.material.sampling import Sampler
 from foliolens.material.screening import NoTextureError
+from foliolens.material.spectrum import fibre_degrees
+
+FIBROUS = "papyrus"
+
+
+class Reader(Protocol):
+    def read(self, sampler: Sampler) -> Finding[MaterialEvidence]: ...
+
+
+@dataclass(frozen=True)
+class SurfaceReader:
+    network: Network
+    classifier: Classifier
+
+    def read(self, sampler: Sampler) -> Finding[MaterialEvidence]:
+        return self.classifier.classify(sampler.fragment, describe(sampler, self.network))
+
+
+def reader_of(model: Model) -> Reader:
+    if "view.weights" in model.arrays:
+        return FirstFormatReader.of(model)
+    return SurfaceReader(Network(model.arrays["network"]), classifier_of(model))
 
 
 def fragments_in(picture: Picture, regions: Sequence[Box] = ()) -> list[Fragment]:
@@ -19,15 +45,17 @@ def fragments_in(picture: Picture, regions: Sequence[Box] = ()) -> list[Fragment
 
 
 def identify_support(
-    picture: Picture, fragment: Fragment, network: Network, classifier: Classifier, ink: Mask | None = None
+    picture: Picture, fragment: Fragment, reader: Reader, ink: Mask | None = None
 ) -> Finding[MaterialEvidence]:
-    """`ink` is a mask of the whole page; without it, ink is found."""
+    """`ink` is a mask of the whole page; what it marks is erased before the surface is read."""
     try:
         sampler = sampler_for(picture, fragment, ink)
-        description = describe(sampler, sampler.samples(), network)
+        finding = reader.read(sampler)
     except NoTextureError as error:
         return without_texture(fragment, str(error))
-    return classifier.classify(fragment, description)
+    if finding.label != FIBROUS:
+        return finding
+    return replace(finding, evidence=replace(finding.evidence, fibre_degrees=fibre_degrees(sampler)))
 
 
 def without_texture(fragment: Fragment, reason: str) -> Finding[MaterialEvidence]:

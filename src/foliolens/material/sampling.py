@@ -1,4 +1,4 @@
-"""Where a fragment's surface is read: a few windows, close up and wide, spread over the whole piece."""
+"""Where a fragment's surface is read: windows of several sizes, spread over the whole piece."""
 
 import math
 from dataclasses import dataclass
@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 
 from foliolens.findings import Box
 from foliolens.imaging.picture import Mask, Pixels, Raster
+from foliolens.imaging.resizing import resized
 from foliolens.learning.inkmask import find_ink
 from foliolens.material.fragments import Fragment
 
 TILE = 168
-"""Side in pixels of what the network sees: 12 by 12 of its patches."""
-CLOSE, WIDE = 1, 2
-"""Spans: the side of a window, in tiles. There are two, as a photograph's own scale is seldom known."""
-WIDE_WINDOWS = 5
+"""Side in pixels of what the network sees."""
+CLOSE, WIDE, FAR = 1, 2, 4
+"""Spans: the side of a window, in tiles. There are several, as a photograph's own scale is seldom known."""
 LARGEST_WORKING_SIDE = 2400
 """Pixels. A larger fragment is read at a half or a quarter: its finest detail is mostly noise."""
 _MAP_SIDE = 96
@@ -56,38 +56,19 @@ class Sampler:
     def windows(self, span: int, count: int) -> list[Box]:
         return place_windows(self.fragment, round(span * TILE / self.scale), count)
 
-    def samples(self) -> list[Sample]:
-        """Wide windows, then a close look at the barest part of each."""
-        wide = [self.cut(box, WIDE) for box in self.windows(WIDE, WIDE_WINDOWS)]
-        return [*wide, *{close.box: close for close in map(barest_part, wide)}.values()]
-
     def cut(self, box: Box, span: int) -> Sample:
         grey = self.grey(box, self.scale)
         if self.ink is None:
             ink = find_ink(grey)
         else:
-            ink = _resized(self.ink[box.slices] * np.uint8(255), grey.shape[1], grey.shape[0]) > 0
+            ink = resized(self.ink[box.slices] * np.uint8(255), grey.shape[1], grey.shape[0]) > 0
         return Sample(box, span, grey, self.fragment.mask(box, grey.shape), ink)
 
     def grey(self, box: Box, scale: float) -> Pixels:
         x, y, w, h = self.page.from_page(box)
         rows, columns = self.page.pixels.shape
         x, y = min(x, columns - 1), min(y, rows - 1)
-        return _resized(self.page.pixels[y : y + max(h, 1), x : x + max(w, 1)], box.w * scale, box.h * scale)
-
-
-def barest_part(sample: Sample) -> Sample:
-    """The tile of a wide sample that has the least ink and the fewest holes."""
-    rows, columns = sample.grey.shape
-    height, width = min(rows, TILE), min(columns, TILE)
-    sums = cv2.integral((sample.surface & ~sample.ink).astype(np.uint8))
-    strips = sums[height:] - sums[:-height]
-    bare = strips[:, width:] - strips[:, :-width]
-    top, left = np.unravel_index(bare.argmax(), bare.shape)
-    part = Box(int(left), int(top), width, height)
-    x, y, w, h = Raster(sample.grey, columns / sample.box.w, rows / sample.box.h).to_page(part)
-    box = Box(sample.box.x + x, sample.box.y + y, w, h)
-    return Sample(box, CLOSE, sample.grey[part.slices], sample.surface[part.slices], sample.ink[part.slices])
+        return resized(self.page.pixels[y : y + max(h, 1), x : x + max(w, 1)], box.w * scale, box.h * scale)
 
 
 def working_scale(fragment: Fragment) -> float:
@@ -118,20 +99,17 @@ def place_windows(fragment: Fragment, side: int, count: int) -> list[Box]:
 
 def _even_centres(points: NDArray[np.intp], count: int) -> NDArray[np.float64]:
     """Lloyd's k-means from a farthest-point start, so the same outline always gives the same centres."""
-
-    def distances(centres: NDArray[np.float64]) -> NDArray[np.float64]:
-        return np.asarray(np.hypot(points[:, :1] - centres[:, 0], points[:, 1:] - centres[:, 1]))
-
-    centres = points.mean(axis=0, keepdims=True)
+    rows, columns = points.T.astype(np.float64)
+    nearness, starts = np.hypot(rows - rows.mean(), columns - columns.mean()), []
     for _ in range(count):
-        centres = np.vstack([centres, points[distances(centres).min(axis=1).argmax()]])
-    centres = centres[1:]
+        starts.append(points[nearness.argmax()])
+        nearness = np.minimum(nearness, np.hypot(rows - starts[-1][0], columns - starts[-1][1]))
+    centres, places = np.array(starts, np.float64), np.stack([rows, columns])
     for _ in range(_LLOYD_STEPS):
-        nearest = distances(centres).argmin(axis=1)
-        centres = np.array([points[nearest == part].mean(axis=0) for part in np.unique(nearest)])
-    return np.asarray(centres)
-
-
-def _resized(pixels: Pixels, width: float, height: float) -> Pixels:
-    size = max(round(width), 1), max(round(height), 1)
-    return np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), np.uint8)
+        nearest = (np.square(centres).sum(axis=1)[:, None] - 2 * centres @ places).argmin(axis=0)
+        sizes = np.bincount(nearest)
+        centres = (
+            np.column_stack([np.bincount(nearest, axis)[sizes > 0] for axis in places])
+            / sizes[sizes > 0, None]
+        )
+    return centres

@@ -1,11 +1,14 @@
 """Whether a photograph can show a surface's texture at all, and at what scale it does."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import cv2
 import numpy as np
 
+from foliolens.imaging.picture import Pixels
 from foliolens.material.sampling import WIDE, Sampler
+from foliolens.material.surface import lighting, log_brightness, roughness
 
 LEAST_SIDE = 120
 """Pixels: of a square as large as the smallest fragment that is read."""
@@ -13,6 +16,9 @@ LEAST_SHARPNESS = 0.45
 """99% of the training photographs lie above; all of them lie below after a Gaussian blur of 3 pixels."""
 LEAST_SOFT_SIDE = 480
 """Pixels that must remain when a soft or enlarged photograph is reduced until it is sharp."""
+LEAST_ROUGHNESS = 0.001
+"""A quarter of a grey level on a light page: below it, only rounding is left."""
+_WINDOWS = 4
 _TWO_TONE_SHARE = 0.5
 _TONE_TOLERANCE = 3  # Grey levels: what JPEG adds to a flat area.
 
@@ -32,10 +38,12 @@ def screen(sampler: Sampler) -> Sampler:
         raise NoTextureError(TOO_SMALL)
     if two_tone_share(sampler) > _TWO_TONE_SHARE:
         raise NoTextureError(TWO_TONE)
-    while sharpness(sampler) < LEAST_SHARPNESS:
+    while sharpness(windows := _some_windows(sampler)) < LEAST_SHARPNESS:
         sampler = replace(sampler, scale=sampler.scale / 2)
         if sampler.side < LEAST_SOFT_SIDE:
             raise NoTextureError(BLURRED)
+    if all(map(is_flat, windows)):
+        raise NoTextureError(TWO_TONE)
     return sampler
 
 
@@ -49,12 +57,23 @@ def two_tone_share(sampler: Sampler) -> float:
     return int(np.count_nonzero(extreme & surface)) / max(int(np.count_nonzero(surface)), 1)
 
 
-def sharpness(sampler: Sampler) -> float:
+def sharpness(windows: Sequence[Pixels]) -> float:
     """Contrast of details about 2 pixels wide over that of details about 4 wide, ink included."""
     fine, coarse = 0.0, 1e-9
-    for box in sampler.windows(WIDE, 4):
-        grey = sampler.grey(box, sampler.scale).astype(np.float32)
+    for window in windows:
+        grey = window.astype(np.float32)
         first, second, third = (cv2.GaussianBlur(grey, (0, 0), sigma) for sigma in (0.8, 1.6, 3.2))
         fine += float(np.square(first - second).sum())
         coarse += float(np.square(second - third).sum())
     return float(np.sqrt(fine / coarse))
+
+
+def is_flat(window: Pixels) -> bool:
+    """Whether its lighter half, which is the support, is of one even tone."""
+    brightness = log_brightness(window)
+    light = brightness >= np.median(brightness)
+    return roughness(brightness - lighting(brightness, light), light) < LEAST_ROUGHNESS
+
+
+def _some_windows(sampler: Sampler) -> list[Pixels]:
+    return [sampler.grey(box, sampler.scale) for box in sampler.windows(WIDE, _WINDOWS)]

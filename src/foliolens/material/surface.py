@@ -20,7 +20,8 @@ LIGHTING_SIGMA = 16
 LEAST_BARE_SHARE = 0.06
 """Of a tile. With less, the filled tile shows mostly its own repeats."""
 _ORDINARY_RELIEF = 2.5  # Standard deviations.
-_DARK_OFFSET = 8  # Grey levels; keeps the logarithm from amplifying the noise of near-black pixels.
+DARK_OFFSET = 8
+"""Grey levels; keeps the logarithm from amplifying the noise of near-black pixels."""
 # (rows, columns). Near and along the axes first, which continues fibres; irregular, which makes no lattice.
 _SHIFTS = (
     *((0, 13), (0, -13), (13, 0), (-13, 0), (0, 29), (0, -29), (23, 0), (-23, 0)),
@@ -47,17 +48,24 @@ def bare_surface(sample: Sample) -> BareSurface | None:
     return BareSurface(fill_from_nearby(relief, seen), float(seen.mean()), roughness(relief, seen))
 
 
+def erased(grey: Pixels, seen: Mask) -> Pixels:
+    """The photograph with everything that is not `seen` replaced by nearby texture."""
+    brightness = log_brightness(grey)
+    light = lighting(brightness, seen)
+    return from_log_brightness(light + fill_from_nearby(brightness - light, seen))
+
+
 def widen(mask: Mask, margin: int = INK_MARGIN) -> Mask:
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * margin + 1,) * 2)
     return np.asarray(cv2.dilate(mask.astype(np.uint8), disc) > 0)
 
 
 def log_brightness(grey: Pixels) -> Floats:
-    return np.asarray(np.log(grey + np.float32(_DARK_OFFSET)))
+    return np.asarray(np.log(grey + np.float32(DARK_OFFSET)))
 
 
 def from_log_brightness(brightness: Floats) -> Pixels:
-    return np.asarray(np.clip(np.rint(np.exp(brightness) - _DARK_OFFSET), 0, 255), np.uint8)
+    return np.asarray(np.clip(np.rint(np.exp(brightness) - DARK_OFFSET), 0, 255), np.uint8)
 
 
 def lighting(brightness: Floats, seen: Mask) -> Floats:

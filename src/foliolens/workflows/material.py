@@ -5,28 +5,25 @@ from functools import cached_property
 
 from foliolens.evidence.material import MaterialEvidence
 from foliolens.findings import Reading
-from foliolens.imaging.networks import Network
 from foliolens.imaging.picture import Picture
 from foliolens.learning.models import Model, shipped_model
 from foliolens.learning.reports import Progress, Report, Training, silent
-from foliolens.material.classifier import classifier_of
-from foliolens.material.identifier import fragments_in, identify_support, with_size
+from foliolens.material.identifier import Reader, fragments_in, identify_support, reader_of, with_size
 from foliolens.material.options import MaterialOptions
 from foliolens.sources.examples import Example
 from foliolens.sources.refs import PageRef
 from foliolens.workflows.material_input import open_subject, read_ink_mask
-
-SHIPPED = "material-default"
+from foliolens.workflows.material_shipped import SHIPPED
 
 
 class Worker:
     def __init__(self, model: Model, options: MaterialOptions) -> None:
         self.model_id = model.model_id
-        self._graph, self._classifier, self._options = model.arrays["network"], classifier_of(model), options
+        self._model, self._options = model, options
 
     @cached_property
-    def _network(self) -> Network:
-        return Network(self._graph)
+    def _reader(self) -> Reader:
+        return reader_of(self._model)
 
     def open(self, ref: PageRef) -> Picture:
         return open_subject(ref)
@@ -35,7 +32,7 @@ class Worker:
         options = self._options
         ink = read_ink_mask(options.mask, subject) if options.mask else None
         findings = (
-            identify_support(subject, fragment, self._network, self._classifier, ink)
+            identify_support(subject, fragment, self._reader, ink)
             for fragment in fragments_in(subject, options.regions)
         )
         return Reading(tuple(with_size(finding, options.pixels_per_mm) for finding in findings))
@@ -48,7 +45,7 @@ def load(model: Model | None, options: MaterialOptions) -> Worker:
 def train(examples: Sequence[Example], options: MaterialOptions, progress: Progress = silent) -> Training:
     from foliolens.workflows import material_teaching
 
-    return material_teaching.train(examples, shipped_model(SHIPPED), progress)
+    return material_teaching.train(examples, progress)
 
 
 def evaluate(

@@ -1,35 +1,21 @@
 """Trains the default material method on labelled photographs, and measures it on them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-
-import numpy as np
-from numpy.typing import NDArray
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
 
 from foliolens.errors import UsageError
-from foliolens.evidence.material import MaterialEvidence
-from foliolens.findings import UNDETERMINED, Finding
 from foliolens.imaging.networks import Network
-from foliolens.imaging.picture import Mask, Picture
 from foliolens.learning.models import Model
 from foliolens.learning.reports import Progress, Report, Training, silent
-from foliolens.material.classifier import Classifier, classifier_of, to_model
-from foliolens.material.description import describe, sampler_for
-from foliolens.material.disguises import Disguiser
-from foliolens.material.fitting import Specimen, fit_classifier
-from foliolens.material.fragments import Fragment
-from foliolens.material.identifier import fragments_in, without_texture
-from foliolens.material.screening import NoTextureError
+from foliolens.material.classifier import to_model
+from foliolens.material.fitting import fit_classifier
+from foliolens.material.identifier import Reader, identify_support, reader_of
 from foliolens.sources.examples import Example
-from foliolens.workflows.labelled_pages import (
-    describe_each,
-    fingerprints,
-    folds_of,
-    left_out_note,
-    unseen_by,
-)
-from foliolens.workflows.material_input import open_subject, read_ink_mask
-from foliolens.workflows.material_scoring import score_answers
+from foliolens.workflows.labelled_pages import describe_each, fingerprints, folds_of, left_out_note, unseen_by
+from foliolens.workflows.material_scoring import Answer, score_answers
+from foliolens.workflows.material_shipped import model_without, shipped_fold
+from foliolens.workflows.material_specimens import Studied, labelled_fragments, named, specimens_of, study
 
 TITLE = "Material, default method"
 _BY_FOLD = (
@@ -39,87 +25,65 @@ _BY_FOLD = (
 _TOO_FEW_GROUPS = "each fold needs two classes among the other groups"
 
 
-@dataclass(frozen=True)
-class Studied:
-    """A labelled fragment: a specimen, or the reason why it shows no texture."""
-
-    example: Example
-    fragment: Fragment
-    specimen: Specimen | None
-    reason: str = ""
-
-    def judged_by(self, classifier: Classifier) -> Finding[MaterialEvidence]:
-        if self.specimen is None:
-            return without_texture(self.fragment, self.reason)
-        return classifier.classify(self.fragment, self.specimen.plain)
-
-
-def train(examples: Sequence[Example], base: Model, progress: Progress = silent) -> Training:
-    """`base` lends its network, which the new model embeds."""
-    if len({example.label for example in examples} - {"", UNDETERMINED}) < 2:
+def train(examples: Sequence[Example], progress: Progress = silent) -> Training:
+    """The new model embeds the shipped network."""
+    if len({example.label for example in named(examples)}) < 2:
         raise UsageError("training needs photographs of at least two classes")
-    studied, failures = study(examples, Network(base.arrays["network"]), Disguiser(), progress)
-    model = fit_model(studied, base.arrays["network"])
+    studied, failures = _study_without(None, examples, progress)
+    model = _fit_model(studied)
     unmeasured = Report(TITLE, notes=[f"Not measured, and the scores are not calibrated: {_TOO_FEW_GROUPS}."])
-    report = report_by_fold(studied) or unmeasured
+    report = _cross_validate(studied, progress) or unmeasured
     unused = [f"Not trained on {one.example.ref.source}: {one.reason}." for one in studied if one.reason]
     return Training(model, replace(report, notes=[*report.notes, *unused], failures=failures))
 
 
 def evaluate(examples: Sequence[Example], model: Model, progress: Progress = silent) -> Report:
-    network, unseen = Network(model.arrays["network"]), unseen_by(model, examples)
-    if unseen is not None:
-        studied, failures = study(unseen, network, None, progress)
-        classifier = classifier_of(model)
-        findings = [one.judged_by(classifier) for one in studied]
-        return score_answers(TITLE, _truth(studied), findings, [left_out_note(examples, unseen)], failures)
-    studied, failures = study(examples, network, Disguiser(), progress)
-    if (report := report_by_fold(studied)) is None:
+    if "fold_of" in model.metadata:
+        return _evaluate_shipped(examples, progress)
+    if (unseen := unseen_by(model, examples)) is not None:
+        reader = reader_of(model)
+        return _judge(unseen, lambda _: reader, left_out_note(examples, unseen), progress)
+    studied, failures = _study_without(None, examples, progress)
+    if (report := _cross_validate(studied, progress)) is None:
         raise UsageError(f"the model was trained on these files and must be refitted, and {_TOO_FEW_GROUPS}")
     return replace(report, failures=failures)
 
 
-def study(
-    examples: Sequence[Example], network: Network, disguiser: Disguiser | None, progress: Progress = silent
-) -> tuple[list[Studied], list[str]]:
-    """The labelled fragments, and a line for each file that could not be read."""
+def _evaluate_shipped(examples: Sequence[Example], progress: Progress) -> Report:
+    reader_without = cache(lambda fold: reader_of(model_without(fold)))
+    seen = sum(shipped_fold(example) is not None for example in named(examples))
+    note = (
+        f"{seen} of these files are among the shipped model's own. Each was judged by the model that the "
+        "same recipe trains without its fold."
+        if seen
+        else left_out_note(examples, named(examples))
+    )
+    return _judge(examples, lambda example: reader_without(shipped_fold(example)), note, progress)
 
-    def study_example(example: Example) -> list[Studied]:
-        picture = open_subject(example.ref)
-        ink = read_ink_mask(example.mask, picture) if example.mask else None
-        fragments = fragments_in(picture, example.boxes or ())
+
+def _judge(
+    examples: Sequence[Example], reader_for: Callable[[Example], Reader], note: str, progress: Progress
+) -> Report:
+    def answers(example: Example) -> list[tuple[str, Answer]]:
+        reader = reader_for(example)
         return [
-            study_fragment(example, picture, fragment, network, disguiser, ink)
-            for fragment in (fragments if example.boxes else fragments[:1])
+            (example.label, identify_support(picture, fragment, reader, ink))
+            for picture, fragment, ink in labelled_fragments(example)
         ]
 
-    named = [example for example in examples if example.label != UNDETERMINED]
-    # Mixed, so that the disguiser has met every class's script early on.
-    mixed = [named[index] for index in np.random.default_rng(0).permutation(len(named))]
-    photographs, failures = describe_each(mixed, study_example, progress)
-    return [one for photograph in photographs for one in photograph], failures
+    photographs, failures = describe_each(named(examples), answers, progress)
+    truth, findings = zip(*(pair for photograph in photographs for pair in photograph), strict=True)
+    return score_answers(TITLE, truth, findings, [note], failures)
 
 
-def study_fragment(
-    example: Example,
-    picture: Picture,
-    fragment: Fragment,
-    network: Network,
-    disguiser: Disguiser | None = None,
-    ink: Mask | None = None,
-) -> Studied:
-    try:
-        sampler = sampler_for(picture, fragment, ink)
-        samples = sampler.samples()
-        plain = describe(sampler, samples, network)
-    except NoTextureError as error:
-        return Studied(example, fragment, None, str(error))
-    disguised = disguiser.describe(example.label, sampler, samples, network) if disguiser else None
-    return Studied(example, fragment, Specimen(example.label, example.group, plain, disguised))
+def _study_without(
+    fold: int | None, examples: Sequence[Example], progress: Progress
+) -> tuple[list[Studied], list[str]]:
+    return study(examples, Network(model_without(fold).arrays["network"]), progress)
 
 
-def fit_model(studied: Sequence[Studied], network: NDArray[np.uint8]) -> Model:
-    specimens = _specimens(studied)
+def _fit_model(studied: Sequence[Studied]) -> Model:
+    specimens = specimens_of(studied)
     labels = {specimen.label for specimen in specimens}
     if lost := [one for one in studied if one.example.label not in labels]:
         example = lost[0].example
@@ -129,31 +93,27 @@ def fit_model(studied: Sequence[Studied], network: NDArray[np.uint8]) -> Model:
     if len(labels) < 2:
         raise UsageError("training needs readable photographs of at least two classes")
     trained_on = fingerprints([one.example for one in studied])
-    return to_model(fit_classifier(specimens), network, trained_on=trained_on)
+    return to_model(fit_classifier(specimens), model_without(None).arrays["network"], trained_on=trained_on)
 
 
-def classifiers_by_fold(studied: Sequence[Studied]) -> list[Classifier] | None:
-    """For each fragment, one fitted without its fold; None where the groups are too few."""
-    folds = folds_of([one.example for one in studied]).tolist()
-    fitted = {}
-    for fold in set(folds):
-        others = _specimens([one for one, own in zip(studied, folds, strict=True) if own != fold])
-        if len({specimen.label for specimen in others}) < 2:
-            return None
-        fitted[fold] = fit_classifier(others)
-    return [fitted[fold] for fold in folds]
+def _cross_validate(studied: Sequence[Studied], progress: Progress) -> Report | None:
+    """None where the groups are too few.
 
-
-def report_by_fold(studied: Sequence[Studied]) -> Report | None:
-    if (classifiers := classifiers_by_fold(studied)) is None:
-        return None
-    findings = [one.judged_by(classifier) for one, classifier in zip(studied, classifiers, strict=True)]
-    return score_answers(TITLE, _truth(studied), findings, [_BY_FOLD])
-
-
-def _specimens(studied: Sequence[Studied]) -> list[Specimen]:
-    return [one.specimen for one in studied if one.specimen]
-
-
-def _truth(studied: Sequence[Studied]) -> list[str]:
-    return [one.example.label for one in studied]
+    A photograph that the shipped network learnt from is judged with the network that left its fold out.
+    """
+    examples = [one.example for one in studied]
+    folds, network_folds = folds_of(examples).tolist(), [shipped_fold(example) for example in examples]
+    distinct = list({id(example): example for example in examples}.values())
+    truth, findings = [], []
+    for left_out in dict.fromkeys(network_folds):
+        read = studied if left_out is None else _study_without(left_out, distinct, progress)[0]
+        judged = [at for at, own in enumerate(network_folds) if own == left_out]
+        for fold in {folds[at] for at in judged}:
+            others = specimens_of([one for one, own in zip(read, folds, strict=True) if own != fold])
+            if len({specimen.label for specimen in others}) < 2:
+                return None
+            classifier = fit_classifier(others)
+            held_out = [read[at] for at in judged if folds[at] == fold]
+            truth += [one.example.label for one in held_out]
+            findings += [one.judged_by(classifier) for one in held_out]
+    return score_answers(TITLE, truth, findings, [_BY_FOLD])
