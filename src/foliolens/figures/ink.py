@@ -19,7 +19,9 @@ from foliolens.ink.options import InkOptions
 from foliolens.ink.pictures import false_colour, natural_colour
 from foliolens.ink.scene import Scene
 from foliolens.workflows.ink_input import open_scene
-from foliolens.workflows.ink_map import map_inks
+from foliolens.workflows.ink_map import ink_map, map_inks
+
+__all__ = ["draw", "draw_comparison", "ink_map"]
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 INK_COLOURS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
