@@ -150,3 +150,13 @@ def test_an_index_that_is_cut_off_anywhere_never_loses_pages_in_silence(tmp_path
     whole = index.read_bytes().strip()
     index.write_bytes(whole[: int(kept * len(whole))])
     assert any(error for _, _, error in pages(index))
+
+
+@pytest.mark.parametrize(
+    "ending", [b"\0" * 500, b"<!--" + b" signed" * 50 + b" -->"], ids=["padding", "comment"]
+)
+def test_a_whole_batch_file_with_a_slip_is_read_whatever_follows_its_end(batch, ending):
+    index = batch / "data/batch.xml"
+    sound = pages(index)
+    index.write_bytes(index.read_bytes().replace(b"<reel>", b"<reel>&") + ending)
+    assert pages(index) == sound and len(sound) == 4

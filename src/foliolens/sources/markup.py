@@ -1,6 +1,7 @@
 """The one XML parser: it loads no other file, expands no entity and reaches no network."""
 
 import math
+import re
 
 from lxml import etree
 
@@ -9,7 +10,6 @@ from foliolens.sources.limits import MAX_XML_BYTES, check_parts
 from foliolens.sources.locations import read_bytes
 
 Element = etree._Element
-_CLOSING_BYTES = 100
 
 
 def read_xml(location: str, recover: bool = False) -> Element:
@@ -23,7 +23,11 @@ def read_xml(location: str, recover: bool = False) -> Element:
         raise UnreadableError(f"the XML is broken or cut off: {error.msg}") from error
     if root is None:
         raise UnreadableError("the file holds no XML")
-    if recover and parser.error_log and f"{kind_of(root)}>".encode() not in document[-_CLOSING_BYTES:]:
+    if (
+        recover
+        and parser.error_log
+        and not re.search(rf"</(\w+:)?{re.escape(kind_of(root))}\s*>".encode(), document)
+    ):
         raise UnreadableError("the XML is cut off")
     return root
 
