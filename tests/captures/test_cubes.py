@@ -1,3 +1,4 @@
+import errno
 import tracemalloc
 
 import h5py
@@ -13,6 +14,7 @@ from foliolens.errors import LimitError, UnreadableError
 from foliolens.findings import Box
 from foliolens.sources.captures import as_capture, list_captures, open_capture
 from foliolens.sources.multiband import cubes
+from foliolens.sources.refs import PageRef
 
 CUBE = np.random.default_rng(0).integers(0, 60000, (37, 45, 6), np.uint16)
 PLANES = CUBE.transpose(2, 0, 1)
@@ -245,3 +247,13 @@ def test_the_real_cubes_open(data):
     assert (corn.height, corn.width, len(corn.bands)) == (31, 43, 580)
     pens = as_capture(data / "ink/uwa/Blue_1_1-2.mat", "400:720:10")
     assert pens.read_cube(range(33), None, 1).shape == (81, 627, 33)
+
+
+def test_a_file_that_may_not_be_read_gives_our_own_error(tmp_path, monkeypatch):
+    def refuse(*arguments):
+        raise PermissionError(errno.EACCES, "Permission denied")
+
+    stack = tiff(tmp_path)
+    monkeypatch.setattr("pathlib.Path.open", refuse)  # The superuser may read anything.
+    with pytest.raises(UnreadableError, match="permission denied"):
+        open_capture(PageRef(str(stack), str(stack)))

@@ -18,10 +18,10 @@ if TYPE_CHECKING:
 
     from foliolens.imaging.pillow import Opener
 
+JPEG_2000_SUFFIXES = (".jp2", ".j2k", ".j2c", ".jpf", ".jpx")
 IMAGE_SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".bmp", ".gif", ".tif", ".tiff", ".ptif", ".btf"}
-    | {".jp2", ".j2k", ".j2c", ".jpf", ".jpx", ".heic", ".heif", ".hif", ".avif", ".pdf"}
-    | {".pbm", ".pgm", ".ppm", ".pnm"}
+    | {*JPEG_2000_SUFFIXES, ".heic", ".heif", ".hif", ".avif", ".pdf", ".pbm", ".pgm", ".ppm", ".pnm"}
 )
 _SIGNATURES: dict[str, tuple[int, tuple[bytes, ...]]] = {
     "JPEG": (0, (b"\xff\xd8\xff",)),
@@ -35,11 +35,19 @@ _SIGNATURES: dict[str, tuple[int, tuple[bytes, ...]]] = {
     "AVIF": (4, (b"ftypavif",)),
     "PNM": (0, (b"P4", b"P5", b"P6")),
 }
-_PILLOW_PLUGINS = {"JPEG": "Jpeg", "PNG": "Png", "WebP": "WebP", "BMP": "Bmp", "GIF": "Gif"}
-_PILLOW_PLUGINS |= {"AVIF": "Avif", "PNM": "Ppm"}
+_PILLOW_PLUGINS = {
+    "JPEG": "Jpeg",
+    "PNG": "Png",
+    "WebP": "WebP",
+    "BMP": "Bmp",
+    "GIF": "Gif",
+    "AVIF": "Avif",
+    "PNM": "Ppm",
+}
 _PDF_HEADER_REACH = 1024
 
 
+@decoding()
 def format_of(file: File) -> str:
     if isinstance(file, Path) and file.exists() and not file.is_file():
         raise UnreadableError("it is not a file")

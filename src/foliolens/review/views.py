@@ -6,6 +6,7 @@ from typing import Any
 
 from foliolens.evidence.verse import VerseEvidence
 from foliolens.findings import Box, Finding
+from foliolens.imaging.reader import JPEG_2000_SUFFIXES
 from foliolens.jsonlines import to_json
 from foliolens.runs.places import Place, State
 from foliolens.runs.store import StoredPage
@@ -15,7 +16,6 @@ Cursor = tuple[float, int, int]
 
 CARD_PIXELS = 560
 """Longer side of a card's picture: sharp on a screen with two pixels to the point."""
-_JPEG_2000 = (".jp2", ".j2k", ".j2c", ".jpf", ".jpx")
 CARD_SHAPES = {"verse": 1.0, "material": 0.8, "ink": 0.8}
 """Height over width of a card's picture, as in the style sheet."""
 CARD_MARGIN = 0.08
@@ -106,9 +106,8 @@ def _page_view(page: StoredPage) -> PageView:
 def _card_sizes(page: StoredPage) -> tuple[int, ...]:
     """Half the size takes JPEG 2000 a third of the time. Other sources would only be read twice."""
     location = page.ref.location
-    quick = (
-        location.lower().endswith(_JPEG_2000) and not scheme_of(location) and page.result.analysis != "ink"
-    )
+    is_local_jpeg_2000 = location.lower().endswith(JPEG_2000_SUFFIXES) and not scheme_of(location)
+    quick = is_local_jpeg_2000 and page.result.analysis != "ink"
     return (CARD_PIXELS // 2, CARD_PIXELS) if quick else (CARD_PIXELS,)
 
 
