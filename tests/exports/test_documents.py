@@ -11,10 +11,14 @@ from PIL import Image
 
 import foliolens
 from foliolens.evidence.material import MaterialEvidence
+from foliolens.evidence.verse import VerseEvidence
+from foliolens.exports.pictures import with_margin
 from foliolens.findings import Box, Finding
+from foliolens.imaging.picture import ArrayPicture
 from foliolens.sources.labels import read_examples
 from foliolens.sources.refs import CanvasRef, PageRef
 from foliolens.synthetic.inks import write_sample
+from foliolens.verse.turning import TurnedPicture, turned_box
 
 
 def xml_schema(data, name):
@@ -138,3 +142,13 @@ def test_the_report_shows_an_ink_in_both_lights_and_no_table_of_unknown_titles(t
     report = html.fromstring(path.read_bytes())
     assert report.xpath("//figure[img]/figcaption/text()") == ["550 nm", "940 nm"]
     assert "By title" not in report.text_content()
+
+
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_the_crop_of_a_turned_poem_takes_in_its_heading(turns):
+    upright = ArrayPicture(np.zeros((900, 700), np.uint8))
+    poem = Finding("verse", 0.9, Box(200, 300, 240, 160), VerseEvidence(lines=8))
+    evidence = replace(poem.evidence, turn_degrees=90 * turns)
+    stored = replace(poem, box=turned_box(poem.box, -turns, upright), evidence=evidence)
+    expected = turned_box(with_margin(poem, upright), -turns, upright)
+    assert with_margin(stored, TurnedPicture(upright, 4 - turns)) == expected

@@ -36,11 +36,14 @@ def shown_picture(subject: Picture | Capture) -> Picture:
 def with_margin(finding: Finding[Any], picture: Picture | Capture) -> Box:
     """A poem's margin takes in its heading and signature."""
     box = finding.box
-    above = below = side = _MARGIN_SHARE * max(box.w, box.h)
+    above = right = below = left = _MARGIN_SHARE * max(box.w, box.h)
     if isinstance(evidence := finding.evidence, VerseEvidence):
-        pitch = box.h / evidence.lines if evidence.lines else box.w / _LINES_PER_COLUMN_WIDTH
-        above, below, side = _HEADING_LINES * pitch, _SIGNATURE_LINES * pitch, _SIDE_LINES * pitch
-    wider = Box.from_edges(box.x - side, box.y - above, box.right + side, box.bottom + below)
+        turns = evidence.turn_degrees // 90
+        width, height = (box.h, box.w) if turns % 2 else (box.w, box.h)
+        pitch = height / evidence.lines if evidence.lines else width / _LINES_PER_COLUMN_WIDTH
+        upright = _HEADING_LINES, _SIDE_LINES, _SIGNATURE_LINES, _SIDE_LINES
+        above, right, below, left = (pitch * np.roll(upright, turns)).tolist()
+    wider = Box.from_edges(box.x - left, box.y - above, box.right + right, box.bottom + below)
     return wider.clipped(picture.width, picture.height)
 
 
