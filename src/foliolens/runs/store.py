@@ -87,7 +87,7 @@ def read_about(connection: sqlite3.Connection, folder: Path) -> dict[str, str]:
             raise UsageError(f"the run in {folder} was written by a newer foliolens; upgrade to open it")
         about = dict(connection.execute("SELECT name, value FROM about")) if version else {}
         if about:
-            settings_from_json(about["settings"])
+            settings_from_json(about["settings"])  # Damage shows here, where it gets its message.
         return about
 
 

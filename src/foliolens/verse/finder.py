@@ -82,13 +82,13 @@ def examine_page(picture: Picture, networks: Networks) -> Examination:
     view = TurnedPicture(picture, turns)
     turned = _examine(read_print(view, networks.gauge), networks)
     if stored.evidence_of_verse > turned.evidence_of_verse + _CLEARLY_MORE:
-        turned = stored
+        kept = stored
     else:
         back = [replace(found, box=turned_box(found.box, -turns, view)) for found in turned.candidates]
-        turned = replace(turned, candidates=back, turns=turns)
+        kept = replace(turned, candidates=back, turns=turns)
     lie = "upside down" if turns == 2 else "on its side"
     warning = f"the print seems to lie {lie}, so the page was also read turned"
-    return replace(turned, warnings=(*turned.warnings, warning))
+    return replace(kept, warnings=(*kept.warnings, warning))
 
 
 def _examine(scan: Scan, networks: Networks) -> Examination:
