@@ -68,9 +68,10 @@ def pages() -> None:
         with made(inputs.surface, times) as (page, _):
             picture = open_picture(page)
             whole = 0, 0, picture.width, picture.height
-            arguments = ["material", page, "--method", "published", "--region", ",".join(map(str, whole))]
-            read = partial(foliolens.identify_material, page, method="published", regions=[whole])
-            measure("material, published", _megapixels(page), arguments, read)
+            for method in METHODS:
+                arguments = ["material", page, "--method", method, "--region", ",".join(map(str, whole))]
+                read = partial(foliolens.identify_material, page, method=method, regions=[whole])
+                measure(f"material, {method}", _megapixels(page), arguments, read)
 
 
 def captures() -> None:
@@ -90,14 +91,14 @@ def captures() -> None:
 def labels() -> None:
     """`evaluate` is given the model that `train` made where that is its slowest way, for ink."""
     tables = (
-        ("verse", inputs.verse_labels, 20, METHODS),
-        ("material", inputs.material_labels, 8, ("published",)),
-        ("ink", inputs.ink_labels, 16, METHODS),
+        ("verse", inputs.verse_labels, 20),
+        ("material", inputs.material_labels, 8),
+        ("ink", inputs.ink_labels, 16),
     )
-    for analysis, build, usual, methods in tables:
+    for analysis, build, usual in tables:
         for count in (usual, 10 * usual):
             with made(build, count) as (table, model):
-                for method in methods:
+                for method in METHODS:
                     size, given = f"{count} examples", [analysis, table, "--method", method]
                     train = partial(foliolens.train, analysis, table, model, method=method, overwrite=True)
                     arguments = ["train", *given, "-o", model, "--overwrite"]

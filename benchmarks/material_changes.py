@@ -1,5 +1,6 @@
 """Changes to a real photograph that leave its support what it was, and some that hide its texture."""
 
+import io
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,13 +16,10 @@ from foliolens.imaging.reader import open_picture
 from foliolens.learning.inkmask import find_ink
 from foliolens.material.surface import (
     Floats,
-    erased,
-    from_log_brightness,
-    log_brightness,
     widen,
 )
 from foliolens.sources.examples import Example
-from training.material.sheets import lift_script
+from training.material.scripts import erased, lift_script, write_over
 
 Colours = dict[str, Floats]
 _SCRIPT_SIDE = 640
@@ -65,13 +63,6 @@ def recoloured(own: Photograph, other: Photograph, colours: Colours) -> Pixels:
     return np.clip(np.rint(own.pixels() * (colours[other.label] / own.colour())), 0, 255).astype(np.uint8)
 
 
-def write_over(pixels: Pixels, script: Floats) -> Pixels:
-    """Grey or RGB. The script repeats where it is the smaller."""
-    rows, columns = pixels.shape[:2]
-    spread = script[np.arange(rows) % script.shape[0]][:, np.arange(columns) % script.shape[1]]
-    return from_log_brightness(log_brightness(pixels) + (spread if pixels.ndim == 2 else spread[..., None]))
-
-
 def overwritten(own: Photograph, other: Photograph, colours: Colours) -> Pixels:
     return write_over(own.pixels(), other.script())
 
@@ -92,12 +83,19 @@ def halved(own: Photograph, other: Photograph, colours: Colours) -> Pixels:
     return np.asarray(Image.fromarray(own.pixels()).reduce(2))
 
 
+def compressed(own: Photograph, other: Photograph, colours: Colours) -> Pixels:
+    file = io.BytesIO()
+    Image.fromarray(own.pixels()).save(file, "JPEG", quality=30)
+    return np.asarray(Image.open(file))
+
+
 CHANGES = {
     "Another class's script written over it": overwritten,
     "Half the resolution": halved,
     "Another class's colour": recoloured,
     "Turned 90 degrees": turned(90),
     "Turned 30 degrees": turned(30),
+    "Saved as JPEG at quality 30": compressed,
     "Its script erased, another class's written": rewritten,
 }
 

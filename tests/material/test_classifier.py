@@ -8,6 +8,7 @@ from foliolens.findings import UNDETERMINED, Box, Finding
 from foliolens.learning.models import load_model, save_model
 from foliolens.material.classifier import UNFAMILIAR, Head, classifier_of, to_model
 from foliolens.material.description import Description
+from foliolens.material.fibres import Fibres
 from foliolens.material.fitting import Specimen, fit_classifier
 from foliolens.material.fragments import Fragment
 from foliolens.workflows.material_scoring import measure
@@ -45,6 +46,16 @@ def test_a_vote_for_no_support_withholds_the_answer_and_stays_out_of_the_ranking
         wider = Head(np.pad(head.weights, ((0, 0), (0, 1))), np.append(head.bias, vote))
         finding = replace(classifier, head=wider).classify(FRAGMENT, description)
         assert (finding.label, [one.label for one in finding.evidence.ranking]) == (label, ["hair", "flesh"])
+
+
+def test_fibres_settle_papyrus_against_parchment_and_leave_paper_alone(classifier):
+    head = Head(np.zeros((FEATURES, 3), np.float32), np.float32([-0.5, 0.3, 0]))
+    fibre_test = Head(np.float32([[10], [0]]), np.float32([-2]))
+    three = replace(classifier, labels=("paper", "papyrus", "parchment"), head=head, fibre_test=fibre_test)
+    plain = described(np.random.default_rng(1), 1)
+    streaked, even = (replace(plain, fibres=Fibres(0, np.float32([share, 0]))) for share in (0.4, 0))
+    assert three.vote(streaked) == pytest.approx([-0.5, 0.3, -2])
+    assert three.vote(even) == pytest.approx([-0.5, -1.4, 0.3])
 
 
 def test_overlapping_classes_cost_answers_and_not_precision():

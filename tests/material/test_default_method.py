@@ -10,6 +10,7 @@ from foliolens.errors import UsageError
 from foliolens.findings import UNDETERMINED
 from foliolens.imaging.depth import to_grey
 from foliolens.learning.licences import may_ship
+from foliolens.material.classifier import classifier_of
 from foliolens.sources.labels import read_examples
 from foliolens.synthetic.fragments import plate
 from foliolens.synthetic.supports import SUPPORTS
@@ -124,7 +125,7 @@ def test_one_class_is_too_few_to_train_on(workshop):
         foliolens.train("material", folder / "one.csv", folder / "other.npz")
 
 
-@pytest.mark.parametrize("fold", [None, 0, 4])
+@pytest.mark.parametrize("fold", [None, 0, 1, 2, 3, 4])
 def test_no_shipped_model_saw_its_own_fold_or_a_file_for_measuring_only(data, fold):
     examples = read_examples(data / "material" / "labels.csv", "material")
     allowed = [one for one in examples if may_ship(one.ref.record["licence"]) and one.fold != fold]
@@ -146,6 +147,11 @@ def test_the_shipped_networks_own_files_are_judged_without_their_fold(data, tmp_
     report = getattr(foliolens, command)("material", tmp_path / "few.csv", *output)
     assert report.figures["balanced accuracy"].count == 4
     assert [fold for fold in asked if fold is not None] == [1, 4]
+
+
+def test_the_shipped_fibre_test_favours_papyrus_where_fibres_cross():
+    fibre_test = classifier_of(model_without(None)).fibre_test
+    assert fibre_test(np.float32([0.05, 0.03])) < 0 < fibre_test(np.float32([0.2, 0.25]))
 
 
 def test_a_real_papyrus_has_its_fibre_direction(data):

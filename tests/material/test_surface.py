@@ -8,11 +8,13 @@ from foliolens.findings import Box
 from foliolens.imaging.depth import to_grey
 from foliolens.imaging.picture import ArrayPicture
 from foliolens.material import screening
-from foliolens.material.description import SPANS, sampler_for, tile_of
+from foliolens.material.description import sampler_for
+from foliolens.material.fibres import measure_fibres
 from foliolens.material.fragments import Fragment
 from foliolens.material.sampling import CLOSE, TILE, Sample, place_windows
 from foliolens.material.spectrum import power_spectrum, strength_by_direction
 from foliolens.material.surface import bare_surface
+from foliolens.material.tiles import tile_of, tilt_of
 from foliolens.synthetic.supports import papyrus, parchment
 
 
@@ -25,8 +27,8 @@ def sample_of(grey, ink=None, span=CLOSE):
     return Sample(Box(0, 0, *grey.shape[::-1]), span, grey, everywhere, ~everywhere if ink is None else ink)
 
 
-def screened(grey, ink=None):
-    return sampler_for(ArrayPicture(grey), Fragment.filling(Box(0, 0, *grey.shape[::-1])), ink)
+def screened(grey):
+    return sampler_for(ArrayPicture(grey), Fragment.filling(Box(0, 0, *grey.shape[::-1])))
 
 
 def test_nothing_under_the_ink_reaches_the_bare_surface():
@@ -35,15 +37,6 @@ def test_nothing_under_the_ink_reaches_the_bare_surface():
     black, white = (bare_surface(sample_of(np.where(ink, np.uint8(tone), grey), ink)) for tone in (0, 255))
     np.testing.assert_allclose(black.relief, white.relief, atol=2e-3)
     assert black.relief[ink].std() > 0.5 * black.relief[~ink].std()
-
-
-@pytest.mark.parametrize("span", SPANS)
-def test_nothing_under_a_users_ink_mask_reaches_the_network(span):
-    grey, ink = texture(parchment, 700), np.zeros((700, 700), bool)
-    ink[40:60, 20:150] = True
-    box = Box(0, 0, span * TILE, span * TILE)
-    samplers = (screened(np.where(ink, np.uint8(tone), grey), ink) for tone in (20, 90))
-    np.testing.assert_allclose(*(tile_of(sampler, box, span) for sampler in samplers), atol=1)
 
 
 def test_exposure_hardly_changes_the_bare_surface():
@@ -62,6 +55,26 @@ def test_fibre_direction_is_anticlockwise_from_horizontal(degrees):
     grey = cv2.warpAffine(texture(papyrus, 400), turn, (400, 400))[116:284, 116:284]
     found = strength_by_direction(power_spectrum(bare_surface(sample_of(grey)).relief)).argmax()
     assert abs((found - degrees + 90) % 180 - 90) <= 3
+
+
+@pytest.mark.parametrize(("degrees", "tilt"), [(3, 0), (25, 25), (70, -20)])
+def test_tiles_of_a_tilted_surface_are_level(degrees, tilt):
+    turn = cv2.getRotationMatrix2D((550, 550), degrees, 1.0)
+    sampler = screened(cv2.warpAffine(texture(papyrus, 1100), turn, (1100, 1100))[200:900, 200:900].copy())
+    assert tilt_of(sampler) == pytest.approx(tilt, abs=3)
+    grey = tile_of(sampler, Box(266, 266, TILE, TILE), CLOSE, tilt)[0].astype(np.uint8)
+    assert (
+        abs(
+            (strength_by_direction(power_spectrum(bare_surface(sample_of(grey)).relief)).argmax() + 45) % 90
+            - 45
+        )
+        <= 6
+    )
+
+
+def test_papyrus_is_more_directed_than_parchment():
+    fibrous, skin = (measure_fibres(screened(texture(make, 500))) for make in (papyrus, parchment))
+    assert (fibrous.directedness > 2 * skin.directedness).all()
 
 
 @given(st.integers(1, 3000), st.integers(1, 3000), st.sampled_from([168, 336, 1344]))
@@ -88,6 +101,12 @@ def test_an_enlarged_photograph_is_read_at_the_scale_of_its_detail():
 @pytest.mark.parametrize(
     ("spoil", "reason"),
     [
+        (
+            lambda grey: cv2.imdecode(
+                cv2.imencode(".jpg", grey // 3 + 90, (cv2.IMWRITE_JPEG_QUALITY, 8))[1], 0
+            )[3:, 5:],
+            screening.COMPRESSED,
+        ),
         (lambda grey: grey[:100, :100], screening.TOO_SMALL),
         (lambda grey: cv2.GaussianBlur(grey, (0, 0), 4), screening.BLURRED),
         (lambda grey: np.where(grey < np.percentile(grey, 3), 40, 230).astype(np.uint8), screening.TWO_TONE),

@@ -115,3 +115,12 @@ def test_a_material_model_gives_the_scores_that_it_gave_then(support, label, fir
     result = foliolens.identify_material(pixels, regions=[(0, 0, 500, 500)], model=model)
     assert (result.model, result.findings[0].label) == ("material-default@b298966ff6", label)
     assert result.findings[0].evidence.ranking[0].score == pytest.approx(first, abs=2e-4)
+
+
+def test_a_material_models_views_still_withhold_an_answer_but_never_overrule(tmp_path):
+    model = load_model(STORED / "material-default.npz")
+    contrary = model.arrays["view.bias"] + np.float32([9, -9])
+    save_model(replace(model, arrays={**model.arrays, "view.bias": contrary}), tmp_path / "m")
+    pixels = SUPPORTS["papyrus"](np.random.default_rng(9), (500, 500)).astype(np.uint8)
+    [finding] = foliolens.identify_material(pixels, regions=[(0, 0, 500, 500)], model=tmp_path / "m").findings
+    assert finding.reason == "the bare surface suggests ribbed, but its look with the writing suggests cloudy"

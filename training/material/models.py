@@ -1,32 +1,30 @@
 """From trained networks to model files, with scores and limits from the folds that each network left out."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
+from multiprocessing import get_context
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.linear_model import LogisticRegression
 
-from benchmarks.other_things import FOR_LIMITS
-from benchmarks.shared import DATA
-from foliolens.imaging.networks import Network
-from foliolens.imaging.picture import Picture
-from foliolens.learning.licences import may_ship
+from benchmarks.material import labelled
 from foliolens.learning.models import SHIPPED_FOLDER, save_model
 from foliolens.material.classifier import Classifier, Head, to_model
-from foliolens.material.description import describe, sampler_for
-from foliolens.material.fitting import UNCALIBRATED, calibrate, known_looks, trial
-from foliolens.material.fragments import find_fragments
-from foliolens.material.sampling import Sampler
-from foliolens.material.screening import NoTextureError
-from foliolens.sources.labels import read_examples
+from foliolens.material.fibres import FIBRELESS, FIBROUS
+from foliolens.material.fitting import UNCALIBRATED, Specimen, calibrate, known_looks, trial
 from foliolens.workflows.labelled_pages import fingerprint, fingerprints
 from foliolens.workflows.material_shipped import name_without
-from foliolens.workflows.material_specimens import specimens_of, study
-from training.material.sources import SUPPORT_LABELS
+from training.material.readings import Readings, read_all
+from training.material.sources import SUPPORT_LABELS, shippable
 
 PASSING_TEXTURES = 0.08
 """The share of textures of stone, metal and wood that the distance limit lets through."""
+
+Fold = int | None
+HeldOut = tuple[Specimen, Classifier]
+"""A specimen, and the classifier whose network never saw its fold."""
 
 
 @dataclass(frozen=True)
@@ -35,42 +33,57 @@ class Trained:
     head: Head
 
 
-def save_models(networks: Mapping[int | None, Trained]) -> None:
+def save_models(networks: Mapping[Fold, Trained]) -> None:
     """`networks` go by the fold that each left out."""
-    examples = read_examples(DATA / "material" / "labels.csv", "material")
-    shippable = [example for example in examples if may_ship(example.ref.record["licence"])]
-    textures = list(_textured(FOR_LIMITS.pictures()))
-    classifiers, limits, trials = {}, {}, {}
+    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+        graphs = [trained.graph for trained in networks.values()]
+        readings = dict(zip(networks, pool.map(read_all, networks, graphs), strict=True))
+    limited = {fold: _limited(networks[fold].head, readings[fold]) for fold in networks}
     for fold, trained in networks.items():
-        network = Network(trained.graph)
-        studied, _ = study(shippable, network)
-        known = known_looks(specimens_of([one for one in studied if one.example.fold != fold]))
-        classifier = classifiers[fold] = Classifier(SUPPORT_LABELS, trained.head, known, UNCALIBRATED)
-        strangeness = [classifier.strangeness(describe(sampler, network)) for sampler in textures]
-        limits[fold] = sorted(strangeness)[int(PASSING_TEXTURES * len(textures))]
-        unseen = specimens_of([one for one in studied if one.example.fold == fold])
-        trials[fold] = [trial(one, classifier) for one in unseen]
-    for fold, trained in networks.items():
-        # Each network has its own scale of distances.
-        others = [
-            replace(one, strangeness=one.strangeness * limits[fold] / limits[other])
-            for other in networks
-            if other != fold
-            for one in trials[other]
+        held_out = [
+            (one, limited[other]) for other in networks if other != fold for one in readings[other].unseen
         ]
-        classifier = replace(classifiers[fold], calibration=calibrate(others, limits[fold]))
+        classifier = _calibrated(limited[fold], held_out)
         metadata: dict[str, object] = {
-            "trained_on": fingerprints([one for one in shippable if one.fold != fold])
+            "trained_on": fingerprints([one for one in shippable() if one.fold != fold])
         }
         if fold is None:
-            metadata["fold_of"] = {fingerprint(example): example.fold for example in examples}
+            metadata["fold_of"] = {fingerprint(example): example.fold for example in labelled()}
         save_model(
             to_model(classifier, trained.graph, **metadata), SHIPPED_FOLDER / f"{name_without(fold)}.npz"
         )
         print(name_without(fold), classifier.calibration, flush=True)
 
 
-def _textured(pictures: Iterable[Picture]) -> Iterator[Sampler]:
-    for picture in pictures:
-        with suppress(NoTextureError):
-            yield sampler_for(picture, find_fragments(picture)[0])
+def _limited(head: Head, readings: Readings) -> Classifier:
+    """With its known looks and its distance limit."""
+    classifier = Classifier(SUPPORT_LABELS, head, known_looks(readings.seen, readings.moves), UNCALIBRATED)
+    strangeness = sorted(map(classifier.strangeness, readings.textures))
+    farthest = strangeness[int(PASSING_TEXTURES * len(strangeness))]
+    return replace(classifier, calibration=replace(UNCALIBRATED, farthest=farthest))
+
+
+def _calibrated(classifier: Classifier, held_out: Sequence[HeldOut]) -> Classifier:
+    fibre_test, farthest, trials = _fit_fibre_test(held_out), classifier.calibration.farthest, []
+    for specimen, judge in held_out:
+        description = specimen.description
+        if not judge.may_be_papyrus(description):
+            description = replace(description, fibres=None)
+        tried = trial(replace(specimen, description=description), replace(judge, fibre_test=fibre_test))
+        # Each network has its own scale of distances.
+        trials.append(replace(tried, strangeness=tried.strangeness * farthest / judge.calibration.farthest))
+    return replace(classifier, calibration=calibrate(trials, farthest), fibre_test=fibre_test)
+
+
+def _fit_fibre_test(held_out: Sequence[HeldOut]) -> Head:
+    """A logistic regression on papyrus's lead and the fibres, rescaled so that the lead counts once."""
+    rows, is_papyrus = [], []
+    for specimen, judge in held_out:
+        if specimen.label in (FIBROUS, FIBRELESS) and (fibres := specimen.description.fibres):
+            vote = dict(zip(judge.labels, judge.vote(specimen.description), strict=True))
+            rows.append([vote[FIBROUS] - vote[FIBRELESS], *fibres.directedness])
+            is_papyrus.append(specimen.label == FIBROUS)
+    spread = np.std(rows, axis=0)
+    fitted = LogisticRegression().fit(rows / spread, is_papyrus)
+    lead, *weights = fitted.coef_[0] / spread
+    return Head(np.array(weights)[:, None] / lead, fitted.intercept_ / lead)

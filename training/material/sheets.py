@@ -10,7 +10,8 @@ from foliolens.imaging.depth import to_grey
 from foliolens.imaging.picture import Mask, Pixels
 from foliolens.learning.inkmask import find_ink
 from foliolens.material.sampling import TILE
-from foliolens.material.surface import EDGE_MARGIN, erased, lighting, log_brightness, widen
+from foliolens.material.surface import EDGE_MARGIN, widen
+from training.material.scripts import erased, lift_script
 
 LEVELS = 4
 """Each is half the size of the last."""
@@ -42,13 +43,6 @@ def sheet_of(label: str, fold: int, weight: float, colour: Pixels, surface: Mask
     for _ in range(LEVELS - 1):
         levels.append(_halved(levels[-1]))
     return Sheet(label, fold, weight, float(surface.sum()) ** 0.5, levels, _places(levels[-1]))
-
-
-def lift_script(grey: Pixels, ink: Mask) -> NDArray[np.float32]:
-    """The writing without its support, as the log of how much it darkens each pixel."""
-    brightness = log_brightness(grey)
-    darkening = np.minimum(brightness - lighting(brightness, ~widen(ink)), 0)
-    return np.asarray(darkening * cv2.GaussianBlur(widen(ink, 1).astype(np.float32), (0, 0), 0.7), np.float32)
 
 
 def _halved(layers: Pixels) -> Pixels:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.material import labelled
 from benchmarks.shared import DATA
 from foliolens.imaging.depth import to_rgb
 from foliolens.imaging.picture import Pixels
@@ -15,6 +16,7 @@ from foliolens.imaging.reader import open_picture
 from foliolens.learning.licences import may_ship
 from foliolens.learning.tables import read_table
 from foliolens.material.fragments import find_fragments
+from foliolens.sources.examples import Example
 from foliolens.synthetic.supports import SUPPORTS
 from training.material.outliers import SIDE, outlier
 from training.material.sheets import NO_FOLD, Sheet, sheet_of
@@ -27,21 +29,21 @@ OUTLIERS, SYNTHETIC_OF_EACH = 240, 8
 _SYNTHETIC_WEIGHT, _CONTEST_WEIGHT = 0.12, 0.3
 
 
+def shippable() -> list[Example]:
+    return [example for example in labelled() if may_ship(example.ref.record["licence"])]
+
+
 def all_sheets() -> list[Sheet]:
     with ProcessPoolExecutor() as pool:
         return [job.result() for job in [pool.submit(make) for make in _recipes()]]
 
 
 def _recipes() -> Iterator[Callable[[], Sheet]]:
-    rows = [
-        row for row in read_table(DATA / "material" / "labels.csv").rows() if may_ship(row.get("licence"))
-    ]
-    alike = Counter((row.get("group"), row.get("label")) for row in rows)
-    for row in rows:
-        weight = alike[row.get("group"), row.get("label")] ** -0.5
-        yield partial(
-            _photographed, row.get("label"), int(row.get("fold")), weight, DATA / "material" / row.get("file")
-        )
+    examples = shippable()
+    alike = Counter((one.group, one.label) for one in examples)
+    for one in examples:
+        weight = alike[one.group, one.label] ** -0.5
+        yield partial(_photographed, one.label, one.fold, weight, Path(one.ref.location))
     # Apart from their papyri, the binarization contests' pages are taken to be paper: model-labelled.
     for row in read_table(DATA / "inkmasks" / "labels.csv").rows():
         if "papyri" not in row.get("dataset") and may_ship(row.get("licence")):

@@ -12,10 +12,13 @@ from foliolens.evidence.material import Candidate, MaterialEvidence, SampleVote
 from foliolens.findings import UNDETERMINED, Box, Finding
 from foliolens.learning.models import Model
 from foliolens.material.description import Description
+from foliolens.material.fibres import FIBRELESS, FIBROUS, Fibres
 from foliolens.material.fragments import Fragment
 from foliolens.material.surface import Floats
 
 NEIGHBOURS = 3
+PAPYRUS_IN_REACH = 2.5
+"""Votes behind the first label. Further back, fibres are not sought, which saves a third of the time."""
 UNFAMILIAR = "unlike any surface that the model was trained on"
 
 
@@ -67,32 +70,58 @@ class Classifier:
     head: Head
     known: KnownLooks
     calibration: Calibration
+    fibre_test: Head | None = None
+    """From the fibres' directedness to what it adds to papyrus's lead over parchment."""
 
     def classify(self, fragment: Fragment, description: Description) -> Finding[MaterialEvidence]:
-        first, second, *_ = ranking = self._ranking(self.head.vote(description))
+        first, second, *_ = ranking = self._ranking(self.vote(description))
         score, reason = first.score, None
         if self.strangeness(description) > self.calibration.farthest:
             score, reason = 0.0, UNFAMILIAR
         elif score < self.calibration.least_score:
             reason = f"{first.label} or {second.label}: the surface does not settle which"
-        evidence = MaterialEvidence(ranking, self._sample_votes(description))
         label = UNDETERMINED if reason else first.label
+        degrees = description.fibres.degrees if description.fibres and label == FIBROUS else None
+        evidence = MaterialEvidence(ranking, self._sample_votes(description), fibre_degrees=degrees)
         return Finding(label, score, fragment.box, evidence, fragment.outline, reason)
+
+    def may_be_papyrus(self, description: Description) -> bool:
+        vote = self.head.vote(description)
+        return FIBROUS in self.labels and bool(
+            vote.max() - vote[self.labels.index(FIBROUS)] < PAPYRUS_IN_REACH
+        )
+
+    def vote(self, description: Description) -> Floats:
+        """For each label."""
+        return self._with_fibres(self.head.vote(description), description.fibres)
 
     def strangeness(self, description: Description) -> float:
         """The distance from the known looks; infinite where the vote is for no writing support."""
         is_other = self.head.vote(description).argmax() == len(self.labels)
         return math.inf if is_other else self.known.distance(description)
 
+    def _with_fibres(self, network_vote: Floats, fibres: Fibres | None) -> Floats:
+        """Fibres settle the order of papyrus and parchment, and leave the other labels alone."""
+        vote = network_vote[: len(self.labels)].copy()
+        if self.fibre_test and fibres:
+            pair = [self.labels.index(FIBROUS), self.labels.index(FIBRELESS)]
+            lead = vote[pair[0]] - vote[pair[1]] + self.fibre_test(fibres.directedness)[0]
+            vote[pair] = vote[pair].max() + np.minimum([lead, -lead], 0)
+        return vote
+
     def _ranking(self, vote: Floats) -> tuple[Candidate, ...]:
-        chances = softmax(self.calibration.gain * vote[: len(self.labels)])
+        chances = softmax(self.calibration.gain * vote)
         return tuple(Candidate(self.labels[at], round(float(chances[at]), 4)) for at in np.argsort(-chances))
 
     def _sample_votes(self, description: Description) -> tuple[SampleVote, ...]:
         by_box: defaultdict[Box, list[Floats]] = defaultdict(list)
         for box, vote in zip(description.boxes, self.head(description.textures), strict=True):
             by_box[box].append(vote)
-        best = {box: self._ranking(np.mean(votes, axis=0))[0] for box, votes in by_box.items()}
+        means = {
+            box: self._with_fibres(np.mean(votes, axis=0), description.fibres)
+            for box, votes in by_box.items()
+        }
+        best = {box: self._ranking(vote)[0] for box, vote in means.items()}
         return tuple(SampleVote(box, one.label, one.score) for box, one in best.items())
 
 
@@ -105,7 +134,8 @@ def softmax(logits: Floats) -> Floats:
 def to_model(classifier: Classifier, network: NDArray[np.uint8], **metadata: Any) -> Model:
     arrays = {
         f"{part}.{name}": array.astype(np.float16 if name in ("looks", "ignored") else np.float32)
-        for part in ("head", "known")
+        for part in ("head", "known", "fibre_test")
+        if getattr(classifier, part)
         for name, array in vars(getattr(classifier, part)).items()
     }
     described = {"labels": list(classifier.labels), "calibration": vars(classifier.calibration), **metadata}
@@ -114,7 +144,9 @@ def to_model(classifier: Classifier, network: NDArray[np.uint8], **metadata: Any
 
 def classifier_of(model: Model) -> Classifier:
     labels, calibration = tuple(model.metadata["labels"]), Calibration(**model.metadata["calibration"])
-    return Classifier(labels, stored(model, "head", Head), stored(model, "known", KnownLooks), calibration)
+    fibre_test = stored(model, "fibre_test", Head) if "fibre_test.bias" in model.arrays else None
+    head, known = stored(model, "head", Head), stored(model, "known", KnownLooks)
+    return Classifier(labels, head, known, calibration, fibre_test)
 
 
 Part = TypeVar("Part", Head, KnownLooks)

@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from foliolens.evidence.material import MaterialEvidence
 from foliolens.findings import UNDETERMINED, Box, Finding
@@ -18,15 +17,15 @@ from foliolens.imaging.picture import Mask, Pixels, Raster
 from foliolens.learning.models import Model
 from foliolens.material.classifier import UNFAMILIAR, Calibration, Classifier, Head, KnownLooks, stored
 from foliolens.material.description import Description
+from foliolens.material.fibres import fibres_in
 from foliolens.material.sampling import CLOSE, FAR, TILE, WIDE, Sample, Sampler
 from foliolens.material.screening import COVERED, LEAST_ROUGHNESS, NoTextureError
-from foliolens.material.spectrum import polar_grid, power_spectrum
+from foliolens.material.spectrum import power_spectrum, spectral_features
 from foliolens.material.surface import BareSurface, Floats, bare_surface
 
 # A stored model is right only with these very values.
 _WIDE_WINDOWS, _WIDE_VIEWS = 5, 2
 _TYPICAL_ROUGHNESS, _FAINTEST_ROUGHNESS = 0.03, 0.006
-_RING_EDGES = (1.5, 4, 8, 16, 28, 44, 64, 84)
 _LOOK_WIDTH = 384
 _NEAR_TIE = 0.5
 
@@ -74,7 +73,7 @@ class FirstFormatReader:
         if not surfaces:
             raise NoTextureError(COVERED)
         learnt = self._features([_surface_tile(one) for one in surfaces.values()])
-        spectral = [_spectral_features(power_spectrum(one.relief)) for one in surfaces.values()]
+        spectra = [power_spectrum(one.relief) for one in surfaces.values()]
         tiles = [_view_tile(one.grey, one.surface) for one in wide[:_WIDE_VIEWS]]
         for box in sampler.windows(FAR, 1):
             grey = sampler.grey(box, sampler.scale)
@@ -82,9 +81,10 @@ class FirstFormatReader:
         views = self._features(tiles)
         description = Description(
             boxes=[samples[index].box for index in surfaces],
-            textures=np.hstack([learnt, spectral]),
+            textures=np.hstack([learnt, [spectral_features(power) for power in spectra]]),
             shares=np.array([one.share for one in surfaces.values()], np.float32),
             looks=views[:, -_LOOK_WIDTH:],
+            fibres=fibres_in(spectra),
         )
         return description, views
 
@@ -120,19 +120,3 @@ def _view_tile(grey: Pixels, surface: Mask) -> Floats:
     square = relative[top : top + side, left : left + side]
     tile = cv2.resize(square, (TILE, TILE), interpolation=cv2.INTER_AREA)
     return np.asarray(np.clip(1.2 * (tile - 0.8), -1, 1), np.float32)
-
-
-def _spectral_features(power: Floats) -> Floats:
-    """For each ring: log amplitude, and how far it favours one direction, or two crossed ones."""
-    radius, angle = polar_grid()
-    ring, amplitude = np.digitize(radius, _RING_EDGES).ravel(), np.sqrt(power).ravel()
-
-    def by_ring(values: NDArray[np.floating]) -> NDArray[np.floating]:
-        return np.asarray(np.bincount(ring, values.ravel())[1:-1], np.float64)
-
-    total = by_ring(amplitude)
-    moments = [
-        np.hypot(*(by_ring(amplitude * wave(order * angle).ravel()) for wave in (np.cos, np.sin))) / total
-        for order in (2, 4)
-    ]
-    return np.concatenate([np.log(total), *moments]).astype(np.float32)

@@ -21,8 +21,10 @@ TILE_SCATTER = 0.5
 """Tiles are drawn this far from their fragment's mean, since only their mean vote is ever judged."""
 _MOST_IGNORED = 32
 _FEATURES_FOR_EACH_IGNORED = 30
+_MOVE_WEIGHT = 2
 _GAINS = np.geomspace(0.5, 30, 60)
 _LEAST_SCORES = (0.65, 0.7, 0.75, 0.8, 0.85, 0.9)
+_RESAMPLES = 200
 _FEW_FRAGMENTS = 50
 UNCALIBRATED = Calibration(gain=5.0, least_score=0.7, farthest=2.0)
 
@@ -51,13 +53,15 @@ def fit_classifier(specimens: Sequence[Specimen]) -> Classifier:
     return replace(_fit(specimens, labels), calibration=calibration)
 
 
-def known_looks(specimens: Sequence[Specimen]) -> KnownLooks:
+def known_looks(specimens: Sequence[Specimen], moves: Sequence[Floats] = ()) -> KnownLooks:
+    """`moves` are changes of a whole look that should not count, beside those from tile to tile."""
     described = [one.description for one in specimens]
     looks, spread = (
         np.array([one.look for one in described]),
         _spread(np.vstack([one.looks for one in described])),
     )
-    within = np.vstack([one.looks - one.look for one in described]) / spread
+    between_tiles = [(one.looks - one.look) / len(one.looks) ** 0.5 for one in described]
+    within = np.vstack([*between_tiles, *(_MOVE_WEIGHT * move for move in moves)]) / spread
     count = min(len(spread) // _FEATURES_FOR_EACH_IGNORED, _MOST_IGNORED)
     ignored = np.linalg.eigh(within.T @ within).eigenvectors.T[::-1][:count]
     mean = looks.mean(axis=0)
@@ -65,9 +69,8 @@ def known_looks(specimens: Sequence[Specimen]) -> KnownLooks:
 
 
 def trial(specimen: Specimen, classifier: Classifier) -> Trial:
-    labels, description = classifier.labels, specimen.description
-    vote = classifier.head.vote(description)[: len(labels)]
-    return Trial(labels.index(specimen.label), vote, classifier.strangeness(description))
+    truth, description = classifier.labels.index(specimen.label), specimen.description
+    return Trial(truth, classifier.vote(description), classifier.strangeness(description))
 
 
 def calibrate(trials: Sequence[Trial], farthest: float) -> Calibration:
@@ -131,7 +134,13 @@ def _log_loss(chances: Floats, truth: NDArray[np.intp]) -> float:
 
 
 def _least_score(scores: Floats, right: NDArray[np.bool_]) -> float:
-    """The lowest at which enough of the held-out answers were right."""
+    """The mean over resamples, since among a few hundred answers one wrong one can move it far."""
+    resamples = np.random.default_rng(0).integers(len(scores), size=(_RESAMPLES, len(scores)))
+    return round(float(np.mean([_lowest_precise(scores[drawn], right[drawn]) for drawn in resamples])), 2)
+
+
+def _lowest_precise(scores: Floats, right: NDArray[np.bool_]) -> float:
+    """The lowest score at which enough of the held-out answers were right."""
     precise = (
         least
         for least in _LEAST_SCORES

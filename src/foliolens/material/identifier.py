@@ -10,14 +10,12 @@ from foliolens.imaging.networks import Network
 from foliolens.imaging.picture import Mask, Picture
 from foliolens.learning.models import Model
 from foliolens.material.classifier import Classifier, classifier_of
-from foliolens.material.description import describe, sampler_for
+from foliolens.material.description import Description, describe, sampler_for
+from foliolens.material.fibres import measure_fibres
 from foliolens.material.first_format import FirstFormatReader
 from foliolens.material.fragments import Fragment, find_fragments, fragment_from_region
 from foliolens.material.sampling import Sampler
 from foliolens.material.screening import NoTextureError
-from foliolens.material.spectrum import fibre_degrees
-
-FIBROUS = "papyrus"
 
 
 class Reader(Protocol):
@@ -30,7 +28,13 @@ class SurfaceReader:
     classifier: Classifier
 
     def read(self, sampler: Sampler) -> Finding[MaterialEvidence]:
-        return self.classifier.classify(sampler.fragment, describe(sampler, self.network))
+        return self.classifier.classify(sampler.fragment, self.describe(sampler))
+
+    def describe(self, sampler: Sampler) -> Description:
+        description = describe(sampler, self.network)
+        if not self.classifier.may_be_papyrus(description):
+            return description
+        return replace(description, fibres=measure_fibres(sampler))
 
 
 def reader_of(model: Model) -> Reader:
@@ -47,15 +51,11 @@ def fragments_in(picture: Picture, regions: Sequence[Box] = ()) -> list[Fragment
 def identify_support(
     picture: Picture, fragment: Fragment, reader: Reader, ink: Mask | None = None
 ) -> Finding[MaterialEvidence]:
-    """`ink` is a mask of the whole page; what it marks is erased before the surface is read."""
+    """`ink` is a mask of the whole page; without it, ink is found where fibres are measured."""
     try:
-        sampler = sampler_for(picture, fragment, ink)
-        finding = reader.read(sampler)
+        return reader.read(sampler_for(picture, fragment, ink))
     except NoTextureError as error:
         return without_texture(fragment, str(error))
-    if finding.label != FIBROUS:
-        return finding
-    return replace(finding, evidence=replace(finding.evidence, fibre_degrees=fibre_degrees(sampler)))
 
 
 def without_texture(fragment: Fragment, reason: str) -> Finding[MaterialEvidence]:

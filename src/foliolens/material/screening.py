@@ -8,7 +8,7 @@ import numpy as np
 
 from foliolens.imaging.picture import Pixels
 from foliolens.material.sampling import WIDE, Sampler
-from foliolens.material.surface import lighting, log_brightness, roughness
+from foliolens.material.surface import bare_surface, lighting, log_brightness, roughness
 
 LEAST_SIDE = 120
 """Pixels: of a square as large as the smallest fragment that is read."""
@@ -18,6 +18,10 @@ LEAST_SOFT_SIDE = 480
 """Pixels that must remain when a soft or enlarged photograph is reduced until it is sharp."""
 LEAST_ROUGHNESS = 0.001
 """A quarter of a grey level on a light page: below it, only rounding is left."""
+MOST_BLOCKINESS = 1.9
+"""The training photographs lie below. Beyond it, JPEG's grid begins to pass for the fibres of papyrus."""
+_JPEG_BLOCK = 8
+_FAINT_STEP = 6  # Grey levels. The edges of letters count no more than this.
 _WINDOWS = 4
 _TWO_TONE_SHARE = 0.5
 _TONE_TOLERANCE = 3  # Grey levels: what JPEG adds to a flat area.
@@ -25,6 +29,7 @@ _TONE_TOLERANCE = 3  # Grey levels: what JPEG adds to a flat area.
 TOO_SMALL = f"too small to show texture: under {LEAST_SIDE} by {LEAST_SIDE} pixels"
 TWO_TONE = "no texture: the image is blank or binarized, or its surface is clipped to white or black"
 BLURRED = "too blurred to show texture"
+COMPRESSED = "too heavily compressed to show texture"
 COVERED = "too little bare surface shows between the ink, the holes and the edges"
 
 
@@ -38,10 +43,16 @@ def screen(sampler: Sampler) -> Sampler:
         raise NoTextureError(TOO_SMALL)
     if two_tone_share(sampler) > _TWO_TONE_SHARE:
         raise NoTextureError(TWO_TONE)
-    while sharpness(windows := _some_windows(sampler)) < LEAST_SHARPNESS:
+    if sampler.ink is not None and is_covered(sampler):
+        raise NoTextureError(COVERED)
+    windows = _some_windows(sampler)
+    if blockiness(windows) > MOST_BLOCKINESS:
+        raise NoTextureError(COMPRESSED)
+    while sharpness(windows) < LEAST_SHARPNESS:
         sampler = replace(sampler, scale=sampler.scale / 2)
         if sampler.side < LEAST_SOFT_SIDE:
             raise NoTextureError(BLURRED)
+        windows = _some_windows(sampler)
     if all(map(is_flat, windows)):
         raise NoTextureError(TWO_TONE)
     return sampler
@@ -66,6 +77,21 @@ def sharpness(windows: Sequence[Pixels]) -> float:
         fine += float(np.square(first - second).sum())
         coarse += float(np.square(second - third).sum())
     return float(np.sqrt(fine / coarse))
+
+
+def blockiness(windows: Sequence[Pixels]) -> float:
+    """Steps of brightness at the edges of JPEG's blocks, wherever a crop has put them, over those between."""
+    ratios = []
+    for grey in (*windows, *(window.T for window in windows)):
+        steps = np.minimum(np.abs(np.diff(grey.astype(np.int16))), _FAINT_STEP).mean(axis=0)
+        if blocks := len(steps) // _JPEG_BLOCK:
+            by_place = steps[: blocks * _JPEG_BLOCK].reshape(blocks, -1).mean(axis=0)
+            ratios.append(by_place.max() / max(np.median(by_place), 1e-3))
+    return float(np.median(ratios)) if ratios else 1.0
+
+
+def is_covered(sampler: Sampler) -> bool:
+    return not any(bare_surface(sampler.cut(box, WIDE)) for box in sampler.windows(WIDE, _WINDOWS))
 
 
 def is_flat(window: Pixels) -> bool:

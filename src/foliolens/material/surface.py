@@ -48,13 +48,6 @@ def bare_surface(sample: Sample) -> BareSurface | None:
     return BareSurface(fill_from_nearby(relief, seen), float(seen.mean()), roughness(relief, seen))
 
 
-def erased(grey: Pixels, seen: Mask) -> Pixels:
-    """The photograph with everything that is not `seen` replaced by nearby texture."""
-    brightness = log_brightness(grey)
-    light = lighting(brightness, seen)
-    return from_log_brightness(light + fill_from_nearby(brightness - light, seen))
-
-
 def widen(mask: Mask, margin: int = INK_MARGIN) -> Mask:
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * margin + 1,) * 2)
     return np.asarray(cv2.dilate(mask.astype(np.uint8), disc) > 0)
@@ -62,10 +55,6 @@ def widen(mask: Mask, margin: int = INK_MARGIN) -> Mask:
 
 def log_brightness(grey: Pixels) -> Floats:
     return np.asarray(np.log(grey + np.float32(DARK_OFFSET)))
-
-
-def from_log_brightness(brightness: Floats) -> Pixels:
-    return np.asarray(np.clip(np.rint(np.exp(brightness) - DARK_OFFSET), 0, 255), np.uint8)
 
 
 def lighting(brightness: Floats, seen: Mask) -> Floats:

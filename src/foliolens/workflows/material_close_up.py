@@ -1,4 +1,4 @@
-"""One sample of a material result, as its method read it."""
+"""One sample of a material result, with its ink filled in, and its spectrum."""
 
 from dataclasses import dataclass
 

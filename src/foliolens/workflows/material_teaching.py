@@ -19,8 +19,8 @@ from foliolens.workflows.material_specimens import Studied, labelled_fragments, 
 
 TITLE = "Material, default method"
 _BY_FOLD = (
-    "The classifier, its scores and its limits were fitted again for each fold, so no fragment was judged by "
-    "a model that had seen its group."
+    "The classifier, its scores and its limits were fitted again for each fold, on the shipped network, so "
+    "no fragment was judged by a model that had seen its group."
 )
 _TOO_FEW_GROUPS = "each fold needs two classes among the other groups"
 
@@ -53,8 +53,8 @@ def _evaluate_shipped(examples: Sequence[Example], progress: Progress) -> Report
     reader_without = cache(lambda fold: reader_of(model_without(fold)))
     seen = sum(shipped_fold(example) is not None for example in named(examples))
     note = (
-        f"{seen} of these files are among the shipped model's own. Each was judged by the model that the "
-        "same recipe trains without its fold."
+        f"{seen} of these files are from the shipped model's own table. Each was judged by the model that "
+        "the same recipe trains without its fold."
         if seen
         else left_out_note(examples, named(examples))
     )

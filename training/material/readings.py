@@ -1,0 +1,61 @@
+"""What one trained network makes of the photographs, and of things that are no writing support."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from benchmarks.material_changes import Photograph
+from benchmarks.other_things import FOR_LIMITS
+from foliolens.imaging.networks import Network
+from foliolens.imaging.picture import Picture
+from foliolens.imaging.reader import open_picture
+from foliolens.material.description import Description, describe, sampler_for
+from foliolens.material.fibres import measure_fibres
+from foliolens.material.fitting import Specimen
+from foliolens.material.fragments import find_fragments
+from foliolens.material.sampling import Sampler
+from foliolens.material.screening import NoTextureError
+from foliolens.material.surface import Floats
+from training.material.scripts import write_over
+from training.material.sources import shippable
+
+_OVERWRITTEN_SHARE = 0.5
+
+
+@dataclass
+class Readings:
+    seen: list[Specimen] = field(default_factory=list)
+    unseen: list[Specimen] = field(default_factory=list)
+    """Of the fold that the network left out; with their fibres."""
+    moves: list[Floats] = field(default_factory=list)
+    """How the look of a seen photograph moves when another's script is written over it."""
+    textures: list[Description] = field(default_factory=list)
+
+
+def read_all(left_out: int | None, graph: NDArray[np.uint8]) -> Readings:
+    network, rng, readings = Network(graph), np.random.default_rng(0), Readings()
+    examples = shippable()
+    donors = [Photograph(example) for example in examples if example.fold != left_out]
+    for example in examples:
+        for sampler in _textured([open_picture(Path(example.ref.location))]):
+            description = describe(sampler, network)
+            if example.fold == left_out:
+                description = replace(description, fibres=measure_fibres(sampler))
+            elif rng.random() < _OVERWRITTEN_SHARE:
+                pixels = write_over(sampler.page.pixels, donors[rng.integers(len(donors))].script())
+                overwritten = replace(sampler, page=replace(sampler.page, pixels=pixels))
+                readings.moves.append(describe(overwritten, network).look - description.look)
+            kept = readings.unseen if example.fold == left_out else readings.seen
+            kept.append(Specimen(example.label, example.group, description))
+    readings.textures = [describe(sampler, network) for sampler in _textured(FOR_LIMITS.pictures())]
+    return readings
+
+
+def _textured(pictures: Iterable[Picture]) -> Iterator[Sampler]:
+    for picture in pictures:
+        with suppress(NoTextureError):
+            yield sampler_for(picture, find_fragments(picture)[0])
