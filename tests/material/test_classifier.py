@@ -68,6 +68,11 @@ def test_overlapping_classes_cost_answers_and_not_precision():
     assert 0.4 < figures["share answered"].value < 0.9
 
 
+def test_a_few_fragments_get_the_strictest_limit_only_where_their_classes_overlap():
+    close, apart = (fit_classifier(specimens(np.random.default_rng(3), 40, gap)) for gap in (0.5, 3))
+    assert (close.calibration.least_score, apart.calibration.least_score) == (0.9, 0.65)
+
+
 def test_labels_that_mean_nothing_get_almost_no_answers():
     rng = np.random.default_rng(4)
     fitted = fit_classifier(specimens(rng, 80, 0))

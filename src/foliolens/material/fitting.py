@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import scipy.linalg
 from numpy.typing import NDArray
 
 from foliolens.learning.folds import group_folds
@@ -26,6 +27,7 @@ _GAINS = np.geomspace(0.5, 30, 60)
 _LEAST_SCORES = (0.65, 0.7, 0.75, 0.8, 0.85, 0.9)
 _RESAMPLES = 200
 _FEW_FRAGMENTS = 50
+_CLEARLY_APART = 0.9  # Share of the held-out fragments whose first label is right.
 UNCALIBRATED = Calibration(gain=5.0, least_score=0.7, farthest=2.0)
 
 
@@ -63,7 +65,8 @@ def known_looks(specimens: Sequence[Specimen], moves: Sequence[Floats] = ()) -> 
     between_tiles = [(one.looks - one.look) / len(one.looks) ** 0.5 for one in described]
     within = np.vstack([*between_tiles, *(_MOVE_WEIGHT * move for move in moves)]) / spread
     count = min(len(spread) // _FEATURES_FOR_EACH_IGNORED, _MOST_IGNORED)
-    ignored = np.linalg.eigh(within.T @ within).eigenvectors.T[::-1][:count]
+    strongest = len(spread) - count, len(spread) - 1
+    ignored = scipy.linalg.eigh(within.T @ within, subset_by_index=strongest)[1].T[::-1]
     mean = looks.mean(axis=0)
     return KnownLooks(mean, spread, (looks - mean) / spread, ignored)
 
@@ -135,6 +138,8 @@ def _log_loss(chances: Floats, truth: NDArray[np.intp]) -> float:
 
 def _least_score(scores: Floats, right: NDArray[np.bool_]) -> float:
     """The mean over resamples, since among a few hundred answers one wrong one can move it far."""
+    if len(scores) < _FEW_FRAGMENTS and right.mean() < _CLEARLY_APART:
+        return _LEAST_SCORES[-1]  # So few cannot show where overlapping classes become safe.
     resamples = np.random.default_rng(0).integers(len(scores), size=(_RESAMPLES, len(scores)))
     return round(float(np.mean([_lowest_precise(scores[drawn], right[drawn]) for drawn in resamples])), 2)
 
