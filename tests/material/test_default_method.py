@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from foliolens.errors import UsageError
 from foliolens.findings import UNDETERMINED
 from foliolens.imaging.depth import to_grey
 from foliolens.learning.licences import may_ship
+from foliolens.learning.models import save_model
 from foliolens.material.classifier import classifier_of
 from foliolens.sources.labels import read_examples
 from foliolens.synthetic.fragments import plate
@@ -93,6 +95,14 @@ def test_a_tiny_or_flat_image_is_undetermined(shape, tone):
 def test_a_wrong_option_is_refused(options, message):
     with pytest.raises(UsageError, match=message):
         foliolens.identify_material(np.zeros((8, 8), np.uint8), **options)
+
+
+def test_a_model_that_lacks_an_array_is_called_damaged(tmp_path):
+    model = model_without(None)
+    arrays = {name: array for name, array in model.arrays.items() if name != "head.bias"}
+    save_model(replace(model, arrays=arrays), tmp_path / "model.npz")
+    with pytest.raises(UsageError, match="is damaged"):
+        foliolens.identify_material(np.zeros((8, 8), np.uint8), model=tmp_path / "model.npz")
 
 
 def test_a_users_own_classes_are_learnt_and_cross_validated(workshop):

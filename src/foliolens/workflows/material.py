@@ -1,14 +1,13 @@
 """The default material method joined to its input: reading a page, training and evaluating."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 from foliolens.evidence.material import MaterialEvidence
 from foliolens.findings import Reading
 from foliolens.imaging.picture import Picture
 from foliolens.learning.models import Model, shipped_model
 from foliolens.learning.reports import Progress, Report, Training, silent
-from foliolens.material.identifier import Reader, fragments_in, identify_support, reader_of, with_size
+from foliolens.material.identifier import fragments_in, identify_support, reader_of, with_size
 from foliolens.material.options import MaterialOptions
 from foliolens.sources.examples import Example
 from foliolens.sources.refs import PageRef
@@ -19,11 +18,7 @@ from foliolens.workflows.material_shipped import SHIPPED
 class Worker:
     def __init__(self, model: Model, options: MaterialOptions) -> None:
         self.model_id = model.model_id
-        self._model, self._options = model, options
-
-    @cached_property
-    def _reader(self) -> Reader:
-        return reader_of(self._model)
+        self._reader, self._options = reader_of(model), options
 
     def open(self, ref: PageRef) -> Picture:
         return open_subject(ref)
