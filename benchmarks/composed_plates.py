@@ -60,7 +60,7 @@ def _lay(
         )
         if not any(box.intersection(other).area for other in taken):
             canvas[box.slices] = blend(canvas[box.slices], pixels, opacity)
-            taken.append(Box(box.x - MIN_GAP, box.y - MIN_GAP, columns + 2 * MIN_GAP, rows + 2 * MIN_GAP))
+            taken.append(box.widened(MIN_GAP))
             x, y, w, h = cv2.boundingRect((opacity > 0.5).astype(np.uint8))
             return [Box(box.x + x, box.y + y, w, h)]
     return []

@@ -1,6 +1,5 @@
 """Colour alone, the whole of DINOv2-small, and the published method, on the same folds as the default."""
 
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from sklearn.preprocessing import StandardScaler
 
 from benchmarks.dinov2 import build_backbone
 from benchmarks.material import labelled, show
+from benchmarks.shared import run_parts
 from foliolens.evidence.material import Candidate, MaterialEvidence
 from foliolens.findings import Box, Finding
 from foliolens.imaging.networks import Network
@@ -61,7 +61,8 @@ def logistic_by_fold(examples: Sequence[Example], features: Floats) -> list[Answ
     return [answers[index] for index in range(len(examples))]
 
 
-def learnt(examples: Sequence[Example]) -> None:
+def learnt() -> None:
+    examples = labelled()
     network, colours, embeddings = Network(build_backbone(SIDE, 3, (12,))), [], []
     for example in examples:
         tiles = ink_free_tiles(example)
@@ -72,16 +73,14 @@ def learnt(examples: Sequence[Example]) -> None:
     show("DINOv2-small, logistic", examples, logistic_by_fold(examples, np.array(embeddings)))
 
 
-def published(examples: Sequence[Example]) -> None:
+def published() -> None:
     print("\nPublished")
-    for name, figure in evaluate(examples, None, MaterialOptions()).figures.items():
+    for name, figure in evaluate(labelled(), None, MaterialOptions()).figures.items():
         print(f"  {name}: {figure}")
 
 
 def main() -> None:
-    for part in (learnt, published):
-        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
-            part(labelled())
+    run_parts(learnt, published)
 
 
 if __name__ == "__main__":

@@ -68,6 +68,10 @@ class Box(NamedTuple):
     def scaled(self, across: float, down: float) -> Box:
         return Box.from_edges(self.x * across, self.y * down, self.right * across, self.bottom * down)
 
+    def widened(self, margin: float) -> Box:
+        """On every side; a negative margin narrows it."""
+        return Box.from_edges(self.x - margin, self.y - margin, self.right + margin, self.bottom + margin)
+
     def clipped(self, width: int, height: int) -> Box:
         return self.intersection(Box(0, 0, width, height))
 

@@ -40,9 +40,7 @@ def draw(result: PageResult[VerseEvidence], subject: Picture, options: VerseOpti
         page.text(finding.box.x, finding.box.y, str(number), color="white", va="bottom", bbox=tag)
     for place, (number, finding) in enumerate(closest):
         axes, box = figure.add_subplot(grid[place % 2, 1 + place // 2]), finding.box
-        margin = _MARGIN_SHARE * box.w
-        around = Box.from_edges(box.x - margin, box.y - margin, box.right + margin, box.bottom + margin)
-        around = around.clipped(subject.width, subject.height)
+        around = box.widened(_MARGIN_SHARE * box.w).clipped(subject.width, subject.height)
         if around.area:
             _show(axes, to_grey(crop_within(subject, around, _CLOSE_WIDTH, _CLOSE_HEIGHT)), around, subject)
         _outline(axes, box)

@@ -99,8 +99,7 @@ def _by_tiles(pixels: Pixels, network: Network) -> Chances:
     for top in range(0, rows, TILE):
         for left in range(0, columns, TILE):
             tile = Box(left, top, TILE, TILE).clipped(columns, rows)
-            wider = Box(left - TILE_MARGIN, top - TILE_MARGIN, TILE + 2 * TILE_MARGIN, TILE + 2 * TILE_MARGIN)
-            wider = wider.clipped(columns, rows)
+            wider = tile.widened(TILE_MARGIN).clipped(columns, rows)
             below, beside = (
                 max(-wider.h % STRIDE, MIN_SIDE - wider.h),
                 max(-wider.w % STRIDE, MIN_SIDE - wider.w),

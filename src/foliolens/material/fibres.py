@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from foliolens.material.sampling import WIDE, Sampler
+from foliolens.material.sampling import Sampler
 from foliolens.material.spectrum import power_spectrum, spectral_features, strength_by_direction
-from foliolens.material.surface import Floats, bare_surface
+from foliolens.material.surface import Floats, bare_surfaces
 
 FIBROUS, FIBRELESS = "papyrus", "parchment"
 _WINDOWS = 4
@@ -24,8 +24,7 @@ class Fibres:
 
 def measure_fibres(sampler: Sampler) -> Fibres | None:
     """None where no bare surface shows."""
-    surfaces = (bare_surface(sampler.cut(box, WIDE)) for box in sampler.windows(WIDE, _WINDOWS))
-    spectra = [power_spectrum(surface.relief) for surface in surfaces if surface]
+    spectra = [power_spectrum(surface.relief) for surface in bare_surfaces(sampler, _WINDOWS)]
     return fibres_in(spectra) if spectra else None
 
 

@@ -20,7 +20,6 @@ PENALTY = 0.15
 """Of the ridge regression, on standardised features."""
 TILE_SCATTER = 0.5
 """Tiles are drawn this far from their fragment's mean, since only their mean vote is ever judged."""
-_MOST_IGNORED = 32
 _FEATURES_FOR_EACH_IGNORED = 30
 _MOVE_WEIGHT = 2
 _GAINS = np.geomspace(0.5, 30, 60)
@@ -58,13 +57,11 @@ def fit_classifier(specimens: Sequence[Specimen]) -> Classifier:
 def known_looks(specimens: Sequence[Specimen], moves: Sequence[Floats] = ()) -> KnownLooks:
     """`moves` are changes of a whole look that should not count, beside those from tile to tile."""
     described = [one.description for one in specimens]
-    looks, spread = (
-        np.array([one.look for one in described]),
-        _spread(np.vstack([one.looks for one in described])),
-    )
+    looks = np.array([one.look for one in described])
+    spread = _spread(np.vstack([one.looks for one in described]))
     between_tiles = [(one.looks - one.look) / len(one.looks) ** 0.5 for one in described]
     within = np.vstack([*between_tiles, *(_MOVE_WEIGHT * move for move in moves)]) / spread
-    count = min(len(spread) // _FEATURES_FOR_EACH_IGNORED, _MOST_IGNORED)
+    count = len(spread) // _FEATURES_FOR_EACH_IGNORED
     strongest = len(spread) - count, len(spread) - 1
     ignored = scipy.linalg.eigh(within.T @ within, subset_by_index=strongest)[1].T[::-1]
     mean = looks.mean(axis=0)
@@ -96,10 +93,8 @@ def _fit(specimens: Sequence[Specimen], labels: tuple[str, ...]) -> Classifier:
 
 def _ridge(specimens: Sequence[Specimen], labels: Sequence[str]) -> Head:
     """A fragment weighs the same however many tiles it has, and somewhat more where its label is rare."""
-    counts, fragments = (
-        Counter(one.label for one in specimens),
-        [one.description.textures for one in specimens],
-    )
+    counts = Counter(one.label for one in specimens)
+    fragments = [one.description.textures for one in specimens]
     sizes, scale = [len(tiles) for tiles in fragments], 1 / _spread(np.vstack(fragments))
     rows = np.vstack(
         [tiles.mean(axis=0) + TILE_SCATTER * (tiles - tiles.mean(axis=0)) for tiles in fragments]

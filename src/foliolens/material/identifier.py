@@ -10,7 +10,7 @@ from foliolens.imaging.networks import Network
 from foliolens.imaging.picture import Mask, Picture
 from foliolens.learning.models import Model
 from foliolens.material.classifier import Classifier, classifier_of
-from foliolens.material.description import Description, describe, sampler_for
+from foliolens.material.description import describe, sampler_for
 from foliolens.material.fibres import measure_fibres
 from foliolens.material.first_format import FirstFormatReader
 from foliolens.material.fragments import Fragment, find_fragments, fragment_from_region
@@ -28,13 +28,10 @@ class SurfaceReader:
     classifier: Classifier
 
     def read(self, sampler: Sampler) -> Finding[MaterialEvidence]:
-        return self.classifier.classify(sampler.fragment, self.describe(sampler))
-
-    def describe(self, sampler: Sampler) -> Description:
         description = describe(sampler, self.network)
-        if not self.classifier.may_be_papyrus(description):
-            return description
-        return replace(description, fibres=measure_fibres(sampler))
+        if self.classifier.may_be_papyrus(description):
+            description = replace(description, fibres=measure_fibres(sampler))
+        return self.classifier.classify(sampler.fragment, description)
 
 
 def reader_of(model: Model) -> Reader:

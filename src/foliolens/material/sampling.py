@@ -79,7 +79,7 @@ def working_scale(fragment: Fragment) -> float:
 def place_windows(fragment: Fragment, side: int, count: int) -> list[Box]:
     """Each window stands in the middle of its own part of the fragment, as clear of edges as that allows."""
     rim = round(_RIM * min(fragment.box.w, fragment.box.h))
-    box = Box(fragment.box.x + rim, fragment.box.y + rim, fragment.box.w - 2 * rim, fragment.box.h - 2 * rim)
+    box = fragment.box.widened(-rim)
     cell = max(max(box.w, box.h) / _MAP_SIDE, 1.0)
     surface = fragment.mask(box, (math.ceil(box.h / cell), math.ceil(box.w / cell)))
     if not surface.any():

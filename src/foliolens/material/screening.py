@@ -8,7 +8,7 @@ import numpy as np
 
 from foliolens.imaging.picture import Pixels
 from foliolens.material.sampling import WIDE, Sampler
-from foliolens.material.surface import bare_surface, lighting, log_brightness, roughness
+from foliolens.material.surface import bare_surfaces, lighting, log_brightness, roughness
 
 LEAST_SIDE = 120
 """Pixels: of a square as large as the smallest fragment that is read."""
@@ -43,7 +43,7 @@ def screen(sampler: Sampler) -> Sampler:
         raise NoTextureError(TOO_SMALL)
     if two_tone_share(sampler) > _TWO_TONE_SHARE:
         raise NoTextureError(TWO_TONE)
-    if sampler.ink is not None and is_covered(sampler):
+    if sampler.ink is not None and not any(bare_surfaces(sampler, _WINDOWS)):
         raise NoTextureError(COVERED)
     windows = _some_windows(sampler)
     if blockiness(windows) > MOST_BLOCKINESS:
@@ -88,10 +88,6 @@ def blockiness(windows: Sequence[Pixels]) -> float:
             by_place = steps[: blocks * _JPEG_BLOCK].reshape(blocks, -1).mean(axis=0)
             ratios.append(by_place.max() / max(np.median(by_place), 1e-3))
     return float(np.median(ratios)) if ratios else 1.0
-
-
-def is_covered(sampler: Sampler) -> bool:
-    return not any(bare_surface(sampler.cut(box, WIDE)) for box in sampler.windows(WIDE, _WINDOWS))
 
 
 def is_flat(window: Pixels) -> bool:

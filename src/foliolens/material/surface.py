@@ -1,5 +1,6 @@
 """From a sample to its bare surface: no colour, no lighting, no ink, no holes."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
@@ -7,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foliolens.imaging.picture import Mask, Pixels
-from foliolens.material.sampling import TILE, Sample
+from foliolens.material.sampling import TILE, WIDE, Sample, Sampler
 
 Floats = NDArray[np.float32]
 
@@ -46,6 +47,11 @@ def bare_surface(sample: Sample) -> BareSurface | None:
         return None
     relief = brightness - lighting(brightness, seen)
     return BareSurface(fill_from_nearby(relief, seen), float(seen.mean()), roughness(relief, seen))
+
+
+def bare_surfaces(sampler: Sampler, count: int) -> Iterator[BareSurface]:
+    """Of those among `count` wide windows that show any."""
+    return filter(None, (bare_surface(sampler.cut(box, WIDE)) for box in sampler.windows(WIDE, count)))
 
 
 def widen(mask: Mask, margin: int = INK_MARGIN) -> Mask:

@@ -8,13 +8,7 @@ import numpy as np
 from foliolens.findings import Box
 from foliolens.material.sampling import FAR, TILE, Sampler
 from foliolens.material.spectrum import power_spectrum, strength_by_direction
-from foliolens.material.surface import (
-    EDGE_MARGIN,
-    Floats,
-    lighting,
-    log_brightness,
-    widen,
-)
+from foliolens.material.surface import EDGE_MARGIN, Floats, lighting, log_brightness, widen
 
 LEAST_TILT = 8
 """Degrees. Less is left as it is, since resampling costs the finest grain."""
@@ -39,8 +33,7 @@ def tile_of(sampler: Sampler, window: Box, span: int, tilt: float = 0.0) -> Floa
     """(2, TILE, TILE): grey levels, and 1 on the surface. A small window lies in the middle."""
     scale = sampler.scale / span
     room = round(TILE / scale * (math.sqrt(2) - 1) / 2) if tilt else 0
-    box = Box(window.x - room, window.y - room, window.w + 2 * room, window.h + 2 * room)
-    box = box.intersection(sampler.fragment.box)
+    box = window.widened(room).intersection(sampler.fragment.box)
     grey = sampler.grey(box, scale)
     surface = ~widen(~sampler.fragment.mask(box, grey.shape), math.ceil(EDGE_MARGIN / span))
     middle = np.rint(np.array([window.x + window.w / 2 - box.x, window.y + window.h / 2 - box.y]) * scale)

@@ -51,14 +51,16 @@ def evaluate(examples: Sequence[Example], model: Model, progress: Progress = sil
 
 def _evaluate_shipped(examples: Sequence[Example], progress: Progress) -> Report:
     reader_without = cache(lambda fold: reader_of(model_without(fold)))
-    seen = sum(shipped_fold(example) is not None for example in named(examples))
+    folds = [shipped_fold(example) for example in named(examples)]
+    fold_of = dict(zip((example.ref.key for example in named(examples)), folds, strict=True))
+    seen = len(folds) - folds.count(None)
     note = (
         f"{seen} of these files are from the shipped model's own table. Each was judged by the model that "
         "the same recipe trains without its fold."
         if seen
         else left_out_note(examples, named(examples))
     )
-    return _judge(examples, lambda example: reader_without(shipped_fold(example)), note, progress)
+    return _judge(examples, lambda example: reader_without(fold_of[example.ref.key]), note, progress)
 
 
 def _judge(

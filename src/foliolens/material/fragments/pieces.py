@@ -41,7 +41,7 @@ def separate_pieces(surface: Mask, survey: Survey) -> list[Fragment]:
         if area < least:
             break
         box = Box(*cv2.boundingRect(contour))
-        window = _widened(box, CRUMB_REACH).clipped(*solid.shape[::-1])
+        window = box.widened(CRUMB_REACH).clipped(*solid.shape[::-1])
         filled = np.zeros((window.h, window.w), np.uint8)
         cv2.drawContours(filled, [contour], 0, (255,), cv2.FILLED, offset=(-window.x, -window.y))
         own = (filled > 0) & surface[window.slices]
@@ -85,10 +85,6 @@ def _on_page(box: Box, survey: Survey) -> Box:
     return Box.from_edges(
         page.x + box.x * x, page.y + box.y * y, page.x + box.right * x, page.y + box.bottom * y
     )
-
-
-def _widened(box: Box, margin: int) -> Box:
-    return Box(box.x - margin, box.y - margin, box.w + 2 * margin, box.h + 2 * margin)
 
 
 def _square(side: int) -> Pixels:
