@@ -6,7 +6,7 @@ import sys
 import time
 from pathlib import Path
 
-from benchmarks.shared import DATA
+from datasets import DATA
 
 
 def main() -> None:

@@ -11,8 +11,10 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.composed_plates import SETTINGS, composed_plate
-from benchmarks.heldout import held_out_network, mean_with_interval
-from benchmarks.shared import DATA, cpu_seconds
+from benchmarks.intervals import mean_with_interval
+from benchmarks.shared import cpu_seconds
+from datasets import DATA
+from datasets.held_out import held_out_network
 from foliolens.findings import Box
 from foliolens.imaging.depth import to_grey
 from foliolens.imaging.picture import ArrayPicture, Picture

@@ -18,12 +18,12 @@ import foliolens
 from benchmarks import inputs
 from benchmarks.shared import cpu_seconds, run_parts
 from foliolens.exports import Format
-from foliolens.findings import Method
+from foliolens.findings import MethodName
 from foliolens.imaging.reader import open_picture
 from foliolens.runs.store import Run
 from foliolens.runs.summary import summarise
 
-METHODS: tuple[Method, ...] = get_args(Method)
+METHODS: tuple[MethodName, ...] = get_args(MethodName)
 PICTURE_FORMATS = ("html", "iiif", "crops")
 PASSAGES = (60, 140, 780, 390), (260, 550, 580, 140)
 # Linux counts the parent's memory at the fork in a child's peak, so the command starts from a small process.

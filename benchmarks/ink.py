@@ -12,11 +12,13 @@ import cv2
 import numpy as np
 
 from benchmarks.ink_perturbations import PERTURBATIONS, Bands
-from benchmarks.shared import DATA, run_parts
+from benchmarks.shared import run_parts
+from datasets import DATA
 from foliolens.findings import UNDETERMINED, Box
 from foliolens.imaging.capture import Capture, array_capture
+from foliolens.imaging.masks import read_mask
 from foliolens.imaging.picture import Mask
-from foliolens.imaging.reader import read_mask
+from foliolens.ink import method as workflow
 from foliolens.ink.comparison import compare_inks
 from foliolens.ink.identify import Inks, identify_inks
 from foliolens.ink.library import Origin, Reference
@@ -30,7 +32,6 @@ from foliolens.ink.writing import measure_writing
 from foliolens.learning.inkmask import find_ink
 from foliolens.learning.metrics import proportion
 from foliolens.sources.captures import as_capture, open_capture
-from foliolens.sources.labels import read_examples
 from foliolens.synthetic.inks import (
     INKS,
     LED_BANDS,
@@ -40,7 +41,7 @@ from foliolens.synthetic.inks import (
     other_hands,
     write_sample,
 )
-from foliolens.workflows import ink as workflow
+from foliolens.training import read_examples
 
 INK = DATA / "ink"
 _DRAWS = 3

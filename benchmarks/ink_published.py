@@ -10,18 +10,19 @@ from functools import cache
 import numpy as np
 from scipy.special import log_softmax, softmax
 
-from benchmarks.shared import DATA, run_parts
+from benchmarks.shared import run_parts
+from datasets import DATA
 from foliolens.cli.reports import print_report
 from foliolens.findings import Box
 from foliolens.ink.options import InkOptions
+from foliolens.ink.published import method as ink_published
 from foliolens.ink.published import mixtures, thickest
 from foliolens.ink.published.mixtures import Library, Reference, fit_library
 from foliolens.ink.published.outcomes import Trial, headline, outcome_tables, try_image
 from foliolens.learning.metrics import proportion
 from foliolens.learning.reports import Report
-from foliolens.sources.labels import read_examples
 from foliolens.synthetic.inks import PAPER_BANDS, InkSample, model_images, other_hands
-from foliolens.workflows import ink_published
+from foliolens.training import read_examples
 
 
 def described(samples: Iterable[InkSample]) -> list[Reference]:

@@ -10,8 +10,10 @@ from functools import partial
 import cv2
 import numpy as np
 
-from benchmarks.heldout import held_out_network, mean_with_interval
-from benchmarks.shared import DATA, cpu_seconds
+from benchmarks.intervals import mean_with_interval
+from benchmarks.shared import cpu_seconds
+from datasets import DATA
+from datasets.held_out import held_out_network
 from foliolens.imaging.depth import to_grey
 from foliolens.imaging.picture import Mask, Pixels
 from foliolens.learning.inkmask import find_ink

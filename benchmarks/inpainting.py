@@ -13,16 +13,17 @@ import cv2
 import numpy as np
 
 from benchmarks import inpainting_peers
-from benchmarks.shared import DATA, cpu_seconds, run_parts
+from benchmarks.shared import cpu_seconds, run_parts
+from datasets import DATA
 from foliolens.findings import Box
+from foliolens.imaging.masks import read_mask
 from foliolens.imaging.picture import Pixels
-from foliolens.imaging.reader import read_mask
 from foliolens.learning.inkmask import find_ink
 from foliolens.material.published.inpainting import fill_by_exemplar
 from foliolens.material.published.surface import dilate_ink
-from foliolens.sources.examples import Example
-from foliolens.sources.labels import read_examples
 from foliolens.sources.opening import open_page
+from foliolens.sources.tables.examples import Example
+from foliolens.training import read_examples
 from tests.published.exhaustive import fill_exhaustively, hidden_strokes, spectrum_errors
 
 SCROLL = "DSS_P342_Fg001"

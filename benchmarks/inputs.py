@@ -9,19 +9,19 @@ import cv2
 import numpy as np
 import tifffile
 
-from benchmarks.shared import DATA
-from foliolens.evidence.verse import VerseEvidence
+from datasets import DATA
 from foliolens.findings import Box, Finding, PageResult
 from foliolens.imaging.picture import Samples
 from foliolens.imaging.reader import open_picture
 from foliolens.runs.decisions import Decision, DecisionLog
 from foliolens.runs.recorder import Recorder, Task
 from foliolens.runs.store import Run
-from foliolens.sources.examples import Example
-from foliolens.sources.folders import local_file
-from foliolens.sources.labels import read_examples
+from foliolens.settings import Settings
+from foliolens.sources.local.folders import local_file
+from foliolens.sources.tables.examples import Example
 from foliolens.synthetic.inks import INKS, LED_BANDS, PEN_WIDTHS, demo_capture, write_sample
-from foliolens.workflows.settings import Settings
+from foliolens.training import read_examples
+from foliolens.verse.evidence import VerseEvidence
 
 NDNP_BATCH = DATA / "formats/ndnp/batch_local"
 _NEWSPAPER = DATA / "verse/pages/star_18670101_0187.webp"

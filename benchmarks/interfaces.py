@@ -13,7 +13,8 @@ import cv2
 
 import foliolens
 from benchmarks.inputs import NDNP_BATCH
-from benchmarks.shared import DATA, cpu_seconds
+from benchmarks.shared import cpu_seconds
+from datasets import DATA
 
 PAGES = {
     "verse": (foliolens.find_verse, NDNP_BATCH / "sn85058233/17082901001/1935080201/1292.jp2"),

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from benchmarks.shared import DATA
+from datasets import DATA
 from foliolens.sources.listing import list_pages
 
 SIZES = (1_000, 10_000)
@@ -82,13 +82,13 @@ def manifests(folder: Path, count: int) -> Path:
 
 
 def _count(source: Path) -> int:
-    return sum(not ref.error for ref in list_pages([str(source)], "verse"))
+    return sum(not ref.error for ref in list_pages([str(source)], "page"))
 
 
 def _measure(build: Callable[[Path, int], Path], size: int) -> tuple[int, float, float]:
     with tempfile.TemporaryDirectory() as folder:
         source = build(Path(folder), size)
-        next(list_pages([str(source)], "verse"))  # Imports.
+        next(list_pages([str(source)], "page"))  # Imports.
         started = time.process_time()
         pages = _count(source)
         seconds = time.process_time() - started

@@ -10,17 +10,18 @@ import numpy as np
 
 from benchmarks.material_changes import CHANGES, Photograph, spoilt_copies, typical_colours
 from benchmarks.other_things import FOR_TESTING, everyday_photographs
-from benchmarks.shared import DATA, run_parts
+from benchmarks.shared import run_parts
+from datasets import DATA
+from datasets.held_out import material_model_without
 from foliolens.findings import UNDETERMINED
 from foliolens.imaging.picture import ArrayPicture, Picture
 from foliolens.imaging.reader import open_picture
 from foliolens.learning.metrics import proportion
+from foliolens.material.evaluation import Answer, label_of, measure
 from foliolens.material.fragments import find_fragments
-from foliolens.material.identifier import Reader, identify_support, reader_of
-from foliolens.sources.examples import Example
-from foliolens.sources.labels import read_examples
-from foliolens.workflows.material_scoring import Answer, label_of, measure
-from foliolens.workflows.material_shipped import model_without
+from foliolens.material.identifier import SurfaceReader, identify_support, reader_of
+from foliolens.sources.tables.examples import Example
+from foliolens.training import read_examples
 
 SCROLLS = "IAA Dead Sea Scrolls"
 
@@ -49,8 +50,8 @@ def first_in_ranking(answer: Answer) -> Answer:
 
 
 @cache
-def reader_without(fold: int | None) -> Reader:
-    return reader_of(model_without(fold))
+def reader_without(fold: int | None) -> SurfaceReader:
+    return reader_of(material_model_without(fold))
 
 
 def largest(picture: Picture, fold: int | None = None) -> Answer:

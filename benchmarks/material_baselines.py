@@ -12,19 +12,19 @@ from sklearn.preprocessing import StandardScaler
 from benchmarks.dinov2 import build_backbone
 from benchmarks.material import labelled, show
 from benchmarks.shared import run_parts
-from foliolens.evidence.material import Candidate, MaterialEvidence
 from foliolens.findings import Box, Finding
 from foliolens.imaging.networks import Network
 from foliolens.imaging.picture import Pixels
 from foliolens.imaging.reader import open_picture
 from foliolens.learning.inkmask import find_ink
+from foliolens.material.evaluation import Answer
+from foliolens.material.evidence import Candidate, MaterialEvidence
 from foliolens.material.fragments import find_fragments
 from foliolens.material.options import MaterialOptions
+from foliolens.material.published.method import evaluate
 from foliolens.material.sampling import place_windows
 from foliolens.material.surface import Floats, lighting, widen
-from foliolens.sources.examples import Example
-from foliolens.workflows.material_published import evaluate
-from foliolens.workflows.material_scoring import Answer
+from foliolens.sources.tables.examples import Example
 
 SIDE, WINDOW, TILES = 224, 336, 3
 IMAGENET_MEAN, IMAGENET_SPREAD = np.float32((124, 116, 104)), np.float32((58.4, 57.1, 57.4))

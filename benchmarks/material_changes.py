@@ -18,7 +18,7 @@ from foliolens.material.surface import (
     Floats,
     widen,
 )
-from foliolens.sources.examples import Example
+from foliolens.sources.tables.examples import Example
 from training.material.scripts import erased, lift_script, write_over
 
 Colours = dict[str, Floats]

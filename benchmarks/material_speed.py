@@ -10,7 +10,8 @@ import numpy as np
 from PIL import Image
 
 import foliolens
-from benchmarks.shared import DATA, cpu_seconds
+from benchmarks.shared import cpu_seconds
+from datasets import DATA
 
 PLATE = (7216, 5412)
 """The size of the Israel Antiquities Authority's frames."""

@@ -7,23 +7,24 @@ from unittest.mock import patch
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from benchmarks.shared import DATA, run_parts
+from benchmarks.shared import run_parts
+from datasets import DATA
 from foliolens import evaluate
 from foliolens.cli.reports import print_report
 from foliolens.imaging.picture import ArrayPicture, Picture
+from foliolens.material.evaluation import TWO_SUPPORTS
 from foliolens.material.published import spectra
 from foliolens.material.published.dictionary import Dictionary
 from foliolens.material.published.identifier import fragments_of
 from foliolens.material.published.surface import Sampling, UnsampledError, sample_surface
-from foliolens.sources.examples import Example
 from foliolens.sources.opening import open_page
+from foliolens.sources.tables.examples import Example
 from foliolens.verse.published import binarization, classifiers, features, page, snippets
 from foliolens.verse.published.binarization import Gaussian
 from foliolens.verse.published.detector import Variant
-from foliolens.workflows.material_scoring import TWO_SUPPORTS
-from foliolens.workflows.verse_published.pages import snippet_label
-from foliolens.workflows.verse_published.protocol import cross_validate
-from foliolens.workflows.verse_published.training import report_by_fold
+from foliolens.verse.published.method.pages import snippet_label
+from foliolens.verse.published.method.protocol import cross_validate
+from foliolens.verse.published.method.training import report_by_fold
 from training.published import VARIANTS, describe_every_variant, labelled
 
 Change = AbstractContextManager[object]

@@ -17,7 +17,8 @@ from typing import Any
 from PIL import Image
 
 import foliolens
-from benchmarks.shared import DATA
+from datasets import DATA
+from datasets.held_out import verse_model_without
 from foliolens.findings import Box
 from foliolens.learning.metrics import match_boxes
 from foliolens.learning.models import Model, save_model
@@ -25,11 +26,11 @@ from foliolens.review.actions import Action
 from foliolens.review.desk import Desk
 from foliolens.runs.reviewed import decision_counts, reviewed_examples
 from foliolens.runs.store import Run
-from foliolens.sources.examples import Example
-from foliolens.sources.folders import local_file
-from foliolens.sources.labels import read_examples
-from foliolens.workflows.verse_scoring import ReadPage, per_poem
-from foliolens.workflows.verse_teaching import adapt, model_without
+from foliolens.sources.local.folders import local_file
+from foliolens.sources.tables.examples import Example
+from foliolens.training import read_examples
+from foliolens.verse.evaluation import ReadPage, per_poem
+from foliolens.verse.training import adapt
 
 TITLES = "Chicopee Weekly Journal", "Pontenovu (booklet)", "Punch"
 """The newspaper, the book and the periodical with the most labelled poems."""
@@ -70,7 +71,7 @@ def correct(folder: Path, pages: Sequence[Example]) -> None:
 
 def one_round(pages: Sequence[Example], folder: Path) -> tuple[list[ReadPage], list[ReadPage], Counter[str]]:
     assert pages[0].fold is not None
-    start = model_without(pages[0].fold)
+    start = verse_model_without(pages[0].fold)
     before, after, decisions = [], [], Counter[str]()
     for half in (0, 1):
         reviewed = folder / f"reviewed-{half}"

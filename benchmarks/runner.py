@@ -13,13 +13,14 @@ import psutil
 
 from benchmarks.inputs import NDNP_BATCH
 from benchmarks.loopback_cluster import loopback_cluster
-from benchmarks.shared import DATA, run_parts
+from benchmarks.shared import run_parts
+from datasets import DATA
 from foliolens.findings import PageResult
 from foliolens.runs.jobs import AnalysisJob, Job
 from foliolens.runs.runner import RunOptions, run_pages
+from foliolens.settings import Settings
 from foliolens.sources.listing import list_pages
 from foliolens.sources.refs import PageRef
-from foliolens.workflows.settings import Settings
 
 MEGABYTE = 1e6
 VERSE = AnalysisJob(Settings.of("verse"))
@@ -46,7 +47,7 @@ def references(count: int) -> Iterator[PageRef]:
 
 def repeated(folder: Path, count: int) -> list[PageRef]:
     """Real pages over and over, each under a place of its own."""
-    pages = islice(cycle(list(list_pages([str(folder)], "verse"))), count)
+    pages = islice(cycle(list(list_pages([str(folder)], "page"))), count)
     return [
         replace(ref, location=_another_spelling(ref.location, number)) for number, ref in enumerate(pages)
     ]

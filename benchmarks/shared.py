@@ -1,12 +1,9 @@
-"""What the benchmarks and recipes have in common."""
+"""What the benchmarks have in common."""
 
 import sys
 import time
 import traceback
 from collections.abc import Callable
-from pathlib import Path
-
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 
 def cpu_seconds(work: Callable[[], object], repeats: int = 3) -> float:

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from benchmarks.shared import DATA
+from datasets import DATA
+from datasets.held_out import examine_unseen
 from foliolens.learning.metrics import match_boxes, proportion
 from foliolens.learning.models import shipped_model
-from foliolens.sources.labels import read_examples
+from foliolens.training import read_examples
+from foliolens.verse.evaluation import ReadPage, measures
 from foliolens.verse.finder import SHIPPED
 from foliolens.verse.options import VerseOptions
-from foliolens.workflows import verse_published
-from foliolens.workflows.verse_scoring import ReadPage, measures
-from foliolens.workflows.verse_teaching import examine_unseen
+from foliolens.verse.published import method as verse_published
 
 _SCORE_BANDS = (0, 0.2, 0.5, 0.8, 0.95, 1.01)
 
@@ -40,13 +40,13 @@ def main() -> None:
     examples, snippets = (
         read_examples(DATA / "verse" / table, "verse") for table in ("labels.csv", "snippet-labels.csv")
     )
-    pages = [page.read() for page in examine_unseen(model, examples)[0]]
+    pages = [page.read() for page in examine_unseen(examples)]
     for kind in ("newspaper", "periodical", "book"):
         show(kind, [page for page in pages if page.example.ref.record["set"] == kind], threshold)
     for other in (0.2, threshold, 0.8):
         show("all pages", pages, other)
     show_calibration(pages)
-    show("snippets", [page.read() for page in examine_unseen(model, snippets)[0]], threshold)
+    show("snippets", [page.read() for page in examine_unseen(snippets)], threshold)
     published = verse_published.evaluate(examples, None, VerseOptions())
     print("published, all pages:", "; ".join(f"{name} {value}" for name, value in published.figures.items()))
     for name, _, *figures in published.tables[0].rows:

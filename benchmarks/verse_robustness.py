@@ -7,17 +7,17 @@ from functools import cache, partial
 import cv2
 import numpy as np
 
-from benchmarks.shared import DATA
+from datasets import DATA
+from datasets.held_out import verse_model_without
 from foliolens.findings import Box
 from foliolens.imaging.picture import ArrayPicture, Pixels
 from foliolens.learning.metrics import match_boxes
-from foliolens.sources.labels import read_examples
 from foliolens.sources.opening import open_page
+from foliolens.training import read_examples
 from foliolens.verse.contrast import rescale
 from foliolens.verse.finder import VerseFinder
 from foliolens.verse.scaling import read_print
 from foliolens.verse.turning import turned_box
-from foliolens.workflows.verse_teaching import model_without
 
 _PITCH = 14
 """Pixels a line at which the pages are spoiled."""
@@ -77,7 +77,7 @@ CONDITIONS = {
 
 def main() -> None:
     cv2.setNumThreads(0)
-    finder_for = cache(lambda fold: VerseFinder(model_without(fold)))
+    finder_for = cache(lambda fold: VerseFinder(verse_model_without(fold)))
     tallies = {name: Counter[str]() for name in CONDITIONS}
     for example in read_examples(DATA / "verse" / "labels.csv", "verse"):
         if not example.boxes or example.ref.record["set"] != "newspaper":

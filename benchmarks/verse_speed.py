@@ -7,7 +7,8 @@ from pathlib import Path
 
 from PIL import Image
 
-from benchmarks.shared import DATA, cpu_seconds
+from benchmarks.shared import cpu_seconds
+from datasets import DATA
 from foliolens.imaging.reader import open_picture
 from foliolens.learning.models import shipped_model
 from foliolens.verse.finder import SHIPPED, VerseFinder

@@ -6,18 +6,17 @@ import time
 from dataclasses import dataclass
 
 from foliolens.errors import StopError, UnreadableError
-from foliolens.evidence.verse import VerseEvidence
 from foliolens.findings import Box, Finding, PageResult
+from foliolens.settings import Settings
 from foliolens.sources.refs import PageRef
-from foliolens.verse.options import VerseOptions
-from foliolens.workflows.settings import Settings
+from foliolens.verse.evidence import VerseEvidence
 
 
 @dataclass(frozen=True)
 class ScriptedJob:
     model_id: str = "verse-scripted@1"
     seconds: float = 0.0
-    settings: Settings = Settings("verse", VerseOptions())  # noqa: RUF009
+    settings: Settings = Settings.of("verse")  # noqa: RUF009
 
     def start(self):
         return self

@@ -3,12 +3,12 @@
 from dataclasses import asdict
 from pathlib import Path
 
-from benchmarks.shared import DATA
+from datasets import DATA
 from foliolens.ink.limits import LIMIT_FAMILIES, derive_limits
 from foliolens.learning.licences import content_digest, may_ship
 from foliolens.learning.models import SHIPPED_FOLDER, Model, save_model
-from foliolens.sources.labels import read_examples
-from foliolens.sources.multiband.spectra import read_spectra
+from foliolens.sources.captures.spectra import read_spectra
+from foliolens.training import read_examples
 
 
 def main() -> None:

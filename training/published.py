@@ -4,23 +4,22 @@ import argparse
 from functools import partial
 from itertools import product
 
-from benchmarks.shared import DATA
-from foliolens.findings import AnalysisName
+from datasets import DATA
+from foliolens.labelled import describe_each
 from foliolens.learning.licences import may_ship
 from foliolens.learning.models import SHIPPED_FOLDER, Model, save_model
 from foliolens.learning.reports import Item, silent
+from foliolens.material.evaluation import TWO_SUPPORTS
 from foliolens.material.published.identifier import PAPER_VECTOR
+from foliolens.material.published.method import training as material
 from foliolens.material.published.surface import Sampling
-from foliolens.sources.examples import Example
-from foliolens.sources.labels import read_examples
+from foliolens.sources.tables.examples import Example
+from foliolens.training import read_examples
 from foliolens.verse.published.classifiers import CLASSIFIERS
 from foliolens.verse.published.detector import Variant
 from foliolens.verse.published.features import BLURS
-from foliolens.workflows.labelled_pages import describe_each
-from foliolens.workflows.material_published import training as material
-from foliolens.workflows.material_scoring import TWO_SUPPORTS
-from foliolens.workflows.verse_published import training as verse
-from foliolens.workflows.verse_published.pages import DescribedPage, describe_page
+from foliolens.verse.published.method import training as verse
+from foliolens.verse.published.method.pages import DescribedPage, describe_page
 
 # The paper's own comes first, and so is the model's default.
 VARIANTS = list(
@@ -28,11 +27,11 @@ VARIANTS = list(
 )
 
 
-def labelled(analysis: AnalysisName) -> list[Example]:
+def labelled(analysis: str) -> list[Example]:
     return read_examples(DATA / analysis / "labels.csv", analysis)
 
 
-def shippable(analysis: AnalysisName) -> list[Example]:
+def shippable(analysis: str) -> list[Example]:
     return [example for example in labelled(analysis) if may_ship(example.ref.record["licence"])]
 
 

@@ -10,19 +10,19 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from foliolens.analysis import Reader
 from foliolens.errors import UnreadableError, UsageError
-from foliolens.evidence.ink import InkEvidence
-from foliolens.evidence.material import MaterialEvidence
-from foliolens.evidence.verse import VerseEvidence
-from foliolens.findings import AnalysisName, Method
-from foliolens.jsonlines import to_json
+from foliolens.findings import MethodName
+from foliolens.ink.evidence import InkEvidence
+from foliolens.material.evidence import MaterialEvidence
 from foliolens.results import Result
 from foliolens.runs import PAGE_SECONDS
 from foliolens.runs.jobs import AnalysisJob
 from foliolens.runs.runner import RunOptions, run_pages
 from foliolens.runs.tally import Tally
+from foliolens.settings import Settings, read_page
 from foliolens.sources.refs import PageRef
-from foliolens.workflows.settings import Settings, Worker, open_subject, read_page, settings_from_json
+from foliolens.verse.evidence import VerseEvidence
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -40,7 +40,7 @@ def find_verse(
     image: AnyImage,
     *,
     page: int | None = None,
-    method: Method | None = None,
+    method: MethodName | None = None,
     model: AnyPath | None = None,
     **options: Any,
 ) -> Result[VerseEvidence]:
@@ -52,7 +52,7 @@ def identify_material(
     image: AnyImage,
     *,
     page: int | None = None,
-    method: Method | None = None,
+    method: MethodName | None = None,
     model: AnyPath | None = None,
     **options: Any,
 ) -> Result[MaterialEvidence]:
@@ -61,7 +61,7 @@ def identify_material(
 
 
 def identify_ink(
-    capture: AnyCapture, *, method: Method | None = None, model: AnyPath | None = None, **options: Any
+    capture: AnyCapture, *, method: MethodName | None = None, model: AnyPath | None = None, **options: Any
 ) -> Result[InkEvidence]:
     """The inks of one capture: a path, a mapping such as `{"VIS": image, 940: image}`, or an array of (rows,
     columns, bands) with `wavelengths`. `options` are the fields of `InkOptions`."""
@@ -69,33 +69,23 @@ def identify_ink(
 
 
 @lru_cache(maxsize=4)
-def _worker(settings: bytes, file_stamps: str) -> Worker:
-    return settings_from_json(settings).load()
+def _reader(settings: bytes, file_stamps: str) -> Reader[Any, Any]:
+    return Settings.from_json(settings).load()
 
 
 def _read_one(settings: Settings, image: AnyCapture, page: int | None) -> Result[Any]:
     stamps = settings.reference_stamps(), settings.model and Path(settings.model).stat().st_mtime_ns
-    worker = _worker(to_json(settings), repr(stamps))
+    reader = _reader(settings.to_json(), repr(stamps))
     if not isinstance(image, str | os.PathLike):
-        subject = in_memory(settings, image)
-        result = read_page(worker, settings.analysis, subject, None, IN_MEMORY)
-        return Result.of(result, partial(in_memory, settings, image), settings.options)
+        subject = partial(settings.analysis.from_memory, image, settings.options)
+        result = read_page(reader, settings.analysis.name, subject(), None, IN_MEMORY)
+        return Result.of(result, subject, settings.options)
     ref = only_page(settings, image, page)
     try:
-        result = read_page(worker, settings.analysis, worker.open(ref), ref)
+        result = read_page(reader, settings.analysis.name, settings.open(ref), ref)
     except UnreadableError as error:
         raise type(error)(f"{ref.source}: {error}") from error
-    return Result.of(result, partial(open_subject, settings, ref), settings.options)
-
-
-def in_memory(settings: Settings, image: Any) -> Any:
-    if settings.analysis == "ink":
-        from foliolens.sources.captures import as_capture
-
-        return as_capture(image, getattr(settings.options, "wavelengths", ()))
-    from foliolens.imaging.reader import as_picture
-
-    return as_picture(image)
+    return Result.of(result, partial(settings.open, ref), settings.options)
 
 
 def only_page(settings: Settings, path: AnyPath, page: int | None) -> PageRef:
@@ -119,17 +109,20 @@ def list_sources(
 ) -> Iterator[PageRef]:
     from foliolens.sources.listing import list_pages
 
-    wavelengths = getattr(settings.options, "wavelengths", ())
+    wavelengths = settings.analysis.wavelengths(settings.options)
     return list_pages(
-        (os.fspath(source) for source in sources), settings.analysis, wavelengths=wavelengths, dates=dates
+        (os.fspath(source) for source in sources),
+        settings.analysis.subject,
+        wavelengths=wavelengths,
+        dates=dates,
     )
 
 
 def scan(
     sources: AnyPath | Iterable[AnyPath],
-    analysis: AnalysisName = "verse",
+    analysis: str = "verse",
     *,
-    method: Method | None = None,
+    method: MethodName | None = None,
     model: AnyPath | None = None,
     run: AnyPath | None = None,
     jobs: int | None = None,
@@ -149,9 +142,7 @@ def scan(
     given = [sources] if isinstance(sources, str | os.PathLike) else sources
     request = request_name(given, dates) if isinstance(given, Sequence) else os.urandom(8).hex()
     pages = run_pages(list_sources(settings, given, dates), AnalysisJob(settings), how, Tally(), request)
-    return (
-        Result.of(result, partial(open_subject, settings, ref), settings.options) for ref, result in pages
-    )
+    return (Result.of(result, partial(settings.open, ref), settings.options) for ref, result in pages)
 
 
 def request_name(sources: Sequence[AnyPath], dates: tuple[str | None, str | None]) -> str:
@@ -165,6 +156,4 @@ def read_run(run: AnyPath) -> Iterator[Result[Any]]:
 
     with Run(Path(run)) as opened:
         for page in reviewed_pages(opened):
-            yield Result.of(
-                page.result, partial(open_subject, opened.settings, page.ref), opened.settings.options
-            )
+            yield Result.of(page.result, partial(opened.settings.open, page.ref), opened.settings.options)

@@ -50,7 +50,7 @@ def _told(result: Result[Any], truth: str, folder: Path) -> Iterator[str]:
     yield f"\nfoliolens {result.analysis} {result.source}"
     yield f"  made with: {truth}"
     for finding in result.findings:
-        yield f"  found:     {finding.label:<13} {finding.score:.2f}  {details(finding)}"
+        yield f"  found:     {finding.label:<13} {finding.score:.2f}  {details(result.analysis, finding)}"
     for warning in result.warnings:
         yield f"  warning:   {warning}"
     yield f"  picture:   {picture}"

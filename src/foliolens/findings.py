@@ -1,4 +1,4 @@
-"""The result types that all three analyses share."""
+"""The result types that all analyses share."""
 
 from __future__ import annotations
 
@@ -6,16 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Generic, Literal, NamedTuple, TypeVar
 
-AnalysisName = Literal["verse", "material", "ink"]
-Method = Literal["default", "published"]
+MethodName = Literal["default", "published"]
 
 UNDETERMINED = "undetermined"
-LABELS: dict[AnalysisName, tuple[str, ...]] = {
-    "verse": ("verse",),
-    "material": ("parchment", "papyrus", "paper", "palm_leaf", UNDETERMINED),
-    "ink": ("carbon", "non-carbon", "coloured", UNDETERMINED),
-}
-"""What the shipped models answer; a user's model brings its own."""
 
 Evidence = TypeVar("Evidence")
 
@@ -82,6 +75,14 @@ class Box(NamedTuple):
 
 
 @dataclass(frozen=True)
+class TextLine:
+    """A line of existing OCR, as ALTO gives it."""
+
+    text: str
+    box: Box
+
+
+@dataclass(frozen=True)
 class Finding(Generic[Evidence]):
     """One poem, fragment or ink."""
 
@@ -121,7 +122,7 @@ class PageResult(Generic[Evidence]):
     status: Literal["ok", "error"] = "ok"
     error: str | None = None
     warnings: tuple[str, ...] = ()
-    analysis: AnalysisName
+    analysis: str
     model: str
     record: dict[str, str] = field(default_factory=dict)
     findings: tuple[Finding[Evidence], ...] = ()

@@ -1,3 +1,3 @@
 """The product's version, which the build also reads."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"

@@ -10,10 +10,9 @@ import msgspec
 
 from foliolens.errors import FoliolensError, UsageError
 from foliolens.exports.rows import COMMON_COLUMNS, finding_rows
-from foliolens.figures import draw
 from foliolens.findings import Evidence, PageResult
 from foliolens.jsonlines import to_json
-from foliolens.workflows.settings import Options
+from foliolens.registry import draw
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -24,10 +23,10 @@ class Result(PageResult[Evidence]):
     """A `PageResult` that can find its page again. A notebook shows it as a picture."""
 
     _reopen: Callable[[], Any]
-    _options: Options
+    _options: Any
 
     @staticmethod
-    def of(result: PageResult[Any], reopen: Callable[[], Any], options: Options) -> Result[Any]:
+    def of(result: PageResult[Any], reopen: Callable[[], Any], options: Any) -> Result[Any]:
         shown: Result[Any] = Result(**vars(result))
         vars(shown).update(_reopen=reopen, _options=options)
         return shown

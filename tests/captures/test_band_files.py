@@ -13,8 +13,8 @@ from foliolens.sources.captures import (
     list_captures,
     open_capture,
 )
-from foliolens.sources.folders import LocalFolder
-from foliolens.sources.multiband.listing import band_folder
+from foliolens.sources.captures.listing import band_folder
+from foliolens.sources.local.folders import LocalFolder
 
 DEEP = np.arange(24 * 32, dtype=np.uint16).reshape(24, 32) * 80
 

@@ -1,9 +1,9 @@
 import pytest
 
 from foliolens.errors import UsageError
-from foliolens.sources.multiband.grouping import group_pictures
-from foliolens.sources.multiband.names import parse_band
-from foliolens.sources.multiband.wavelengths import parse_wavelengths, stated_wavelengths
+from foliolens.sources.captures.grouping import group_pictures
+from foliolens.sources.captures.names import parse_band
+from foliolens.sources.captures.wavelengths import parse_wavelengths, stated_wavelengths
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,7 @@ from spectral.io.envi import save_image
 
 from foliolens.errors import LimitError, UnreadableError
 from foliolens.findings import Box
-from foliolens.sources.captures import as_capture, list_captures, open_capture
-from foliolens.sources.multiband import cubes
+from foliolens.sources.captures import as_capture, cubes, list_captures, open_capture
 from foliolens.sources.refs import PageRef
 
 CUBE = np.random.default_rng(0).integers(0, 60000, (37, 45, 6), np.uint16)

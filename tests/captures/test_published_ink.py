@@ -8,20 +8,21 @@ from PIL import Image
 from scipy.stats import norm
 
 from foliolens.errors import UsageError
-from foliolens.evidence.ink import InkCandidate
 from foliolens.figures.ink_published import draw, draw_library
 from foliolens.findings import Box
 from foliolens.imaging.capture import array_capture
+from foliolens.ink.evidence import InkCandidate
 from foliolens.ink.options import InkOptions
+from foliolens.ink.published import method as ink_published
 from foliolens.ink.published.bayes import INDEPENDENT_PIXELS, is_strong, rank_inks
 from foliolens.ink.published.mixtures import Mixtures, Reference, fit_library, fit_mixture
 from foliolens.ink.published.outcomes import Trial
 from foliolens.ink.published.thickest import band_pass, thickest_ink
 from foliolens.learning.models import load_model, save_model
-from foliolens.sources.labels import read_examples
+from foliolens.settings import read_page
+from foliolens.sources.captures import open_capture
 from foliolens.synthetic.inks import write_sample
-from foliolens.workflows import ink_published
-from foliolens.workflows.settings import read_page
+from foliolens.training import read_examples
 
 PLAIN = InkOptions()
 
@@ -186,6 +187,6 @@ def test_real_pairs_are_ranked_and_real_blank_fragments_are_not(data):
     known = [by_name[name] for name in ("dss_690_008", "dss_690_014", "fig_msbin", "fig_ucl_O601R")]
     worker = ink_published.load(ink_published.train(known, PLAIN).model, PLAIN)
     found = [
-        worker.analyse(worker.open(by_name[name].ref)).findings for name in ("dss_690_011", "dss_690_015")
+        worker.analyse(open_capture(by_name[name].ref)).findings for name in ("dss_690_011", "dss_690_015")
     ]
     assert [[finding.label for finding in findings] for findings in found] == [["carbon"], []]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from foliolens.errors import UsageError
-from foliolens.sources.multiband.spectra import holds_spectra, read_spectra
+from foliolens.sources.captures.spectra import holds_spectra, read_spectra
 
 
 def table(tmp_path, text):

@@ -1,14 +1,14 @@
 import pytest
 from PIL import Image
 
-from foliolens.evidence.verse import VerseEvidence
 from foliolens.findings import Finding, PageResult
 from foliolens.runs.jobs import failed_page
 from foliolens.runs.recorder import Recorder
-from foliolens.sources.folders import local_file
+from foliolens.settings import Settings
+from foliolens.sources.local.folders import local_file
 from foliolens.sources.refs import PageRef
 from foliolens.synthetic.newspaper import newspaper_page
-from foliolens.workflows.settings import Settings
+from foliolens.verse.evidence import VerseEvidence
 
 MODEL = "verse-default@test"
 RECORD = {

@@ -10,14 +10,15 @@ from lxml import etree, html
 from PIL import Image
 
 import foliolens
-from foliolens.evidence.material import MaterialEvidence
-from foliolens.evidence.verse import VerseEvidence
 from foliolens.exports.pictures import with_margin
 from foliolens.findings import Box, Finding
 from foliolens.imaging.picture import ArrayPicture
-from foliolens.sources.labels import read_examples
+from foliolens.material.evidence import MaterialEvidence
 from foliolens.sources.refs import CanvasRef, PageRef
 from foliolens.synthetic.inks import write_sample
+from foliolens.training import read_examples
+from foliolens.verse.analysis import VerseAnalysis
+from foliolens.verse.evidence import VerseEvidence
 from foliolens.verse.turning import TurnedPicture, turned_box
 
 
@@ -150,5 +151,5 @@ def test_the_crop_of_a_turned_poem_takes_in_its_heading(turns):
     poem = Finding("verse", 0.9, Box(200, 300, 240, 160), VerseEvidence(lines=8))
     evidence = replace(poem.evidence, turn_degrees=90 * turns)
     stored = replace(poem, box=turned_box(poem.box, -turns, upright), evidence=evidence)
-    expected = turned_box(with_margin(poem, upright), -turns, upright)
-    assert with_margin(stored, TurnedPicture(upright, 4 - turns)) == expected
+    expected = turned_box(with_margin(VerseAnalysis(), poem, upright), -turns, upright)
+    assert with_margin(VerseAnalysis(), stored, TurnedPicture(upright, 4 - turns)) == expected

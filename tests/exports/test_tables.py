@@ -5,7 +5,7 @@ import pyarrow.parquet
 import pytest
 
 import foliolens
-from foliolens.jsonlines import result_from_json
+from foliolens.registry import result_from_json
 
 
 def test_csv_is_a_bibliography_in_which_no_cell_is_a_formula(run, page, tmp_path):

@@ -4,8 +4,8 @@ from PIL import Image
 
 from foliolens.findings import Box, Finding, PageResult
 from foliolens.imaging.picture import ArrayPicture
+from foliolens.material.exports.cutouts import save_cutouts
 from foliolens.material.fragments import find_fragments, find_fragments_by_kmeans
-from foliolens.workflows.material_cutouts import save_cutouts
 
 PICTURE = ArrayPicture(np.random.default_rng(0).integers(256, size=(60, 80, 3), dtype=np.uint8))
 TRIANGLE = Finding("paper", 1.0, Box(10, 10, 40, 30), None, ((10, 10), (50, 10), (10, 40)))

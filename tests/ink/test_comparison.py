@@ -8,9 +8,9 @@ from foliolens import UsageError, identify_ink
 from foliolens.cli.main import app
 from foliolens.figures.ink import draw, ink_map
 from foliolens.imaging.capture import array_capture
+from foliolens.ink.compare import compare_ink
 from foliolens.ink.options import InkOptions
 from foliolens.ink.pictures import band_preview
-from foliolens.workflows.ink_compare import compare_ink
 
 
 @pytest.mark.parametrize(

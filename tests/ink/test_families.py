@@ -5,8 +5,8 @@ from ink.pages import BOTTOM, FIVE, PAIR, SHAPE, TOP, disc, labels, lines, lower
 
 from benchmarks.ink_perturbations import all_three
 from foliolens import UnreadableError, UsageError, identify_ink
+from foliolens.settings import Settings
 from foliolens.synthetic.inks import demo_capture
-from foliolens.workflows.settings import Settings
 
 
 @pytest.mark.parametrize("bands", [PAIR, FIVE, ("VIS", "IR")])

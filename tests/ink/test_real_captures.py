@@ -3,9 +3,9 @@ import pytest
 from ink.pages import BOTTOM, FIVE, TOP, labels, lower, photograph, upper
 
 from foliolens import evaluate, identify_ink
+from foliolens.ink.compare import compare_ink
 from foliolens.ink.limits import Limits, derive_limits
-from foliolens.sources.multiband.spectra import read_spectra
-from foliolens.workflows.ink_compare import compare_ink
+from foliolens.sources.captures.spectra import read_spectra
 
 
 def test_no_labelled_capture_is_answered_wrongly(data):

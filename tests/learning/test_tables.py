@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from foliolens.errors import UsageError
 from foliolens.findings import Box
 from foliolens.learning.tables import read_table
-from foliolens.sources.labels import read_examples
+from foliolens.training import read_examples
 
 CLEAN = 'file,label,group,fold,boxes\nä.png,verse,Star,1,"[[1, 2, 30, 40]]"\nb.png,other,Sun,2,[]\n'
 AS_SAVED = {

@@ -3,15 +3,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from foliolens.evidence.material import Candidate, MaterialEvidence
 from foliolens.findings import UNDETERMINED, Box, Finding
 from foliolens.learning.models import load_model, save_model
 from foliolens.material.classifier import UNFAMILIAR, Head, classifier_of, to_model
 from foliolens.material.description import Description
+from foliolens.material.evaluation import measure
+from foliolens.material.evidence import Candidate, MaterialEvidence
 from foliolens.material.fibres import Fibres
 from foliolens.material.fitting import Specimen, fit_classifier
 from foliolens.material.fragments import Fragment
-from foliolens.workflows.material_scoring import measure
 
 BOX = Box(0, 0, 400, 400)
 FRAGMENT = Fragment.filling(BOX)

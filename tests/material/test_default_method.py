@@ -7,18 +7,17 @@ from PIL import Image
 from skimage import data as photographs
 
 import foliolens
+from datasets.held_out import material_model_without
 from foliolens.errors import UsageError
 from foliolens.findings import UNDETERMINED
 from foliolens.imaging.depth import to_grey
+from foliolens.labelled import fingerprints
 from foliolens.learning.licences import may_ship
 from foliolens.learning.models import save_model
 from foliolens.material.classifier import classifier_of
-from foliolens.sources.labels import read_examples
 from foliolens.synthetic.fragments import plate
 from foliolens.synthetic.supports import SUPPORTS
-from foliolens.workflows import material_teaching
-from foliolens.workflows.labelled_pages import fingerprints
-from foliolens.workflows.material_shipped import model_without
+from foliolens.training import read_examples
 
 
 @pytest.fixture(scope="module")
@@ -98,7 +97,7 @@ def test_a_wrong_option_is_refused(options, message):
 
 
 def test_a_model_that_lacks_an_array_is_called_damaged(tmp_path):
-    model = model_without(None)
+    model = material_model_without(None)
     arrays = {name: array for name, array in model.arrays.items() if name != "head.bias"}
     save_model(replace(model, arrays=arrays), tmp_path / "model.npz")
     with pytest.raises(UsageError, match="is damaged"):
@@ -139,28 +138,22 @@ def test_one_class_is_too_few_to_train_on(workshop):
 def test_no_shipped_model_saw_its_own_fold_or_a_file_for_measuring_only(data, fold):
     examples = read_examples(data / "material" / "labels.csv", "material")
     allowed = [one for one in examples if may_ship(one.ref.record["licence"]) and one.fold != fold]
-    assert model_without(fold).metadata["trained_on"] == fingerprints(allowed)
+    assert material_model_without(fold).metadata["trained_on"] == fingerprints(allowed)
 
 
-@pytest.mark.parametrize("command", ["evaluate", "train"])
-def test_the_shipped_networks_own_files_are_judged_without_their_fold(data, tmp_path, monkeypatch, command):
+def test_no_figure_is_given_on_the_shipped_networks_own_files(data, tmp_path):
     examples = read_examples(data / "material" / "labels.csv", "material")
     chosen = [next(one for one in examples if (one.label, one.fold) == (label, fold))
               for label in ("paper", "papyrus") for fold in (1, 4)]  # fmt: skip
     rows = (f"{one.ref.location},{one.label},{one.fold}" for one in chosen)
     (tmp_path / "few.csv").write_text("\n".join(["file,label,fold", *rows]))
-    asked = []
-    monkeypatch.setattr(
-        material_teaching, "model_without", lambda fold: asked.append(fold) or model_without(fold)
-    )
-    output = [tmp_path / "model.npz"] if command == "train" else []
-    report = getattr(foliolens, command)("material", tmp_path / "few.csv", *output)
-    assert report.figures["balanced accuracy"].count == 4
-    assert [fold for fold in asked if fold is not None] == [1, 4]
+    with pytest.raises(UsageError, match="trained on all these files"):
+        foliolens.evaluate("material", tmp_path / "few.csv")
+    assert not foliolens.train("material", tmp_path / "few.csv", tmp_path / "model.npz").figures
 
 
 def test_the_shipped_fibre_test_favours_papyrus_where_fibres_cross():
-    fibre_test = classifier_of(model_without(None)).fibre_test
+    fibre_test = classifier_of(material_model_without(None)).fibre_test
     assert fibre_test(np.float32([0.05, 0.03])) < 0 < fibre_test(np.float32([0.2, 0.25]))
 
 

@@ -18,16 +18,16 @@ from foliolens.cli.flags import parse_box
 from foliolens.errors import FoliolensError, UsageError
 from foliolens.learning.models import load_model
 from foliolens.sources.captures import as_capture
+from foliolens.sources.captures.grouping import group_pictures
+from foliolens.sources.captures.names import parse_band
+from foliolens.sources.captures.spectra import read_spectra
+from foliolens.sources.captures.wavelengths import parse_wavelengths
 from foliolens.sources.dates import DateRange
-from foliolens.sources.labels import read_examples
 from foliolens.sources.listing import list_pages
-from foliolens.sources.multiband.grouping import group_pictures
-from foliolens.sources.multiband.names import parse_band
-from foliolens.sources.multiband.spectra import read_spectra
-from foliolens.sources.multiband.wavelengths import parse_wavelengths
 from foliolens.sources.opening import open_page, read_lines
 from foliolens.sources.refs import PageRef
-from foliolens.sources.regions import read_verse_regions
+from foliolens.training import read_examples
+from foliolens.verse.inputs.layouts import read_verse_regions
 
 BOXES = st.tuples(st.integers(0, 9999), st.integers(0, 9999), st.integers(1, 9999), st.integers(1, 9999))
 NANOMETRES = st.lists(st.integers(350, 1700), min_size=2, max_size=8, unique=True).map(sorted)
@@ -79,7 +79,7 @@ READERS = {
     "spectra": ("a.csv", "wavelength,soot\n450,0.04\n950,0.05\n", read_spectra),
     "verse labels": ("a.csv", LABELS, lambda path: read_examples(path, "verse")),
     "ink labels": ("a.csv", LABELS, lambda path: read_examples(path, "ink")),
-    "list": ("a.csv", LABELS, lambda path: [open_page(ref) for ref in list_pages([str(path)], "verse")]),
+    "list": ("a.csv", LABELS, lambda path: [open_page(ref) for ref in list_pages([str(path)], "page")]),
     "alto": ("a.xml", ALTO, read_alto),
     "page": ("a.xml", PAGE, read_verse_regions),
 }
@@ -128,7 +128,7 @@ def test_a_damaged_archive_gives_its_page_or_an_error(tmp_path_factory, folder, 
     place %= len(content)
     content[place : place + len(junk)] = junk
     (path := tmp_path_factory.mktemp("zip") / "a.zip").write_bytes(content)
-    [ref] = list_pages([str(path)], "verse")
+    [ref] = list_pages([str(path)], "page")
     with suppress(FoliolensError):
         assert np.array_equal(open_page(ref).samples(), np.zeros((30, 40)))
 

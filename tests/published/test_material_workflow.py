@@ -10,10 +10,10 @@ from foliolens.findings import Box
 from foliolens.imaging.picture import ArrayPicture
 from foliolens.learning.models import load_model, save_model
 from foliolens.material.options import MaterialOptions
+from foliolens.material.published import method as material_published
 from foliolens.material.published.spectra import FEATURE_VECTORS
-from foliolens.sources.labels import read_examples
 from foliolens.synthetic.supports import SUPPORTS
-from foliolens.workflows import material_published
+from foliolens.training import read_examples
 
 SMALL = MaterialOptions(sample_size=64, sample_count=9, grid=5)
 MATERIALS = ("papyrus", "parchment")

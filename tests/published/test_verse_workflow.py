@@ -11,13 +11,14 @@ from foliolens.findings import Box
 from foliolens.imaging.picture import ArrayPicture
 from foliolens.imaging.reader import open_picture
 from foliolens.learning.models import load_model, save_model
-from foliolens.sources.examples import Example
-from foliolens.sources.labels import read_examples
 from foliolens.sources.refs import PageRef
+from foliolens.sources.tables.examples import Example
+from foliolens.training import read_examples
 from foliolens.verse.options import VerseOptions
+from foliolens.verse.published import method as verse_published
 from foliolens.verse.published.detector import from_model
-from foliolens.workflows import verse_published
-from foliolens.workflows.verse_published.pages import snippet_label
+from foliolens.verse.published.method.pages import snippet_label
+from foliolens.workflows.verse_published import tree_rules
 
 
 def snippet(seed, is_verse):
@@ -125,7 +126,7 @@ def test_the_shipped_model_holds_every_variant():
             verse_published.load(None, options).analyse(ArrayPicture(snippet(0, True))).findings[0].score
         )
     assert len(scores) >= 7
-    assert "verse (" in verse_published.tree_rules(None, VerseOptions())
+    assert "verse (" in tree_rules(None, VerseOptions())
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (16, 16), (1, 5000), (5000, 2), (288, 180), (900, 600)])

@@ -15,8 +15,8 @@ from foliolens.review.app import Shelf, create_app
 from foliolens.runs.recorder import Recorder
 from foliolens.runs.reviewed import decision_counts, reviewed_examples, reviewed_pages
 from foliolens.runs.store import Run
-from foliolens.sources.folders import local_file
-from foliolens.workflows.settings import Settings
+from foliolens.settings import Settings
+from foliolens.sources.local.folders import local_file
 
 WIDTH, HEIGHT = 400, 600
 API = "/api/runs/run"

@@ -11,8 +11,8 @@ from foliolens.errors import UsageError
 from foliolens.findings import PageResult
 from foliolens.review.server import serve as serve_until_stopped
 from foliolens.runs.recorder import Recorder, Task
+from foliolens.settings import Settings
 from foliolens.sources.listing import list_pages
-from foliolens.workflows.settings import Settings
 
 
 @pytest.fixture
@@ -93,7 +93,7 @@ def test_a_canvas_is_cropped_by_its_image_service_and_can_be_decided_on(run, rev
     with IiifServer() as server:
         pixels = np.zeros((600, 400, 3), np.uint8)
         pixels[200:250, 100:150] = 255
-        [ref] = list_pages([server.manifest("book", [server.image("p1", pixels)])], "verse")
+        [ref] = list_pages([server.manifest("book", [server.image("p1", pixels)])], "page")
         result = PageResult(source=ref.source, width=400, height=600, analysis="verse", model="first")
         with Recorder(run.folder, Settings.of("verse"), "first") as recorder:
             recorder.save([(Task(ref, 1), result)])

@@ -15,8 +15,8 @@ from foliolens.runs.recorder import Recorder
 from foliolens.runs.runner import RunOptions, run_pages
 from foliolens.runs.store import Run
 from foliolens.runs.summary import summarise
+from foliolens.settings import Settings
 from foliolens.sources.refs import PageRef
-from foliolens.workflows.settings import Settings
 
 JOB = ScriptedJob()
 

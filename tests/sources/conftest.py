@@ -1,7 +1,7 @@
 import pytest
 from loopback.loc import LocServer
 
-from foliolens.sources.web import client, pacing
+from foliolens.sources.remote.web import client, pacing
 
 
 @pytest.fixture(autouse=True)

@@ -7,16 +7,17 @@ import pytest
 from loopback.documents import alto, encoded, write_files
 
 from foliolens.errors import LimitError, UnreadableError
-from foliolens.sources import files, limits
+from foliolens.sources import limits
 from foliolens.sources.listing import list_pages
+from foliolens.sources.local import files
 from foliolens.sources.locations import read_bytes
 from foliolens.sources.opening import open_page, read_lines
 
 PNG = encoded()
 
 
-def listed(*sources, analysis="verse"):
-    return list(list_pages(sources, analysis))
+def listed(*sources, subject="page"):
+    return list(list_pages(sources, subject))
 
 
 def names(*sources):
@@ -222,7 +223,7 @@ def test_archives_past_a_limit_are_refused_unread(monkeypatch):
 
 def test_the_first_page_comes_before_later_folders_are_read(tmp_path):
     write_files(tmp_path, {"s/1/a.png": PNG, "s/2/b.png": PNG})
-    pages = list_pages(["s"], "verse")
+    pages = list_pages(["s"], "page")
     next(pages)
     write_files(tmp_path, {"s/2/c.png": PNG})
     assert [ref.source for ref in pages] == ["s/2/b.png", "s/2/c.png"]
@@ -231,6 +232,6 @@ def test_the_first_page_comes_before_later_folders_are_read(tmp_path):
 def test_a_folder_of_bands_is_one_subject_for_material_and_ink(tmp_path):
     write_files(tmp_path, {f"s/leaf/leaf_{nm}nm.png": PNG for nm in (450, 550, 650, 940)})
     assert len(listed("s")) == 4
-    for analysis, source in (("material", "s"), ("ink", "s"), ("ink", "s/leaf/*.png")):
-        (ref,) = listed(source, analysis=analysis)
+    for subject, source in (("photograph", "s"), ("capture", "s"), ("capture", "s/leaf/*.png")):
+        (ref,) = listed(source, subject=subject)
         assert [band.band for band in ref.bands] == ["450", "550", "650", "940"]

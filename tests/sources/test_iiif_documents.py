@@ -13,18 +13,18 @@ from loopback.server import Reply
 
 from foliolens.errors import UnreadableError
 from foliolens.sources.captures import open_capture
-from foliolens.sources.iiif import collections
-from foliolens.sources.iiif.manifests import manifest_pages
+from foliolens.sources.captures.names import parse_band
 from foliolens.sources.listing import list_pages
-from foliolens.sources.multiband.names import parse_band
 from foliolens.sources.opening import open_page, read_lines
 from foliolens.sources.refs import PageRef
+from foliolens.sources.remote.iiif import collections
+from foliolens.sources.remote.iiif.manifests import manifest_pages
 
 PAGE = landscape(60, 80)
 
 
-def listed(source, analysis="verse", **options):
-    return list(list_pages([str(source)], analysis, **options))
+def listed(source, subject="page", **options):
+    return list(list_pages([str(source)], subject, **options))
 
 
 def manifest_of(*bodies, **canvas):
@@ -93,7 +93,7 @@ def test_collections_are_walked_lazily_through_pages_and_loops(server):
         "/1", {"manifests": [{"@id": books[0]}, f"{server.url}/gone", books[1]], "next": f"{server.url}/2"}
     )
     server.serve("/top", {"@id": top, "@type": "sc:Collection", "first": f"{server.url}/1"})
-    pages = list_pages([top], "verse")
+    pages = list_pages([top], "page")
     assert next(pages).source == books[0]
     assert len(server.requests) == 3
     assert [(ref.source, ref.error) for ref in pages] == [

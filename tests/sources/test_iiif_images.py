@@ -13,10 +13,10 @@ from loopback.server import Reply
 from foliolens.errors import LimitError, UnreadableError
 from foliolens.findings import Box
 from foliolens.imaging.composite import colour_composite
+from foliolens.settings import Settings, read_page
 from foliolens.sources.captures import capture_from_bands, open_capture
-from foliolens.sources.iiif.picture import open_service
-from foliolens.sources.iiif.service import Service
-from foliolens.workflows.settings import Settings, read_page
+from foliolens.sources.remote.iiif.picture import open_service
+from foliolens.sources.remote.iiif.service import Service
 
 PAGE = landscape(1001, 1403)
 SERVERS = {
@@ -102,7 +102,7 @@ def test_a_band_that_is_held_back_warns_in_the_result_and_in_a_composite(server)
     }
     ref = capture_from_bands([f"{band}={image.base}/info.json" for band, image in served.items()])
     worker = Settings.of("ink").load()
-    assert "band IR: the server gave only 50%" in read_page(worker, "ink", worker.open(ref), ref).warnings[0]
+    assert "band IR: the server gave only 50%" in read_page(worker, "ink", open_capture(ref), ref).warnings[0]
     composite = colour_composite(open_capture(replace(ref, bands=ref.bands[1:])))
     composite.samples()
     assert "only 50%" in composite.warnings[-1]

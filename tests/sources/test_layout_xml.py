@@ -7,12 +7,12 @@ from loopback.documents import alto, encoded, write_files
 
 from foliolens.errors import LimitError, UnreadableError
 from foliolens.findings import Box
-from foliolens.sources.labels import read_examples
 from foliolens.sources.limits import MAX_XML_BYTES
 from foliolens.sources.listing import list_pages
 from foliolens.sources.opening import read_lines
 from foliolens.sources.refs import PageRef
-from foliolens.sources.regions import read_verse_regions
+from foliolens.training import read_examples
+from foliolens.verse.inputs.layouts import read_verse_regions
 
 
 def lines_of(xml, size=(60, 80)):
@@ -23,7 +23,7 @@ def lines_of(xml, size=(60, 80)):
 @pytest.mark.parametrize("source", ["s", "s/a.png", "s/*.png"])
 def test_alto_beside_an_image_is_found(tmp_path, source):
     write_files(tmp_path, {"s/a.png": encoded(), "s/a.xml": alto()})
-    (ref,) = list_pages([source], "verse")
+    (ref,) = list_pages([source], "page")
     assert [line.text for line in read_lines(ref, 60, 80)] == ["A line of verse"]
 
 

@@ -15,9 +15,9 @@ def scans(tmp_path):
     write_files(tmp_path / "job", files)
 
 
-def listed(content, name="list.csv", analysis="verse"):
+def listed(content, name="list.csv", subject="page"):
     Path("job", name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return list(list_pages([f"job/{name}"], analysis))
+    return list(list_pages([f"job/{name}"], subject))
 
 
 def test_a_tables_other_columns_travel_with_its_pages():
@@ -79,7 +79,7 @@ def test_a_date_range_applies_to_rows_and_never_guesses_at_a_date():
     Path("job/list.csv").write_text(
         "file,date\nbook.tif,1850\nscans,1/2/1860\nscans/a.png,1860-01-02 00:00:00\n"
     )
-    ambiguous, kept = list_pages(["job/list.csv"], "verse", dates=("1855", None))
+    ambiguous, kept = list_pages(["job/list.csv"], "page", dates=("1855", None))
     assert "write it as 1859-02-21" in ambiguous.error
     assert (kept.source, kept.error) == ("job/scans/a.png", None)
 
@@ -109,6 +109,8 @@ def test_an_unusable_list_names_the_cause(content, cause):
 
 
 def test_rows_of_one_capture_are_its_bands():
-    (ref,) = listed("file,capture,Band nm,side\nscans/a.png,c,445,r\nscans/b é.png,c,924,r\n", analysis="ink")
+    (ref,) = listed(
+        "file,capture,Band nm,side\nscans/a.png,c,445,r\nscans/b é.png,c,924,r\n", subject="capture"
+    )
     assert [band.band for band in ref.bands] == ["445", "924"]
     assert ref.record == {"capture": "c", "side": "r"}

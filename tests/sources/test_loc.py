@@ -10,13 +10,13 @@ from loopback.server import Reply, json_reply
 
 from foliolens.errors import StopError, UnreadableError
 from foliolens.imaging.reader import open_picture
-from foliolens.sources import chronicling
 from foliolens.sources.listing import list_pages
 from foliolens.sources.locations import read_bytes
 from foliolens.sources.opening import open_page, read_lines
 from foliolens.sources.refs import PageRef
-from foliolens.sources.web import pacing
-from foliolens.sources.web.loc_rules import check_one_rate_limit
+from foliolens.sources.remote import chronicling
+from foliolens.sources.remote.web import pacing
+from foliolens.sources.remote.web.loc_rules import check_one_rate_limit
 
 DATES = ["1859-02-21", "1859-03-01", "1860-01-02", "1861-07-19"]
 TITLE = "loc:sn83045462"
@@ -32,7 +32,7 @@ def star(loc):
 
 
 def pages(source, dates=(None, None)):
-    refs = list_pages([source], "verse", dates=dates)
+    refs = list_pages([source], "page", dates=dates)
     return [ref.error or (ref.record["date"], ref.record["page_number"]) for ref in refs]
 
 
@@ -41,7 +41,7 @@ def both_pages(*dates):
 
 
 def test_a_title_gives_its_pages_with_record_image_and_text(star):
-    refs = list(list_pages([TITLE], "verse"))
+    refs = list(list_pages([TITLE], "page"))
     assert len(refs) == 8
     link = "https://www.loc.gov/resource/sn83045462/1859-02-21/ed-1/?sp=2"
     assert refs[1].source == link
@@ -64,7 +64,7 @@ def test_a_real_page_arrives_as_it_is_on_disk_through_passing_faults(loc, data):
     loc.misbehave("collections", Reply(b"<html>Back soon</html>"), times=1)
     loc.misbehave("info.json", Reply(status=503), times=1)
     loc.misbehave("default.jpg", Reply(bytes(1000), cut_after=10), times=1)
-    (ref,) = list_pages([TITLE], "verse")
+    (ref,) = list_pages([TITLE], "page")
     picture = open_page(ref)
     assert np.abs(picture.grey().pixels.astype(int) - scan).mean() < 3
     heading = read_lines(ref, picture.width, picture.height)[0]
@@ -98,7 +98,7 @@ def test_addresses_that_people_paste_give_their_pages(star, source, expected):
 
 def test_an_item_that_is_no_newspaper_is_read_from_its_manifest(loc):
     loc.manifest("item/2003630738", [loc.image("map", landscape(60, 80))], version=2)
-    (ref,) = list_pages(["https://www.loc.gov/item/2003630738/"], "material")
+    (ref,) = list_pages(["https://www.loc.gov/item/2003630738/"], "photograph")
     assert open_page(ref).width == 60
 
 
@@ -129,7 +129,7 @@ def test_a_list_that_breaks_off_says_so_after_its_pages(star, reply, cause):
 def test_one_bad_item_leaves_the_others(star):
     del star.results[0]["image_url"]
     star.misbehave("1859022101:0002", Reply(status=503))
-    no_image, unavailable, sound, *_ = list_pages([TITLE], "verse")
+    no_image, unavailable, sound, *_ = list_pages([TITLE], "page")
     assert "`image_url`" in no_image.error
     with pytest.raises(UnreadableError, match="503"):
         open_page(unavailable)
@@ -146,7 +146,7 @@ def test_one_bad_item_leaves_the_others(star):
     ],
 )
 def test_after_a_refusal_no_request_is_made_even_by_a_rerun(star, refusal, cause):
-    ref = next(list_pages([TITLE], "verse"))
+    ref = next(list_pages([TITLE], "page"))
     star.misbehave("info.json", refusal, times=1)
     for attempt in (lambda: open_page(ref), lambda: open_page(ref), lambda: pages(TITLE)):
         with pytest.raises(StopError, match=rf"{cause}.*Come back after \d\d:\d\d"):
@@ -195,7 +195,7 @@ def test_machines_with_ledgers_of_their_own_get_no_loc_pages(star, monkeypatch, 
 
         return on_every_worker
 
-    refs = list(list_pages([TITLE], "verse"))
+    refs = list(list_pages([TITLE], "page"))
     check_one_rate_limit(refs, machines("shared", "shared"))
     check_one_rate_limit([PageRef("a.png", "/a.png")], machines("one", "two"))
     with pytest.raises(StopError, match="do not share"):

@@ -19,7 +19,7 @@ def batch(tmp_path):
 
 
 def pages(source, **options):
-    refs = list_pages([str(source)], "verse", **options)
+    refs = list_pages([str(source)], "page", **options)
     return [(Path(ref.source).name, ref.record.get("date"), ref.error) for ref in refs]
 
 
@@ -28,7 +28,7 @@ SECOND = [("0007.jp2", "1860-01-02", None), ("0008.jp2", "1860-01-02", None)]
 
 
 def test_a_page_has_its_issues_record_and_text(batch):
-    ref = list(list_pages(["all"], "verse"))[1]
+    ref = list(list_pages(["all"], "page"))[1]
     assert ref.source == f"{ISSUE}/0008.jp2"
     assert ref.record == {
         "title": "The Daily Example",
@@ -57,7 +57,7 @@ def test_an_issue_its_mets_or_one_of_its_pages_can_be_named(batch):
 
 @pytest.mark.parametrize(("folder", "expected"), [(ISSUE, FIRST), ("all/batch_a/data", FIRST + SECOND)])
 def test_a_shell_star_inside_a_batch_gives_each_page_once(batch, folder, expected):
-    refs = list_pages(sorted(map(str, Path(folder).iterdir())), "verse")
+    refs = list_pages(sorted(map(str, Path(folder).iterdir())), "page")
     assert [(Path(ref.source).name, ref.record.get("date"), ref.error) for ref in refs] == expected
 
 
@@ -73,7 +73,7 @@ def test_folders_need_not_be_named_by_the_convention_if_the_batch_lists_them(tmp
 
 def test_a_print_reel_and_an_unfilmed_page_are_read(tmp_path):
     write_files(tmp_path, batch_files(dates=["1859-02-21"], frames=[None, "0007"], reel="print"))
-    (ref,) = list_pages(["data"], "verse")
+    (ref,) = list_pages(["data"], "page")
     assert ref.record["page_number"] == "2"
 
 
@@ -128,11 +128,11 @@ def test_dates_limit_a_batch(batch, dates, expected):
 @pytest.mark.parametrize("dates", [("21/02/1859", None), (None, "1859-02-30"), ("1860", "1859")])
 def test_wrong_dates_are_refused_before_any_listing(dates):
     with pytest.raises(UsageError, match="date"):
-        list_pages([], "verse", dates=dates)
+        list_pages([], "page", dates=dates)
 
 
 def test_real_batches_give_pages_in_mets_order_with_text_on_the_page(data):
-    missing_image, missing_issues, first, second = list_pages([str(data / "formats/ndnp")], "verse")
+    missing_image, missing_issues, first, second = list_pages([str(data / "formats/ndnp")], "page")
     assert missing_image.record["title"] == "The Evening star"
     assert "14 of the batch's 15 issues" in missing_issues.error
     assert [(Path(ref.source).name, ref.record["page_number"]) for ref in (first, second)] == [

@@ -39,7 +39,7 @@ def store():
 
 
 def listed(source):
-    return list(list_pages([source], "verse"))
+    return list(list_pages([source], "page"))
 
 
 def test_a_prefix_is_walked_like_a_folder(store):

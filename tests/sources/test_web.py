@@ -10,7 +10,7 @@ from foliolens.errors import LimitError, StopError, UnreadableError
 from foliolens.sources.listing import list_pages
 from foliolens.sources.locations import read_bytes
 from foliolens.sources.opening import open_page
-from foliolens.sources.web import client, deadline
+from foliolens.sources.remote.web import client, deadline
 
 JPEG = encoded("JPEG", size=(600, 800))
 HTML = Reply(b"\n<!DOCTYPE html><title>Maintenance</title>", headers={"Content-Type": "application/json"})
@@ -53,7 +53,7 @@ def test_a_missing_page_is_asked_for_once(server):
 def test_an_image_cut_off_without_a_stated_length_is_no_page(server):
     url = server.serve("/a.jpg", Reply(JPEG, headers={"Content-Length": None}, cut_after=len(JPEG) // 2))
     with pytest.raises(UnreadableError, match="ends early"):
-        open_page(next(list_pages([url], "verse"))).grey()
+        open_page(next(list_pages([url], "page"))).grey()
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ def test_an_image_cut_off_without_a_stated_length_is_no_page(server):
     ids=["html", "cut off", "deep"],
 )
 def test_a_manifest_that_is_no_json_is_one_failure(server, reply, cause):
-    refs = list(list_pages([server.serve("/manifest", reply), server.serve("/a.jpg", JPEG)], "verse"))
+    refs = list(list_pages([server.serve("/manifest", reply), server.serve("/a.jpg", JPEG)], "page"))
     assert cause in refs[0].error
     assert refs[1].error is None
 
@@ -70,7 +70,7 @@ def test_a_manifest_that_is_no_json_is_one_failure(server, reply, cause):
 def test_a_closed_port_or_a_malformed_address_is_one_failure():
     with Server() as gone:
         pass
-    refs = list_pages([f"{gone.url}/m", "http://127.0.0.1:port/m", "http://[/m", "http:///m"], "verse")
+    refs = list_pages([f"{gone.url}/m", "http://127.0.0.1:port/m", "http://[/m", "http:///m"], "page")
     assert [ref.error.partition(":")[0] for ref in refs] == [
         "the server cannot be reached",
         *["the address is not valid"] * 3,
@@ -79,13 +79,13 @@ def test_a_closed_port_or_a_malformed_address_is_one_failure():
 
 def test_an_address_without_a_suffix_is_known_by_its_content(server):
     urls = [server.serve("/1", JPEG), server.serve("/2", encoded("PDF", pages=2))]
-    refs = list(list_pages(urls, "verse"))
+    refs = list(list_pages(urls, "page"))
     assert [(ref.source, ref.page) for ref in refs] == [(urls[0], 1), (urls[1], 1), (urls[1], 2)]
     assert open_page(refs[0]).width == 600
 
 
 def test_a_book_is_not_downloaded_for_each_of_its_pages(server):
-    refs = list_pages([server.serve("/book.tif", encoded("TIFF", pages=9))], "verse")
+    refs = list_pages([server.serve("/book.tif", encoded("TIFF", pages=9))], "page")
     assert [open_page(ref).grey().pixels[0, 0] for ref in refs] == list(range(200, 110, -10))
     assert len(server.requests) == 3
 

@@ -7,7 +7,6 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 import foliolens
@@ -18,7 +17,6 @@ from foliolens.runs.store import Run
 from foliolens.runs.summary import summarise
 from foliolens.synthetic.inks import write_sample
 from foliolens.synthetic.newspaper import newspaper_page
-from foliolens.synthetic.supports import SUPPORTS
 
 STORED = Path(__file__).parent / "0.1.0"
 
@@ -101,26 +99,3 @@ def test_a_published_verse_model_tells_its_snippets_apart(with_poems):
 def test_a_library_of_inks_names_them(method, digest, ink):
     result = foliolens.identify_ink(write_sample(ink, 6).bands, model=STORED / f"ink-{method}.npz")
     assert (result.model, result.findings[0].label) == (f"ink-{method}@{digest}", f"our {ink}")
-
-
-@pytest.mark.parametrize(
-    ("support", "label", "first"),
-    [("papyrus", "ribbed", 0.9951), ("parchment", "cloudy", 0.9934), ("paper", "undetermined", 0.9993)],
-)
-def test_a_material_model_gives_the_scores_that_it_gave_then(support, label, first):
-    """For its size, it was trained around a network of twelve random filters. Its views were then given a
-    say, which so easy a lesson had denied them."""
-    pixels = SUPPORTS[support](np.random.default_rng(9), (500, 500)).astype(np.uint8)
-    model = STORED / "material-default.npz"
-    result = foliolens.identify_material(pixels, regions=[(0, 0, 500, 500)], model=model)
-    assert (result.model, result.findings[0].label) == ("material-default@b298966ff6", label)
-    assert result.findings[0].evidence.ranking[0].score == pytest.approx(first, abs=2e-4)
-
-
-def test_a_material_models_views_still_withhold_an_answer_but_never_overrule(tmp_path):
-    model = load_model(STORED / "material-default.npz")
-    contrary = model.arrays["view.bias"] + np.float32([9, -9])
-    save_model(replace(model, arrays={**model.arrays, "view.bias": contrary}), tmp_path / "m")
-    pixels = SUPPORTS["papyrus"](np.random.default_rng(9), (500, 500)).astype(np.uint8)
-    [finding] = foliolens.identify_material(pixels, regions=[(0, 0, 500, 500)], model=tmp_path / "m").findings
-    assert finding.reason == "the bare surface suggests ribbed, but its look with the writing suggests cloudy"

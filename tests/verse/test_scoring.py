@@ -1,8 +1,8 @@
-from foliolens.evidence.verse import VerseEvidence
 from foliolens.findings import Box, Finding
-from foliolens.sources.examples import Example
 from foliolens.sources.refs import PageRef
-from foliolens.workflows.verse_scoring import CURVE_TITLE, ReadPage, per_page, per_poem, verse_report
+from foliolens.sources.tables.examples import Example
+from foliolens.verse.evaluation import CURVE_TITLE, ReadPage, per_page, per_poem, verse_report
+from foliolens.verse.evidence import VerseEvidence
 
 POEM, ELSEWHERE, REJECTED = Box(0, 0, 100, 100), Box(500, 0, 100, 100), Box(0, 500, 100, 100)
 

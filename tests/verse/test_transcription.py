@@ -1,5 +1,5 @@
-from foliolens.evidence.verse import TextLine, VerseEvidence
-from foliolens.findings import Box
+from foliolens.findings import Box, TextLine
+from foliolens.verse.evidence import VerseEvidence
 from foliolens.verse.transcription import with_text
 
 POEM = Box(100, 200, 400, 80)

@@ -1,6 +1,6 @@
 import torch
 
-from benchmarks.shared import DATA
+from datasets import DATA
 from training.fragments.frames import labelled_photographs, training_sources
 from training.fragments.plates import SIDE, draw_plate
 from training.segmenting.fitting import Schedule, fit_folds

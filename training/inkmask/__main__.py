@@ -1,6 +1,6 @@
 import torch
 
-from benchmarks.shared import DATA
+from datasets import DATA
 from training.inkmask.sources import bare_sources, written_sources
 from training.inkmask.tiles import draw_tile
 from training.segmenting.fitting import Schedule, fit_folds

@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.material import labelled
+from datasets.held_out import held_out_path
+from foliolens.labelled import fingerprint, fingerprints
 from foliolens.learning.models import SHIPPED_FOLDER, save_model
 from foliolens.material.classifier import Classifier, Head, to_model
 from foliolens.material.fibres import FIBRELESS, FIBROUS
 from foliolens.material.fitting import UNCALIBRATED, Specimen, calibrate, known_looks, trial
-from foliolens.workflows.labelled_pages import fingerprint, fingerprints
-from foliolens.workflows.material_shipped import name_without
+from foliolens.material.identifier import SHIPPED
 from training.material.readings import Readings, read_all
 from training.material.sources import SUPPORT_LABELS, shippable
 
@@ -49,10 +50,9 @@ def save_models(networks: Mapping[Fold, Trained]) -> None:
         }
         if fold is None:
             metadata["fold_of"] = {fingerprint(example): example.fold for example in labelled()}
-        save_model(
-            to_model(classifier, trained.graph, **metadata), SHIPPED_FOLDER / f"{name_without(fold)}.npz"
-        )
-        print(name_without(fold), classifier.calibration, flush=True)
+        path = SHIPPED_FOLDER / f"{SHIPPED}.npz" if fold is None else held_out_path(SHIPPED, fold)
+        save_model(to_model(classifier, trained.graph, **metadata), path)
+        print(path.stem, classifier.calibration, flush=True)
 
 
 def _limited(head: Head, readings: Readings) -> Classifier:

@@ -9,14 +9,14 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.material import labelled
-from benchmarks.shared import DATA
+from datasets import DATA
 from foliolens.imaging.depth import to_rgb
 from foliolens.imaging.picture import Pixels
 from foliolens.imaging.reader import open_picture
 from foliolens.learning.licences import may_ship
 from foliolens.learning.tables import read_table
 from foliolens.material.fragments import find_fragments
-from foliolens.sources.examples import Example
+from foliolens.sources.tables.examples import Example
 from foliolens.synthetic.supports import SUPPORTS
 from training.material.outliers import SIDE, outlier
 from training.material.sheets import NO_FOLD, Sheet, sheet_of

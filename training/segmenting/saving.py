@@ -1,6 +1,6 @@
 """Where a recipe's networks go."""
 
-from benchmarks.heldout import held_out_path
+from datasets.held_out import held_out_path
 from foliolens.learning.models import SHIPPED_FOLDER, Model, save_model
 from training.segmenting.unet import UNet, to_onnx
 

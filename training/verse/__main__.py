@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.shared import DATA
+from datasets import DATA
+from datasets.held_out import VERSE_FOLDS
 from foliolens.imaging.networks import Network
 from foliolens.learning.licences import may_ship
 from foliolens.learning.models import SHIPPED_FOLDER, save_model
-from foliolens.sources.labels import read_examples
+from foliolens.training import read_examples
 from foliolens.verse.finder import SHIPPED
-from foliolens.workflows.verse_teaching import SHIPPED_FOLDS
 from training.verse.calibration import assemble, judge_out_of_fold
 from training.verse.networks import Gauge, to_onnx
 from training.verse.real import prepare_sheets
@@ -48,9 +48,9 @@ def main() -> None:
         np.savez(graphs_file, **{name: to_onnx(network) for name, network in trained})
     graphs = dict(np.load(graphs_file))
     models = assemble(graphs, judge_out_of_fold(graphs, examples), examples)
-    for name, model in zip((SHIPPED, SHIPPED_FOLDS), models, strict=True):
-        save_model(model, options.output / f"{name}.npz")
-        print(f"wrote {options.output / name}.npz")
+    for path, model in zip((options.output / f"{SHIPPED}.npz", VERSE_FOLDS), models, strict=True):
+        save_model(model, path)
+        print(f"wrote {path}")
 
 
 main()

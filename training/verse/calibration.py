@@ -6,14 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foliolens.imaging.networks import Network
+from foliolens.labelled import fingerprints
 from foliolens.learning.metrics import match_boxes
 from foliolens.learning.models import Model
-from foliolens.sources.examples import Example
 from foliolens.sources.opening import open_page
+from foliolens.sources.tables.examples import Example
 from foliolens.verse.candidates import Candidate, Networks
 from foliolens.verse.finder import SCORER_NAMES, examine_page
 from foliolens.verse.scoring import Scorer
-from foliolens.workflows.labelled_pages import fingerprints
 
 THRESHOLD = 0.5
 """A finding is reported where it is likelier right than wrong."""

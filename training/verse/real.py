@@ -6,8 +6,8 @@ from pathlib import Path
 from foliolens.findings import Box
 from foliolens.imaging.networks import Network
 from foliolens.imaging.picture import Picture
-from foliolens.sources.examples import Example
 from foliolens.sources.opening import open_page
+from foliolens.sources.tables.examples import Example
 from foliolens.verse.contrast import even_ink, rescale
 from foliolens.verse.maps import SECOND_PITCH
 from foliolens.verse.scaling import pitch_within, read_print

@@ -10,7 +10,7 @@ from foliolens.cli import flags
 from foliolens.cli.messages import as_text, say
 
 if TYPE_CHECKING:
-    from foliolens.evidence.ink import Comparison
+    from foliolens.ink.evidence import Comparison
 
 _MOST_ROWS = 16
 
@@ -37,11 +37,11 @@ def compare(
     """
     from dataclasses import asdict
 
+    from foliolens.ink.compare import compare_passages
     from foliolens.ink.options import InkOptions
     from foliolens.jsonlines import to_json
+    from foliolens.settings import Settings
     from foliolens.sources.captures import capture_from_bands, list_captures, open_capture
-    from foliolens.workflows.ink_compare import compare_passages
-    from foliolens.workflows.settings import Settings
 
     if len(region) != 2:
         raise BadParameter("give --region twice, once for each passage")

@@ -8,12 +8,14 @@ from typer import Option
 
 from foliolens.cli import flags
 from foliolens.cli.messages import SOME_FAILED, say
-from foliolens.exports import DEFAULT_BASE_URL, Format
+from foliolens.exports import DEFAULT_BASE_URL, SHARED_FORMATS
+
+_FORMATS_HELP = f"{', '.join(SHARED_FORMATS)}. iiif, alto, page and crops fill a folder."
 
 
 def export(
     run: flags.RunArgument,
-    to: Annotated[Format, Option(help="iiif, alto, page and crops fill a folder; the others make one file.")],
+    to: Annotated[str, Option(metavar="FORMAT", help=_FORMATS_HELP)],
     output: Annotated[
         Path | None,
         Option(

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, BadParameter, Option
 
-from foliolens.findings import Box, Method
+from foliolens.findings import Box, MethodName
 
 # Each command's own help explains its arguments: Typer's list of them would show their Python types.
 SourcesArgument = Annotated[list[str], Argument(metavar="SOURCE", hidden=True)]
@@ -13,7 +13,7 @@ CapturesArgument = Annotated[list[str] | None, Argument(metavar="CAPTURE", hidde
 RunArgument = Annotated[Path, Argument(metavar="RUN", hidden=True)]
 
 MethodFlag = Annotated[
-    Method | None, Option(help="`published` is the paper's method; `default` is our best.")
+    MethodName | None, Option(help="`published` is the paper's method; `default` is our best.")
 ]
 ModelFlag = Annotated[Path | None, Option(metavar="FILE", help="A model from `foliolens train`.")]
 JsonFlag = Annotated[bool, Option("--json", help="Print JSON Lines; messages go to stderr.")]

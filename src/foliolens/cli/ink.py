@@ -40,7 +40,7 @@ def ink(
     from foliolens.cli.scanning import scan_and_print
     from foliolens.runs.jobs import AnalysisJob
     from foliolens.runs.runner import RunOptions
-    from foliolens.workflows.settings import Settings
+    from foliolens.settings import Settings
 
     if bool(captures) == bool(band):
         raise BadParameter("give either captures, or --band for each band of one capture")

@@ -14,7 +14,7 @@ from foliolens.cli.material import material
 from foliolens.cli.messages import fail
 from foliolens.cli.review import review
 from foliolens.cli.status import status
-from foliolens.cli.teaching import evaluate, train
+from foliolens.cli.training import evaluate, train
 from foliolens.cli.verse import verse
 from foliolens.errors import FoliolensError
 

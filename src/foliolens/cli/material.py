@@ -45,7 +45,7 @@ def material(
     from foliolens.cli.scanning import scan_and_print
     from foliolens.runs.jobs import AnalysisJob
     from foliolens.runs.runner import RunOptions
-    from foliolens.workflows.settings import Settings
+    from foliolens.settings import Settings
 
     settings = Settings.of(
         "material",

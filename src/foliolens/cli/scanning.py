@@ -13,9 +13,10 @@ from foliolens.api import list_sources, request_name
 from foliolens.cli.messages import INTERRUPTED, NOTHING_USABLE, SOME_FAILED, as_text, fail, say
 from foliolens.cli.progress import scan_progress
 from foliolens.errors import StopError
-from foliolens.exports.rows import counted, details
+from foliolens.exports.rows import details
 from foliolens.findings import PageResult
 from foliolens.jsonlines import to_json
+from foliolens.output.wording import counted
 from foliolens.runs.jobs import AnalysisJob
 from foliolens.runs.runner import RunOptions, run_pages
 from foliolens.runs.tally import Tally
@@ -85,7 +86,7 @@ def _print_rows(result: PageResult[Any], header: bool) -> None:
                 finding.label, f"{finding.score:.2f}", ",".join(map(str, finding.box)), _page_name(result)
             )
         )
-        if words := details(finding):
+        if words := details(result.analysis, finding):
             lines.append(_INDENT + words)
     if result.error:
         lines.append(_ROW.format("error", "", "", f"{_page_name(result)}: {result.error}"))

@@ -1,6 +1,4 @@
 """A run written out, one module a format."""
 
-from typing import Literal
-
-Format = Literal["csv", "jsonl", "parquet", "html", "iiif", "alto", "page", "crops"]
+SHARED_FORMATS = ("csv", "jsonl", "parquet", "html", "iiif", "alto", "page", "crops")
 DEFAULT_BASE_URL = "http://localhost:8000"

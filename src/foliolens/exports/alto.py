@@ -5,9 +5,11 @@ from typing import Any
 
 from lxml.builder import ElementMaker
 
-from foliolens.exports.destination import Exported
-from foliolens.exports.layout import corners, write_pages, xml_text, zone_type
+from foliolens.exports.layout import corners, write_pages, zone_type
 from foliolens.findings import PageResult
+from foliolens.output.files import Exported
+from foliolens.output.markup import xml_text
+from foliolens.registry import analysis_named
 from foliolens.release import VERSION
 from foliolens.runs.store import Run
 
@@ -16,20 +18,19 @@ _E = ElementMaker(namespace=_NAMESPACE, nsmap={None: _NAMESPACE})
 
 
 def _document(result: PageResult[Any], image: str) -> Any:
-    tags = {
-        zone: f"zone{number}" for number, zone in enumerate(sorted(set(map(zone_type, result.findings))), 1)
-    }
+    zones = {zone_type(result, finding) for finding in result.findings}
+    tags = {zone: f"zone{number}" for number, zone in enumerate(sorted(zones), 1)}
     blocks = [
         _E.TextBlock(
             _E.Shape(_E.Polygon(POINTS=corners(finding))),
             dict(zip(("HPOS", "VPOS", "WIDTH", "HEIGHT"), map(str, finding.box), strict=True)),
             ID=f"finding{number}",
-            TAGREFS=tags[zone_type(finding)],
+            TAGREFS=tags[zone_type(result, finding)],
         )
         for number, finding in enumerate(result.findings, 1)
     ]
     for block, finding in zip(blocks, result.findings, strict=True):
-        if (following := getattr(finding.evidence, "continues_in", None)) is not None:
+        if (following := analysis_named(result.analysis).continues_in(finding.evidence)) is not None:
             block.set("IDNEXT", f"finding{following + 1}")
     width, height = str(result.width), str(result.height)
     return _E.alto(

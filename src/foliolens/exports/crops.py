@@ -4,22 +4,26 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from foliolens.errors import UnreadableError
-from foliolens.exports.csv import write_rows
-from foliolens.exports.destination import Exported, new_file, write_file
-from foliolens.exports.pictures import encoded, reopen, shown_picture, with_margin
-from foliolens.exports.rows import Value, columns, counted, finding_rows
-from foliolens.runs.jobs import file_stem
+from foliolens.exports.pictures import reopen, with_margin
+from foliolens.exports.rows import columns, finding_rows
+from foliolens.output.files import Exported, file_stem, new_file, write_file
+from foliolens.output.pictures import encoded
+from foliolens.output.tables import Value, write_rows
+from foliolens.output.wording import counted
 from foliolens.runs.reviewed import reviewed_pages
 from foliolens.runs.store import Run
 
 
 def _save_crops(run: Run, folder: Path, failures: list[str]) -> Iterator[dict[str, Value]]:
+    analysis = run.settings.analysis
     for page in reviewed_pages(run):
         if not page.result.findings:
             continue
         try:
-            picture = shown_picture(reopen(run, page))
-            boxes = [with_margin(finding, picture) for finding in page.result.findings]
+            _, picture = analysis.view(
+                reopen(run, page), "", max(page.result.width or 1, page.result.height or 1)
+            )
+            boxes = [with_margin(analysis, finding, picture) for finding in page.result.findings]
             if 3 * sum(box.area for box in boxes) > picture.width * picture.height:
                 picture.colour()  # The picture keeps this decode, which is cheaper than one for each crop.
             for box, row in zip(boxes, finding_rows(page.result), strict=True):

@@ -2,15 +2,19 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
+from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import get_args
+from typing import Any
 
+from foliolens.analysis import FolderFormat, ReviewedPage, ReviewedRun
 from foliolens.errors import UsageError
-from foliolens.exports import DEFAULT_BASE_URL, Format
-from foliolens.exports.destination import Exported, check_free, new_file
+from foliolens.exports import DEFAULT_BASE_URL, SHARED_FORMATS
+from foliolens.exports.destination import check_free
+from foliolens.output.files import Exported, new_file
+from foliolens.runs.reviewed import reviewed_pages
 from foliolens.runs.store import Run
 
 _FOLDER_FORMATS = ("iiif", "alto", "page", "crops")
@@ -19,28 +23,47 @@ _TEXT_FORMATS = ("csv", "jsonl")
 
 def export(
     run: str | os.PathLike[str],
-    to: Format,
+    to: str,
     output: str | os.PathLike[str] | None = None,
     *,
     base_url: str = DEFAULT_BASE_URL,
     overwrite: bool = False,
 ) -> Exported:
     """Writes a run with its review decisions applied. With no `output`, csv and jsonl go to stdout."""
-    if to not in get_args(Format):
-        raise UsageError(f"no format is called {to!r}; choose {', '.join(get_args(Format))}")
     path = None if output is None or os.fspath(output) == "-" else Path(output)
-    write: Callable[..., Exported] = import_module(f"foliolens.exports.{to}").write
     with Run(Path(run)) as opened:
+        write, is_folder = _writer(opened, to, base_url)
         opened.connection.execute("BEGIN")  # One snapshot, even while a scan adds pages.
         if path is None and to not in _TEXT_FORMATS:
             raise UsageError(f"--to {to} needs -o PATH")
         if path:
-            check_free(path, opened.folder, is_folder=to in _FOLDER_FORMATS, overwrite=overwrite)
-        if path and to in _FOLDER_FORMATS:
+            check_free(path, opened.folder, is_folder=is_folder, overwrite=overwrite)
+        if path and is_folder:
             path.mkdir(parents=True, exist_ok=True)
-            exported = write(opened, path, base_url) if to == "iiif" else write(opened, path)
+            exported = write(path)
         else:
             with new_file(path) if path else nullcontext(sys.stdout.buffer) as file:
-                exported = write(opened, file)
+                exported = write(file)
     exported.message = f"Wrote {exported.message} to {path or 'stdout'}."
     return exported
+
+
+def _writer(run: Run, to: str, base_url: str) -> tuple[Callable[[Any], Exported], bool]:
+    """What writes the format, and whether it takes a folder or else an open file."""
+    analysis = run.settings.analysis
+    if to in analysis.own_formats:
+        own = analysis.own_format(to)
+        reviewed = ReviewedRun(run.settings.options, partial(_pages, run))
+        return partial(own.write, reviewed), isinstance(own, FolderFormat)
+    if to not in SHARED_FORMATS:
+        choices = ", ".join((*SHARED_FORMATS, *analysis.own_formats))
+        raise UsageError(f"no format is called {to!r} for a run of {analysis.name}; choose {choices}")
+    write = partial(import_module(f"foliolens.exports.{to}").write, run)
+    return partial(write, base_url=base_url) if to == "iiif" else write, to in _FOLDER_FORMATS
+
+
+def _pages(run: Run) -> Iterator[ReviewedPage[Any, Any]]:
+    from foliolens.exports.pictures import reopen
+
+    for page in reviewed_pages(run):
+        yield ReviewedPage(page.ref, page.result, partial(reopen, run, page))

@@ -11,15 +11,18 @@ from typing import Any, BinaryIO
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from foliolens.analysis import Sized
 from foliolens.errors import UnreadableError
-from foliolens.exports.destination import Exported
-from foliolens.exports.pictures import encoded, on_copy, reopen, with_margin
-from foliolens.exports.rows import counted, details
-from foliolens.figures import draw, save
-from foliolens.findings import Finding, PageResult
-from foliolens.imaging.capture import Capture
-from foliolens.imaging.picture import ArrayPicture, Picture
+from foliolens.exports.pictures import on_copy, reopen, with_margin
+from foliolens.exports.rows import details
+from foliolens.figures import save
+from foliolens.findings import Box, PageResult
+from foliolens.imaging.picture import Picture
 from foliolens.imaging.resizing import crop_within
+from foliolens.output.files import Exported
+from foliolens.output.pictures import encoded
+from foliolens.output.wording import counted
+from foliolens.registry import draw
 from foliolens.runs.reviewed import reviewed_pages
 from foliolens.runs.store import Run, StoredPage
 from foliolens.runs.summary import summarise
@@ -27,7 +30,6 @@ from foliolens.runs.summary import summarise
 ILLUSTRATED_PAGES = 300  # About 60 MB; browsers stall on much more, and later pages are listed as text.
 _CROP_WIDTH, _CROP_HEIGHT = 520, 1600
 _FIGURE_PIXELS, _BAND_PIXELS = 1100, 4096
-_TITLES = {"verse": "Poems", "material": "Writing supports", "ink": "Inks"}
 
 
 @dataclass
@@ -64,27 +66,19 @@ def _inline(jpeg: bytes) -> str:
     return "data:image/jpeg;base64," + b64encode(jpeg).decode()
 
 
-def _views(subject: Picture | Capture) -> dict[str, Picture]:
-    """By caption: the page, or a capture's visible and infrared bands, which lie in one frame."""
-    if not isinstance(subject, Capture):
-        return {"": subject}
-    from foliolens.ink.channels import band_for
-    from foliolens.ink.pictures import band_preview
-
-    indexes = dict.fromkeys(band_for(subject, light) for light in ("visible", "infrared"))
-    return {subject.bands[i].name: ArrayPicture(band_preview(subject, i, _BAND_PIXELS)) for i in indexes}
-
-
-def _crop(finding: Finding[Any], view: Picture, subject: Picture | Capture) -> str:
-    box = on_copy(with_margin(finding, subject), (subject.width, subject.height), (view.width, view.height))
+def _crop(box: Box, view: Picture, subject: Sized) -> str:
+    box = on_copy(box, (subject.width, subject.height), (view.width, view.height))
     return _inline(encoded(crop_within(view, box, _CROP_WIDTH, _CROP_HEIGHT), "JPEG"))
 
 
 def _illustrated(run: Run, page: StoredPage) -> _Entry:
-    subject = reopen(run, page)
-    views = _views(subject)
+    subject, analysis = reopen(run, page), run.settings.analysis
+    views = dict(analysis.view(subject, name, _BAND_PIXELS) for name in analysis.card_views)
     crops = [
-        {caption: _crop(finding, view, subject) for caption, view in views.items()}
+        {
+            caption: _crop(with_margin(analysis, finding, subject), view, subject)
+            for caption, view in views.items()
+        }
         for finding in page.result.findings
     ]
     figure, file = draw(page.result, subject, run.settings.options), BytesIO()
@@ -111,7 +105,8 @@ def write(run: Run, file: BinaryIO) -> Exported:
     counts, summary = _count(run), summarise(run)
     exported = Exported(f"a report on {counted(counts.labels.total(), 'finding')}")
     report = templates.get_template("report.html").generate(
-        title=_TITLES[run.settings.analysis],
+        analysis=run.settings.analysis,
+        title=run.settings.analysis.words.findings,
         today=date.today().isoformat(),
         summary=summary,
         counts=counts,

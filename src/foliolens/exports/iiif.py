@@ -9,13 +9,15 @@ from typing import Any
 from urllib.parse import quote, urlsplit
 
 from foliolens.errors import UnreadableError, UsageError
-from foliolens.exports.destination import Exported, write_file
-from foliolens.exports.pictures import encoded, reopen, shown_picture
-from foliolens.exports.rows import counted, details
+from foliolens.exports.pictures import reopen
+from foliolens.exports.rows import details
 from foliolens.findings import Finding
 from foliolens.imaging.resizing import resized, within
 from foliolens.jsonlines import to_json
-from foliolens.runs.jobs import file_stem
+from foliolens.output.files import Exported, file_stem, write_file
+from foliolens.output.pictures import encoded
+from foliolens.output.wording import counted
+from foliolens.registry import analysis_named
 from foliolens.runs.reviewed import reviewed_pages
 from foliolens.runs.store import Run, StoredPage
 
@@ -99,7 +101,14 @@ class _Site:
         if result.findings:
             across, down = width / result.width, height / result.height
             items = [
-                _annotation(f"{self.base}/annotations/{quote(name)}/{number}", finding, address, across, down)
+                _annotation(
+                    result.analysis,
+                    f"{self.base}/annotations/{quote(name)}/{number}",
+                    finding,
+                    address,
+                    across,
+                    down,
+                )
                 for number, finding in enumerate(result.findings, 1)
             ]
             canvas["annotations"] = [
@@ -120,7 +129,7 @@ class _Site:
             return {"id": _uri(stated) or whole, "type": "Image", **size, "service": [service]}
         if ref.canvas:
             return {"id": _uri(ref.location), "type": "Image", **size}
-        picture = shown_picture(reopen(self.run, page))
+        _, picture = self.run.settings.analysis.view(reopen(self.run, page), "", _LEAST_COPY_PIXELS)
         pixels = picture.colour(min(_LEAST_COPY_PIXELS / max(picture.width, picture.height), 1)).pixels
         pixels = within(pixels, _MOST_COPY_PIXELS, _MOST_COPY_PIXELS)
         if picture.pixel_aspect != 1:  # The canvas has the page's own proportions.
@@ -135,10 +144,12 @@ class _Site:
         return image | size | {"service": [service]}
 
 
-def _annotation(address: str, finding: Finding[Any], canvas: str, across: float, down: float) -> Node:
+def _annotation(
+    analysis: str, address: str, finding: Finding[Any], canvas: str, across: float, down: float
+) -> Node:
     place = finding.box.scaled(across, down)
-    text = getattr(finding.evidence, "text", None)
-    lines = [f"{finding.label}, score {finding.score:.2f}", text or details(finding), finding.note]
+    text = analysis_named(analysis).text(finding.evidence).body
+    lines = [f"{finding.label}, score {finding.score:.2f}", text or details(analysis, finding), finding.note]
     return {
         "id": address,
         "type": "Annotation",
@@ -163,7 +174,7 @@ def write(run: Run, folder: Path, base_url: str) -> Exported:
         canvases = site.canvases(pages)
         while items := list(islice(canvases, _CANVASES_PER_MANIFEST)):
             titles = [fact["value"] for fact in items[0]["metadata"] if fact["label"] == _label("title")]
-            label = titles[0] if source and titles else _label(f"foliolens: {run.settings.analysis}")
+            label = titles[0] if source and titles else _label(f"foliolens: {run.settings.analysis.name}")
             name = f"manifest-{len(manifests) + 1}.json" if manifests else "manifest.json"
             content = {"label": label, "summary": _label(f"Findings of {run.model_id}"), "items": items}
             manifests.append(site.publish(name, "Manifest", content) | {"label": label})

@@ -2,9 +2,9 @@
 
 from typing import BinaryIO
 
-from foliolens.exports.destination import Exported
-from foliolens.exports.rows import counted
 from foliolens.jsonlines import to_json
+from foliolens.output.files import Exported
+from foliolens.output.wording import counted
 from foliolens.runs.reviewed import reviewed_pages
 from foliolens.runs.store import Run
 

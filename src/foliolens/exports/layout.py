@@ -8,25 +8,20 @@ from typing import Any
 
 from lxml import etree
 
-from foliolens.exports.destination import Exported, write_file
-from foliolens.exports.rows import counted
 from foliolens.findings import Finding, PageResult
-from foliolens.runs.jobs import file_stem
+from foliolens.output.files import Exported, file_stem, write_file
+from foliolens.output.markup import xml_text
+from foliolens.output.wording import counted
+from foliolens.registry import analysis_named
 from foliolens.runs.reviewed import reviewed_pages
 from foliolens.runs.store import Run
 from foliolens.sources.locations import scheme_of
 
-VERSE_ZONE = "MainZone-Lg"
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
-
-def xml_text(text: str) -> str:
-    return _NOT_XML.sub("\ufffd", text)
-
-
-def zone_type(finding: Finding[Any]) -> str:
+def zone_type(result: PageResult[Any], finding: Finding[Any]) -> str:
     """In SegmOnto's words."""
-    return VERSE_ZONE if finding.label == "verse" else "CustomZone:" + re.sub(r"[^\w-]", "_", finding.label)
+    own = analysis_named(result.analysis).zone_type(finding.label)
+    return own or "CustomZone:" + re.sub(r"[^\w-]", "_", finding.label)
 
 
 def corners(finding: Finding[Any]) -> str:

@@ -6,9 +6,11 @@ from typing import Any
 
 from lxml.builder import ElementMaker
 
-from foliolens.exports.destination import Exported
-from foliolens.exports.layout import corners, write_pages, xml_text, zone_type
+from foliolens.exports.layout import corners, write_pages, zone_type
 from foliolens.findings import Finding, PageResult
+from foliolens.output.files import Exported
+from foliolens.output.markup import xml_text
+from foliolens.registry import analysis_named
 from foliolens.release import VERSION
 from foliolens.runs.store import Run
 
@@ -16,14 +18,14 @@ _NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"
 _E = ElementMaker(namespace=_NAMESPACE, nsmap={None: _NAMESPACE})
 
 
-def _region(number: int, finding: Finding[Any]) -> Any:
+def _region(result: PageResult[Any], number: int, finding: Finding[Any]) -> Any:
     # No `type`: kraken reads the `custom` label only where there is none.
     region = _E.TextRegion(
         _E.Coords(points=corners(finding), conf=f"{finding.score:.4f}"),
         id=f"finding{number}",
-        custom=f"structure {{type:{zone_type(finding)};}}",
+        custom=f"structure {{type:{zone_type(result, finding)};}}",
     )
-    if text := getattr(finding.evidence, "text", None):
+    if text := analysis_named(result.analysis).text(finding.evidence).body:
         region.append(_E.TextEquiv(_E.Unicode(xml_text(text))))
     if finding.note:
         region.set("comments", xml_text(finding.note))
@@ -45,7 +47,7 @@ def _document(result: PageResult[Any], image: str) -> Any:
             *(_E.MetadataItem(type="other", name=name, value=xml_text(value)) for name, value in facts),
         ),
         _E.Page(
-            *(_region(number, finding) for number, finding in enumerate(result.findings, 1)),
+            *(_region(result, number, finding) for number, finding in enumerate(result.findings, 1)),
             imageFilename=image,
             imageWidth=str(result.width),
             imageHeight=str(result.height),

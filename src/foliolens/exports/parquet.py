@@ -4,8 +4,9 @@ from itertools import islice
 from typing import BinaryIO
 
 from foliolens.errors import UsageError
-from foliolens.exports.destination import Exported
-from foliolens.exports.rows import columns, counted, finding_rows
+from foliolens.exports.rows import columns, finding_rows
+from foliolens.output.files import Exported
+from foliolens.output.wording import counted
 from foliolens.runs.reviewed import reviewed_pages
 from foliolens.runs.store import Run
 

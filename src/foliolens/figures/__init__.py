@@ -2,20 +2,11 @@
 
 from __future__ import annotations
 
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from foliolens.findings import PageResult
-
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-
-def draw(result: PageResult[Any], subject: Any, options: Any) -> Figure:
-    """One page's findings and evidence, on its picture or capture."""
-    figure: Figure = import_module(f"{__name__}.{result.analysis}").draw(result, subject, options)
-    return figure
 
 
 def save(figure: Figure, file: Path | BinaryIO, **options: Any) -> None:

@@ -9,17 +9,17 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 from numpy.typing import NDArray
 
-from foliolens.evidence.ink import Comparison, InkEvidence, OpacityPoint
 from foliolens.figures.text import literal
 from foliolens.findings import Box, Finding, PageResult
 from foliolens.imaging.capture import INFRARED_FROM_NM, Capture
 from foliolens.imaging.picture import Pixels
 from foliolens.ink.channels import nominal_nm
+from foliolens.ink.evidence import Comparison, InkEvidence, OpacityPoint
+from foliolens.ink.inputs.captures import open_scene
+from foliolens.ink.inputs.ink_map import ink_map, map_inks
 from foliolens.ink.options import InkOptions
 from foliolens.ink.pictures import false_colour, natural_colour
 from foliolens.ink.scene import Scene
-from foliolens.workflows.ink_input import open_scene
-from foliolens.workflows.ink_map import ink_map, map_inks
 
 __all__ = ["draw", "draw_comparison", "ink_map"]
 

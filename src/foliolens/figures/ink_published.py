@@ -7,16 +7,16 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from foliolens.evidence.ink import BandVerdict, InkEvidence, ReferenceMixture
 from foliolens.figures.text import literal
 from foliolens.findings import PageResult
 from foliolens.imaging.capture import Capture
+from foliolens.ink.evidence import BandVerdict, InkEvidence, ReferenceMixture
 from foliolens.ink.options import InkOptions
 from foliolens.ink.published.bayes import STRONG_BELOW, describe_mixture
 from foliolens.ink.published.library import library_of
+from foliolens.ink.published.method import isolate
 from foliolens.ink.published.thickest import ThickInk
 from foliolens.learning.models import Model
-from foliolens.workflows.ink_published import isolate
 
 _LEGEND_INKS = 10
 _GREY_LEVEL = "grey level (0-255)"

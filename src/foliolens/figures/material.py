@@ -8,16 +8,16 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Polygon, Rectangle
 
-from foliolens.evidence.material import MaterialEvidence
 from foliolens.figures.text import literal
 from foliolens.findings import UNDETERMINED, Box, Finding, PageResult
+from foliolens.imaging.masks import open_mask
 from foliolens.imaging.picture import Mask, Picture
 from foliolens.learning.inkmask import find_ink
+from foliolens.material.evidence import MaterialEvidence
+from foliolens.material.exports.cutouts import surfaces_of
 from foliolens.material.fragments import Fragment
+from foliolens.material.inputs.close_up import CloseUp, close_up
 from foliolens.material.options import MaterialOptions
-from foliolens.workflows.material_close_up import CloseUp, close_up
-from foliolens.workflows.material_cutouts import surfaces_of
-from foliolens.workflows.material_input import read_ink_mask
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 _COLOURS = ("#009e73", "#56b4e9", "#e69f00", "#cc79a7", "#0072b2", "#f0e442", "#d55e00")
@@ -31,7 +31,7 @@ Palette = dict[str, str]
 
 
 def draw(result: PageResult[MaterialEvidence], subject: Picture, options: MaterialOptions) -> Figure:
-    ink = read_ink_mask(options.mask, subject) if options.mask else None
+    ink = open_mask(options.mask, subject)
     fragments, findings = surfaces_of(result, subject), result.findings
     labels = sorted({candidate.label for finding in findings for candidate in finding.evidence.ranking})
     palette = {label: _COLOURS[index % len(_COLOURS)] for index, label in enumerate(labels)}

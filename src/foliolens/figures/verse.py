@@ -4,11 +4,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from foliolens.evidence.verse import VerseEvidence
 from foliolens.findings import Box, Finding, PageResult
 from foliolens.imaging.depth import to_grey
 from foliolens.imaging.picture import Picture, Pixels
 from foliolens.imaging.resizing import crop_within, within
+from foliolens.verse.evidence import VerseEvidence
 from foliolens.verse.options import VerseOptions
 
 _COLOUR = "#d55e00"

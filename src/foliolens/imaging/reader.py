@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from foliolens.errors import UnreadableError, UsageError
-from foliolens.imaging.picture import ArrayPicture, Mask, Picture, Samples
+from foliolens.imaging.picture import ArrayPicture, Picture, Samples
 from foliolens.imaging.stored import File, check_size, decoding, stream_of
 
 if TYPE_CHECKING:
@@ -137,13 +137,3 @@ def as_picture(image: str | os.PathLike[str] | Samples | Image | Picture) -> Pic
         )
     check_size(array.shape[1], array.shape[0])
     return ArrayPicture(array)
-
-
-def read_mask(path: Path | str) -> Mask:
-    """True where the picture is black, which marks ink."""
-    try:
-        picture = open_picture(Path(path))
-        picture.pixel_aspect = 1.0
-        return picture.grey().pixels < 128
-    except UnreadableError as error:
-        raise UsageError(f"cannot read the mask {path}: {error}") from error

@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from foliolens.evidence.ink import Comparison, InkEvidence, Passage
 from foliolens.findings import UNDETERMINED, Box
 from foliolens.ink.channels import reflectance_channels
+from foliolens.ink.evidence import Comparison, InkEvidence, Passage
 from foliolens.ink.identify import Ink, Inks
 from foliolens.ink.likeness import DIFFERENT_ABOVE, SAME_BELOW, Misfit, misfit
 

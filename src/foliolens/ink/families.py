@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from foliolens.evidence.ink import InfraredRatio
 from foliolens.findings import UNDETERMINED
 from foliolens.imaging.capture import INFRARED_FROM_NM
 from foliolens.imaging.picture import Mask
 from foliolens.ink.channels import Floats, by_part, spectral_parts
 from foliolens.ink.colours import is_coloured
+from foliolens.ink.evidence import InfraredRatio
 from foliolens.ink.limits import Limits
 from foliolens.ink.strokes import Strokes
 from foliolens.ink.thickness import weighted_quantile

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from foliolens.evidence.ink import NONE_OF_THESE, InkCandidate, InkEvidence, OpacityPoint
 from foliolens.findings import UNDETERMINED, Box, Finding, Reading
 from foliolens.imaging.picture import Mask
+from foliolens.ink.evidence import NONE_OF_THESE, InkCandidate, InkEvidence, OpacityPoint
 from foliolens.ink.families import CARBON, PageClues, Verdict, is_pencil, judge_family, page_clues
 from foliolens.ink.limits import Limits
 from foliolens.ink.posteriors import Library

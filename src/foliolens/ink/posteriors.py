@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from foliolens.evidence.ink import NONE_OF_THESE, InkCandidate
 from foliolens.ink.channels import Channel, Floats, pooling, reflectance_channels
+from foliolens.ink.evidence import NONE_OF_THESE, InkCandidate
 from foliolens.ink.library import Reference, covering, thickness_curves
 from foliolens.ink.strokes import Strokes
 from foliolens.ink.thickness import MOST_DENSITY, layered, partly_covered

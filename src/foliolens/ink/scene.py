@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from foliolens.evidence.ink import BandAlignment
 from foliolens.findings import Box
 from foliolens.imaging.capture import Capture
 from foliolens.imaging.picture import Mask
 from foliolens.ink.bands import Frame, read_frames, working_pixels
 from foliolens.ink.channels import Channel, spectral_parts
+from foliolens.ink.evidence import BandAlignment
 from foliolens.ink.lighting import doubt_about_lights
 from foliolens.ink.planes import Plane, grown, normalised, resized_mask, shrunk
 from foliolens.ink.registration import Registered, register

@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 from foliolens.errors import UsageError
 
 FORMAT_VERSION = 2
-"""Differs from 1 only in the default material method's arrays."""
 MAX_UNPACKED_BYTES = 1 << 30
 SHIPPED_FOLDER = Path(__file__).parents[1] / "weights"
 
@@ -63,6 +62,10 @@ def load_model(path: Path) -> Model:
         header = json.loads(arrays.pop("header").tobytes())
         if header["format"] > FORMAT_VERSION:
             raise UsageError(f"{path} was written by a newer foliolens; upgrade to use it")
+        if header["format"] < FORMAT_VERSION:
+            raise UsageError(f"{path} is from before the first release of foliolens; train it again")
+        if not all(np.isfinite(array).all() for array in arrays.values() if array.dtype.kind in "fc"):
+            raise UsageError(f"{path} is damaged: it holds numbers that are not finite")
         return Model(header["analysis"], header["method"], header["metadata"], arrays)
     except OSError as error:
         raise UsageError(f"cannot read the model {path}: {error.strerror}") from error

@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from foliolens.evidence.material import Candidate, MaterialEvidence, SampleVote
 from foliolens.findings import UNDETERMINED, Box, Finding
 from foliolens.learning.models import Model
 from foliolens.material.description import Description
+from foliolens.material.evidence import Candidate, MaterialEvidence, SampleVote
 from foliolens.material.fibres import FIBRELESS, FIBROUS, Fibres
 from foliolens.material.fragments import Fragment
 from foliolens.material.surface import Floats

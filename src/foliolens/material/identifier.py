@@ -2,24 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol
 
-from foliolens.evidence.material import MaterialEvidence
 from foliolens.findings import UNDETERMINED, Box, Finding
 from foliolens.imaging.networks import Network
 from foliolens.imaging.picture import Mask, Picture
 from foliolens.learning.models import Model
 from foliolens.material.classifier import Classifier, classifier_of
 from foliolens.material.description import describe, sampler_for
+from foliolens.material.evidence import MaterialEvidence
 from foliolens.material.fibres import measure_fibres
-from foliolens.material.first_format import FirstFormatReader
 from foliolens.material.fragments import Fragment, find_fragments, fragment_from_region
 from foliolens.material.sampling import Sampler
 from foliolens.material.screening import NoTextureError
 
-
-class Reader(Protocol):
-    def read(self, sampler: Sampler) -> Finding[MaterialEvidence]: ...
+SHIPPED = "material-default"
 
 
 @dataclass(frozen=True)
@@ -34,9 +30,7 @@ class SurfaceReader:
         return self.classifier.classify(sampler.fragment, description)
 
 
-def reader_of(model: Model) -> Reader:
-    if "view.weights" in model.arrays:
-        return FirstFormatReader.of(model)
+def reader_of(model: Model) -> SurfaceReader:
     return SurfaceReader(Network(model.arrays["network"]), classifier_of(model))
 
 
@@ -46,7 +40,7 @@ def fragments_in(picture: Picture, regions: Sequence[Box] = ()) -> list[Fragment
 
 
 def identify_support(
-    picture: Picture, fragment: Fragment, reader: Reader, ink: Mask | None = None
+    picture: Picture, fragment: Fragment, reader: SurfaceReader, ink: Mask | None = None
 ) -> Finding[MaterialEvidence]:
     """`ink` is a mask of the whole page; without it, ink is found where fibres are measured."""
     try:

@@ -1,13 +1,12 @@
 """What a person can do on a page, each turned into one step of the decision log."""
 
 from dataclasses import dataclass, replace
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 from uuid import uuid4
 
 from pydantic import BaseModel, StringConstraints
 
 from foliolens.errors import UsageError
-from foliolens.evidence.verse import VerseEvidence
 from foliolens.findings import Box
 from foliolens.runs.decisions import Decision
 from foliolens.runs.places import Place
@@ -34,8 +33,8 @@ class Change:
     checked: bool
 
 
-def change_for(action: Action, places: list[Place], checked: bool, poem: VerseEvidence | None) -> Change:
-    """`action.box` already lies on the page, and `poem` is the OCR inside it."""
+def change_for(action: Action, places: list[Place], checked: bool, contents: Any) -> Change:
+    """`action.box` already lies on the page, and `contents` is the evidence inside it."""
     if action.verb == "check":
         waiting = (place for place in places if place.state == "unreviewed" and place.found)
         return Change(
@@ -44,17 +43,17 @@ def change_for(action: Action, places: list[Place], checked: bool, poem: VerseEv
     if action.verb == "uncheck":
         return Change("page no longer fully checked", {}, False)
     if action.verb == "draw":
-        drawn = Decision("kept", _label(action), _box(action), transcription=poem)
+        drawn = Decision("kept", _label(action), _box(action), transcription=contents)
         return Change("box drawn", {_new_key(): drawn}, checked)
     place = next((place for place in places if place.key == action.key), None)
     if place is None:
         raise UsageError("that finding is no longer on the page")
-    summary, decision = _decide(action, place, poem)
+    summary, decision = _decide(action, place, contents)
     undecided = place.found is not None and (decision is None or decision.verdict is None)
     return Change(summary, {_key(place): decision}, checked and not (undecided and action.verb != "note"))
 
 
-def _decide(action: Action, place: Place, poem: VerseEvidence | None) -> tuple[str, Decision | None]:
+def _decide(action: Action, place: Place, contents: Any) -> tuple[str, Decision | None]:
     draft = _draft(place)
     match action.verb:
         case "accept":
@@ -66,7 +65,7 @@ def _decide(action: Action, place: Place, poem: VerseEvidence | None) -> tuple[s
         case "relabel":
             return f"relabelled as {action.label}", replace(draft, verdict="kept", label=_label(action))
         case "adjust":
-            return "box adjusted", replace(draft, verdict="kept", box=_box(action), transcription=poem)
+            return "box adjusted", replace(draft, verdict="kept", box=_box(action), transcription=contents)
         case "note":
             return "note", replace(draft, note=action.note) if action.note or draft.verdict else None
         case _:

@@ -4,7 +4,7 @@ import mimetypes
 import threading
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Self, cast, get_args
+from typing import Self
 
 from fastapi import APIRouter, FastAPI, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
@@ -14,7 +14,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.datastructures import UploadFile
 
 from foliolens.errors import FoliolensError, UsageError
-from foliolens.findings import AnalysisName
+from foliolens.registry import analysis_named
 from foliolens.review.desk import Desk, OutOfDateError
 from foliolens.review.drops import MOST_FILES, MOST_GIGABYTES, Drops, Upload
 from foliolens.review.guard import SameOriginOnly
@@ -84,16 +84,13 @@ def _drop_routes(drops: Drops) -> APIRouter:
                 f"a drop can hold {MOST_GIGABYTES} GB; scan more than that from the command line"
             )
         async with request.form(max_files=MOST_FILES) as form:
-            if form.get("analysis") not in get_args(AnalysisName):
-                raise UsageError("choose verse, material or ink")
+            analysis = analysis_named(str(form.get("analysis")))
             files = [file for file in form.getlist("file") if isinstance(file, UploadFile)]
             uploads = [
                 Upload(file.filename or "", file.file, str(form.get(f"band-{index}", "")))
                 for index, file in enumerate(files)
             ]
-            return json_reply(
-                await run_in_threadpool(drops.start, cast(AnalysisName, form["analysis"]), uploads)
-            )
+            return json_reply(await run_in_threadpool(drops.start, analysis, uploads))
 
     @routes.get("/{name}")
     def progress(name: str) -> Response:

@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from foliolens.evidence.verse import VerseEvidence
 from foliolens.findings import UNDETERMINED
 from foliolens.review.filters import Condition, Filters, all_of, has_words
 from foliolens.review.views import Cursor, FindingCard, PageCard, finding_card, page_card
@@ -83,7 +82,7 @@ class Catalogue:
     def _sort_key(self, sort: str) -> str:
         if sort != "doubt":
             return "-score" if sort == "score" else "page_id"
-        if self._run.settings.analysis == "verse":
+        if self._run.settings.analysis.sought:
             return "abs(score - 0.5)"
         return f"(score - (label = '{UNDETERMINED}'))"
 
@@ -172,8 +171,8 @@ class Catalogue:
         standing = sum(place.stands for place in places)
         self._execute("INSERT INTO decided VALUES (?, ?, ?)", (number, checked, standing))
         for position, place in enumerate(places):
-            poem = place.poem or VerseEvidence()
-            text = "\n".join(filter(None, (poem.heading, poem.text, poem.signature, place.note)))
+            words = place.analysis.text(place.contents) if place.contents else ()
+            text = "\n".join(filter(None, (*words, place.note)))
             score = place.machine.score if place.machine else PERSONS_SCORE
             row = number, position, place.label, score, place.state, text
             self._execute("INSERT INTO places VALUES (?, ?, ?, ?, ?, ?)", row)

@@ -3,13 +3,14 @@
 import threading
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
-from foliolens.errors import FoliolensError, UnreadableError, UsageError
-from foliolens.evidence.verse import TextLine, VerseEvidence
-from foliolens.findings import LABELS, Box
+from foliolens.analysis import ReviewedPage
+from foliolens.errors import FoliolensError, UsageError
+from foliolens.findings import Box
+from foliolens.registry import analysis_named
 from foliolens.review.actions import Action, Change, change_for, scaled
 from foliolens.review.catalogue import Catalogue
 from foliolens.review.filters import Filters
@@ -18,11 +19,9 @@ from foliolens.review.views import CARD_PIXELS, FindingCard, PageCard, page_card
 from foliolens.runs.decisions import DecisionLog, Image
 from foliolens.runs.places import places_on
 from foliolens.runs.store import Run, StoredPage, read_about
-from foliolens.sources.folders import local_file
+from foliolens.settings import Settings
+from foliolens.sources.local.folders import local_file
 from foliolens.sources.locations import scheme_of
-from foliolens.sources.opening import read_lines
-from foliolens.verse.transcription import with_text
-from foliolens.workflows.settings import Settings, settings_from_json
 
 FIRST_SCREEN_CARDS, PREPARING_THREADS = 8, 2
 
@@ -52,7 +51,6 @@ class Desk:
             self._held = held.pop_all()
         self.analysis = self._run.settings.analysis
         self.pictures = Pictures(self._settings)
-        self._lines = lru_cache(maxsize=8)(self._read_lines)
 
     def __enter__(self) -> Self:
         return self
@@ -66,15 +64,15 @@ class Desk:
             return read_about(self._run.connection, self.folder)
 
     def _settings(self) -> Settings:
-        return settings_from_json(self._about()["settings"])
+        return Settings.from_json(self._about()["settings"])
 
     def overview(self) -> dict[str, Any]:
         return {
             "name": self.folder.resolve().name,
             "folder": str(self.folder),
-            "analysis": self.analysis,
+            "analysis": self.analysis.name,
             "model": self._about()["model"],
-            "labels": LABELS[self.analysis],
+            "labels": list(self.analysis.labels),
             "card_pixels": CARD_PIXELS,
         }
 
@@ -88,7 +86,7 @@ class Desk:
 
     def _prepare(self, cards: list[FindingCard]) -> None:
         for card in cards:
-            for band in ("visible", "infrared") if self.analysis == "ink" else ("",):
+            for band in self.analysis.card_views:
                 with suppress(FoliolensError):  # The card will say why.
                     page, place = self.page(card.page.id), card.place
                     self.pictures.part(page, place.window, card.page.card_sizes[0], band, place.spotlight)
@@ -121,16 +119,16 @@ class Desk:
         page = self.page(number, action.version)
         if page.result.width is None or page.result.height is None or page.result.error:
             raise UsageError("this page could not be read, so there is nothing on it to decide")
-        poem = None
+        contents = None
         if action.box:
             action.box = action.box.clipped(page.result.width, page.result.height)
-            poem = self.transcription(page, action.box)
+            contents = self.transcription(page, action.box)
         with self._lock:
             if action.verb == "adopt":
                 change = self._adoption(page, page.result.width, page.result.height)
             else:
                 decided = self._log.on_page(page)
-                change = change_for(action, places_on(page.result, decided), decided.checked, poem)
+                change = change_for(action, places_on(page.result, decided), decided.checked, contents)
             self._log.save(page, change.decisions, change.checked, change.summary)
             return self.detail(number)
 
@@ -153,22 +151,21 @@ class Desk:
             numbers = [number for number, _ in self._log.pages_at([step.image])]
             return {"summary": step.summary, "detail": self.detail(numbers[-1]) if numbers else None}
 
-    def transcription(self, page: StoredPage, box: Box) -> VerseEvidence | None:
-        """None where the page has no OCR to go by."""
-        lines = self._lines(page.id, version_of(page)) if self.analysis == "verse" else []
-        return with_text(VerseEvidence(), box, lines) if lines else None
-
-    def _read_lines(self, number: int, version: str) -> list[TextLine]:
-        page = self.page(number, version)
-        try:
-            return read_lines(page.ref, page.result.width or 1, page.result.height or 1)
-        except UnreadableError:  # A box is worth keeping without its text.
-            return []
+    def transcription(self, page: StoredPage, box: Box) -> Any:
+        """The evidence in a person's own box; None where there is none to be had."""
+        settings = self._settings()
+        reviewed = ReviewedPage(page.ref, page.result, partial(settings.open, page.ref))
+        return self.analysis.read_box(reviewed, box, settings.options)
 
 
 def _file_changed(page: StoredPage) -> bool:
     ref = page.ref
     # A capture's fingerprint stands for several files, and a remote one would take a request.
-    if page.result.analysis == "ink" or ref.bands or ref.error or scheme_of(ref.location):
+    if (
+        analysis_named(page.result.analysis).subject == "capture"
+        or ref.bands
+        or ref.error
+        or scheme_of(ref.location)
+    ):
         return False
     return local_file(ref.source, ref.location).fingerprint not in ("", ref.fingerprint)

@@ -11,16 +11,16 @@ from itertools import count
 from pathlib import Path
 from typing import IO
 
+from foliolens.analysis import AnyAnalysis
 from foliolens.api import list_sources
 from foliolens.errors import FoliolensError, UsageError
-from foliolens.findings import AnalysisName
 from foliolens.runs.jobs import AnalysisJob
 from foliolens.runs.runner import RunOptions, run_pages
 from foliolens.runs.store import is_run
 from foliolens.runs.tally import Tally
+from foliolens.settings import Settings
 from foliolens.sources.captures import capture_from_bands
 from foliolens.sources.refs import PageRef
-from foliolens.workflows.settings import Settings
 
 MOST_FILES, MOST_GIGABYTES = 500, 4
 _LONGEST_STEM_BYTES = 200
@@ -52,8 +52,10 @@ class Drops:
         """Newest first."""
         return sorted((path.name for path in self.folder.glob("*") if is_run(path)), reverse=True)
 
-    def start(self, analysis: AnalysisName, uploads: Sequence[Upload]) -> Progress:
-        bands = [upload.band.strip() for upload in uploads if analysis == "ink" and upload.band.strip()]
+    def start(self, analysis: AnyAnalysis, uploads: Sequence[Upload]) -> Progress:
+        bands = [
+            upload.band.strip() for upload in uploads if analysis.subject == "capture" and upload.band.strip()
+        ]
         if not uploads:
             raise UsageError("choose at least one image")
         if bands and len(bands) < len(uploads):
@@ -61,7 +63,7 @@ class Drops:
         run = self._new_folder(analysis)
         try:
             files = [_keep(upload, run / "images") for upload in uploads]
-            settings = Settings.of(analysis)
+            settings = Settings.of(analysis.name)
             if bands:
                 refs = [
                     capture_from_bands([f"{band}={file}" for band, file in zip(bands, files, strict=True)])
@@ -77,15 +79,15 @@ class Drops:
         threading.Thread(target=_scan, args=(refs, settings, run, progress), daemon=True).start()
         return progress
 
-    def _new_folder(self, analysis: AnalysisName) -> Path:
-        name = f"{datetime.now():%Y-%m-%d-%H%M%S}-{analysis}"
+    def _new_folder(self, analysis: AnyAnalysis) -> Path:
+        name = f"{datetime.now():%Y-%m-%d-%H%M%S}-{analysis.name}"
         run = _unused(self.folder, name, "")
         (run / "images").mkdir(parents=True)
         return run
 
 
-def _why_nothing(refs: Sequence[PageRef], analysis: AnalysisName) -> str:
-    if analysis == "ink":
+def _why_nothing(refs: Sequence[PageRef], analysis: AnyAnalysis) -> str:
+    if analysis.subject == "capture":
         return "these files are not a capture: give two or more bands, and each one's wavelength, VIS or IR"
     causes = (f"{Path(ref.source).name}: {ref.error}" for ref in refs if Path(ref.location).is_file())
     return next(causes, "none of these files is an image or a PDF")

@@ -5,31 +5,27 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import cv2
 import numpy as np
 
 from foliolens.errors import UsageError
-from foliolens.exports.pictures import encoded, on_copy
-from foliolens.figures import draw, save
+from foliolens.exports.pictures import on_copy
+from foliolens.figures import save
 from foliolens.findings import Box
-from foliolens.imaging.capture import Capture, Light
-from foliolens.imaging.picture import ArrayPicture, Mask, Picture, Pixels
+from foliolens.imaging.capture import Capture
+from foliolens.imaging.picture import Mask, Picture, Pixels
 from foliolens.imaging.resizing import crop_within, resized
-from foliolens.ink.options import InkOptions
-from foliolens.material.options import MaterialOptions
+from foliolens.output.pictures import encoded
+from foliolens.registry import draw
 from foliolens.review.views import CARD_PIXELS, version_of
 from foliolens.runs.store import StoredPage
-from foliolens.workflows.settings import Settings, open_subject
-
-if TYPE_CHECKING:
-    from foliolens.material.fragments import Fragment
+from foliolens.settings import Settings
 
 Value = TypeVar("Value")
 
 LARGEST_PIXELS, LARGEST_BAND_PIXELS = 4096, 8192
-SPECTRUM_PERCENTILES = 2, 99.8
 KEPT_CARDS, KEPT_PAGES, KEPT_INK_MAPS = 1000, 4, 16
 SPOTLIGHT_REACH_PIXELS, PALING = 2.0, 0.85
 
@@ -64,7 +60,7 @@ class Pictures:
         self._cards: _Recent[bytes] = _Recent(KEPT_CARDS)
         self._open: _Recent[tuple[Picture, threading.Lock]] = _Recent(KEPT_PAGES)
         self._ink_maps: _Recent[Pixels] = _Recent(KEPT_INK_MAPS)
-        self._fragments: _Recent[list[Fragment]] = _Recent(KEPT_PAGES)
+        self._close_ups: _Recent[tuple[Callable[[int, Box], Pixels], threading.Lock]] = _Recent(KEPT_PAGES)
         self._drawing = threading.Lock()
 
     def part(
@@ -102,16 +98,10 @@ class Pictures:
         return self._open.get((version_of(page), band), lambda: self._picture(page, band))
 
     def _picture(self, page: StoredPage, band: str) -> tuple[Picture, threading.Lock]:
-        subject = open_subject(self._settings(), page.ref)
-        if isinstance(subject, Capture):
-            from foliolens.ink.channels import band_for
-            from foliolens.ink.pictures import band_preview
-
-            light: Light = "infrared" if band == "infrared" else "visible"
-            numbered = band.isdecimal() and int(band) < len(subject.bands)
-            index = int(band) if numbered else band_for(subject, light)
-            subject = ArrayPicture(band_preview(subject, index, LARGEST_BAND_PIXELS))
-        return subject, threading.Lock()
+        settings = self._settings()
+        name = band or settings.analysis.card_views[0]
+        _, picture = settings.analysis.view(settings.open(page.ref), name, LARGEST_BAND_PIXELS)
+        return picture, threading.Lock()
 
     def band_names(self, page: StoredPage) -> list[str]:
         return [band.name for band in self._capture(page).bands]
@@ -122,45 +112,34 @@ class Pictures:
 
     def _inks(self, page: StoredPage) -> Pixels:
         def find() -> Pixels:
-            from foliolens.workflows.ink_map import ink_map
-
-            options = self._settings().options
-            assert isinstance(options, InkOptions)
-            return ink_map(page.result, self._capture(page), options)
+            settings = self._settings()
+            return settings.analysis.finding_map(page.result, settings.open(page.ref), settings.options)
 
         return self._ink_maps.get(version_of(page), find)
 
     def _capture(self, page: StoredPage) -> Capture:
-        subject = open_subject(self._settings(), page.ref)
+        subject = self._settings().open(page.ref)
         if not isinstance(subject, Capture):
             raise UsageError("this page has no bands")
         return subject
 
-    def spectrum(self, page: StoredPage, position: int, sample: Box) -> bytes:
-        """PNG of the log spectrum of one of a fragment's samples, as the method reads it: without its ink."""
-        from foliolens.workflows.material_close_up import close_up
-        from foliolens.workflows.material_cutouts import surfaces_of
+    def close_up(self, page: StoredPage, position: int, box: Box) -> bytes:
+        """PNG of what the analysis shows for a box in a finding's evidence."""
 
-        options, findings = self._settings().options, page.result.findings
-        samples = getattr(findings[position].evidence, "samples", ()) if position < len(findings) else ()
-        if not isinstance(options, MaterialOptions) or sample not in [vote.box for vote in samples]:
-            raise UsageError("there is no such sample")
-        picture, in_use = self._opened(page, "samples")  # Its own copy, so that the viewer need not wait.
+        def prepare() -> tuple[Callable[[int, Box], Pixels], threading.Lock]:
+            settings = self._settings()  # With its own copy of the page, so that the viewer need not wait.
+            close_ups = settings.analysis.close_ups(page.result, settings.open(page.ref), settings.options)
+            return close_ups, threading.Lock()
+
+        close_up, in_use = self._close_ups.get(version_of(page), prepare)
         with in_use:
-            fragments = self._fragments.get(version_of(page), lambda: surfaces_of(page.result, picture))
-            read = close_up(page.result, picture, fragments[position], sample, options)
-        if read is None:
-            raise UsageError("this sample has too little bare surface for a spectrum")
-        spectrum = read.spectrum
-        low, high = np.percentile(spectrum, SPECTRUM_PERCENTILES)
-        levels = np.clip((spectrum - low) / max(high - low, 1e-6) * 255, 0, 255).astype(np.uint8)
-        return encoded(np.asarray(cv2.applyColorMap(levels, cv2.COLORMAP_MAGMA))[..., ::-1], "PNG")
+            return encoded(close_up(position, box), "PNG")
 
     def figure(self, page: StoredPage) -> bytes:
         """PNG of the figure that `--figures` saves."""
         settings, png = self._settings(), io.BytesIO()
         with self._drawing:  # Matplotlib's fonts are shared between threads.
-            save(draw(page.result, open_subject(settings, page.ref), settings.options), png, format="png")
+            save(draw(page.result, settings.open(page.ref), settings.options), png, format="png")
         return png.getvalue()
 
 

@@ -121,7 +121,7 @@ def ink_map(desk: TheDesk, page: ThePage) -> Response:
 
 @router.get("/pages/{number}/spectrum")
 def spectrum(desk: TheDesk, page: ThePage, position: Annotated[int, Query(ge=0)], box: TheBox) -> Response:
-    return _picture_reply(desk.pictures.spectrum(page, position, box), "png")
+    return _picture_reply(desk.pictures.close_up(page, position, box), "png")
 
 
 @router.get("/pages/{number}/figure")

@@ -4,10 +4,11 @@ import hashlib
 from dataclasses import dataclass
 from typing import Any
 
-from foliolens.evidence.verse import VerseEvidence
+from foliolens.analysis import AnyAnalysis
 from foliolens.findings import Box, Finding
 from foliolens.imaging.reader import JPEG_2000_SUFFIXES
 from foliolens.jsonlines import to_json
+from foliolens.registry import analysis_named
 from foliolens.runs.places import Place, State
 from foliolens.runs.store import StoredPage
 from foliolens.sources.locations import scheme_of
@@ -16,11 +17,7 @@ Cursor = tuple[float, int, int]
 
 CARD_PIXELS = 560
 """Longer side of a card's picture: sharp on a screen with two pixels to the point."""
-CARD_SHAPES = {"verse": 1.0, "material": 0.8, "ink": 0.8}
-"""Height over width of a card's picture, as in the style sheet."""
 CARD_MARGIN = 0.08
-TALLEST_POEM = 1.6
-"""Height over width. Of a taller poem a card shows the top, since the whole would be too small to read."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +44,8 @@ class PlaceView:
     label: str
     box: Box
     note: str
-    poem: VerseEvidence | None
+    contents: Any
+    """The evidence for what lies inside `box`, where that can differ from the machine's."""
     machine: Finding[Any] | None
     position: int | None
     """Among the machine's findings; None where the present model finds nothing here."""
@@ -107,31 +105,31 @@ def _card_sizes(page: StoredPage) -> tuple[int, ...]:
     """Half the size takes JPEG 2000 a third of the time. Other sources would only be read twice."""
     location = page.ref.location
     is_local_jpeg_2000 = location.lower().endswith(JPEG_2000_SUFFIXES) and not scheme_of(location)
-    quick = is_local_jpeg_2000 and page.result.analysis != "ink"
+    quick = is_local_jpeg_2000 and analysis_named(page.result.analysis).subject != "capture"
     return (CARD_PIXELS // 2, CARD_PIXELS) if quick else (CARD_PIXELS,)
 
 
 def _place_view(page: StoredPage, place: Place) -> PlaceView:
-    among_inks = page.result.analysis == "ink" and len(page.result.findings) > 1
+    among_inks = place.analysis.subject == "capture" and len(page.result.findings) > 1
     return PlaceView(
         place.key,
         place.state,
         place.label,
         place.box,
         place.note,
-        place.poem,
+        place.contents if place.analysis.sought else None,
         place.machine,
         place.position,
-        _card_window(page, place.box),
+        _card_window(place.analysis, page, place.box),
         place.position if among_inks else None,
     )
 
 
-def _card_window(page: StoredPage, box: Box) -> Box:
+def _card_window(analysis: AnyAnalysis, page: StoredPage, box: Box) -> Box:
     """The box with its surroundings, in the card's shape and moved to lie on the page."""
-    analysis, page_width, page_height = page.result.analysis, page.result.width or 1, page.result.height or 1
-    shape = CARD_SHAPES[analysis]
-    shown = min(box.h, box.w * TALLEST_POEM) if analysis == "verse" else box.h
+    page_width, page_height = page.result.width or 1, page.result.height or 1
+    shape = analysis.card_shape
+    shown = min(box.h, max(box.w, 1) * analysis.tallest_card)
     across = max(box.w, shown / shape, 1) * (1 + 2 * CARD_MARGIN)
     width, height = min(across, page_width), min(across * shape, page_height)
     left = min(max(box.x + (box.w - width) / 2, 0), page_width - width)

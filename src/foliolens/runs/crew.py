@@ -156,7 +156,9 @@ class Crew:
                     continue
                 lines.append(
                     to_json(
-                        failed_page(waiting.popleft(), self._job.settings.analysis, self._model_id, cause)
+                        failed_page(
+                            waiting.popleft(), self._job.settings.analysis.name, self._model_id, cause
+                        )
                     )
                 )
         return Answers(lines, seconds)

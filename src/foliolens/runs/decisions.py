@@ -18,9 +18,8 @@ from typing import Any, Literal, NamedTuple, Self
 import msgspec
 
 from foliolens.errors import UsageError
-from foliolens.evidence.verse import VerseEvidence
 from foliolens.findings import Box, Finding
-from foliolens.jsonlines import EVIDENCE_TYPES, to_json
+from foliolens.jsonlines import to_json
 from foliolens.runs.identity import image_digest
 from foliolens.runs.store import BUSY_SECONDS, Run, StoredPage
 
@@ -66,8 +65,8 @@ class Decision:
     seen: Finding[Any] | None = None
     """The machine's finding as it was then; None for a drawn box."""
     note: str = ""
-    transcription: VerseEvidence | None = None
-    """The OCR's text, heading and signature for a poem's box that was drawn or adjusted."""
+    transcription: Any = None
+    """The analysis's evidence for a box that was drawn or adjusted, where it reads one."""
 
 
 @dataclass(frozen=True)
@@ -111,7 +110,8 @@ class DecisionLog:
     def __init__(self, run: Run) -> None:
         self._run = run
         self._path = run.folder / FILE_NAME
-        self._finding_type = Finding[EVIDENCE_TYPES[run.settings.analysis]]  # type: ignore[valid-type, name-defined]
+        self._evidence_type = run.settings.analysis.evidence_type
+        self._finding_type = Finding[self._evidence_type]  # type: ignore[name-defined]
         self._on_disk = has_decisions(run)
         self._connection = self._connect(self._path if self._on_disk else ":memory:")
 
@@ -206,7 +206,8 @@ class DecisionLog:
 
     def _decision(self, stored: dict[str, Any]) -> Decision:
         seen = stored["seen"] and msgspec.convert(stored["seen"], self._finding_type)
-        return replace(msgspec.convert(stored | {"seen": None}, Decision), seen=seen)
+        read = stored.get("transcription") and msgspec.convert(stored["transcription"], self._evidence_type)
+        return replace(msgspec.convert(stored | {"seen": None}, Decision), seen=seen, transcription=read)
 
     def on_page(self, page: StoredPage) -> PageDecisions:
         return self.on_image(self.image_of(page))

@@ -1,18 +1,18 @@
 """The work that a worker process does on each page."""
 
-import hashlib
 import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
 from foliolens.errors import StopError
-from foliolens.figures import draw, save
-from foliolens.findings import AnalysisName, PageResult
+from foliolens.figures import save
+from foliolens.findings import PageResult
+from foliolens.output.files import file_stem
+from foliolens.registry import draw
+from foliolens.settings import Settings, read_page
 from foliolens.sources.refs import PageRef
-from foliolens.workflows.settings import Settings, read_page
 
-_NAME_LENGTH = 60
 _MADE_NAME = re.compile(r"-[0-9a-f]{12}(-[\w.-]+)?\.png$")
 
 
@@ -32,7 +32,7 @@ class Job(Protocol):
     def start(self) -> PageReader: ...
 
 
-def failed_page(ref: PageRef, analysis: AnalysisName, model_id: str, cause: str) -> PageResult[Any]:
+def failed_page(ref: PageRef, analysis: str, model_id: str, cause: str) -> PageResult[Any]:
     return PageResult(
         source=ref.source,
         page=ref.page,
@@ -42,14 +42,6 @@ def failed_page(ref: PageRef, analysis: AnalysisName, model_id: str, cause: str)
         model=model_id,
         record=ref.record,
     )
-
-
-def file_stem(ref: PageRef) -> str:
-    """A name for files made from a page: readable, valid on every system, and no other page's."""
-    name = ref.source.rstrip("/\\").replace("\\", "/").rpartition("/")[2]
-    readable = re.sub(r"[^\w-]+", "_", name.rpartition(".")[0] or name).strip("_-")[:_NAME_LENGTH] or "page"
-    number = f"-p{ref.page}" if ref.page > 1 else ""
-    return f"{readable}{number}-{hashlib.sha256(ref.key.encode()).hexdigest()[:12]}"
 
 
 @dataclass(frozen=True)
@@ -72,12 +64,12 @@ class AnalysisJob:
 class _AnalysisReader:
     def __init__(self, job: AnalysisJob) -> None:
         self._job = job
-        self._worker = job.settings.load()
-        self.model_id = self._worker.model_id
+        self._reader = job.settings.load()
+        self.model_id = self._reader.model_id
 
     def __call__(self, ref: PageRef) -> PageResult[Any]:
-        subject = self._worker.open(ref)
-        result = read_page(self._worker, self._job.settings.analysis, subject, ref)
+        subject = self._job.settings.open(ref)
+        result = read_page(self._reader, self._job.settings.analysis.name, subject, ref)
         try:
             self._save_pictures(result, subject, ref)
         except OSError as error:
@@ -90,6 +82,4 @@ class _AnalysisReader:
             job.figures.mkdir(parents=True, exist_ok=True)
             save(draw(result, subject, job.settings.options), job.figures / f"{file_stem(ref)}.png")
         if job.cutouts:
-            from foliolens.workflows.material_cutouts import save_cutouts
-
-            save_cutouts(result, subject, job.cutouts, file_stem(ref))
+            job.settings.analysis.save_cutouts(result, subject, job.cutouts, file_stem(ref))

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from foliolens.evidence.verse import VerseEvidence
+from foliolens.analysis import AnyAnalysis
 from foliolens.findings import UNDETERMINED, Box, Finding, PageResult
-from foliolens.jsonlines import EVIDENCE_TYPES
 from foliolens.learning.metrics import MATCH_IOU
+from foliolens.registry import analysis_named
 from foliolens.runs.decisions import Decision, PageDecisions
 
 State = Literal["unreviewed", "accepted", "relabelled", "adjusted", "drawn", "rejected", "overruled"]
@@ -21,6 +21,7 @@ PERSONS_SCORE = 1.0
 class Place:
     """A finding, a decision, or the two together."""
 
+    analysis: AnyAnalysis
     position: int | None
     """Index among the machine's findings; None where the machine finds nothing here."""
     found: Finding[Any] | None
@@ -64,16 +65,16 @@ class Place:
         return decision is not None and (decision.seen is None or decision.seen.box != decision.box)
 
     @property
-    def poem(self) -> VerseEvidence | None:
-        """What is known of the verse inside `box`, which may not be the machine's box."""
+    def contents(self) -> Any:
+        """The evidence for what lies inside `box`, which may not be the machine's box; None if unknown."""
         source = self.machine
-        if self.decision and source and source.box != self.box:
+        if self.decision and source and source.box != self.box and self.analysis.sought:
             if self.decision.transcription:
                 return self.decision.transcription
             source = self.decision.seen
-        if source is None or not isinstance(source.evidence, VerseEvidence):
+        if source is None:
             return self.decision.transcription if self.decision else None
-        return replace(source.evidence, lines=None, stanzas=None) if self.redrawn else source.evidence
+        return self.analysis.without_extent(source.evidence) if self.redrawn else source.evidence
 
     @property
     def state(self) -> State:
@@ -100,18 +101,20 @@ class Place:
 
 def places_on(result: PageResult[Any], decided: PageDecisions) -> list[Place]:
     """The machine's findings in their order, then the decisions that match none of them."""
-    keys = _match(result, decided.decisions)
+    analysis = analysis_named(result.analysis)
+    keys = _match(analysis, result, decided.decisions)
     kept = [decision.box for decision in decided.decisions.values() if decision.verdict == "kept"]
     places = []
     for position, finding in enumerate(result.findings):
-        # Fragments' and inks' boxes nest without being the same thing; poems' do not.
-        covered = result.analysis == "verse" and share_inside(finding.box, kept) >= COVERED_SHARE
+        covered = bool(analysis.sought) and share_inside(finding.box, kept) >= COVERED_SHARE
         key = keys.get(position)
         decision = None if key is None else decided.decisions[key]
-        places.append(Place(position, finding, key, decision, decided.checked or covered))
+        places.append(Place(analysis, position, finding, key, decision, decided.checked or covered))
     matched = set(keys.values())
     return places + [
-        Place(None, None, key, decision) for key, decision in decided.decisions.items() if key not in matched
+        Place(analysis, None, None, key, decision)
+        for key, decision in decided.decisions.items()
+        if key not in matched
     ]
 
 
@@ -119,14 +122,14 @@ def share_inside(box: Box, others: Sequence[Box]) -> float:
     return sum(box.intersection(other).area for other in others) / max(box.area, 1)
 
 
-def _match(result: PageResult[Any], decisions: dict[str, Decision]) -> dict[int, str]:
+def _match(analysis: AnyAnalysis, result: PageResult[Any], decisions: dict[str, Decision]) -> dict[int, str]:
     """One to one, by overlap with the box that the person saw or left."""
     candidates = []
     for key, decision in decisions.items():
         seen = decision.seen or decision
         for position, finding in enumerate(result.findings):
             overlap = max(finding.box.iou(seen.box), finding.box.iou(decision.box))
-            if overlap >= MATCH_IOU and (result.analysis != "ink" or _may_be_same_ink(decision, finding)):
+            if overlap >= MATCH_IOU and _may_be_same(analysis, decision, finding):
                 same = decision.seen is not None and _summary(decision.seen) == _summary(finding)
                 rank = same, finding.label == seen.label, overlap, decision.verdict == "kept", -position
                 candidates.append((rank, position, key))
@@ -137,14 +140,9 @@ def _match(result: PageResult[Any], decisions: dict[str, Decision]) -> dict[int,
     return pairs
 
 
-def _may_be_same_ink(decision: Decision, finding: Finding[Any]) -> bool:
-    """Two inks can share a box, so a rejected rubric must not take the text with it."""
-    if decision.seen is None:
-        return finding.label == decision.label
-    labels = decision.seen.label, decision.label
-    return finding.label in labels or (
-        decision.verdict == "kept" and "coloured" not in (*labels, finding.label)
-    )
+def _may_be_same(analysis: AnyAnalysis, decision: Decision, finding: Finding[Any]) -> bool:
+    seen = decision.seen.label if decision.seen else None
+    return analysis.may_be_same(seen, decision.label, decision.verdict == "kept", finding.label)
 
 
 def _summary(finding: Finding[Any]) -> tuple[str, float, Box]:
@@ -153,21 +151,16 @@ def _summary(finding: Finding[Any]) -> tuple[str, float, Box]:
 
 def with_decisions(result: PageResult[Any], places: Sequence[Place]) -> PageResult[Any]:
     standing = [place for place in places if place.stands]
-    moved_to = {place.position: index for index, place in enumerate(standing) if place.found}
-    return replace(result, findings=tuple(_reviewed(place, result, moved_to) for place in standing))
+    moved_to = {place.position: index for index, place in enumerate(standing) if place.position is not None}
+    return replace(result, findings=tuple(_reviewed(place, moved_to) for place in standing))
 
 
-def _reviewed(place: Place, result: PageResult[Any], moved_to: dict[int | None, int]) -> Finding[Any]:
+def _reviewed(place: Place, moved_to: dict[int, int]) -> Finding[Any]:
     machine, state = place.machine, place.state
     assert state not in ("rejected", "overruled")
-    evidence = machine.evidence if machine else EVIDENCE_TYPES[result.analysis]()
-    if isinstance(evidence, VerseEvidence):
-        links = moved_to if place.found else {}
-        evidence = replace(
-            place.poem or evidence,
-            continues_in=links.get(evidence.continues_in),
-            continued_from=links.get(evidence.continued_from),
-        )
+    evidence = place.contents or place.analysis.evidence_type()
+    if machine:
+        evidence = place.analysis.relinked(evidence, machine.evidence, moved_to if place.found else {})
     agreed = machine if machine and machine.label == place.label else None
     reason = (agreed.reason if agreed else "set in review") if place.label == UNDETERMINED else None
     return replace(

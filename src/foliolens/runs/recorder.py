@@ -17,8 +17,8 @@ from foliolens.findings import PageResult
 from foliolens.jsonlines import to_json
 from foliolens.release import VERSION
 from foliolens.runs.store import BUSY_SECONDS, FILE_NAME, FORMAT_VERSION, SCHEMA, read_about
+from foliolens.settings import Settings
 from foliolens.sources.refs import PageRef
-from foliolens.workflows.settings import Settings, settings_from_json
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,17 +36,12 @@ def _stamp(ref: PageRef) -> int:
     return zlib.crc32(to_json((ref.record, ref.alto, ref.bands)))
 
 
-def _searchable_text(evidence: Any) -> str:
-    return "\n".join(
-        filter(None, (getattr(evidence, name, None) for name in ("heading", "text", "signature")))
-    )
-
-
 class Recorder:
     def __init__(
         self, folder: Path, settings: Settings, model_id: str, *, request: str = "", redo: bool = False
     ) -> None:
         """`request` identifies the sources asked for. `redo` drops stored answers, but no review decision."""
+        self._analysis = settings.analysis
         self._folder, self._request, self._attempt = folder, request, time.time_ns()
         with ExitStack() as held, self._writing():
             folder.mkdir(parents=True, exist_ok=True)
@@ -86,7 +81,7 @@ class Recorder:
             "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON;"
         )
         about = {
-            "settings": to_json(settings).decode(),
+            "settings": settings.to_json().decode(),
             "model": model_id,
             "references": to_json(settings.reference_stamps()).decode(),
             "versions": " ".join(dict.fromkeys([*before.get("versions", "").split(), VERSION])),
@@ -102,10 +97,11 @@ class Recorder:
             connection.executemany("REPLACE INTO about VALUES (?, ?)", about.items())
 
     def _check_same(self, before: dict[str, str], now: dict[str, str], redo: bool) -> None:
-        old, new = settings_from_json(before["settings"]), settings_from_json(now["settings"])
+        old, new = Settings.from_json(before["settings"]), Settings.from_json(now["settings"])
         if old.analysis != new.analysis:
             raise UsageError(
-                f"{self._folder} is a run of {old.analysis}; give {new.analysis} another --run folder"
+                f"{self._folder} is a run of {old.analysis.name}; "
+                f"give {new.analysis.name} another --run folder"
             )
         if redo or not self._connection.execute("SELECT 1 FROM pages WHERE status = 'ok' LIMIT 1").fetchone():
             return
@@ -175,7 +171,7 @@ class Recorder:
                     finding.label,
                     finding.score,
                     *finding.box,
-                    _searchable_text(finding.evidence),
+                    self._analysis.text(finding.evidence).joined(),
                 ),
             )
         if ref.error:

@@ -4,16 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from foliolens.evidence.verse import VERSE
 from foliolens.findings import UNDETERMINED, Box
 from foliolens.runs.decisions import DecisionLog, PageDecisions, has_decisions
 from foliolens.runs.places import Place, places_on, share_inside, with_decisions
 from foliolens.runs.store import Run, StoredPage
-from foliolens.sources.examples import Example
+from foliolens.sources.tables.examples import OTHER, Example
 
-NOT_VERSE = "other"
-CLEAR_OF_VERSE = 0.1
-"""A rejected box with more than this inside a kept poem was a bad box, not a place without verse."""
+CLEAR_SHARE = 0.1
+"""A rejected box with more than this inside kept ones was a bad box, not a place with nothing to find."""
 
 
 def reviewed_pages(run: Run) -> Iterator[StoredPage]:
@@ -36,8 +34,8 @@ def reviewed_examples(run: Run) -> list[Example]:
     with DecisionLog(run) as log:
         for page, decided in _decided_pages(run, log).values():
             places = places_on(page.result, decided)
-            if run.settings.analysis == "verse":
-                examples += _verse_examples(page, places, decided.checked)
+            if sought := run.settings.analysis.sought:
+                examples += _searched_page(page, places, decided.checked, sought)
             else:
                 examples += _labelled_regions(page, places)
     return examples
@@ -73,18 +71,16 @@ def _group(page: StoredPage) -> str:
     return page.ref.record.get("group") or page.ref.record.get("title") or page.ref.location
 
 
-def _verse_examples(page: StoredPage, places: list[Place], checked: bool) -> list[Example]:
-    poems = tuple(place.box for place in places if place.kept and place.label != NOT_VERSE)
+def _searched_page(page: StoredPage, places: list[Place], checked: bool, sought: str) -> list[Example]:
+    kept = tuple(place.box for place in places if place.kept and place.label != OTHER)
     refused = [
-        place.box
-        for place in places
-        if place.state == "rejected" or (place.kept and place.label == NOT_VERSE)
+        place.box for place in places if place.state == "rejected" or (place.kept and place.label == OTHER)
     ]
-    rejected = tuple(box for box in refused if share_inside(box, poems) <= CLEAR_OF_VERSE)
-    if not (poems or rejected or checked):
+    rejected = tuple(box for box in refused if share_inside(box, kept) <= CLEAR_SHARE)
+    if not (kept or rejected or checked):
         return []
-    label = VERSE if poems else NOT_VERSE
-    return [Example(page.ref, label, _group(page), boxes=poems, partial=not checked, rejected=rejected)]
+    label = sought if kept else OTHER
+    return [Example(page.ref, label, _group(page), boxes=kept, partial=not checked, rejected=rejected)]
 
 
 def _labelled_regions(page: StoredPage, places: list[Place]) -> list[Example]:

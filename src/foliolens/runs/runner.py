@@ -10,7 +10,7 @@ from typing import Any
 
 from foliolens.errors import FoliolensError, StopError, UsageError
 from foliolens.findings import PageResult
-from foliolens.jsonlines import result_from_json
+from foliolens.registry import result_from_json
 from foliolens.runs import PAGE_SECONDS
 from foliolens.runs.feed import Feed, storable
 from foliolens.runs.jobs import Job, failed_page
@@ -78,7 +78,7 @@ def run_pages(
 class _Dispatcher:
     def __init__(self, feed: Feed, pool: Pool, job: Job, model_id: str) -> None:
         self._feed, self._pool, self._model_id = feed, pool, model_id
-        self._analysis = job.settings.analysis
+        self._analysis = job.settings.analysis.name
         self._done: queue.SimpleQueue[tuple[list[Task], Any]] = queue.SimpleQueue()
         self._in_flight: set[Any] = set()
         self._batch_size = 1

@@ -13,9 +13,9 @@ import msgspec
 
 from foliolens.errors import UsageError
 from foliolens.findings import PageResult
-from foliolens.jsonlines import result_from_json
+from foliolens.registry import result_from_json
+from foliolens.settings import Settings
 from foliolens.sources.refs import PageRef
-from foliolens.workflows.settings import settings_from_json
 
 FORMAT_VERSION = 1
 FILE_NAME = "run.sqlite"
@@ -87,7 +87,7 @@ def read_about(connection: sqlite3.Connection, folder: Path) -> dict[str, str]:
             raise UsageError(f"the run in {folder} was written by a newer foliolens; upgrade to open it")
         about = dict(connection.execute("SELECT name, value FROM about")) if version else {}
         if about:
-            settings_from_json(about["settings"])  # Damage shows here, where it gets its message.
+            Settings.from_json(about["settings"])  # Damage shows here, where it gets its message.
         return about
 
 
@@ -115,7 +115,7 @@ class Run:
         except UsageError:
             self.connection.close()
             raise
-        self.settings = settings_from_json(self.about["settings"])
+        self.settings = Settings.from_json(self.about["settings"])
         self.model_id = self.about["model"]
 
     def __enter__(self) -> Self:
@@ -134,7 +134,7 @@ class Run:
             query = f"SELECT id, ref, result FROM pages WHERE {where} ORDER BY id"
             for number, ref, result in self.connection.execute(query, values):
                 yield StoredPage(
-                    number, _REF_DECODER.decode(ref), result_from_json(result, self.settings.analysis)
+                    number, _REF_DECODER.decode(ref), result_from_json(result, self.settings.analysis.name)
                 )
 
     def page(self, number: int) -> StoredPage | None:

@@ -46,7 +46,7 @@ def summarise(run: Run) -> Summary:
     errors = f"SELECT json_extract(result, '$.error'), {counts} FROM pages WHERE status != 'ok' {commonest}"
     warnings = f"SELECT value, {counts} FROM pages, json_each(result, '$.warnings') WHERE warned {commonest}"
     return Summary(
-        analysis=run.settings.analysis,
+        analysis=run.settings.analysis.name,
         model=run.model_id,
         options={
             name: value for name, value in asdict(run.settings.options).items() if value not in (None, ())

@@ -41,7 +41,7 @@ def _answer(job: Job, reader: PageReader, ref: PageRef) -> bytes | StopError:
     except Exception as error:
         frame = traceback.extract_tb(error.__traceback__)[-1]
         cause = f"a fault in foliolens: {error!r} at {Path(frame.filename).name}:{frame.lineno}"
-    return to_json(failed_page(ref, job.settings.analysis, reader.model_id, cause))
+    return to_json(failed_page(ref, job.settings.analysis.name, reader.model_id, cause))
 
 
 def serve() -> None:

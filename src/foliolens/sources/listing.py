@@ -6,22 +6,21 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from foliolens.errors import UnreadableError, UsageError
-from foliolens.findings import AnalysisName
 from foliolens.sources import limits, locations
 from foliolens.sources.dates import DateRange, iso_date
-from foliolens.sources.files import ONE_PAGE_SUFFIXES, PagesOnce, Walk, file_pages, suffix_of
-from foliolens.sources.folders import Folder, absolute, is_system_file
-from foliolens.sources.jsonvalues import Node, parse_json
-from foliolens.sources.lists import LIST_SUFFIXES, Entry, is_list, read_list
-from foliolens.sources.named import IssueLookup, xml_pages
-from foliolens.sources.overlaps import without_overlaps
-from foliolens.sources.places import Place, find_places
-from foliolens.sources.refs import PageRef
+from foliolens.sources.local.files import ONE_PAGE_SUFFIXES, PagesOnce, Walk, file_pages, suffix_of
+from foliolens.sources.local.folders import Folder, absolute, is_system_file
+from foliolens.sources.local.overlaps import without_overlaps
+from foliolens.sources.local.places import Place, find_places
+from foliolens.sources.packages.named import IssueLookup, xml_pages
+from foliolens.sources.refs import PageRef, SubjectKind
+from foliolens.sources.remote.jsonvalues import Node, parse_json
+from foliolens.sources.tables.lists import LIST_SUFFIXES, Entry, is_list, read_list
 
 
 def list_pages(
     sources: Iterable[str],
-    analysis: AnalysisName,
+    subject: SubjectKind,
     *,
     wavelengths: Sequence[str] = (),
     dates: tuple[str | None, str | None] = (None, None),
@@ -31,10 +30,10 @@ def list_pages(
     What cannot be listed gives a reference with `error`, and the rest goes on. Only a server's order to stop
     raises, as StopError.
     """
-    lister = _Lister(analysis, DateRange.parse(*dates))
+    lister = _Lister(subject, DateRange.parse(*dates))
     entries = _entries(without_overlaps(sources) if isinstance(sources, Sequence) else sources)
-    if analysis == "ink":
-        from foliolens.sources.inkentries import ink_pages
+    if subject == "capture":
+        from foliolens.sources.captures.entries import ink_pages
 
         return ink_pages(entries, wavelengths, lister.pages)
     return (page for entry in entries for page in lister.pages(entry))
@@ -48,9 +47,9 @@ def _entries(sources: Iterable[str]) -> Iterator[Entry]:
 
 
 class _Lister:
-    def __init__(self, analysis: AnalysisName, dates: DateRange) -> None:
-        self._analysis, self._dates = analysis, dates
-        self._walk = Walk(dates) if analysis == "verse" else Walk(dates, _band_folder)
+    def __init__(self, subject: SubjectKind, dates: DateRange) -> None:
+        self._subject, self._dates = subject, dates
+        self._walk = Walk(dates) if subject == "page" else Walk(dates, _band_folder)
         self._issues, self._once = IssueLookup(), PagesOnce()
 
     def pages(self, entry: Entry) -> Iterator[PageRef]:
@@ -105,8 +104,8 @@ class _Lister:
         return self._once.pages(self._issues.described(place))
 
     def _web_pages(self, source: str) -> Iterable[PageRef]:
-        from foliolens.sources import chronicling
-        from foliolens.sources.web.client import fetch_unknown
+        from foliolens.sources.remote import chronicling
+        from foliolens.sources.remote.web.client import fetch_unknown
 
         if search := chronicling.parse_search(source, self._dates):
             return chronicling.search_pages(search)
@@ -123,10 +122,12 @@ class _Lister:
         return [place] if content is None else file_pages(place, content)
 
     def _iiif_pages(self, document: Node, place: PageRef) -> Iterator[PageRef]:
-        from foliolens.sources.iiif.collections import document_pages
-        from foliolens.sources.multiband.names import parse_band
+        from foliolens.sources.captures.names import parse_band
+        from foliolens.sources.remote.iiif.collections import document_pages
 
-        return document_pages(document, place, self._dates, parse_band if self._analysis == "ink" else None)
+        return document_pages(
+            document, place, self._dates, parse_band if self._subject == "capture" else None
+        )
 
 
 def _chosen(pages: Iterable[PageRef], entry: Entry) -> Iterable[PageRef]:
@@ -148,7 +149,7 @@ def _refuse_list(suffix: str) -> None:
 
 
 def _band_folder(folder: Folder) -> PageRef | None:
-    from foliolens.sources.multiband.listing import band_folder
+    from foliolens.sources.captures.listing import band_folder
 
     return band_folder(folder)
 

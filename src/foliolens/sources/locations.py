@@ -54,7 +54,7 @@ def open_file(location: str, limit: int = limits.MAX_FILE_BYTES) -> BinaryIO:
     """A seekable file. Only a web address is read whole at once."""
     scheme = scheme_of(location)
     if is_web(location):
-        from foliolens.sources.web.client import fetch
+        from foliolens.sources.remote.web.client import fetch
 
         return io.BytesIO(fetch(location, limit))
     with explained(location):

@@ -4,7 +4,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from foliolens.errors import UnreadableError
-from foliolens.evidence.verse import TextLine
+from foliolens.findings import TextLine
 from foliolens.imaging.picture import Picture
 from foliolens.imaging.reader import open_picture
 from foliolens.sources.locations import is_web, read_bytes, scheme_of
@@ -16,13 +16,23 @@ def open_page(ref: PageRef) -> Picture:
     if ref.error:
         raise UnreadableError(ref.error)
     if ref.service or (is_web(ref.location) and ref.location.endswith(SERVICE_SUFFIX)):
-        from foliolens.sources.iiif.picture import open_service
+        from foliolens.sources.remote.iiif.picture import open_service
 
         return open_service(ref.service or ref.location.removesuffix(SERVICE_SUFFIX))
     page = _page_in_file(ref)
     if not scheme_of(ref.location):
         return open_picture(Path(ref.location), page)
     return open_picture(read_bytes(ref.location) if page == 1 else _book(ref.location, ref.fingerprint), page)
+
+
+def open_photograph(ref: PageRef) -> Picture:
+    """A page, or spectral bands made into a colour composite."""
+    if not ref.bands:
+        return open_page(ref)
+    from foliolens.imaging.composite import colour_composite
+    from foliolens.sources.captures import open_capture
+
+    return colour_composite(open_capture(ref))
 
 
 def read_lines(ref: PageRef, width: int, height: int) -> list[TextLine]:
@@ -32,7 +42,7 @@ def read_lines(ref: PageRef, width: int, height: int) -> list[TextLine]:
     """
     if not ref.alto:
         return []
-    from foliolens.sources.alto import read_alto_lines
+    from foliolens.sources.packages.alto import read_alto_lines
 
     try:
         return read_alto_lines(ref.alto, _page_in_file(ref), width, height)

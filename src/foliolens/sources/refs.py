@@ -4,6 +4,10 @@ Runs store references as JSON, so a new field needs a default.
 """
 
 from dataclasses import dataclass, field
+from typing import Literal
+
+SubjectKind = Literal["page", "photograph", "capture"]
+"""What an analysis reads. A photograph is a page, or a folder of bands made into one colour picture."""
 
 SERVICE_SUFFIX = "/info.json"
 """A web address that ends so stands for a IIIF image service."""

@@ -8,13 +8,13 @@ import cv2
 import numpy as np
 
 from foliolens.errors import UsageError
-from foliolens.evidence.verse import VERSE, VerseEvidence
 from foliolens.findings import Finding, Reading
 from foliolens.imaging.networks import Network
 from foliolens.imaging.picture import Picture, Raster
 from foliolens.learning.models import Model
 from foliolens.verse.candidates import Candidate, Networks, Survey, find_candidates, survey_page
 from foliolens.verse.continuation import find_continuations
+from foliolens.verse.evidence import VERSE, VerseEvidence
 from foliolens.verse.maps import FIRST_PITCH
 from foliolens.verse.scaling import Scan, read_print
 from foliolens.verse.scoring import Scorer

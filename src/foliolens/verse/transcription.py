@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from statistics import median
 
-from foliolens.evidence.verse import TextLine, VerseEvidence
-from foliolens.findings import Box
+from foliolens.findings import Box, TextLine
+from foliolens.verse.evidence import VerseEvidence
 
 _MOST_HEADING_LINES = 3
 _HEADING_GAP_LINES, _SIGNATURE_GAP_LINES = 2.5, 1.2

@@ -1,1 +1,1 @@
-"""Each analysis joined to its input: reading a page, training and evaluating."""
+"""Ways to look inside a fitted model."""

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from foliolens.evidence.ink import BandVerdict
 from foliolens.imaging.capture import Light
+from foliolens.ink.evidence import BandVerdict
 from foliolens.ink.published.bayes import deciding_light, rank_inks
 from foliolens.ink.published.mixtures import Library, Reference
 from foliolens.ink.published.thickest import LIGHTS

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from foliolens.evidence.material import Candidate, MaterialEvidence, SampleVote
 from foliolens.findings import UNDETERMINED, Box, Finding
+from foliolens.material.evidence import Candidate, MaterialEvidence, SampleVote
 from foliolens.material.fragments import Fragment
 from foliolens.material.published.spectra import Floats
 

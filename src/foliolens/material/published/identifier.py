@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from foliolens.errors import UsageError
-from foliolens.evidence.material import MaterialEvidence
 from foliolens.findings import Box, Finding
 from foliolens.imaging.picture import Mask, Picture
 from foliolens.learning.models import Model
+from foliolens.material.evidence import MaterialEvidence
 from foliolens.material.fragments import Fragment, find_fragments_by_kmeans, fragment_from_region
 from foliolens.material.identifier import without_texture
 from foliolens.material.options import FeatureVector, MaterialOptions

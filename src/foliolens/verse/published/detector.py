@@ -1,19 +1,25 @@
 """The whole method: a page in, boxes of verse out."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from foliolens.errors import UsageError
-from foliolens.evidence.verse import VerseEvidence
 from foliolens.findings import Box, Finding, Reading
 from foliolens.imaging.picture import Picture
 from foliolens.learning.models import Model
+from foliolens.verse.evidence import VerseEvidence
 from foliolens.verse.options import SnippetClassifier, VerseOptions
-from foliolens.verse.published.classifiers import CLASSIFIERS, Classifier, Scores, best_threshold
+from foliolens.verse.published.classifiers import (
+    CLASSIFIERS,
+    Classifier,
+    DecisionTree,
+    Scores,
+    best_threshold,
+)
 from foliolens.verse.published.features import BLURS, Features, Preparation, describe_snippets
 from foliolens.verse.published.snippets import Place, segment_page
 
@@ -120,3 +126,10 @@ def from_model(model: Model, options: VerseOptions) -> Detector:
     classifier = kind(*(model.arrays[f"{number}.{field.name}"] for field in fields(kind)))
     threshold = model.metadata["thresholds"][number] if options.threshold is None else options.threshold
     return Detector(wanted, classifier, threshold)
+
+
+def rules_of(model: Model, options: VerseOptions) -> str:
+    """The model's decision tree as indented text."""
+    detector = from_model(model, replace(options, classifier="tree"))
+    assert isinstance(detector.classifier, DecisionTree)
+    return detector.classifier.rules(detector.threshold)

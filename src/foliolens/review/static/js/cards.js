@@ -87,7 +87,7 @@ export function drawFindingCard(element, { page, place }, { run, loader, verbs }
   const tone = toneOf(place.state);
   Object.assign(element.dataset, { window: place.window, state: place.state, tone });
   element.setAttribute("aria-label", `${labelName(place.label)}, ${pageName(page)}, ${STATES[place.state]}`);
-  const firstLine = place.poem?.text?.split("\n")[0];
+  const firstLine = place.contents?.text?.split("\n")[0];
   const reason = place.label === "undetermined" && sentence(place.machine?.reason ?? "");
   const act = (name, symbol, key, verb, more) =>
     button(name, { symbol, key, quiet: true, tabindex: -1, ...more }, verb);

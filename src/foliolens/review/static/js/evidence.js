@@ -39,7 +39,7 @@ function ranking(candidates = []) {
 
 function poem(view, { continues_in, continued_from }) {
   const { place } = view;
-  const { text, heading, signature, lines, stanzas, snippets } = place.poem ?? {};
+  const { text, heading, signature, lines, stanzas, snippets } = place.contents ?? {};
   const quoted = text
     ? html(
         "blockquote.poem",

@@ -1,0 +1,108 @@
+"""Measures the ink of labelled captures and spectra."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import chain
+from pathlib import Path
+
+from foliolens.findings import Box
+from foliolens.imaging.masks import open_mask
+from foliolens.ink.channels import Floats
+from foliolens.ink.families import Verdict, judge_family
+from foliolens.ink.identify import Ink, identify_inks
+from foliolens.ink.inputs.captures import open_labelled, open_scene
+from foliolens.ink.library import Origin
+from foliolens.ink.limits import Limits
+from foliolens.ink.options import InkOptions
+from foliolens.ink.strokes import Strokes, spectrum_strokes
+from foliolens.labelled import describe_each
+from foliolens.learning.licences import content_digest
+from foliolens.learning.reports import Progress
+from foliolens.sources.captures.spectra import holds_spectra, read_spectra
+from foliolens.sources.refs import PageRef
+from foliolens.sources.tables.examples import Example
+
+# A reviewed finding is known again by its box.
+_SAME_BOX_IOU = 0.9
+
+
+@dataclass(frozen=True)
+class Measured:
+    example: Example
+    origin: Origin
+    strokes: Strokes | None
+    """None where no ink was found."""
+    verdict: Verdict | None
+    """With no references."""
+    doubt: str | None = None
+    spectrum: tuple[Floats, Floats] | None = None
+    """Wavelengths and reflectance, where the example is a spectrum."""
+
+    @property
+    def name(self) -> str:
+        record = self.example.ref.record
+        return record.get("capture") or record.get("spectrum") or self.example.ref.source
+
+
+def measure_examples(
+    examples: Sequence[Example], options: InkOptions, progress: Progress, every_mask: bool
+) -> tuple[list[Measured], list[str]]:
+    """The labelled examples, and a line for each that could not be read.
+
+    Without `every_mask`, a mask is used only where it is needed to tell one label of a capture from another.
+    """
+    uses = Counter(example.ref.key for example in examples if example.label)
+    spectra_in, digest_of, limits = cache(read_spectra), cache(content_digest), Limits.of()
+
+    def measure(example: Example) -> list[Measured]:
+        ref, path = example.ref, Path(example.ref.location)
+        if ref.bands or not holds_spectra(path):
+            return _measure_capture(example, options, limits, every_mask or uses[ref.key] > 1)
+        spectra, measured = spectra_in(path), []
+        for index in spectra.named_by(ref.record):
+            spectrum = spectra.wavelengths_nm, spectra.reflectance[index]
+            origin = Origin(example.label, example.group, f"{digest_of(path)}#{index}")
+            strokes = spectrum_strokes(*spectrum)
+            measured.append(Measured(example, origin, strokes, judge_family(strokes, limits), None, spectrum))
+        return measured
+
+    measured, failures = describe_each(examples, measure, progress)
+    return list(chain.from_iterable(measured)), failures
+
+
+def _measure_capture(example: Example, options: InkOptions, limits: Limits, masked: bool) -> list[Measured]:
+    ref = example.ref
+    capture = open_labelled(ref, options)
+    mask = open_mask(example.mask if masked else None, capture)
+    scene = open_scene(capture, options, Box.around(example.boxes) if example.boxes else None)
+    origin = Origin(example.label, example.group, _digest(ref))
+    whole = identify_inks(scene, limits, mask=mask)
+
+    def main_ink(box: Box | None) -> Ink | None:
+        if box is None:
+            return next(iter(whole.inks), None)
+        known = max(whole.inks, key=lambda ink: ink.finding.box.iou(box), default=None)
+        if known is not None and known.finding.box.iou(box) > _SAME_BOX_IOU:
+            return known
+        return next(iter(identify_inks(scene, limits, region=box, mask=mask).inks), None)
+
+    return [
+        Measured(example, origin, ink.strokes, Verdict(ink.finding.label, ink.finding.score), whole.doubt)
+        if (ink := main_ink(box))
+        else Measured(example, origin, None, None)
+        for box in example.boxes or (None,)
+    ]
+
+
+def _digest(ref: PageRef) -> str:
+    """The same for the same bands, in whatever order or folder. A cube's header alone would not do."""
+    path = Path(ref.location)
+    files = [Path(band.location) for band in ref.bands] or [path]
+    if path.suffix.lower() == ".hdr":
+        files = [file for file in path.parent.iterdir() if path.stem in (file.stem, file.name)]
+    return min(
+        (content_digest(file) for file in files if file.is_file() and file.suffix.lower() != ".hdr"),
+        default=ref.location,
+    )

@@ -1,0 +1,106 @@
+"""The material analysis, as sources, runs, exports and review know it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
+
+from foliolens.analysis import Label, Method, PictureAnalysis, Words
+from foliolens.errors import UsageError
+from foliolens.findings import UNDETERMINED, Box, Finding, MethodName, PageResult
+from foliolens.material.evidence import MaterialEvidence
+from foliolens.material.options import MaterialOptions
+from foliolens.output.wording import counted, listed
+
+if TYPE_CHECKING:
+    from foliolens.imaging.picture import Picture, Pixels
+    from foliolens.output.tables import Value
+
+
+class MaterialAnalysis(PictureAnalysis[MaterialOptions, MaterialEvidence]):
+    name = "material"
+    options_type = MaterialOptions
+    evidence_type = MaterialEvidence
+    subject = "photograph"
+    words = Words(
+        "Writing material",
+        "Writing supports",
+        "fragment",
+        "The score is the estimated chance that the label is right.",
+        (
+            "The answer rests on how the surface looks in a photograph. No sample was taken.",
+            "It does not tell the animal that a skin came from, the fibre of a paper, or a date.",
+        ),
+    )
+    labels = MappingProxyType(
+        {
+            "parchment": Label("Prepared animal skin, vellum included.", "#e69f00"),
+            "papyrus": Label("Crossed strips of the papyrus plant's pith.", "#009e73"),
+            "paper": Label("A sheet formed from pulped fibres, by hand or by machine.", "#56b4e9"),
+            "palm_leaf": Label("A dried and trimmed palm leaf.", "#cc79a7"),
+            UNDETERMINED: Label("The photograph does not settle it; the reason is given.", "#9b958a"),
+        }
+    )
+    columns = MappingProxyType(
+        {"width_mm": float, "height_mm": float, "fibre_degrees": float, "ranking": str, "reason": str}
+    )
+    file_options = ("mask",)
+    published_flags = MappingProxyType(
+        {
+            "feature_vector": "--feature-vector",
+            "grid": "--grid",
+            "sample_size": "--sample-size",
+            "sample_count": "--sample-count",
+        }
+    )
+
+    def method(self, name: MethodName) -> Method[MaterialOptions, MaterialEvidence, Picture]:
+        if name == "published":
+            from foliolens.material.published import method as published
+
+            return published
+        from foliolens.material import method
+
+        return method
+
+    def options(self, **given: Any) -> MaterialOptions:
+        options = super().options(**given)
+        if (scale := options.pixels_per_mm) is not None and not 0 < scale < float("inf"):
+            raise UsageError(f"--pixels-per-mm is a number above 0, not {scale}")
+        return options
+
+    def cells(self, finding: Finding[MaterialEvidence]) -> dict[str, Value]:
+        evidence = finding.evidence
+        width, height = evidence.size_mm or (None, None)
+        return {
+            "width_mm": width,
+            "height_mm": height,
+            "fibre_degrees": evidence.fibre_degrees,
+            "ranking": listed((other.label, other.score) for other in evidence.ranking),
+            "reason": finding.reason,
+        }
+
+    def details(self, finding: Finding[MaterialEvidence]) -> str:
+        evidence, words = finding.evidence, []
+        if evidence.samples:
+            agreeing = sum(sample.label == finding.label for sample in evidence.samples)
+            words.append(f"{agreeing} of {counted(len(evidence.samples), 'sample')}")
+        if evidence.size_mm:
+            words.append("{:.0f} x {:.0f} mm".format(*evidence.size_mm))
+        return ", ".join(words)
+
+    def close_ups(
+        self, result: PageResult[MaterialEvidence], subject: Picture, options: MaterialOptions
+    ) -> Callable[[int, Box], Pixels]:
+        from foliolens.material.inputs.close_up import spectrum_pictures
+
+        return spectrum_pictures(result, subject, options)
+
+    def save_cutouts(
+        self, result: PageResult[MaterialEvidence], subject: Picture, folder: Path, stem: str
+    ) -> None:
+        from foliolens.material.exports.cutouts import save_cutouts
+
+        save_cutouts(result, subject, folder, stem)

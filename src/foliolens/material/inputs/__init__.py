@@ -1,0 +1,1 @@
+"""Opens the files that the material analysis reads."""

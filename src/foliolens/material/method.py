@@ -1,0 +1,47 @@
+"""The default material method joined to its input: reading a page, training and evaluating."""
+
+from collections.abc import Sequence
+
+from foliolens.findings import Reading
+from foliolens.imaging.masks import open_mask
+from foliolens.imaging.picture import Picture
+from foliolens.learning.models import Model, shipped_model
+from foliolens.learning.reports import Progress, Report, Training, silent
+from foliolens.material.evidence import MaterialEvidence
+from foliolens.material.identifier import SHIPPED, fragments_in, identify_support, reader_of, with_size
+from foliolens.material.options import MaterialOptions
+from foliolens.sources.refs import PageRef
+from foliolens.sources.tables.examples import Example
+
+
+class SupportReader:
+    def __init__(self, model: Model, options: MaterialOptions) -> None:
+        self.model_id = model.model_id
+        self._reader, self._options = reader_of(model), options
+
+    def analyse(self, subject: Picture, ref: PageRef | None = None) -> Reading[MaterialEvidence]:
+        options = self._options
+        ink = open_mask(options.mask, subject)
+        findings = (
+            identify_support(subject, fragment, self._reader, ink)
+            for fragment in fragments_in(subject, options.regions)
+        )
+        return Reading(tuple(with_size(finding, options.pixels_per_mm) for finding in findings))
+
+
+def load(model: Model | None, options: MaterialOptions) -> SupportReader:
+    return SupportReader(model or shipped_model(SHIPPED), options)
+
+
+def train(examples: Sequence[Example], options: MaterialOptions, progress: Progress = silent) -> Training:
+    from foliolens.material import training
+
+    return training.train(examples, progress)
+
+
+def evaluate(
+    examples: Sequence[Example], model: Model | None, options: MaterialOptions, progress: Progress = silent
+) -> Report:
+    from foliolens.material import training
+
+    return training.evaluate(examples, model or shipped_model(SHIPPED), progress)

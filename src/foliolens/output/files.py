@@ -1,0 +1,47 @@
+"""Files that are never left half written, with names that are safe on every system."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import BinaryIO
+
+from foliolens.sources.refs import PageRef
+
+_NAME_LENGTH = 60
+
+
+@dataclass
+class Exported:
+    message: str = ""
+    failures: list[str] = field(default_factory=list)
+    """A line for each page whose image was needed and could not be read."""
+
+
+def file_stem(ref: PageRef) -> str:
+    """A name for files made from a page: readable, valid on every system, and no other page's."""
+    name = ref.source.rstrip("/\\").replace("\\", "/").rpartition("/")[2]
+    readable = re.sub(r"[^\w-]+", "_", name.rpartition(".")[0] or name).strip("_-")[:_NAME_LENGTH] or "page"
+    number = f"-p{ref.page}" if ref.page > 1 else ""
+    return f"{readable}{number}-{hashlib.sha256(ref.key.encode()).hexdigest()[:12]}"
+
+
+@contextmanager
+def new_file(path: Path) -> Iterator[BinaryIO]:
+    """Takes its name only once it is whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{os.getpid()}-{path.name}")
+    try:
+        with partial.open("wb") as file:
+            yield file
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_file(path: Path, content: bytes) -> None:
+    with new_file(path) as file:
+        file.write(content)

@@ -1,0 +1,127 @@
+"""What the name of a file, or the label of a layer, says about its band."""
+
+import re
+from dataclasses import dataclass
+
+from foliolens.imaging.capture import BROAD_BANDS, light_at
+from foliolens.sources.captures.wavelengths import is_wavelength
+
+_SEPARATORS = " _-+.,()[]"
+
+
+def _words(pattern: str) -> re.Pattern[str]:
+    """Matches whole words only. Digits and punctuation end a word, and so do the capitals in `leafIR`."""
+    start = r"(?:(?<![^\W\d_])|(?-i:(?<=[a-z])(?=[A-Z]{2})))"
+    return re.compile(rf"{start}(?:{pattern})(?![^\W\d_])", re.IGNORECASE)
+
+
+# In these systems the name carries the lamp, and only the lamps listed give plain reflectance.
+_MEGAVISION = re.compile(r"(?P<capture>.*)\+(?P<lamp>MB|TX|R[A-Z]|W[A-Z]?)(?P<nm>\d{3,4}|UV|RB)(?!\d|nm)")
+_IAA = re.compile(r"(?P<capture>.*)-D\d{8}-T\d{6}-(?P<lamp>[A-Z]+)(?P<nm>\d{3}|)")
+_ARCHIMEDES = re.compile(r"(?P<capture>.*)_(?P<lamp>LED|RAK|TNG)(?P<nm>\d{3,4}(?!\d)|(?=[A-Z]{3}_\d\d_))")
+_SYSTEMS = ((_MEGAVISION, "MB"), (_IAA, "LR"), (_ARCHIMEDES, "LED"))
+
+_NANOMETRES = re.compile(r"(?<!\d)(\d{3,4}(?:\.\d+)?)[ _-]?nm(?![a-z])", re.IGNORECASE)
+_SPAN = re.compile(r"(?<!\d)(3[5-9]0|[4-9]\d0) ?(?:nm)? ?[-\u2013] ?(\d{2,3}0) ?nm", re.IGNORECASE)
+_LIGHT_AND_NUMBER = _words(r"(IR|UV|VIS)(\d{3,4})(?!\d)")
+_BROAD = {
+    # `Ir` is the recto of folio I.
+    "IR": _words(r"(?-i:IR|ir)|nir|irr|(?:near[ _-]?)?infra[ _-]?red"),
+    "UV": _words(r"uv[aflr]?|ultra[ _-]?violet"),
+    "VIS": _words(r"vis|visible"),
+}
+_BARE_NUMBER = re.compile(r"(?P<capture>|.*[_-])(?P<nm>[1-9]\d{2,3})")
+_COUNTER = _words(r"img|dsc[a-z]?|image|photo|pic|pages?|pg?|fol|folio|f|scan|seite|frame|plate|leaf|no")
+
+_DERIVED = _words(
+    r"masks?|gt|ground[ _-]?truth|noise|thumb(?:nail)?s?|preview|pca|irfc|fcir|pseudo|psc|composite"
+    r"|(?:true|false)[ _-]?colou?r|colorcaldata"
+)
+_OTHER_LIGHTING = _words(r"transmi(?:tted|ssion|ssive)|raking|(?:luminesc|fluoresc)ence")
+_TRANSMITTED = _words(r"tx")
+_REFERENCE = re.compile(
+    r"^(?:white|dark|flat)[\W\d_]*$|(?:white|dark|flat)[ _-]?(?:ref|field|frame|current)", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True)
+class BandName:
+    band: str | None
+    """None for a frame that is not plain reflectance: transmitted, raking or filtered light, or a mask."""
+    before: str
+    after: str = ""
+
+    @property
+    def capture(self) -> str:
+        """What the names of one capture's bands have in common."""
+        return "_".join(part for part in (self.before, self.after) if part)
+
+
+def parse_band(name: str) -> str | None:
+    """The reflectance band that a file name or a label states outright, such as `940`, `VIS` or `IR`."""
+    parsed = read_band_name(name)
+    return parsed.band if parsed else None
+
+
+def read_band_name(stem: str) -> BandName | None:
+    """None where the name says nothing of light."""
+    for pattern, reflectance_lamp in _SYSTEMS:
+        if found := pattern.match(stem):
+            plain = found["lamp"] == reflectance_lamp and not _DERIVED.search(stem, found.end())
+            return BandName(_wavelength(found["nm"]) if plain else None, found["capture"])
+    stated = _stated_bands(stem)
+    if not stated:
+        return None
+    found, band = max(stated, key=lambda item: item[0].start())
+    before, after = stem[: found.start()], stem[found.end() :]
+    left_out = _DERIVED.search(after) or _TRANSMITTED.search(after)
+    other_lighting = _OTHER_LIGHTING.search(stem) and band != "UV"
+    return BandName(
+        None if left_out or other_lighting else band, _without_light(before), _without_light(after)
+    )
+
+
+def _stated_bands(stem: str) -> list[tuple[re.Match[str], str | None]]:
+    """Wavelengths if there are any, or else words. The end of a span such as `400-700nm` is no band."""
+    numbers = []
+    if not any(int(span[1]) < int(span[2]) for span in _SPAN.finditer(stem)):
+        numbers = [(found, _wavelength(found[1])) for found in _NANOMETRES.finditer(stem)] or [
+            (found, _wavelength(found[2]))
+            for found in _LIGHT_AND_NUMBER.finditer(stem)
+            if _wavelength(found[2]) and light_at(float(found[2])) == BROAD_BANDS[found[1].upper()]
+        ]
+    return numbers or [(found, band) for band, words in _BROAD.items() for found in words.finditer(stem)]
+
+
+def read_bare_number(stem: str) -> BandName | None:
+    """A name such as MISHA's `name-940`. Only the files beside it can show that the number is no page's."""
+    found = _BARE_NUMBER.fullmatch(stem)
+    if not found or not _wavelength(found["nm"]):
+        return None
+    capture = found["capture"].strip(_SEPARATORS)
+    counts = any(word.end() == len(capture) for word in _COUNTER.finditer(capture))
+    return None if counts else BandName(found["nm"], capture)
+
+
+def is_derived(stem: str) -> bool:
+    """A mask, a noise frame, a rendering, or a frame in another lighting."""
+    return bool(_DERIVED.search(stem) or _OTHER_LIGHTING.search(stem))
+
+
+def accompanies(capture: str, others: set[str]) -> bool:
+    """Whether a set of bands only serves one of the `others`, as a reference, a mask or another lighting."""
+    if _REFERENCE.search(capture):
+        return any(not _REFERENCE.search(other) for other in others)
+    plain = _TRANSMITTED.sub("", _DERIVED.sub("", capture)).strip(_SEPARATORS)
+    return plain != capture and (plain in others or (not plain and len(others) > 1))
+
+
+def _wavelength(number: str) -> str | None:
+    return f"{float(number):g}" if number[:1].isdigit() and is_wavelength(float(number)) else None
+
+
+def _without_light(part: str) -> str:
+    """So that `leaf_IR_940nm` and `leaf_VIS` name one capture."""
+    for words in _BROAD.values():
+        part = words.sub("", part)
+    return part.strip(_SEPARATORS)

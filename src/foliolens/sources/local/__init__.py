@@ -1,0 +1,1 @@
+"""Files and folders on disk, in archives and in object stores."""

@@ -1,1 +1,0 @@
-"""Captures of several bands: their names, their grouping, and the cube formats."""

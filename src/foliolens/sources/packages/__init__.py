@@ -1,0 +1,1 @@
+"""Libraries' packages of scans with their METS and ALTO."""

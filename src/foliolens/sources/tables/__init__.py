@@ -1,0 +1,1 @@
+"""Lists of sources, and tables of labels."""
