@@ -126,6 +126,18 @@ class ReviewedRun(Generic[Options, Evidence, Subject]):
 
 
 @dataclass(frozen=True)
+class Record(Generic[Evidence, Subject]):
+    """One thing that a report counts. It may be in several parts, as a poem that runs on is."""
+
+    parts: Sequence[tuple[ReviewedPage[Evidence, Subject], int]]
+    """In reading order: a page, and the index of a finding on it."""
+    title: str | None = None
+    facts: Sequence[tuple[str, str]] = ()
+    """Names and values, such as its author."""
+    text: str | None = None
+
+
+@dataclass(frozen=True)
 class FileFormat(Generic[Options, Evidence, Subject]):
     write: Callable[[ReviewedRun[Options, Evidence, Subject], Any], Exported]
     """Takes an open binary file."""
@@ -159,6 +171,8 @@ class Analysis(ABC, Generic[Options, Evidence, Subject]):
     """The options that only the paper's method takes, with their flags."""
     own_formats: tuple[str, ...] = ()
     """Export formats beside the shared ones, which `own_format` writes."""
+    correctable: tuple[str, ...] = ()
+    """The fields of its evidence that a person can correct in review."""
     card_views: tuple[str, ...] = ("",)
     """The `view`s that show a finding, side by side."""
     card_shape: float = 0.8
@@ -221,6 +235,16 @@ class Analysis(ABC, Generic[Options, Evidence, Subject]):
     def text(self, evidence: Evidence) -> Text:
         return Text()
 
+    def facts(self, finding: Finding[Evidence]) -> list[tuple[str, str]]:
+        """Its measurements for a report, as names and values in plain words with their units."""
+        return [("Evidence", words)] if (words := self.details(finding)) else []
+
+    def records(self, run: ReviewedRun[Options, Evidence, Subject]) -> Iterator[Record[Evidence, Subject]]:
+        """What a report counts, streamed in the pages' order. By default, each finding."""
+        for page in run.pages():
+            for index, finding in enumerate(page.result.findings):
+                yield Record([(page, index)], None, self.facts(finding), self.text(finding.evidence).body)
+
     def continues_in(self, evidence: Evidence) -> int | None:
         """Index of the page's finding in which this one runs on."""
         return None
@@ -236,7 +260,9 @@ class Analysis(ABC, Generic[Options, Evidence, Subject]):
     # Showing it
 
     @abstractmethod
-    def view(self, subject: Subject, name: str, longest_side: int) -> tuple[str, Picture]:
+    def view(
+        self, result: PageResult[Evidence], subject: Subject, name: str, longest_side: int
+    ) -> tuple[str, Picture]:
         """A caption, and a picture in the frame of the boxes that may be reduced to `longest_side` pixels.
 
         `name` is one of `card_views` or a band's index; the empty name is the subject as the boxes know it.
@@ -278,6 +304,10 @@ class Analysis(ABC, Generic[Options, Evidence, Subject]):
         """Without whatever held only for the machine's own box."""
         return evidence
 
+    def corrected(self, evidence: Evidence, corrections: Mapping[str, Any]) -> Evidence:
+        """With a person's own values, by field name; each name is one of `correctable`."""
+        return msgspec.convert(msgspec.to_builtins(evidence) | dict(corrections), self.evidence_type)
+
     def relinked(self, evidence: Evidence, machine: Evidence, moved_to: Mapping[int, int]) -> Evidence:
         """With the links that `machine` has to other findings, whose indexes review has changed."""
         return evidence
@@ -298,7 +328,9 @@ class PictureAnalysis(Analysis[Options, Evidence, "Picture"]):
 
         return as_picture(image)
 
-    def view(self, subject: Picture, name: str, longest_side: int) -> tuple[str, Picture]:
+    def view(
+        self, result: PageResult[Evidence], subject: Picture, name: str, longest_side: int
+    ) -> tuple[str, Picture]:
         return "", subject
 
 

@@ -66,7 +66,7 @@ def test_a_folder_with_a_bad_file_is_scanned_resumed_and_exported(demo, call, tm
         ("train material notes.txt -o model.npz", "no header row"),
         ("train material notes.txt -o notes.txt", "--overwrite"),
         ("evaluate ink notes.txt --grid 5", "no option 'grid'"),
-        ("evaluate ink notes.txt --plot curve.png", "only verse"),
+        ("evaluate ink notes.txt --plot curve.png", "which ink has not"),
         ("evaluate verse notes.txt --plot curve.jpg", ".png, .svg or .pdf"),
         ("status .", "not a run"),
     ],

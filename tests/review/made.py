@@ -10,7 +10,7 @@ import uvicorn
 from PIL import Image
 
 from foliolens.findings import Box, Finding, PageResult
-from foliolens.jsonlines import EVIDENCE_TYPES
+from foliolens.registry import analysis_named
 from foliolens.review.app import Shelf, create_app
 from foliolens.runs.recorder import Recorder
 from foliolens.runs.reviewed import decision_counts, reviewed_examples, reviewed_pages
@@ -24,7 +24,7 @@ API = "/api/runs/run"
 
 def finding(box, score=0.9, label="verse", analysis="verse", **evidence):
     reason = "too small" if label == "undetermined" else None
-    return Finding(label, score, Box(*box), EVIDENCE_TYPES[analysis](**evidence), reason=reason)
+    return Finding(label, score, Box(*box), analysis_named(analysis).evidence_type(**evidence), reason=reason)
 
 
 def save_scan(path, shade=200, size=(WIDTH, HEIGHT)):

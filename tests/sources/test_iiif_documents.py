@@ -51,7 +51,7 @@ def test_choice_layers_are_bands_for_ink_only(server, version):
     labels = ["Colour", "Transcription", "450nm, Deep Blue", "940nm, Infrared"]
     layers = {label: server.image(str(n), PAGE // (n + 1)) for n, label in enumerate(labels)}
     url = server.manifest("m", [layers], version)
-    (page,), (capture,) = listed(url), listed(url, "ink")
+    (page,), (capture,) = listed(url), listed(url, "capture")
     assert (page.service, page.bands) == (layers["Colour"].base, ())
     blue, infrared = open_capture(capture).bands
     assert (blue.wavelength_nm, infrared.wavelength_nm) == (450, 940)
@@ -60,7 +60,7 @@ def test_choice_layers_are_bands_for_ink_only(server, version):
 
 def test_an_unlabelled_default_layer_is_the_visible_band(server):
     url = server.manifest("m", [{"Natural light": server.image("a", PAGE), "IR": server.image("b", PAGE)}])
-    assert [band.band for band in listed(url, "ink")[0].bands] == ["VIS", "IR"]
+    assert [band.band for band in listed(url, "capture")[0].bands] == ["VIS", "IR"]
 
 
 def test_a_body_without_a_service_is_fetched_whole_and_linked_alto_is_read(server):
@@ -149,7 +149,7 @@ def test_a_remote_document_cannot_name_a_local_file(server, tmp_path, spelling):
         with pytest.raises(UnreadableError):
             open_page(ref)
     linked = manifest_of(layers, seeAlso={"id": local, "profile": "alto"}, homepage={"id": local})
-    (ref,) = listed(server.serve("/m", linked), "ink")
+    (ref,) = listed(server.serve("/m", linked), "capture")
     assert (ref.alto, ref.bands, ref.record.get("link")) == (None, (), None)
 
 
@@ -209,9 +209,9 @@ def test_real_manifests_give_a_service_for_each_canvas(data, name, count, title)
 
 
 def test_real_multispectral_manifests_give_their_bands(data):
-    (letter,) = listed(data / "formats/iiif/manifest2-hamilton-multispectral.json", "ink")
+    (letter,) = listed(data / "formats/iiif/manifest2-hamilton-multispectral.json", "capture")
     assert [band.band for band in letter.bands][::8] == ["365", "590", "940"]
-    codex = listed(data / "formats/iiif/manifest2-dlcs-vis-ir-uv.json", "ink")[0]
+    codex = listed(data / "formats/iiif/manifest2-dlcs-vis-ir-uv.json", "capture")[0]
     assert [band.band for band in codex.bands] == ["VIS", "IR", "UV"]
 
 

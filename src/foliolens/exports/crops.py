@@ -21,7 +21,7 @@ def _save_crops(run: Run, folder: Path, failures: list[str]) -> Iterator[dict[st
             continue
         try:
             _, picture = analysis.view(
-                reopen(run, page), "", max(page.result.width or 1, page.result.height or 1)
+                page.result, reopen(run, page), "", max(page.result.width or 1, page.result.height or 1)
             )
             boxes = [with_margin(analysis, finding, picture) for finding in page.result.findings]
             if 3 * sum(box.area for box in boxes) > picture.width * picture.height:

@@ -73,7 +73,7 @@ def _crop(box: Box, view: Picture, subject: Sized) -> str:
 
 def _illustrated(run: Run, page: StoredPage) -> _Entry:
     subject, analysis = reopen(run, page), run.settings.analysis
-    views = dict(analysis.view(subject, name, _BAND_PIXELS) for name in analysis.card_views)
+    views = dict(analysis.view(page.result, subject, name, _BAND_PIXELS) for name in analysis.card_views)
     crops = [
         {
             caption: _crop(with_margin(analysis, finding, subject), view, subject)

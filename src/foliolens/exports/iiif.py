@@ -129,7 +129,9 @@ class _Site:
             return {"id": _uri(stated) or whole, "type": "Image", **size, "service": [service]}
         if ref.canvas:
             return {"id": _uri(ref.location), "type": "Image", **size}
-        _, picture = self.run.settings.analysis.view(reopen(self.run, page), "", _LEAST_COPY_PIXELS)
+        _, picture = self.run.settings.analysis.view(
+            page.result, reopen(self.run, page), "", _LEAST_COPY_PIXELS
+        )
         pixels = picture.colour(min(_LEAST_COPY_PIXELS / max(picture.width, picture.height), 1)).pixels
         pixels = within(pixels, _MOST_COPY_PIXELS, _MOST_COPY_PIXELS)
         if picture.pixel_aspect != 1:  # The canvas has the page's own proportions.

@@ -94,7 +94,9 @@ class InkAnalysis(Analysis[InkOptions, InkEvidence, "Capture"]):
         ends = dict.fromkeys((evidence.opacity[0], evidence.opacity[-1]))
         return "opacity " + ", ".join(f"{point.opacity:.2f} at {point.band}" for point in ends)
 
-    def view(self, subject: Capture, name: str, longest_side: int) -> tuple[str, Picture]:
+    def view(
+        self, result: PageResult[InkEvidence], subject: Capture, name: str, longest_side: int
+    ) -> tuple[str, Picture]:
         from foliolens.imaging.picture import ArrayPicture
         from foliolens.ink.channels import band_for
         from foliolens.ink.pictures import band_preview

@@ -100,7 +100,7 @@ class Pictures:
     def _picture(self, page: StoredPage, band: str) -> tuple[Picture, threading.Lock]:
         settings = self._settings()
         name = band or settings.analysis.card_views[0]
-        _, picture = settings.analysis.view(settings.open(page.ref), name, LARGEST_BAND_PIXELS)
+        _, picture = settings.analysis.view(page.result, settings.open(page.ref), name, LARGEST_BAND_PIXELS)
         return picture, threading.Lock()
 
     def band_names(self, page: StoredPage) -> list[str]:
