@@ -93,6 +93,10 @@ class Words(NamedTuple):
     """What a score means, in a sentence."""
     limits: tuple[str, ...] = ()
     """What the method cannot tell, a sentence each."""
+    question: str = ""
+    """What it answers, on the app's first screen: "Where are the poems?"."""
+    takes: str = ""
+    """What to give it, in a sentence."""
 
 
 class Text(NamedTuple):
@@ -171,8 +175,10 @@ class Analysis(ABC, Generic[Options, Evidence, Subject]):
     """The options that only the paper's method takes, with their flags."""
     own_formats: tuple[str, ...] = ()
     """Export formats beside the shared ones, which `own_format` writes."""
-    correctable: tuple[str, ...] = ()
-    """The fields of its evidence that a person can correct in review."""
+    correctable: Mapping[str, str] = MappingProxyType({})
+    """The fields of its evidence that a person can correct in review, with their captions."""
+    has_map: bool = False
+    """Whether its findings can share a box, so that only `finding_map` tells them apart."""
     card_views: tuple[str, ...] = ("",)
     """The `view`s that show a finding, side by side."""
     card_shape: float = 0.8
@@ -252,6 +258,10 @@ class Analysis(ABC, Generic[Options, Evidence, Subject]):
     def zone_type(self, label: str) -> str | None:
         """Its name in SegmOnto, for ALTO and PAGE; None where that has none."""
         return None
+
+    def turn_degrees(self, evidence: Evidence) -> int:
+        """The anticlockwise turn that sets a finding upright: 0, 90, 180 or 270."""
+        return 0
 
     def crop_box(self, finding: Finding[Evidence]) -> Box:
         """The box with the surroundings that a crop should show. It may reach off the page."""

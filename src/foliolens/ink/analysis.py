@@ -45,6 +45,7 @@ class InkAnalysis(Analysis[InkOptions, InkEvidence, "Capture"]):
     columns = MappingProxyType({"pixels": int, "opacity": str, "ranking": str, "reason": str})
     file_options = ("mask", "white", "dark")
     published_flags = MappingProxyType({"priors": "--prior"})
+    has_map = True
     card_views = ("visible", "infrared")
 
     def method(self, name: MethodName) -> Method[InkOptions, InkEvidence, Capture]:

@@ -97,6 +97,9 @@ class VerseAnalysis(PictureAnalysis[VerseOptions, VerseEvidence]):
     def zone_type(self, label: str) -> str | None:
         return VERSE_ZONE if label == VERSE else None
 
+    def turn_degrees(self, evidence: VerseEvidence) -> int:
+        return evidence.turn_degrees
+
     def crop_box(self, finding: Finding[VerseEvidence]) -> Box:
         box, lines, turns = finding.box, finding.evidence.lines, finding.evidence.turn_degrees // 90
         width, height = (box.h, box.w) if turns % 2 else (box.w, box.h)
