@@ -23,7 +23,7 @@ from foliolens.findings import Box
 from foliolens.learning.metrics import match_boxes
 from foliolens.learning.models import Model, save_model
 from foliolens.review.actions import Action
-from foliolens.review.desk import Desk
+from foliolens.review.open_run import OpenRun
 from foliolens.runs.reviewed import decision_counts, reviewed_examples
 from foliolens.runs.store import Run
 from foliolens.sources.local.folders import local_file
@@ -48,9 +48,9 @@ def scan(pages: Sequence[Example], model: Model, folder: Path) -> list[ReadPage]
 
 def correct(folder: Path, pages: Sequence[Example]) -> None:
     """As a reviewer would: rejects what is wrong, draws what was missed, and marks the page as checked."""
-    with Desk(folder) as desk:
+    with OpenRun(folder) as opened:
         for number, page in enumerate(pages, 1):
-            card, poems = desk.detail(number).card, page.boxes or ()
+            card, poems = opened.detail(number).card, page.boxes or ()
             right = dict(match_boxes([place.box for place in card.places], poems))
             actions: list[dict[str, Any]] = [
                 *(
@@ -66,7 +66,7 @@ def correct(folder: Path, pages: Sequence[Example]) -> None:
                 {"verb": "check"},
             ]
             for action in actions:
-                desk.decide(number, Action(version=card.page.version, **action))
+                opened.decide(number, Action(version=card.page.version, **action))
 
 
 def one_round(pages: Sequence[Example], folder: Path) -> tuple[list[ReadPage], list[ReadPage], Counter[str]]:

@@ -94,6 +94,10 @@ class Words(NamedTuple):
     limits: tuple[str, ...] = ()
     """What the method cannot tell, a sentence each."""
     question: str = ""
+    """What it answers, for the review app's start page: "What is it written on?"."""
+    takes: str = ""
+    """What to give it there: "Colour photographs of leaves or fragments."."""
+    question: str = ""
     """What it answers, on the app's first screen: "Where are the poems?"."""
     takes: str = ""
     """What to give it, in a sentence."""
@@ -185,6 +189,9 @@ class Analysis(ABC, Generic[Options, Evidence, Subject]):
     """Height over width of a finding's picture in the review app."""
     tallest_card: float = math.inf
     """Height over width. Of a taller finding a card shows the top, as the whole would be too small."""
+    map_colours: tuple[str, ...] = ()
+    """Set where findings can share a box, so that only `finding_map` tells them apart. The k-th finding of a
+    page has the k-th colour, as `#rrggbb`, in the app and the figure; they repeat if there are too few."""
 
     # Reading
 
@@ -254,6 +261,10 @@ class Analysis(ABC, Generic[Options, Evidence, Subject]):
     def continues_in(self, evidence: Evidence) -> int | None:
         """Index of the page's finding in which this one runs on."""
         return None
+
+    def turn_degrees(self, evidence: Evidence) -> int:
+        """The anticlockwise turn that sets a finding upright: 0, 90, 180 or 270."""
+        return 0
 
     def zone_type(self, label: str) -> str | None:
         """Its name in SegmOnto, for ALTO and PAGE; None where that has none."""

@@ -11,7 +11,7 @@ from PIL import Image
 
 from foliolens.findings import Box, Finding, PageResult
 from foliolens.registry import analysis_named
-from foliolens.review.app import Shelf, create_app
+from foliolens.review.app import ServedRuns, create_app
 from foliolens.runs.recorder import Recorder
 from foliolens.runs.reviewed import decision_counts, reviewed_examples, reviewed_pages
 from foliolens.runs.store import Run
@@ -106,9 +106,9 @@ class Reviewer:
 
 @contextmanager
 def serving(run, drops_folder=None):
-    with Shelf(run, drops_folder) as shelf, socket.create_server(("127.0.0.1", 0)) as listener:
+    with ServedRuns(run, drops_folder) as served, socket.create_server(("127.0.0.1", 0)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        config = uvicorn.Config(create_app(shelf), log_config=None, ws="none", lifespan="off")
+        config = uvicorn.Config(create_app(served), log_config=None, ws="none", lifespan="off")
         server = uvicorn.Server(config)
         thread = threading.Thread(target=server.run, args=([listener],))
         address = f"http://127.0.0.1:{listener.getsockname()[1]}"

@@ -15,22 +15,22 @@ from starlette.datastructures import UploadFile
 
 from foliolens.errors import FoliolensError, UsageError
 from foliolens.registry import analysis_named
-from foliolens.review.desk import Desk, OutOfDateError
 from foliolens.review.drops import MOST_FILES, MOST_GIGABYTES, Drops, Upload
 from foliolens.review.guard import SameOriginOnly
+from foliolens.review.open_run import OpenRun, OutOfDateError
 from foliolens.review.routes import json_reply, router
 
 STATIC = Path(__file__).parent / "static"
 GIVEN_RUN = "run"
 
 
-class Shelf:
+class ServedRuns:
     """The runs that the app may open: the one that it was given, or else those made from dropped images."""
 
     def __init__(self, run: Path | None, drops_folder: Path) -> None:
         self._held, self._lock = ExitStack(), threading.Lock()
         self.drops = None if run else Drops(drops_folder)
-        self._desks = {GIVEN_RUN: self._held.enter_context(Desk(run))} if run else {}
+        self._open = {GIVEN_RUN: self._held.enter_context(OpenRun(run))} if run else {}
 
     def __enter__(self) -> Self:
         return self
@@ -38,26 +38,26 @@ class Shelf:
     def __exit__(self, *error: object) -> None:
         self._held.close()
 
-    def desk(self, name: str) -> Desk:
+    def open(self, name: str) -> OpenRun:
         with self._lock:
-            if name not in self._desks:
+            if name not in self._open:
                 if self.drops is None or name not in self.drops.runs():
                     raise HTTPException(404, "there is no such run here")
-                self._desks[name] = self._held.enter_context(Desk(self.drops.folder / name))
-            return self._desks[name]
+                self._open[name] = self._held.enter_context(OpenRun(self.drops.folder / name))
+            return self._open[name]
 
 
-def create_app(shelf: Shelf) -> FastAPI:
+def create_app(served: ServedRuns) -> FastAPI:
     # Windows' registry may call scripts plain text, which browsers refuse to run as modules.
     mimetypes.add_type("text/javascript", ".js")
     app = FastAPI(openapi_url=None)
-    app.state.shelf = shelf
+    app.state.served = served
     app.add_middleware(SameOriginOnly)
     for kind in (FoliolensError, OSError, RequestValidationError):
         app.add_exception_handler(kind, _explain)
     app.include_router(router)
-    if shelf.drops:
-        app.include_router(_drop_routes(shelf.drops))
+    if served.drops:
+        app.include_router(_drop_routes(served.drops))
     app.mount("/static", StaticFiles(directory=STATIC))
 
     @app.get("/")
@@ -66,10 +66,10 @@ def create_app(shelf: Shelf) -> FastAPI:
 
     @app.get("/api/start")
     def start() -> Response:
-        if shelf.drops is None:
+        if served.drops is None:
             return json_reply({"run": GIVEN_RUN})
         limits = {"most_files": MOST_FILES, "most_gigabytes": MOST_GIGABYTES}
-        return json_reply({"folder": shelf.drops.folder.resolve(), "runs": shelf.drops.runs(), **limits})
+        return json_reply({"folder": served.drops.folder.resolve(), "runs": served.drops.runs(), **limits})
 
     return app
 

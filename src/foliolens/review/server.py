@@ -34,11 +34,11 @@ def serve(
 def _serve_app(run: Path | None, listener: socket.socket, announce: Callable[[], None]) -> None:
     import uvicorn
 
-    from foliolens.review.app import GIVEN_RUN, Shelf, create_app
+    from foliolens.review.app import GIVEN_RUN, ServedRuns, create_app
 
-    with Shelf(run, DROPS_FOLDER) as shelf:
+    with ServedRuns(run, DROPS_FOLDER) as served:
         config = uvicorn.Config(
-            create_app(shelf),
+            create_app(served),
             log_level="warning",
             ws="none",
             lifespan="off",
@@ -47,7 +47,7 @@ def _serve_app(run: Path | None, listener: socket.socket, announce: Callable[[],
         )
         config.load()
         if run:
-            shelf.desk(GIVEN_RUN).prepare_first_screen()
+            served.open(GIVEN_RUN).prepare_first_screen()
         announce()
         uvicorn.Server(config).run([listener])
 

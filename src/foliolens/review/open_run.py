@@ -41,7 +41,7 @@ class PageDetail:
     file_changed: bool
 
 
-class Desk:
+class OpenRun:
     def __init__(self, folder: Path) -> None:
         self.folder, self._lock = folder, threading.RLock()
         with ExitStack() as held:
