@@ -94,10 +94,6 @@ class Words(NamedTuple):
     limits: tuple[str, ...] = ()
     """What the method cannot tell, a sentence each."""
     question: str = ""
-    """What it answers, for the review app's start page: "What is it written on?"."""
-    takes: str = ""
-    """What to give it there: "Colour photographs of leaves or fragments."."""
-    question: str = ""
     """What it answers, on the app's first screen: "Where are the poems?"."""
     takes: str = ""
     """What to give it, in a sentence."""
@@ -181,8 +177,6 @@ class Analysis(ABC, Generic[Options, Evidence, Subject]):
     """Export formats beside the shared ones, which `own_format` writes."""
     correctable: Mapping[str, str] = MappingProxyType({})
     """The fields of its evidence that a person can correct in review, with their captions."""
-    has_map: bool = False
-    """Whether its findings can share a box, so that only `finding_map` tells them apart."""
     card_views: tuple[str, ...] = ("",)
     """The `view`s that show a finding, side by side."""
     card_shape: float = 0.8
@@ -261,10 +255,6 @@ class Analysis(ABC, Generic[Options, Evidence, Subject]):
     def continues_in(self, evidence: Evidence) -> int | None:
         """Index of the page's finding in which this one runs on."""
         return None
-
-    def turn_degrees(self, evidence: Evidence) -> int:
-        """The anticlockwise turn that sets a finding upright: 0, 90, 180 or 270."""
-        return 0
 
     def zone_type(self, label: str) -> str | None:
         """Its name in SegmOnto, for ALTO and PAGE; None where that has none."""
