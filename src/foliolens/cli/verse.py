@@ -6,6 +6,7 @@ from typer import Option
 
 from foliolens.cli import flags
 from foliolens.runs import PAGE_SECONDS
+from foliolens.verse.options import TextChoice
 
 
 def verse(
@@ -13,6 +14,13 @@ def verse(
     method: flags.MethodFlag = None,
     model: flags.ModelFlag = None,
     threshold: flags.ThresholdFlag = None,
+    text: Annotated[
+        TextChoice,
+        Option(
+            help="Where a poem's text comes from. auto: the best that can be had, read from the image; "
+            "source: only the page's ALTO or PDF text; none: no text."
+        ),
+    ] = "auto",
     since: Annotated[
         str | None, Option("--from", metavar="DATE", help="No issues before this year or day.")
     ] = None,
@@ -47,6 +55,7 @@ def verse(
         method,
         model,
         threshold=threshold,
+        text=text,
         blur=blur,
         consolidation=consolidation,
         classifier=classifier,

@@ -47,6 +47,7 @@ class VerseAnalysis(PictureAnalysis[VerseOptions, VerseEvidence]):
     published_flags = MappingProxyType(
         {"blur": "--blur", "consolidation": "--consolidation", "classifier": "--classifier"}
     )
+    correctable = ("poem_title", "author", "credit", "text", "continues")
     card_shape = 1.0
     tallest_card = 1.6
 

@@ -1,22 +1,49 @@
-"""Evidence for a poem."""
+"""What is known of one block of verse. Runs store this, so every field has a default."""
 
 from dataclasses import dataclass
+from typing import Literal
+
+from foliolens.findings import Box
 
 VERSE = "verse"
+
+TextSource = Literal["image", "source", "corrected"]
 
 
 @dataclass(frozen=True)
 class VerseEvidence:
     lines: int | None = None
+    """Printed lines: a turned line counts as one more."""
     stanzas: int | None = None
     continues_in: int | None = None
     """Index, among the page's findings, of the block where this poem runs on."""
     continued_from: int | None = None
     text: str | None = None
-    """The poem's lines from ALTO, joined by newlines."""
+    """The verse alone: a line for each line of verse, a blank line between stanzas, two spaces an indent."""
     heading: str | None = None
+    """All that stands over the poem, as it was read."""
     signature: str | None = None
+    """All that stands under it, as it was read."""
     snippets: int | None = None
     """Published method: how many positive snippets were merged."""
     turn_degrees: int = 0
     """The anticlockwise turn that sets the poem upright, on a page that was scanned turned."""
+    poem_title: str | None = None
+    author: str | None = None
+    """From a byline or a signature, without "By"."""
+    credit: str | None = None
+    """The line that names the paper which the poem was taken from, or written for."""
+    text_source: TextSource | None = None
+    """Read from the `image`, taken from the `source`'s ALTO or PDF text, or `corrected` by a person."""
+    text_confidence: float | None = None
+    """The estimated share of the characters that are right, for text that was read from the image."""
+    text_reason: str | None = None
+    """Why the text, or a part of it, is left out."""
+    frame: Box | None = None
+    """The block with its heading and signature, in the page's pixels."""
+    opens_page: bool = False
+    """Nothing but a running head comes before it on the page."""
+    closes_page: bool = False
+    """Nothing comes after it on the page."""
+    continues: bool | None = None
+    """A person's word on whether it continues the block before it, on this page or the one before."""

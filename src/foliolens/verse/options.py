@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 SnippetClassifier = Literal["mlp", "tree"]
+TextChoice = Literal["auto", "source", "none"]
 
 
 @dataclass(frozen=True)
@@ -16,3 +17,5 @@ class VerseOptions:
     """Published method: whether rows are filled solid. None for the model's own; on in training."""
     classifier: SnippetClassifier | None = None
     """Published method: multilayer perceptron or decision tree. None for the model's own; mlp in training."""
+    text: TextChoice = "auto"
+    """`auto` for the best text that can be had, `source` for the ALTO or PDF text alone, `none` for none."""
