@@ -125,7 +125,7 @@ def test_dates_limit_a_batch(batch, dates, expected):
     assert pages(batch, dates=dates) == expected
 
 
-@pytest.mark.parametrize("dates", [("21/02/1859", None), (None, "1859-02-30"), ("1860", "1859")])
+@pytest.mark.parametrize("dates", [("01/02/1859", None), (None, "1859-02-30"), ("1860", "1859")])
 def test_wrong_dates_are_refused_before_any_listing(dates):
     with pytest.raises(UsageError, match="date"):
         list_pages([], "page", dates=dates)

@@ -7,11 +7,12 @@ from dataclasses import replace
 
 from foliolens.errors import UnreadableError, UsageError
 from foliolens.sources import limits, locations
-from foliolens.sources.dates import DateRange, iso_date
+from foliolens.sources.dates import DateRange
 from foliolens.sources.local.files import ONE_PAGE_SUFFIXES, PagesOnce, Walk, file_pages, suffix_of
 from foliolens.sources.local.folders import Folder, absolute, is_system_file
 from foliolens.sources.local.overlaps import without_overlaps
 from foliolens.sources.local.places import Place, find_places
+from foliolens.sources.notes import ListingNotes
 from foliolens.sources.packages.named import IssueLookup, xml_pages
 from foliolens.sources.refs import PageRef, SubjectKind
 from foliolens.sources.remote.jsonvalues import Node, parse_json
@@ -24,6 +25,7 @@ def list_pages(
     *,
     wavelengths: Sequence[str] = (),
     dates: tuple[str | None, str | None] = (None, None),
+    notes: ListingNotes | None = None,
 ) -> Iterator[PageRef]:
     """The pages of each source in turn, streamed and always in the same order.
 
@@ -71,10 +73,6 @@ class _Lister:
         try:
             if entry.error or not entry.source.strip():
                 raise UnreadableError(entry.error or "the path is empty")
-            if self._dates != DateRange() and (date := entry.record.get("date")) and not iso_date(date):
-                raise UnreadableError(
-                    f"a range of dates cannot be applied to {date!r}; write it as 1859-02-21"
-                )
             if locations.is_web(entry.source) or locations.is_loc_title(entry.source):
                 yield from _chosen(self._web_pages(entry.source), entry)
             else:
