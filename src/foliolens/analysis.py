@@ -319,6 +319,10 @@ class Analysis(ABC, Generic[Options, Evidence, Subject]):
         """With a person's own values, by field name; each name is one of `correctable`."""
         return msgspec.convert(msgspec.to_builtins(evidence) | dict(corrections), self.evidence_type)
 
+    def linked(self, findings: Sequence[Finding[Evidence]]) -> Sequence[Finding[Evidence]]:
+        """A page's reviewed findings, in the same order, with the links that corrections ask for."""
+        return findings
+
     def relinked(self, evidence: Evidence, machine: Evidence, moved_to: Mapping[int, int]) -> Evidence:
         """With the links that `machine` has to other findings, whose indexes review has changed."""
         return evidence
