@@ -118,18 +118,18 @@ class Jpeg2000Picture(PillowPicture):
         if not self._codestream.deep_colour:
             self.most_halvings = min(self._codestream.levels, min(self.width, self.height).bit_length() - 1)
 
-    def crop(self, box: Box, scale: float = 1.0) -> Pixels:
+    def _decode_box(self, box: Box, scale: float, colour: bool, draft: bool) -> Pixels:
         if self._orientation != 1 or (self._latest and self._latest[0] == self._request(scale, True, False)):
-            return super().crop(box, scale)
+            return super()._decode_box(box, scale, colour, draft)
         step = 1 << halvings(scale, self.most_halvings)  # The crop's edges are rounded at the reduced size.
         around = Box(box.x - 2 * step, box.y - 2 * step, box.w + 4 * step, box.h + 4 * step)
         with decoding(), stream_of(self._file) as stream:
             tiles = _only_tiles_under(stream, around)
         if tiles is None:
-            return super().crop(box, scale)
+            return super()._decode_box(box, scale, colour, draft)
         part = copy(self)
         part._file, part._latest = tiles, None
-        return PillowPicture.crop(part, box, scale)
+        return PillowPicture._decode_box(part, box, scale, colour, draft)
 
     def _request(self, scale: float, colour: bool, draft: bool) -> tuple[int, bool, bool]:
         halved = halvings(scale, self.most_halvings)

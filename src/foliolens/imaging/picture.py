@@ -80,9 +80,17 @@ class Picture(ABC):
 
     def crop(self, box: Box, scale: float = 1.0) -> Pixels:
         """RGB pixels of a box, given in the page's coordinates."""
-        whole = self._raster(self._decode(scale, True, False))
+        return to_rgb(self._decode_box(box, scale, True, False)).copy()
+
+    def grey_crop(self, box: Box, scale: float = 1.0, *, draft: bool = False) -> Pixels:
+        """Grey pixels of a box, given in the page's coordinates."""
+        return to_grey(self._decode_box(box, scale, False, draft)).copy()
+
+    def _decode_box(self, box: Box, scale: float, colour: bool, draft: bool) -> Pixels:
+        """Grey or RGB. Formats that can decode a part of the page alone override this."""
+        whole = self._raster(self._decode(scale, colour, draft))
         rows, columns = whole.pixels.shape[:2]
-        return to_rgb(whole.pixels[whole.from_page(box).clipped(columns, rows).slices]).copy()
+        return whole.pixels[whole.from_page(box).clipped(columns, rows).slices]
 
     def _raster(self, pixels: Pixels) -> Raster:
         if self.pixel_aspect != 1.0:

@@ -26,7 +26,7 @@ def _as_text(value: Value) -> Value:
 def write_rows(file: BinaryIO, names: Iterable[str], rows: Iterable[dict[str, Value]]) -> int:
     names, count = list(names), 0
     file.write(codecs.BOM_UTF8)  # Without it Excel reads the file in a legacy encoding.
-    writer = csv.writer(codecs.getwriter("utf-8")(file))
+    writer = csv.writer(codecs.getwriter("utf-8")(file, "replace"))
     writer.writerow(map(_as_text, names))
     for row in rows:
         writer.writerow([_as_text(row.get(name)) for name in names])

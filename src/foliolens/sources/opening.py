@@ -1,10 +1,11 @@
 """From a page reference to its pixels and its text. This runs in workers, so network code loads on demand."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
 from foliolens.errors import UnreadableError
-from foliolens.findings import TextLine
+from foliolens.findings import Box, TextLine
 from foliolens.imaging.picture import Picture
 from foliolens.imaging.reader import open_picture
 from foliolens.sources.locations import is_web, read_bytes, scheme_of
@@ -35,9 +36,10 @@ def open_photograph(ref: PageRef) -> Picture:
     return colour_composite(open_capture(ref))
 
 
-def read_lines(ref: PageRef, width: int, height: int) -> list[TextLine]:
-    """The page's ALTO lines, in pixels of a page of this size; empty if it has none.
+def read_lines(ref: PageRef, width: int, height: int, under: Sequence[Box] | None = None) -> list[TextLine]:
+    """The page's existing text, in pixels of a page of this size; empty if it has none.
 
+    With `under`, only the lines that touch these boxes, which is several times faster.
     Raises UnreadableError where the text is there but cannot be used; the page's findings stand without it.
     """
     if not ref.alto:
@@ -45,7 +47,7 @@ def read_lines(ref: PageRef, width: int, height: int) -> list[TextLine]:
     from foliolens.sources.packages.alto import read_alto_lines
 
     try:
-        return read_alto_lines(ref.alto, _page_in_file(ref), width, height)
+        return read_alto_lines(ref.alto, _page_in_file(ref), width, height, under)
     except UnreadableError as error:
         raise type(error)(f"the ALTO text cannot be used: {error}") from error
 

@@ -59,8 +59,8 @@ class TurnedPicture(Picture):
         pixels = self._turned(self._page.grey(scale, draft=draft).pixels)
         return Raster(pixels, pixels.shape[1] / self.width, pixels.shape[0] / self.height)
 
-    def crop(self, box: Box, scale: float = 1.0) -> Pixels:
-        return self._turned(self._page.crop(turned_box(box, -self._turns, self), scale))
+    def _decode_box(self, box: Box, scale: float, colour: bool, draft: bool) -> Pixels:
+        return self._turned(self._page._decode_box(turned_box(box, -self._turns, self), scale, colour, draft))
 
     def _turned(self, samples: Samples) -> Samples:
         return np.ascontiguousarray(np.rot90(samples, self._turns))

@@ -14,8 +14,11 @@ Element = etree._Element
 
 def read_xml(location: str, recover: bool = False) -> Element:
     """`recover` keeps what can be read of a file that is whole, but not well-formed."""
+    return parse_xml(read_bytes(location, MAX_XML_BYTES), recover)
+
+
+def parse_xml(document: bytes, recover: bool = False) -> Element:
     parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_blank_text=True, recover=recover)
-    document = read_bytes(location, MAX_XML_BYTES)
     check_parts(document, b"<=&")
     try:
         root: Element | None = etree.fromstring(document, parser)
