@@ -1,6 +1,6 @@
-"""Sets up `.venv` from the lock file, then runs the demo, the tests or the static checks.
+"""Sets up `.venv` from the lock file, then runs the demo, the tests or the checks, or builds the manual.
 
-python run.py demo | test | lint [more arguments]
+python run.py demo | test | lint | docs [more arguments]
 """
 
 import hashlib
@@ -17,6 +17,7 @@ TASKS = {
     "demo": (".", [["foliolens", "demo"]]),
     "test": (".[test]", [["pytest", "-q", "--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"]]),
     "lint": (".[test,lint]", [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]]),
+    "docs": (".[docs]", [["mkdocs", "build"]]),
 }
 
 
