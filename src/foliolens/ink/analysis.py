@@ -33,6 +33,8 @@ class InkAnalysis(Analysis[InkOptions, InkEvidence, "Capture"]):
             "This is screening by visible and infrared light, not chemical analysis. Confirm a result by "
             "another method, such as X-ray fluorescence, before a treatment depends on it.",
         ),
+        "What is it written with?",
+        "The bands of each capture, visible and infrared.",
     )
     labels = MappingProxyType(
         {
@@ -45,7 +47,8 @@ class InkAnalysis(Analysis[InkOptions, InkEvidence, "Capture"]):
     columns = MappingProxyType({"pixels": int, "opacity": str, "ranking": str, "reason": str})
     file_options = ("mask", "white", "dark")
     published_flags = MappingProxyType({"priors": "--prior"})
-    has_map = True
+    # Okabe and Ito's colours, which stay apart for colour-blind readers.
+    map_colours = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#f0e442", "#000000")
     card_views = ("visible", "infrared")
 
     def method(self, name: MethodName) -> Method[InkOptions, InkEvidence, Capture]:

@@ -1,6 +1,6 @@
 """Evidence for an ink."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from foliolens.findings import Box
@@ -28,6 +28,8 @@ class OpacityPoint:
     """At the strokes' thin edges; the other figures are of their cores."""
     clipped: bool = False
     """The support is overexposed in this band, so the ink is at least this opaque."""
+    error: float | None = None
+    """The standard error of the density, which is minus the natural logarithm of one minus `opacity`."""
 
 
 @dataclass(frozen=True)
@@ -36,17 +38,33 @@ class BandAlignment:
     aligned: bool
     shift: tuple[float, float]
     """Where the middle of the first band lies in this one, less its own place: (x, y) in its pixels."""
+    transform: tuple[float, ...] | None = None
+    """The two rows of an affine map from the first band's pixels to this band's, once that is stretched to
+    the first one's size. None in runs of version 0.1."""
+
+
+@dataclass(frozen=True)
+class InkMask:
+    """Where an ink lies."""
+
+    box: Box
+    """The part of the capture that the picture covers."""
+    png: str = field(repr=False)
+    """A PNG file in Base64, white on the ink. It may have fewer pixels than the box."""
 
 
 @dataclass(frozen=True)
 class InfraredRatio:
-    """Optical density in the infrared over that in the visible, and the limits that it was held against."""
+    """Optical density in the infrared over that in the visible, and where the answer would change."""
 
     value: float
     non_carbon_below: float
     carbon_above: float
-    visible_nm: float
-    infrared_nm: float
+    visible_nm: float | None
+    """None for a broad band, whose wavelength was not given."""
+    infrared_nm: float | None
+    visible_band: str | None = None
+    infrared_band: str | None = None
 
 
 @dataclass(frozen=True)
@@ -90,6 +108,13 @@ class InkEvidence:
     family: str | None = None
     """Beside a library's label: what the bands say with no references."""
     alignments: tuple[BandAlignment, ...] = ()
+    families: tuple[InkCandidate, ...] = ()
+    """The probabilities of `carbon`, `non-carbon` and `coloured`, best first."""
+    colour: str | None = None
+    """Of a coloured ink: `red`, `yellow`, `green`, `blue` or `violet`."""
+    fault: str | None = None
+    """What is wrong with the capture, where that makes the curve meaningless."""
+    mask: InkMask | None = None
 
 
 @dataclass(frozen=True)

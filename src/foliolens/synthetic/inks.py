@@ -155,13 +155,34 @@ def demo_capture(seed: int = 0) -> DemoCapture:
         covered[place] = handwriting(rng, (rows, columns), height, width, cursive=cursive, margin=20)
         writing.append((recipe, layers * _film(rng, covered, width)))
         truth[label] = covered > 0.5
+    return DemoCapture(_on_parchment(rng, writing), truth)
+
+
+def demo_spots() -> dict[str, Bands]:
+    """Five small captures in the demo's bands, by name: three of one iron-gall ink, and two of carbon."""
+    spots = {
+        "text-thin": (AGED_IRON_GALL, 4),
+        "text": (AGED_IRON_GALL, 5),
+        "text-thick": (AGED_IRON_GALL, 7),
+        "note": (INKS["carbon"], 7),
+        "correction": (INKS["carbon"], 5),
+    }
+    captures = {}
+    for seed, (name, (recipe, layers)) in enumerate(spots.items()):
+        rng = np.random.default_rng([seed, len(spots)])
+        covered = handwriting(rng, _SAMPLE_SHAPE, 30, 6, cursive=False, margin=10)
+        captures[name] = _on_parchment(rng, [(recipe, layers * _film(rng, covered, 6))])
+    return captures
+
+
+def _on_parchment(rng: Generator, writing: Sequence[tuple[Recipe, Field]]) -> Bands:
+    rows, columns = writing[0][1].shape
     support = Support("parchment", 0.30, 0.76, 480, 0.035)
-    mottle = 1 + support.mottle * cloud_noise(rng, shape, 200, 0.75)
-    light = _uneven_light(rng, shape, 0.15)
-    bands = {
+    mottle = 1 + support.mottle * cloud_noise(rng, (rows, columns), 200, 0.75)
+    light = _uneven_light(rng, (rows, columns), 0.15)
+    return {
         band: _photograph(rng, _reflectance(band, support, mottle, writing) * light) for band in DEMO_BANDS
     }
-    return DemoCapture(bands, truth)
 
 
 def _film(rng: Generator, covered: Field, pen_width: float) -> Field:
