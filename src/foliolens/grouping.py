@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
 
 from foliolens.findings import Finding
 
@@ -50,7 +50,10 @@ class Points:
 class Strings:
     """Candidates are the strings that share the most rare runs of bytes."""
 
-    strings: Sequence[bytes]
+    joined: NDArray[np.uint8]
+    """All the strings, end to end. Only the low five bits of a byte count in the search."""
+    starts: NDArray[np.int64]
+    """Shape (signatures + 1,): string i is `joined[starts[i] : starts[i + 1]]`."""
 
 
 class Judge(Protocol):
@@ -93,3 +96,10 @@ class Grouping(Protocol):
 
     def judge(self, signatures: Sequence[bytes], labels: Sequence[str]) -> Judge:
         """No signature is empty. `labels` are those of the findings, after review."""
+
+
+@runtime_checkable
+class TextGrouping(Grouping, Protocol):
+    """Groups whole records by their text, so it can group a user's table of texts as well."""
+
+    def sign_text(self, text: str) -> bytes: ...

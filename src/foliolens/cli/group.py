@@ -1,0 +1,73 @@
+"""`foliolens group`."""
+
+from __future__ import annotations
+
+import sys
+from collections import Counter, defaultdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from foliolens.cli import flags
+from foliolens.cli.messages import as_text, say
+from foliolens.cli.progress import track
+from foliolens.output.wording import counted
+
+if TYPE_CHECKING:
+    from foliolens.groups.api import Grouped
+    from foliolens.groups.view import Placement
+
+GROUPS_SHOWN, MEMBERS_SHOWN = 20, 6
+
+
+def group(
+    source: Annotated[Path, Argument(metavar="RUN|TABLE", hidden=True)],
+    known: Annotated[
+        Path | None,
+        Option(
+            metavar="TABLE", help="Name groups after your own list of poems, with columns `name` and `text`."
+        ),
+    ] = None,
+    json: flags.JsonFlag = False,
+) -> None:
+    """Find reprints, pieces of one manuscript, or spots of one ink.
+
+    RUN is the folder that was given to --run. It keeps its groups for `review` and `export`; group it again
+    after adding pages. TABLE is a table of poems with the columns `id` and `text`.
+
+    With --json, each poem, fragment, ink or row gets a line. Its `group` is null where it stands alone, and
+    `similar` suggests the nearest others, whether or not they are in its group.
+    """
+    from foliolens.groups.api import group as find_groups
+    from foliolens.jsonlines import to_json
+
+    grouped = find_groups(source, known, progress=track)
+    if json:
+        sys.stdout.buffer.writelines(to_json(placement) + b"\n" for placement in grouped)
+    else:
+        _print_largest(grouped)
+    for warning in grouped.warnings:
+        say(f"warning: {warning}")
+    say(grouped.caveat)
+
+
+def _print_largest(grouped: Grouped) -> None:
+    sizes = Counter(placement.group for placement in grouped)
+    alone = sizes.pop(None, 0)
+    print(f"{grouped.title}: {sizes.total():,} in {counted(len(sizes), 'group')}, {alone:,} alone.")
+    largest = dict(sizes.most_common(GROUPS_SHOWN))
+    shown: dict[str | None, list[Placement]] = defaultdict(list)
+    for placement in grouped:
+        if placement.group in largest and len(shown[placement.group]) < MEMBERS_SHOWN:
+            shown[placement.group].append(placement)
+    for group_id, size in largest.items():
+        members = shown[group_id]
+        print("\n" + as_text(f"{group_id}  {size:,} members  {members[0].name or ''}".rstrip()))
+        for member in members:
+            place = f"  {member.source}, page {member.page}, box {list(member.box)}" if member.box else ""
+            print(as_text(f"  {member.id}{place}"))
+        if size > len(members):
+            print(f"  and {size - len(members):,} more")
+    if len(sizes) > len(largest):
+        print(f"\nThese are the {len(largest)} largest. --json lists all.")

@@ -1,0 +1,65 @@
+"""Finds the few pairs that are worth judging, in time that grows about linearly."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from foliolens.grouping import Points, Strings
+from foliolens.learning.reports import Progress
+
+Indexes = NDArray[np.intp]
+
+ALL_PAIRS_UP_TO = 200
+"""So few signatures have at most 20,000 pairs, which take under a second to judge."""
+NEAREST_POINTS = 10
+POINTS_PER_CELL = 400
+CELLS_SEARCHED = 16
+"""The search is exact up to `CELLS_SEARCHED * POINTS_PER_CELL` points."""
+_POINTS_PER_BATCH = 4096
+
+
+def candidate_pairs(space: Points | Strings, among: Indexes, progress: Progress) -> tuple[Indexes, Indexes]:
+    """Pairs of the signatures `among`, which ascend. Each pair comes once, with its lower index first."""
+    found = [np.empty(0, np.int64)]
+    for members in _comparable(space, among):
+        if len(members) <= ALL_PAIRS_UP_TO:
+            first, second = np.triu_indices(len(members), 1)
+        else:
+            nearest = _nearest(space, members, progress)
+            first, rank = np.nonzero((nearest >= 0) & (nearest != np.arange(len(members))[:, None]))
+            second = nearest[first, rank].astype(np.intp)
+        found.append(members[np.minimum(first, second)] << 32 | members[np.maximum(first, second)])
+    codes = np.sort(np.concatenate(found))
+    codes = codes[np.diff(codes, prepend=-1) > 0]
+    return codes >> 32, codes & 0xFFFFFFFF
+
+
+def _comparable(space: Points | Strings, among: Indexes) -> list[Indexes]:
+    if isinstance(space, Strings) or space.kinds is None:
+        return [among]
+    by_kind = among[np.argsort(space.kinds[among], kind="stable")]
+    return np.split(by_kind, np.flatnonzero(np.diff(space.kinds[by_kind])) + 1)
+
+
+def _nearest(space: Points | Strings, members: Indexes, progress: Progress) -> NDArray[np.integer]:
+    """A row for each member, of positions in `members`; -1 where there are too few."""
+    if isinstance(space, Points):
+        return _nearest_points(np.ascontiguousarray(space.vectors[members], np.float32), progress)
+    from foliolens.groups.shared_runs import nearest_strings
+
+    return nearest_strings(space, members, progress)
+
+
+def _nearest_points(vectors: NDArray[np.float32], progress: Progress) -> NDArray[np.int64]:
+    import faiss
+
+    faiss.omp_set_num_threads(1)
+    count, dimensions = vectors.shape
+    index = faiss.index_factory(dimensions, f"IVF{max(count // POINTS_PER_CELL, 1)},Flat")
+    faiss.extract_index_ivf(index).nprobe = CELLS_SEARCHED
+    index.train(vectors)
+    index.add(vectors)
+    batches = progress(range(0, count, _POINTS_PER_BATCH), "Finding candidates")
+    # One more, as each point finds itself.
+    return np.vstack(
+        [index.search(vectors[at : at + _POINTS_PER_BATCH], NEAREST_POINTS + 1)[1] for at in batches]
+    )

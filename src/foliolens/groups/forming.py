@@ -1,0 +1,66 @@
+"""Forms groups from judged pairs, the surest first, without letting a chain of pairs join unlike things."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from foliolens.grouping import Judge, Verdict
+from foliolens.groups.candidates import Indexes
+
+CHECKED_PAIRS_IN_ALL = 4_000_000
+FEWEST_CHECKED, MOST_CHECKED = 12, 4096
+"""Pairs judged before two groups merge: every one in a small collection, a sample in a large one."""
+
+
+class Partition:
+    """Signatures in groups. Each starts alone, and a group is known by its leader, one of its members."""
+
+    def __init__(self, count: int, judge: Judge, names: Mapping[int, str]) -> None:
+        """Signatures that have different `names` never share a group."""
+        self.leaders = list(range(count))
+        self._judge = judge
+        self._members: dict[int, list[int]] = {}
+        self._names = dict(names)
+        self._refused: set[tuple[int, int, int, int]] = set()
+        self._checked = min(max(CHECKED_PAIRS_IN_ALL // max(count, 1), FEWEST_CHECKED), MOST_CHECKED)
+        self._chance = np.random.default_rng(0)
+
+    def group_leaders(self) -> Indexes:
+        """Of the groups of two or more, ascending."""
+        return np.array(sorted(self._members), np.intp)
+
+    def link(self, first: int, second: int) -> None:
+        """Merges the groups of a pair that was judged the same, if their other members agree."""
+        kept, merged = self.leaders[first], self.leaders[second]
+        if kept == merged:
+            return
+        larger, smaller = self._members.get(kept, [kept]), self._members.get(merged, [merged])
+        if (len(larger), merged) < (len(smaller), kept):
+            kept, merged, larger, smaller = merged, kept, smaller, larger
+        attempt = kept, merged, len(larger), len(smaller)
+        names = {self._names[leader] for leader in (kept, merged) if leader in self._names}
+        if len(names) > 1 or attempt in self._refused:
+            return
+        if len(larger) > 1 and not self._agree(larger, smaller):
+            self._refused.add(attempt)
+            return
+        for member in smaller:
+            self.leaders[member] = kept
+        larger += smaller
+        self._members[kept] = larger
+        self._members.pop(merged, None)
+        if names:
+            self._names[kept] = names.pop()
+
+    def _agree(self, larger: list[int], smaller: list[int]) -> bool:
+        count = len(larger) * len(smaller)
+        picks = (
+            range(count)
+            if count <= self._checked
+            else self._chance.choice(count, self._checked, False).tolist()
+        )
+        first = np.array([larger[pick % len(larger)] for pick in picks], np.intp)
+        second = np.array([smaller[pick // len(larger)] for pick in picks], np.intp)
+        verdicts = self._judge(first, second).verdicts.tolist()
+        alike = sum(verdict >= Verdict.ALIKE for verdict in verdicts)
+        return min(verdicts) > Verdict.DIFFERENT and 2 * alike > len(verdicts)

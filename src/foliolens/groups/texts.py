@@ -1,0 +1,61 @@
+"""Users' tables of texts: one to be grouped, or a list of known poems that names the groups."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from foliolens.errors import UsageError
+from foliolens.grouping import TextGrouping
+from foliolens.learning.tables import Row, read_table
+from foliolens.output.wording import counted
+
+NAME_COLUMNS = ("name", "title", "poem", "id")
+"""Of a known text; the first that is filled counts. With none, its first line is its name."""
+
+
+class Known(NamedTuple):
+    name: str
+    text: str
+
+
+def _rows(path: Path, *needed: str) -> Iterator[Row]:
+    table = read_table(path, ("text",))
+    for column in needed:
+        if column not in table.positions:
+            raise UsageError(f"{path} has no column `{column}`; it has {', '.join(table.columns)}")
+    return table.rows()
+
+
+def signed_rows(path: Path, grouping: TextGrouping) -> dict[str, bytes]:
+    """Signatures by id, from the columns `id` and `text`."""
+    signatures: dict[str, bytes] = {}
+    for row in _rows(path, "id"):
+        if not (name := row.get("id")):
+            raise row.error("the `id` is blank; give each row an id of its own")
+        if name in signatures:
+            raise row.error(f"the id {name!r} is used twice; give each row an id of its own")
+        signatures[name] = grouping.sign_text(row.get("text"))
+    if not signatures:
+        raise UsageError(f"{path} has no rows")
+    return signatures
+
+
+def read_known(path: Path) -> list[Known]:
+    known = []
+    for row in _rows(path):
+        name = next(filter(None, map(row.get, NAME_COLUMNS)), row.get("text").partition("\n")[0])
+        known.append(Known(" ".join(name.split()), row.get("text")))
+    return known
+
+
+def signed_known(known: Iterable[Known], grouping: TextGrouping) -> tuple[dict[bytes, str], list[str]]:
+    """Names by signature, and warnings."""
+    names: dict[bytes, str] = {}
+    unusable = []
+    for name, text in known:
+        if signature := grouping.sign_text(text):
+            names.setdefault(signature, name)
+        else:
+            unusable.append(name)
+    warning = f"too short to name a group: {counted(len(unusable), 'known text')}, such as "
+    return names, [warning + repr(name) for name in unusable[:1]]
