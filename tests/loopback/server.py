@@ -14,7 +14,8 @@ class Reply:
     status: int = 200
     headers: dict = field(default_factory=dict)
     """A header set to None is left out."""
-    delay: float = 0.0
+    silent: bool = False
+    """No answer comes while the server runs."""
     drip: float = 0.0
     """Seconds between the body's bytes."""
     cut_after: int | None = None
@@ -25,10 +26,13 @@ def json_reply(document):
 
 
 class Server:
-    """Use it in a `with`. `requests` holds each path asked for, and `times` when."""
+    """Use it in a `with`. `requests` holds each path asked for."""
 
     def __init__(self):
-        self.routes, self.requests, self.times, self.headers = {}, [], [], []
+        self.routes, self.requests, self.headers = {}, [], []
+        self.honours_ranges = False
+        self.sent_bytes = 0
+        self.closed = threading.Event()
         self._faults = []
         self._lock = threading.Lock()
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
@@ -40,6 +44,7 @@ class Server:
         return self
 
     def __exit__(self, *error):
+        self.closed.set()
         self._http.shutdown()
         self._http.server_close()
 
@@ -60,7 +65,6 @@ class Server:
     def _reply_to(self, path, headers):
         with self._lock:
             self.requests.append(path)
-            self.times.append(time.time())
             self.headers.append(headers)
             for fault in self._faults:
                 if fault[0] in path and fault[3] > 0:
@@ -68,13 +72,21 @@ class Server:
                 elif fault[0] in path and fault[2] > 0:
                     fault[2] -= 1
                     return fault[1]
-        return self.answer(path)
+        reply = self.answer(path)
+        if self.honours_ranges and reply.status == 200 and "Range" in headers:
+            first, last = map(int, headers["Range"].removeprefix("bytes=").split("-"))
+            part = reply.body[first : last + 1]
+            stated = f"bytes {first}-{first + len(part) - 1}/{len(reply.body)}"
+            reply = Reply(part, 206, reply.headers | {"Content-Range": stated})
+        self.sent_bytes += len(reply.body)
+        return reply
 
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         reply = self.server.owner._reply_to(self.path, self.headers)
-        time.sleep(reply.delay)
+        if reply.silent:
+            self.server.owner.closed.wait()
         with suppress(ConnectionError):
             self.send_response(reply.status)
             for name, value in ({"Content-Length": len(reply.body)} | reply.headers).items():

@@ -1,7 +1,8 @@
 import pytest
+from loopback.clock import Clock
 from loopback.loc import LocServer
 
-from foliolens.sources.remote.web import client, pacing
+from foliolens.sources.web import client, loc_rules, pacing
 
 
 @pytest.fixture(autouse=True)
@@ -13,6 +14,14 @@ def surroundings(monkeypatch, tmp_path, tmp_path_factory):
 
 
 @pytest.fixture
+def clock(monkeypatch):
+    """Waiting for a turn takes no real time."""
+    monkeypatch.setattr(pacing, "time", made_up := Clock())
+    monkeypatch.setattr(pacing, "_FORGOTTEN_AFTER_SECONDS", float("inf"))
+    return made_up
+
+
+@pytest.fixture
 def server():
     with LocServer() as running:
         yield running
@@ -21,5 +30,5 @@ def server():
 @pytest.fixture
 def loc(server, monkeypatch):
     monkeypatch.setenv("FOLIOLENS_LOC_URL", server.url)
-    monkeypatch.setattr(pacing, "SECONDS_APART", {"json": 0.0, "image": 0.0})
+    monkeypatch.setattr(loc_rules, "SECONDS_APART", {"json": 1e-6, "image": 1e-6})
     return server

@@ -1,10 +1,9 @@
 import multiprocessing
-import time
 from concurrent.futures import ProcessPoolExecutor
-from itertools import pairwise
 
 import numpy as np
 import pytest
+from loopback.clock import seconds_waited_for
 from loopback.documents import alto, landscape
 from loopback.server import Reply, json_reply
 
@@ -15,8 +14,8 @@ from foliolens.sources.locations import read_bytes
 from foliolens.sources.opening import open_page, read_lines
 from foliolens.sources.refs import PageRef
 from foliolens.sources.remote import chronicling
-from foliolens.sources.remote.web import pacing
-from foliolens.sources.remote.web.loc_rules import check_one_rate_limit
+from foliolens.sources.web import loc_rules
+from foliolens.sources.web.loc_rules import check_one_rate_limit
 
 DATES = ["1859-02-21", "1859-03-01", "1860-01-02", "1861-07-19"]
 TITLE = "loc:sn83045462"
@@ -154,14 +153,12 @@ def test_after_a_refusal_no_request_is_made_even_by_a_rerun(star, refusal, cause
     assert len(star.requests) == 2
 
 
-def test_the_block_ends_after_its_hour(star, monkeypatch):
+def test_the_block_ends_after_its_hour(star, clock):
     star.misbehave("collections", Reply(status=429), times=1)
-    now = time.time
-    for minutes in (0, 59):
-        monkeypatch.setattr(time, "time", lambda minutes=minutes: now() + 60 * minutes)
+    for minutes in (59, 2):
         with pytest.raises(StopError):
             pages(TITLE)
-    monkeypatch.setattr(time, "time", lambda: now() + 60 * 61)
+        clock.sleep(60 * minutes)
     assert len(pages(TITLE)) == 8
 
 
@@ -173,15 +170,16 @@ def test_without_a_place_for_the_ledger_no_request_is_made(star, monkeypatch, tm
     assert not star.requests
 
 
-def test_one_rate_and_one_stop_hold_across_processes(server, monkeypatch):
+def test_one_rate_and_one_stop_hold_across_processes(server, monkeypatch, clock):
     monkeypatch.setenv("FOLIOLENS_LOC_URL", server.url)
     url = server.serve("/storage-services/a.xml", alto())
-    server.misbehave("a.xml", Reply(status=429), times=1, after=6)
-    with ProcessPoolExecutor(3, multiprocessing.get_context("spawn")) as pool:
-        outcomes = [future.exception() for future in [pool.submit(read_bytes, url) for _ in range(12)]]
-    assert [type(outcome) for outcome in outcomes if outcome] == [StopError] * (12 - 6)
-    assert len(server.requests) == 7
-    assert sum(later - earlier for earlier, later in pairwise(server.times)) >= 6 * 60 / 150
+    server.misbehave("a.xml", Reply(status=429), times=1, after=2)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
+        waits = list(pool.map(seconds_waited_for, [url] * 3))
+    assert waits == [0, pytest.approx(loc_rules.SECONDS_APART["image"]), None]
+    with pytest.raises(StopError):
+        read_bytes(url)
+    assert len(server.requests) == 3
 
 
 def test_machines_with_ledgers_of_their_own_get_no_loc_pages(star, monkeypatch, tmp_path):
@@ -203,5 +201,5 @@ def test_machines_with_ledgers_of_their_own_get_no_loc_pages(star, monkeypatch, 
 
 
 def test_the_pace_is_within_the_published_limits():
-    assert 60 / pacing.SECONDS_APART["json"] + 1 <= 20
-    assert 60 / pacing.SECONDS_APART["image"] + 1 <= 150
+    assert 60 / loc_rules.SECONDS_APART["json"] + 1 <= 20
+    assert 60 / loc_rules.SECONDS_APART["image"] + 1 <= 150

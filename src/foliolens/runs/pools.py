@@ -126,7 +126,7 @@ class ClusterPool:
         return self._threads * _BATCHES_PER_WORKER
 
     def submit(self, refs: Sequence[PageRef]) -> Pending:
-        from foliolens.sources.remote.web.loc_rules import check_one_rate_limit
+        from foliolens.sources.web.loc_rules import check_one_rate_limit
 
         self._check_connected()
         check_one_rate_limit(refs, self._client.run)

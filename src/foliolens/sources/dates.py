@@ -35,6 +35,8 @@ _WEEKDAY = re.compile(
 )
 _FILLER = re.compile(r"(?<=\d)(?:st|nd|rd|th|er|d)\b|\b(?:the|of|le|den|de|del)\b")
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)")
+# Wherever dates are written with dots, as in the BnF's METS, the day comes first.
+_DOTTED = re.compile(r"\d+\. ?\d+\. ?\d{4}")
 _BETWEEN_ENDS = re.compile(r"\s+(?:to|-)\s+|\s*[\u2013\u2014]\s*|(?<=\d{4})-(?=\d{4}$)|/(?=\d{4}(?:-|$))")
 
 
@@ -90,6 +92,8 @@ def _readings(text: str) -> tuple[Span, ...]:
         is_year_first = years[0] == 0 and all(map(str.isdecimal, words))
         orders = [words] if is_year_first else [words, words[::-1]]
     spans = {span for order in orders if (span := _span(year, *order))}
+    if len(spans) > 1 and _DOTTED.fullmatch(text):
+        spans &= {_span(year, *words[::-1])}
     return tuple(sorted(spans, key=lambda span: span.first))
 
 

@@ -15,8 +15,8 @@ from foliolens.sources.local.places import Place, find_places
 from foliolens.sources.notes import ListingNotes
 from foliolens.sources.packages.named import IssueLookup, xml_pages
 from foliolens.sources.refs import PageRef, SubjectKind
-from foliolens.sources.remote.jsonvalues import Node, parse_json
 from foliolens.sources.tables.lists import LIST_SUFFIXES, Entry, is_list, read_list
+from foliolens.sources.web.jsonvalues import Node, parse_json
 
 
 def list_pages(
@@ -103,7 +103,7 @@ class _Lister:
 
     def _web_pages(self, source: str) -> Iterable[PageRef]:
         from foliolens.sources.remote import chronicling
-        from foliolens.sources.remote.web.client import fetch_unknown
+        from foliolens.sources.web.client import fetch_unknown
 
         if search := chronicling.parse_search(source, self._dates):
             return chronicling.search_pages(search)

@@ -1,25 +1,38 @@
-"""Bytes from a location: a local path, a web address, an object-store URL or a member of a ZIP file."""
+"""Bytes from a location: a local path, a web address, an object-store URL or a member of an archive."""
 
 import io
+import lzma
 import os
 import re
 import stat
+import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import Any, BinaryIO, Protocol
 from urllib.parse import quote, unquote
 
-from foliolens.errors import FoliolensError, LimitError, UnreadableError
+from foliolens.errors import FoliolensError, UnreadableError
 from foliolens.sources import limits
+from foliolens.sources.archives import TarArchive, ZipArchive, temporary_copy
 
 # Two letters at least, so that a Windows drive is no scheme.
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]+)://", re.IGNORECASE)
+_ARCHIVES: dict[str, type[ZipArchive | TarArchive]] = {"zip": ZipArchive, "tar": TarArchive}
 # s3fs would fetch 50 MB for each header that is read.
 _READ_AHEAD_BYTES = 256_000
+
+
+class Ranges(Protocol):
+    """A file of `size` bytes, of which only the parts that are asked for are fetched."""
+
+    size: int
+
+    def read(self, spans: Sequence[tuple[int, int]]) -> list[bytes]:
+        """The bytes from each start up to its stop, or up to the file's end. Raises UnreadableError."""
 
 
 def scheme_of(location: str) -> str:
@@ -40,8 +53,17 @@ def is_path(source: str) -> bool:
     return not scheme_of(source) and not is_loc_title(source)
 
 
-def member_location(archive: str, member: str) -> str:
-    return f"zip://{quote(member, safe='/ ')}::{archive}"
+def member_location(kind: str, archive: str, member: str) -> str:
+    """`kind` is `zip` or `tar`, and `archive` is a location."""
+    return f"{kind}://{quote(member, safe='/ ', errors='surrogateescape')}::{archive}"
+
+
+def split_member(location: str) -> tuple[str, str] | None:
+    """The archive's location and the member's name in it; None for what lies in no archive."""
+    if scheme_of(location) not in _ARCHIVES:
+        return None
+    member, _, archive = location.partition("://")[2].partition("::")
+    return archive, unquote(member, errors="surrogateescape")
 
 
 def read_bytes(location: str, limit: int = limits.MAX_FILE_BYTES) -> bytes:
@@ -50,23 +72,62 @@ def read_bytes(location: str, limit: int = limits.MAX_FILE_BYTES) -> bytes:
         return file.read()
 
 
+def read_start(location: str, count: int) -> bytes:
+    """The first `count` bytes, or all of a shorter file."""
+    with open_file(location) as file, explained(location):
+        return file.read(count)
+
+
 def open_file(location: str, limit: int = limits.MAX_FILE_BYTES) -> BinaryIO:
-    """A seekable file. Only a web address is read whole at once."""
-    scheme = scheme_of(location)
+    """A seekable file. A web address or a member of a TAR file is read whole at once."""
     if is_web(location):
-        from foliolens.sources.remote.web.client import fetch
+        from foliolens.sources.web.client import fetch
 
         return io.BytesIO(fetch(location, limit))
     with explained(location):
-        if scheme == "zip":
-            return _open_member(location, limit)
-        if scheme:
-            store = object_store(location)
-            file: BinaryIO = store.open(location, "rb", block_size=_READ_AHEAD_BYTES)
+        if packed := split_member(location):
+            archive, name = open_archive(scheme_of(location), packed[0]), packed[1]
+            if name not in archive.members:
+                raise FileNotFoundError(name)
+            limits.check_size(archive.members[name].size, limit)
+            return archive.open(name)
+        if scheme_of(location):
+            file: BinaryIO = object_store(location).open(location, "rb", block_size=_READ_AHEAD_BYTES)
             limits.check_size(getattr(file, "size", 0), limit)
             return file
         limits.check_size(file_status(location).st_size, limit)
         return Path(location).open("rb")
+
+
+def open_ranges(location: str, limit: int = limits.MAX_FILE_BYTES) -> Ranges:
+    """For a web address or an object in a store. Any other file is read whole, if it is within `limit`."""
+    if is_web(location):
+        from foliolens.sources.web.ranges import WebRanges
+
+        return WebRanges(location, limit)
+    if scheme_of(location) and not split_member(location):
+        return _StoreRanges(location)
+    return _WholeFile(read_bytes(location, limit))
+
+
+def exists(location: str) -> bool:
+    """Whether a file is there. Raises UnreadableError where that cannot be told, as when a server is down."""
+    if is_web(location):
+        from foliolens.sources.web.client import MissingError, fetch_range
+
+        try:
+            return bool(fetch_range(location, 0, 1))
+        except MissingError:
+            return False
+    with explained(location):
+        if packed := split_member(location):
+            return exists(packed[0]) and packed[1] in open_archive(scheme_of(location), packed[0]).members
+        try:
+            return bool(
+                object_store(location).info(location) if scheme_of(location) else Path(location).stat()
+            )
+        except (FileNotFoundError, NotADirectoryError):
+            return False
 
 
 def file_status(path: str) -> os.stat_result:
@@ -92,11 +153,15 @@ def object_store(url: str) -> Any:
         raise UnreadableError(f"{scheme}:// needs a driver: {advice}") from error
 
 
-def open_archive(location: str) -> zipfile.ZipFile:
+def open_archive(kind: str, location: str) -> ZipArchive | TarArchive:
     """Kept open between pages, since its index takes longer to read than a member does."""
+    outermost = location
+    while packed := split_member(outermost):
+        outermost = packed[0]
     with explained(location):
-        version = "" if scheme_of(location) else fingerprint_of(file_status(location))
-        return _archive(location, version)
+        return _archive(
+            kind, location, "" if scheme_of(outermost) else fingerprint_of(file_status(outermost))
+        )
 
 
 @contextmanager
@@ -108,8 +173,8 @@ def explained(location: str) -> Iterator[None]:
         raise
     except (FileNotFoundError, NotADirectoryError) as error:
         raise UnreadableError("there is no such file or folder") from error
-    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
-        raise UnreadableError(f"the ZIP file is damaged or cut off ({error})") from error
+    except (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError) as error:
+        raise UnreadableError(f"the archive is damaged or cut off ({error})") from error
     except (OSError, ValueError, NotImplementedError) as error:
         raise UnreadableError(f"cannot be read: {getattr(error, 'strerror', None) or error}") from error
     except Exception as error:
@@ -119,29 +184,61 @@ def explained(location: str) -> Iterator[None]:
         raise UnreadableError(f"cannot be read: {error}") from error
 
 
-@lru_cache(maxsize=2)
-def _archive(location: str, version: str) -> zipfile.ZipFile:
-    stored = scheme_of(location) and object_store(location).open(location, block_size=_READ_AHEAD_BYTES)
-    archive = zipfile.ZipFile(stored or location)
-    if len(archive.filelist) > limits.MAX_ARCHIVE_MEMBERS:
-        raise LimitError(f"the ZIP file holds more than the limit of {limits.MAX_ARCHIVE_MEMBERS:,} files")
-    return archive
+@lru_cache(maxsize=3)
+def _archive(kind: str, location: str, version: str) -> ZipArchive | TarArchive:
+    if is_web(location):
+        file: BinaryIO = io.BufferedReader(_RangedFile(open_ranges(location)), _READ_AHEAD_BYTES)
+    elif split_member(location):
+        file = temporary_copy(open_file(location))
+    else:
+        file = open_file(location, limits.MAX_ARCHIVE_BYTES)
+    return _ARCHIVES[kind](file)
 
 
-def _open_member(location: str, limit: int) -> BinaryIO:
-    name, _, archive_location = location[len("zip://") :].partition("::")
-    archive = open_archive(archive_location)
-    member = archive.NameToInfo.get(unquote(name))
-    if member is None:
-        raise FileNotFoundError(name)
-    if member.flag_bits & 1:
-        raise UnreadableError("the ZIP file has a password; unpack it first")
-    limits.check_size(member.file_size, limit)
-    if member.file_size > max(
-        limits.PACKING_RATIO_FROM_BYTES, limits.MAX_PACKING_RATIO * member.compress_size
-    ):
-        raise LimitError(
-            f"the file unpacks to {member.file_size // limits.MEGABYTE:,} MB, more than the limit of "
-            f"{limits.MAX_PACKING_RATIO} times its packed size; unpack it first if it is genuine"
-        )
-    return cast(BinaryIO, archive.open(member))
+class _WholeFile:
+    def __init__(self, content: bytes) -> None:
+        self._content, self.size = content, len(content)
+
+    def read(self, spans: Sequence[tuple[int, int]]) -> list[bytes]:
+        return [self._content[start:stop] for start, stop in spans]
+
+
+class _StoreRanges:
+    def __init__(self, url: str) -> None:
+        with explained(url):
+            self._url, self._store = url, object_store(url)
+            self.size: int = self._store.size(url)
+
+    def read(self, spans: Sequence[tuple[int, int]]) -> list[bytes]:
+        lengths = [max(min(stop, self.size) - start, 0) for start, stop in spans]
+        starts = [start for (start, _), length in zip(spans, lengths, strict=True) if length]
+        stops = [start + length for start, length in zip(starts, filter(None, lengths), strict=True)]
+        with explained(self._url):
+            fetched = iter(self._store.cat_ranges([self._url] * len(starts), starts, stops, on_error="raise"))
+        parts = [next(fetched) if length else b"" for length in lengths]
+        if not all(
+            isinstance(part, bytes) and len(part) == n for part, n in zip(parts, lengths, strict=True)
+        ):
+            raise UnreadableError("the object changed or vanished while it was being read")
+        return parts
+
+
+class _RangedFile(io.RawIOBase):
+    def __init__(self, ranges: Ranges) -> None:
+        self._ranges, self._position = ranges, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        self._position = max(offset + (0, self._position, self._ranges.size)[whence], 0)
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        (part,) = self._ranges.read([(self._position, self._position + len(buffer))])
+        buffer[: len(part)] = part
+        self._position += len(part)
+        return len(part)

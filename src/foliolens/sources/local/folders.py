@@ -10,7 +10,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
-from zipfile import ZipInfo
 
 from foliolens.errors import UnreadableError
 from foliolens.sources import locations
@@ -194,29 +193,31 @@ class StoreFolder(Folder):
 class ZipFolder(Folder):
     def __init__(self, source: str, archive: str, name: str) -> None:
         super().__init__(source, archive, name)
-        self._files: dict[str, ZipInfo] = {}
+        self._files: dict[str, PageRef] = {}
         self._folders: dict[str, ZipFolder] = {}
 
     @staticmethod
     def of(archive: PageRef) -> ZipFolder:
         root = ZipFolder(archive.source, archive.location, Path(archive.source).stem)
-        for member in locations.open_archive(archive.location).filelist:
+        for path, member in locations.open_archive("zip", archive.location).members.items():
             # Windows PowerShell writes backslashes.
-            *parents, name = member.filename.replace("\\", "/").split("/", MAX_FOLDER_DEPTH + 1)
+            *parents, name = path.replace("\\", "/").split("/", MAX_FOLDER_DEPTH + 1)
             folder = root
             for parent in parents:
                 folder = folder.folder(parent) if parent.strip(".") else folder
             if name:
-                folder._files[name] = member
+                folder._files[name] = PageRef(
+                    folder.source_of(name),
+                    locations.member_location("zip", archive.location, path),
+                    fingerprint=member.fingerprint,
+                )
         return root
 
     def _names(self) -> tuple[Iterable[str], Iterable[str]]:
         return self._files, self._folders
 
     def file(self, name: str) -> PageRef:
-        member = self._files[name]
-        location = locations.member_location(self.location, member.filename)
-        return PageRef(self.source_of(name), location, fingerprint=f"{member.file_size}:{member.CRC:08x}")
+        return self._files[name]
 
     def folder(self, name: str) -> ZipFolder:
         if name not in self._folders:

@@ -11,8 +11,8 @@ from foliolens.sources.dates import DateRange
 from foliolens.sources.locations import is_web
 from foliolens.sources.packages.ndnp import page_record
 from foliolens.sources.refs import SERVICE_SUFFIX, PageRef
-from foliolens.sources.remote.jsonvalues import Node, first_node, first_string, nodes, positive_int, strings
-from foliolens.sources.remote.web.client import fetch_json
+from foliolens.sources.web.client import fetch_json
+from foliolens.sources.web.jsonvalues import Node, first_node, first_string, nodes, positive_int, strings
 
 SEARCH_URL = "https://www.loc.gov/collections/chronicling-america/"
 MAX_RESULTS = 100_000  # loc.gov pages no deeper into one search.

@@ -9,8 +9,8 @@ from foliolens.sources.locations import is_web
 from foliolens.sources.refs import SERVICE_SUFFIX, PageRef
 from foliolens.sources.remote.iiif.manifests import BandReader, date_of, manifest_pages
 from foliolens.sources.remote.iiif.terms import id_of, type_of, web_id
-from foliolens.sources.remote.jsonvalues import Node, as_list, first_node
-from foliolens.sources.remote.web.client import fetch_json
+from foliolens.sources.web.client import fetch_json
+from foliolens.sources.web.jsonvalues import Node, as_list, first_node
 
 # A server can make up new collections without end. Real ones reach a manifest within a few steps.
 MAX_COLLECTIONS_WITHOUT_MANIFEST = 1000

@@ -8,7 +8,7 @@ from typing import Any
 from foliolens.sources.dates import iso_date
 from foliolens.sources.refs import SERVICE_SUFFIX, BandRef, CanvasRef, PageRef
 from foliolens.sources.remote.iiif.terms import api_and_level, id_of, text_of, type_of, web_id
-from foliolens.sources.remote.jsonvalues import (
+from foliolens.sources.web.jsonvalues import (
     Node,
     as_list,
     first_node,

@@ -16,7 +16,7 @@ from foliolens.imaging.stored import check_size
 from foliolens.sources.limits import MEGABYTE
 from foliolens.sources.refs import SERVICE_SUFFIX
 from foliolens.sources.remote.iiif.service import Request, Service
-from foliolens.sources.remote.web.client import fetch, fetch_json
+from foliolens.sources.web.client import fetch, fetch_json
 
 # What a browser opens to one server is 6.
 TILES_AT_ONCE = 4

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from foliolens.errors import LimitError, UnreadableError
 from foliolens.findings import Box
 from foliolens.sources.remote.iiif.terms import api_and_level
-from foliolens.sources.remote.jsonvalues import Node, as_list, first_node, nodes, positive_int, strings
+from foliolens.sources.web.jsonvalues import Node, as_list, first_node, nodes, positive_int, strings
 
 Size = tuple[int, int]
 

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from foliolens.sources.locations import is_web
-from foliolens.sources.remote.jsonvalues import Node, as_list, first_string, strings
+from foliolens.sources.web.jsonvalues import Node, as_list, first_string, strings
 
 _TAG = re.compile(r"<[^<>]*>")
 _MOST_TEXT_CHARACTERS = 1000

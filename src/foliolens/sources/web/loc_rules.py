@@ -7,10 +7,12 @@ from collections.abc import Callable, Iterable, Mapping
 import httpx
 
 from foliolens.errors import StopError
-from foliolens.sources.locations import is_web
 from foliolens.sources.refs import PageRef
-from foliolens.sources.remote.web import pacing
+from foliolens.sources.web import pacing
 
+# loc.gov allows 20 and 150 requests a minute. A tenth is kept back, since requests bunch on their way.
+SECONDS_APART = {"json": 60 / 18, "image": 60 / 135}
+BLOCK_SECONDS = 3600
 # Long enough that every worker sees it; loc.gov states no time.
 _CHALLENGE_SECONDS = 300
 _CAPTCHA = re.compile(rb"captcha|cf[-_]chl|<title>just a moment", re.IGNORECASE)
@@ -19,6 +21,13 @@ _CAPTCHA = re.compile(rb"captcha|cf[-_]chl|<title>just a moment", re.IGNORECASE)
 def is_loc(url: httpx.URL) -> bool:
     stand_in = _stand_in()
     return _is_real(url) or (stand_in is not None and url.netloc == stand_in.netloc)
+
+
+def is_loc_address(location: str) -> bool:
+    try:
+        return location[:4].lower() == "http" and is_loc(httpx.URL(location))
+    except (httpx.InvalidURL, ValueError):
+        return False
 
 
 def redirected(url: httpx.URL) -> httpx.URL:
@@ -31,13 +40,14 @@ def redirected(url: httpx.URL) -> httpx.URL:
 
 def wait_for_turn(url: httpx.URL) -> None:
     is_file = url.path.startswith(("/image-services/", "/storage-services/"))
-    pacing.wait_for_turn(_service(), "image" if is_file else "json")
+    queue = "image" if is_file else "json"
+    pacing.wait_for_turn(_service(), queue, SECONDS_APART[queue])
 
 
 def stop_if_refused(status: int, headers: httpx.Headers, retry_after: float) -> None:
     if status == 429:
         cause = "loc.gov refused for too many requests (429), and any request now restarts its hour's block"
-        raise pacing.block(_service(), max(pacing.BLOCK_SECONDS, retry_after), cause)
+        raise pacing.block(_service(), max(BLOCK_SECONDS, retry_after), cause)
     if headers.get("cf-mitigated") == "challenge":
         raise _challenged()
 
@@ -54,11 +64,7 @@ def check_one_rate_limit(
 
     Machines with ledgers of their own would each use the whole allowance, and get their site blocked.
     """
-    hosts = {ref.location.split("/")[2] for ref in refs if is_web(ref.location)}
-    stand_in = _stand_in()
-    asks_loc = any(
-        f".{host}".endswith(".loc.gov") or (stand_in and host == stand_in.netloc.decode()) for host in hosts
-    )
+    asks_loc = any(is_loc_address(ref.location) for ref in refs)
     if asks_loc and len(set(on_every_worker(_ledger_identity).values())) > 1:
         raise StopError(f"the cluster's machines do not share loc.gov's rate limit; {pacing.SHARE_ADVICE}")
 
@@ -85,4 +91,4 @@ def _stand_in() -> httpx.URL | None:
 def _service() -> str:
     """A stand-in has a ledger of its own, so that its refusals never block the real service."""
     stand_in = _stand_in()
-    return "loc.gov" if stand_in is None else re.sub(r"\W", "-", stand_in.netloc.decode())
+    return "loc.gov" if stand_in is None else stand_in.netloc.decode()

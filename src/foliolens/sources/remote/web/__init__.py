@@ -1,1 +1,0 @@
-"""Requests over HTTP: bounded, repeated after passing faults, and paced for loc.gov."""

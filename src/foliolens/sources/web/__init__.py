@@ -1,0 +1,1 @@
+"""Requests over HTTP: bounded in size and time, tried again after passing faults, and paced."""
