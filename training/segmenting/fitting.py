@@ -79,7 +79,7 @@ def fit(
         adam.param_groups[0]["lr"] = 2 * rate
         adam.step()
         for weight, momentum in zip(inner.values(), momenta, strict=True):
-            _muon_step(weight, momentum, rate)
+            muon_step(weight, momentum, rate)
         losses.append(loss.detach())
         if len(losses) % 100 == 0:
             print(f"step {len(losses)} of {steps}: loss {torch.stack(losses[-100:]).mean():.3f}", flush=True)
@@ -105,7 +105,7 @@ def overlap_loss(logits: Tensor, labels: Tensor, edge_weight: float) -> Tensor:
 
 
 @torch.no_grad()
-def _muon_step(weight: Tensor, momentum: Tensor, rate: float) -> None:
+def muon_step(weight: Tensor, momentum: Tensor, rate: float) -> None:
     """Steps along the orthogonalised momentum. PyTorch's own Muon takes no convolution kernels."""
     momentum.lerp_(weight.grad, 0.1)
     update = weight.grad.lerp(momentum, 0.9).flatten(1)

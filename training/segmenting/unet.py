@@ -28,12 +28,12 @@ class UNet(nn.Module):
     the whole image, which tells a white page that fills the frame from a white ground.
     """
 
-    def __init__(self, widths: tuple[int, ...], outputs: int, *, local: bool) -> None:
+    def __init__(self, widths: tuple[int, ...], outputs: int, *, local: bool, inputs: int = 3) -> None:
         super().__init__()
         self.local = local
         self.down = nn.ModuleList(
-            nn.Sequential(convolution(above, width, 4 if above == 3 else 3, 2), convolution(width, width))
-            for above, width in pairwise((3, *widths))
+            nn.Sequential(convolution(above, width, 4 if above == inputs else 3, 2), convolution(width, width))
+            for above, width in pairwise((inputs, *widths))
         )
         self.summary = None if local else nn.Conv2d(widths[-1], widths[-1], 1)
         self.bottom = convolution(widths[-1], widths[-1])
