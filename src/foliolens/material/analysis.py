@@ -33,6 +33,8 @@ class MaterialAnalysis(PictureAnalysis[MaterialOptions, MaterialEvidence]):
             "The answer rests on how the surface looks in a photograph. No sample was taken.",
             "It does not tell the animal that a skin came from, the fibre of a paper, or a date.",
         ),
+        question="What is it written on?",
+        takes="Photographs of leaves or fragments, in colour or in grey.",
     )
     labels = MappingProxyType(
         {
