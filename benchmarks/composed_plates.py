@@ -4,10 +4,9 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from datasets.material.pixels import Cutout, Field, Pixels, Source, blend, pick, real_piece, resized
 from foliolens.findings import Box
 from foliolens.synthetic.noise import blurred, smooth_noise
-from training.fragments.pieces import Cutout, real_piece, resized
-from training.segmenting.sources import Field, Pixels, Source, blend, pick
 
 WIDTH, HEIGHT = 1200, 900
 MIN_GAP = 14

@@ -15,14 +15,14 @@ from benchmarks.intervals import mean_with_interval
 from benchmarks.shared import cpu_seconds
 from datasets import DATA
 from datasets.held_out import held_out_network
+from datasets.material.frames import labelled_photographs
+from datasets.material.pixels import EVERY_FOLD, FURNITURE, TARGET, UNKNOWN, Source, read_rgb
 from foliolens.findings import Box
 from foliolens.imaging.depth import to_grey
 from foliolens.imaging.picture import ArrayPicture, Picture
 from foliolens.imaging.reader import open_picture
 from foliolens.learning.metrics import match_boxes, proportion
 from foliolens.material.fragments import Fragment, find_fragments, find_fragments_by_kmeans
-from training.fragments.frames import labelled_photographs
-from training.segmenting.sources import EVERY_FOLD, FURNITURE, TARGET, UNKNOWN, Source, read_rgb
 
 PLATES_PER_SETTING = 30
 PLATE_SEED = 20

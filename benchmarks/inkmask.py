@@ -14,11 +14,11 @@ from benchmarks.intervals import mean_with_interval
 from benchmarks.shared import cpu_seconds
 from datasets import DATA
 from datasets.held_out import held_out_network
+from datasets.material.contests import contest_sources
+from datasets.material.pixels import TARGET, Source
 from foliolens.imaging.depth import to_grey
 from foliolens.imaging.picture import Mask, Pixels
 from foliolens.learning.inkmask import find_ink
-from training.inkmask.sources import contest_sources
-from training.segmenting.sources import TARGET, Source
 
 PEERS = ("OTSU", "SAUVOLA", "ISAUVOLA", "WOLF", "NICK", "SU", "GATOS")
 

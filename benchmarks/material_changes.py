@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from datasets.material.scripts import erased, lift_script, write_over
 from foliolens.findings import Box
 from foliolens.imaging.depth import to_grey
 from foliolens.imaging.picture import Pixels
@@ -19,7 +20,6 @@ from foliolens.material.surface import (
     widen,
 )
 from foliolens.sources.tables.examples import Example
-from training.material.scripts import erased, lift_script, write_over
 
 Colours = dict[str, Floats]
 _SCRIPT_SIDE = 640

@@ -3,12 +3,12 @@ import numpy as np
 import pytest
 
 from benchmarks.inkmask import f_measure, ours
+from datasets.material.contests import contest_sources
+from datasets.material.pixels import TARGET
 from foliolens.imaging.depth import to_grey
 from foliolens.learning import inkmask
 from foliolens.learning.inkmask import find_ink, ink_probability
 from foliolens.synthetic.supports import SUPPORTS
-from training.inkmask.sources import contest_sources
-from training.segmenting.sources import TARGET
 
 
 @pytest.fixture(params=range(3), ids=SUPPORTS)

@@ -11,10 +11,11 @@ import numpy as np
 from numpy.random import Generator
 from PIL import Image, ImageDraw, ImageFont
 
+from datasets.material.pixels import Field, Pixels, Source, pick
 from foliolens.synthetic.furniture import CARD_COLOURS, CHART_COLOURS, colour_chart, ruler
 from foliolens.synthetic.noise import smooth_noise
 from training.fragments.pieces import Cutout
-from training.segmenting.sources import Field, Pixels, Source, log_uniform, pick
+from training.segmenting.drawing import log_uniform
 
 Colour = tuple[int, ...]
 

@@ -1,28 +1,15 @@
 """Pieces to lay on a plate: real ones, and real surfaces cut to new outlines."""
 
-from functools import cache
-
 import cv2
 import numpy as np
 from numpy.random import Generator
 
+from datasets.material.pixels import BACKGROUND, Cutout, Field, Source, blend, pick, real_piece, resized
 from foliolens.findings import Box
 from foliolens.synthetic.noise import Shape, blurred, cloud_noise, smooth_noise
 from foliolens.synthetic.script import handwriting
 from foliolens.synthetic.supports import BROWNING, SUPPORTS, cut_outline, torn_outline
-from training.segmenting.sources import (
-    BACKGROUND,
-    TARGET,
-    Field,
-    Source,
-    blend,
-    log_uniform,
-    pick,
-    random_view,
-)
-
-Cutout = tuple[Field, Field]
-"""RGB, and opacity from 0 to 1."""
+from training.segmenting.drawing import log_uniform, random_view
 
 LEAF_YELLOWING = np.array([0, 0.9, 3.5], np.float32)
 
@@ -103,30 +90,6 @@ def draw_strip(rng: Generator, sources: list[Source], length: int) -> Cutout:
     pixels = _fringed(rng, pixels, opacity) if rng.random() < 0.3 else pixels
     strip = resized((pixels, opacity), shape, any_slant(rng))
     return (strip[0].swapaxes(0, 1), strip[1].T) if rng.random() < 0.4 else strip
-
-
-@cache
-def real_piece(source: Source) -> Cutout:
-    """The largest piece of a whole frame."""
-    _, parts, stats, _ = cv2.connectedComponentsWithStats((source.labels == TARGET).astype(np.uint8))
-    largest = 1 + stats[1:, cv2.CC_STAT_AREA].argmax()
-    window = Box(*stats[largest, :4]).slices
-    return source.pixels[window].astype(np.float32), (parts[window] == largest).astype(np.float32)
-
-
-def resized(item: Cutout, shape: tuple[int, ...], degrees: float) -> Cutout:
-    """Brought to `shape`, then turned inside a frame that is large enough for it."""
-    rows, columns = shape
-    sine = abs(np.sin(np.radians(degrees)))
-    size = int(columns + sine * rows) + 2, int(rows + sine * columns) + 2
-    matrix = cv2.getRotationMatrix2D((columns / 2, rows / 2), degrees, 1)
-    matrix[:, 2] += (size[0] - columns) / 2, (size[1] - rows) / 2
-    pixels, opacity = (
-        cv2.resize(np.float32(part), (columns, rows), interpolation=cv2.INTER_AREA) for part in item
-    )
-    return cv2.warpAffine(pixels, matrix, size, borderMode=cv2.BORDER_REPLICATE), cv2.warpAffine(
-        opacity, matrix, size
-    )
 
 
 def draw_page(rng: Generator, sources: list[Source], shape: Shape) -> Field:

@@ -4,23 +4,23 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from foliolens.findings import Box
-from foliolens.synthetic.noise import blurred, cloud_noise, smooth_noise
-from training.fragments.furniture import draw_caption, draw_footer, draw_furniture
-from training.fragments.pieces import Cutout, any_slant, draw_page, draw_piece, draw_strip, resized
-from training.segmenting.sources import (
+from datasets.material.pixels import (
     BACKGROUND,
     FURNITURE,
     TARGET,
+    Cutout,
     Field,
     Pixels,
     Source,
-    as_sample,
     blend,
-    log_uniform,
     pick,
-    random_view,
+    resized,
 )
+from foliolens.findings import Box
+from foliolens.synthetic.noise import blurred, cloud_noise, smooth_noise
+from training.fragments.furniture import draw_caption, draw_footer, draw_furniture
+from training.fragments.pieces import any_slant, draw_page, draw_piece, draw_strip
+from training.segmenting.drawing import as_sample, log_uniform, random_view
 
 SIDE = 320
 SHAPE = SIDE, SIDE

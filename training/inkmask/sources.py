@@ -7,9 +7,8 @@ import numpy as np
 from numpy.random import Generator
 from scipy import ndimage
 
-from foliolens.findings import Box
-from foliolens.learning.licences import may_ship
-from training.segmenting.sources import (
+from datasets.material.contests import contest_sources
+from datasets.material.pixels import (
     BACKGROUND,
     EVERY_FOLD,
     TARGET,
@@ -20,30 +19,12 @@ from training.segmenting.sources import (
     read_rgb,
     read_rows,
 )
+from foliolens.findings import Box
+from foliolens.learning.licences import may_ship
 
-FOLD_OF_PREFIX = {
-    "2009": 0, "2010": 0, "2012": 0, "2016": 0, "2017": 0, "2019-P_CtYBR": 0, "2019-P_Mich": 0,
-    "2011": 1, "2013": 1, "2014": 1, "2018": 1, "2019-P_Oxy": 1, "2019-PSI": 1,
-}  # fmt: skip
-"""A contest's year, or a papyrus collection, is never split."""
 FOLD_OF_GROUP = {"Yale Beinecke": 0, "Michigan": 0, "Oxford Oxyrhynchus": 1, "Florence PSI": 1}
-"""Material photographs from those papyrus collections go with them."""
+"""Material photographs from the contests' papyrus collections go into the same folds."""
 WINDOW = 512
-
-
-def fold_of(file: str) -> int:
-    return next(fold for prefix, fold in FOLD_OF_PREFIX.items() if file.startswith(prefix))
-
-
-def contest_sources(data: Path) -> list[Source]:
-    """Kinds: `page` and `papyrus`, with the contest's truth."""
-    sources = []
-    for row in read_rows(data / "inkmasks" / "labels.csv"):
-        labels = (read_rgb(data / "inkmasks" / row["mask"])[..., 0] < 128).astype(np.uint8)
-        kind = "papyrus" if "papyri" in row["dataset"] else "page"
-        pixels = read_rgb(data / "inkmasks" / row["file"])
-        sources.append(Source(row["file"], kind, fold_of(row["file"]), pixels, labels))
-    return sources
 
 
 def written_sources(data: Path) -> list[Source]:

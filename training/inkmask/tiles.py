@@ -4,21 +4,11 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from datasets.material.pixels import BACKGROUND, TARGET, Field, Pixels, Source, blend, pick
 from foliolens.synthetic.noise import blurred, cloud_noise, smooth_noise, warped
 from foliolens.synthetic.script import handwriting
 from foliolens.synthetic.supports import BROWNING, SUPPORTS
-from training.segmenting.sources import (
-    BACKGROUND,
-    TARGET,
-    Field,
-    Pixels,
-    Source,
-    as_sample,
-    blend,
-    log_uniform,
-    pick,
-    random_view,
-)
+from training.segmenting.drawing import as_sample, log_uniform, random_view
 
 SIDE = 176
 SHAPE = SIDE, SIDE

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from benchmarks.material_changes import Photograph
 from benchmarks.other_things import FOR_LIMITS
+from datasets.material.scripts import write_over
 from foliolens.imaging.networks import Network
 from foliolens.imaging.picture import Picture
 from foliolens.imaging.reader import open_picture
@@ -20,7 +21,6 @@ from foliolens.material.fragments import find_fragments
 from foliolens.material.sampling import Sampler
 from foliolens.material.screening import NoTextureError
 from foliolens.material.surface import Floats
-from training.material.scripts import write_over
 from training.material.sources import shippable
 
 _OVERWRITTEN_SHARE = 0.5

@@ -6,12 +6,12 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from datasets.material.scripts import erased, lift_script
 from foliolens.imaging.depth import to_grey
 from foliolens.imaging.picture import Mask, Pixels
 from foliolens.learning.inkmask import find_ink
 from foliolens.material.sampling import TILE
 from foliolens.material.surface import EDGE_MARGIN, widen
-from training.material.scripts import erased, lift_script
 
 LEVELS = 4
 """Each is half the size of the last."""

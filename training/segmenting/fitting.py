@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from torch import Tensor
 from torch.nn import functional
 
+from datasets.material.pixels import EVERY_FOLD, FURNITURE, TARGET, UNKNOWN, Pixels
 from training.segmenting.samples import FOLDS
-from training.segmenting.sources import EVERY_FOLD, FURNITURE, TARGET, UNKNOWN, Pixels
 from training.segmenting.unet import UNet
 
 PEAK_RATE = 6e-3

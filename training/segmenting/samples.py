@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from training.segmenting.sources import EVERY_FOLD, Pixels, Source
+from datasets.material.pixels import EVERY_FOLD, Pixels, Source
 
 FOLDS = (0, 1)
 _worker: dict[str, Callable[[Generator], Pixels]] = {}

@@ -32,7 +32,9 @@ class UNet(nn.Module):
         super().__init__()
         self.local = local
         self.down = nn.ModuleList(
-            nn.Sequential(convolution(above, width, 4 if above == inputs else 3, 2), convolution(width, width))
+            nn.Sequential(
+                convolution(above, width, 4 if above == inputs else 3, 2), convolution(width, width)
+            )
             for above, width in pairwise((inputs, *widths))
         )
         self.summary = None if local else nn.Conv2d(widths[-1], widths[-1], 1)

@@ -1,8 +1,8 @@
-"""Real images with a label for each pixel, as the recipes hold them."""
+"""Real images with a label for each pixel."""
 
 import csv
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 import cv2
@@ -15,6 +15,8 @@ from foliolens.findings import Box
 
 Pixels = NDArray[np.uint8]
 Field = NDArray[np.float32]
+Cutout = tuple[Field, Field]
+"""RGB, and opacity from 0 to 1."""
 
 # Pixel labels. The target is ink for one network and writing surface for the other.
 BACKGROUND, TARGET, FURNITURE, UNKNOWN = 0, 1, 2, 3
@@ -60,10 +62,6 @@ def pick(rng: Generator, sources: list[Source], *kinds: str) -> Source:
     return matching[rng.integers(len(matching))]
 
 
-def log_uniform(rng: Generator, low: float, high: float) -> float:
-    return float(np.exp(rng.uniform(np.log(low), np.log(high))))
-
-
 def disc(radius: int) -> Pixels:
     return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius + 1, 2 * radius + 1))
 
@@ -72,35 +70,25 @@ def blend(under: Field, over: Field, opacity: Field) -> Field:
     return under + opacity[..., None] * (over - under)
 
 
-def as_sample(rng: Generator, pixels: NDArray[np.number], labels: Pixels) -> Pixels:
-    """RGB and labels as four channels, often after a trip through JPEG."""
-    rgb = np.clip(pixels, 0, 255).astype(np.uint8)
-    if rng.random() < 0.5:
-        quality = (cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(35, 96)))
-        rgb = cv2.imdecode(cv2.imencode(".jpg", rgb, quality)[1], cv2.IMREAD_COLOR)
-    return np.dstack([rgb, labels])
+@cache
+def real_piece(source: Source) -> Cutout:
+    """The largest piece of a whole frame."""
+    _, parts, stats, _ = cv2.connectedComponentsWithStats((source.labels == TARGET).astype(np.uint8))
+    largest = 1 + stats[1:, cv2.CC_STAT_AREA].argmax()
+    window = Box(*stats[largest, :4]).slices
+    return source.pixels[window].astype(np.float32), (parts[window] == largest).astype(np.float32)
 
 
-def random_view(
-    rng: Generator, source: Source, shape: tuple[int, int], zoom: float, degrees: float = 0.0
-) -> tuple[Field, Pixels]:
-    """Pixels and labels of a window anywhere in a source, which is mirrored where it is too small."""
+def resized(item: Cutout, shape: tuple[int, ...], degrees: float) -> Cutout:
+    """Brought to `shape`, then turned inside a frame that is large enough for it."""
     rows, columns = shape
-    # Drawn larger and then reduced, since a warp alone would alias.
-    excess = int(np.ceil(0.9 / zoom))
-    spare = np.maximum(np.array(source.labels.shape[::-1]) - np.array([columns, rows]) / zoom, 0)
-    centre = np.array(source.labels.shape[::-1]) / 2 + rng.uniform(-0.5, 0.5, 2) * spare
-    matrix = cv2.getRotationMatrix2D(tuple(centre), degrees, zoom * excess)
-    matrix[:, 2] += np.array([columns, rows]) * excess / 2 - centre
-
-    def view(image: Pixels) -> Pixels:
-        large = cv2.warpAffine(
-            image, matrix, (columns * excess, rows * excess), borderMode=cv2.BORDER_REFLECT
-        )
-        return cv2.resize(large, (columns, rows), interpolation=cv2.INTER_AREA)
-
-    shares = view(source.label_planes) > 127
-    labels = np.select(
-        [shares[..., 0], shares[..., 1], shares[..., 2]], [TARGET, FURNITURE, UNKNOWN], BACKGROUND
+    sine = abs(np.sin(np.radians(degrees)))
+    size = int(columns + sine * rows) + 2, int(rows + sine * columns) + 2
+    matrix = cv2.getRotationMatrix2D((columns / 2, rows / 2), degrees, 1)
+    matrix[:, 2] += (size[0] - columns) / 2, (size[1] - rows) / 2
+    pixels, opacity = (
+        cv2.resize(np.float32(part), (columns, rows), interpolation=cv2.INTER_AREA) for part in item
     )
-    return view(source.pixels).astype(np.float32), labels.astype(np.uint8)
+    return cv2.warpAffine(pixels, matrix, size, borderMode=cv2.BORDER_REPLICATE), cv2.warpAffine(
+        opacity, matrix, size
+    )

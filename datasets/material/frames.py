@@ -5,7 +5,6 @@ frame, in percent of its width and height. A torn edge is traced inside its poly
 """
 
 import json
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +12,7 @@ import cv2
 import numpy as np
 from scipy import ndimage
 
-from foliolens.findings import Box
-from foliolens.learning.licences import may_ship
-from training.segmenting.sources import (
+from datasets.material.pixels import (
     BACKGROUND,
     EVERY_FOLD,
     FURNITURE,
@@ -27,9 +24,9 @@ from training.segmenting.sources import (
     read_rgb,
     read_rows,
 )
+from foliolens.findings import Box
 
 LONGEST_SIDE = 640
-TRAINING_SIDE = 400
 HALF_OF_FOLD = {"0": 0, "3": 0, "1": 1, "2": 1, "4": 1}
 """Joins the table's five folds into two halves, each with torn pieces, sheets and furniture."""
 
@@ -94,15 +91,3 @@ def _crop_labels(pixels: Pixels, row: dict[str, str]) -> Pixels:
         labels[excess > 55] = UNKNOWN
         labels[excess > 90] = BACKGROUND
     return labels
-
-
-def training_sources(photographs: list[tuple[dict[str, str], Source]]) -> list[Source]:
-    """Those whose licence allows it, reduced to about the size at which plates show them."""
-    return [_reduced(source) for row, source in photographs if may_ship(row["licence"])]
-
-
-def _reduced(source: Source) -> Source:
-    scale = min(TRAINING_SIDE / np.sqrt(source.labels.size), 1.0)
-    pixels = cv2.resize(source.pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    labels = cv2.resize(source.labels, pixels.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
-    return replace(source, pixels=pixels, labels=labels)
