@@ -25,6 +25,9 @@ class Verdict(IntEnum):
     UNKNOWN = 0
     ALIKE = 1
     SAME = 2
+    WITHIN = 3
+    """The same, and one is wholly part of the other. Parts of one whole may have nothing in common, so
+    fewer pairs between their groups need be alike."""
 
 
 class Judgements(NamedTuple):

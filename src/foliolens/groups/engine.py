@@ -83,10 +83,10 @@ def _link(
     """Merges groups on the candidate pairs `among` some signatures. Gives those pairs and their scores."""
     first, second = candidate_pairs(judge.space, among, progress)
     scores, verdicts = _judged(judge, first, second, progress)
-    same = np.flatnonzero(verdicts == Verdict.SAME)
+    same = np.flatnonzero(verdicts >= Verdict.SAME)
     same = same[np.argsort(-scores[same], kind="stable")]
     for batch in progress(_batches(len(same)), "Forming groups"):
-        for pair in zip(first[same[batch]].tolist(), second[same[batch]].tolist(), strict=True):
+        for pair in zip(*(each[same[batch]].tolist() for each in (first, second, verdicts)), strict=True):
             partition.link(*pair)
     return first, second, scores
 

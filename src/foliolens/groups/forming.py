@@ -7,6 +7,8 @@ import numpy as np
 from foliolens.grouping import Judge, Verdict
 from foliolens.groups.candidates import Indexes
 
+ALIKE_SHARE: dict[int, float] = {Verdict.SAME: 1 / 2, Verdict.WITHIN: 1 / 6}
+"""More than this share of the pairs between two groups must be alike, by the verdict that links them."""
 CHECKED_PAIRS_IN_ALL = 4_000_000
 FEWEST_CHECKED, MOST_CHECKED = 12, 4096
 """Pairs judged before two groups merge: every one in a small collection, a sample in a large one."""
@@ -21,7 +23,7 @@ class Partition:
         self._judge = judge
         self._members: dict[int, list[int]] = {}
         self._names = dict(names)
-        self._refused: set[tuple[int, int, int, int]] = set()
+        self._refused: set[tuple[int, ...]] = set()
         self._checked = min(max(CHECKED_PAIRS_IN_ALL // max(count, 1), FEWEST_CHECKED), MOST_CHECKED)
         self._chance = np.random.default_rng(0)
 
@@ -29,7 +31,7 @@ class Partition:
         """Of the groups of two or more, ascending."""
         return np.array(sorted(self._members), np.intp)
 
-    def link(self, first: int, second: int) -> None:
+    def link(self, first: int, second: int, verdict: int) -> None:
         """Merges the groups of a pair that was judged the same, if their other members agree."""
         kept, merged = self.leaders[first], self.leaders[second]
         if kept == merged:
@@ -37,11 +39,11 @@ class Partition:
         larger, smaller = self._members.get(kept, [kept]), self._members.get(merged, [merged])
         if (len(larger), merged) < (len(smaller), kept):
             kept, merged, larger, smaller = merged, kept, smaller, larger
-        attempt = kept, merged, len(larger), len(smaller)
+        attempt = kept, merged, len(larger), len(smaller), verdict
         names = {self._names[leader] for leader in (kept, merged) if leader in self._names}
         if len(names) > 1 or attempt in self._refused:
             return
-        if len(larger) > 1 and not self._agree(larger, smaller):
+        if len(larger) > 1 and not self._agree(larger, smaller, ALIKE_SHARE[verdict]):
             self._refused.add(attempt)
             return
         for member in smaller:
@@ -52,7 +54,7 @@ class Partition:
         if names:
             self._names[kept] = names.pop()
 
-    def _agree(self, larger: list[int], smaller: list[int]) -> bool:
+    def _agree(self, larger: list[int], smaller: list[int], share: float) -> bool:
         count = len(larger) * len(smaller)
         picks = (
             range(count)
@@ -63,4 +65,4 @@ class Partition:
         second = np.array([smaller[pick // len(larger)] for pick in picks], np.intp)
         verdicts = self._judge(first, second).verdicts.tolist()
         alike = sum(verdict >= Verdict.ALIKE for verdict in verdicts)
-        return min(verdicts) > Verdict.DIFFERENT and 2 * alike > len(verdicts)
+        return min(verdicts) > Verdict.DIFFERENT and alike > share * len(verdicts)

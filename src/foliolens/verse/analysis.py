@@ -13,6 +13,7 @@ from foliolens.findings import Box, Finding, MethodName
 from foliolens.output.wording import counted
 from foliolens.verse.evidence import VERSE, VerseEvidence
 from foliolens.verse.options import VerseOptions
+from foliolens.verse.reprints.grouping import Reprints
 
 if TYPE_CHECKING:
     from foliolens.imaging.picture import Picture
@@ -66,6 +67,9 @@ class VerseAnalysis(PictureAnalysis[VerseOptions, VerseEvidence]):
         from foliolens.verse.inputs.layouts import layout_examples
 
         return read_labels(path, LabelRules(self.subject, (), VERSE, _WORDS_FOR_VERSE, layout_examples))
+
+    def grouping(self) -> Reprints:
+        return Reprints()
 
     def cells(self, finding: Finding[VerseEvidence]) -> dict[str, Value]:
         evidence = finding.evidence

@@ -1,0 +1,1 @@
+"""Tells reprints of one poem from poems that are only alike."""
