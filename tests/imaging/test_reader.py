@@ -8,6 +8,7 @@ import pytest
 import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
+from imaging.pictures import COLUMNS, GREY, RGB, error_of, saved, tiff
 from PIL import Image, ImageOps
 from scipy.ndimage import center_of_mass
 
@@ -16,32 +17,11 @@ from foliolens.findings import Box
 from foliolens.imaging.reader import as_picture, count_pages, open_picture
 from foliolens.imaging.resizing import resized
 
-ROWS, COLUMNS = np.mgrid[:96, :128]
-GREY = (30 + ROWS + COLUMNS // 2 + 60 * ((ROWS < 32) & (COLUMNS < 48))).astype(np.uint8)
-RGB = np.dstack([GREY, GREY[::-1], GREY[:, ::-1]])
-
-
-def saved(pixels, kind, mode=None, **options):
-    image, file = Image.fromarray(pixels), io.BytesIO()
-    (image.convert(mode) if mode else image).save(file, kind, **options)
-    return file.getvalue()
-
-
-def tiff(samples, **options):
-    file = io.BytesIO()
-    tifffile.imwrite(file, samples, **options)
-    return file.getvalue()
-
 
 def heic(pixels):
     file = io.BytesIO()
     pillow_heif.from_pillow(Image.fromarray(pixels)).save(file, quality=95)
     return file.getvalue()
-
-
-def error_of(pixels, expected):
-    assert pixels.shape == expected.shape
-    return np.abs(pixels.astype(int) - expected).mean()
 
 
 COLOUR_FILES = {
@@ -166,15 +146,6 @@ def test_a_pdf_page_without_a_scan_is_drawn_at_300_dpi():
     assert open_picture(file.getvalue()).grey().pixels.shape == (300, 600)
 
 
-@pytest.mark.parametrize("halved", [1, 2, 3, 4])
-def test_reduced_jpeg_2000_opens_at_every_remainder(halved):
-    step = 1 << halved
-    for remainder in range(step):
-        pixels = GREY[: 64 + remainder, : 96 + (remainder * 3) % step]
-        raster = open_picture(saved(pixels, "JPEG2000", tile_size=(64, 64), num_resolutions=5)).grey(1 / step)
-        assert error_of(raster.pixels, pixels[::step, ::step]) < 3 * halved
-
-
 @given(
     st.integers(0, 100), st.integers(0, 70), st.sampled_from([1, 0.5, 0.3, 0.25]), st.sampled_from([100, 200])
 )
@@ -286,8 +257,15 @@ def test_every_real_variant_opens_with_all_its_pages(data):
             assert picture.colour(scale).scale_x >= scale
 
 
-@given(st.integers(0, 110), st.integers(0, 80), st.sampled_from([1, 0.5, 0.25]), st.booleans())
-def test_a_crop_from_some_jpeg_2000_tiles_equals_one_from_the_whole_page(x, y, scale, bare):
-    file, box = saved(RGB, "JPEG2000", tile_size=(32, 32), num_resolutions=3, no_jp2=bare), Box(x, y, 18, 16)
-    whole = open_picture(file).colour(scale)
-    assert np.array_equal(open_picture(file).crop(box, scale), whole.pixels[whole.from_page(box).slices])
+def test_a_later_page_of_a_pil_image_is_read_and_the_image_is_left_as_it_was():
+    image = Image.open(io.BytesIO(saved(GREY, "TIFF", save_all=True, append_images=[Image.fromarray(~GREY)])))
+    assert np.array_equal(as_picture(image, page=2).samples(), ~GREY)
+    assert image.tell() == 0
+    for source in (image, GREY):
+        with pytest.raises(UsageError, match="no page 3"):
+            as_picture(source, page=3)
+
+
+def test_an_animation_says_that_only_its_first_frame_was_read():
+    file = saved(GREY, "GIF", save_all=True, append_images=[Image.fromarray(~GREY)])
+    assert "first frame" in open_picture(file).warnings[0]

@@ -41,7 +41,7 @@ class _Composite(Picture):
 
     def samples(self) -> Pixels:
         pixels = self._pixels
-        self.warnings = tuple(dict.fromkeys((*self.warnings, *self._capture.warnings)))
+        self._warn(self._capture.warnings)
         return pixels
 
     @cached_property

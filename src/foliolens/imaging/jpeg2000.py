@@ -1,151 +1,180 @@
-"""JPEG 2000, decoded at a reduced resolution wherever that is enough."""
+"""JPEG 2000. Only the resolution and the tiles that are needed are decoded, and only their bytes are read."""
 
-import os
-import struct
-from copy import copy
-from dataclasses import dataclass
-from typing import BinaryIO
+from contextlib import suppress
+from functools import cached_property
+from io import BytesIO
 
 import numpy as np
 from PIL.Jpeg2KImagePlugin import Jpeg2KImageFile
 
 from foliolens.errors import UnreadableError
 from foliolens.findings import Box
+from foliolens.imaging.codestream import END_MARKER, TilePart, file_of_tile, read_codestream, tile_parts
+from foliolens.imaging.depth import to_8_bit
+from foliolens.imaging.files import ENDS_EARLY, FileRanges, Ranges, read_span
 from foliolens.imaging.picture import Pixels, Samples
-from foliolens.imaging.pillow import PillowPicture, samples_of
-from foliolens.imaging.stored import ENDS_EARLY, File, decoding, halvings, stream_of
+from foliolens.imaging.pillow import resolution_of, samples_of
+from foliolens.imaging.stored import Request, StoredPicture, check_size, decoding, halvings
 
-_START_OF_CODESTREAM, _END_OF_CODESTREAM = b"\xff\x4f", b"\xff\xd9"
-_IMAGE_SIZE, _CODING_STYLE, _COMPONENT_STYLE, _START_OF_TILE = 0xFF51, 0xFF52, 0xFF53, 0xFF90
-# In the NDNP profile, 16 of the 25 layers at quarter size are within 3 grey levels RMS, for 2/3 of the time.
-_NDNP_LAYERS, _DRAFT_LAYERS, _DRAFT_HALVINGS = 25, 16, 2
-_PADDING_BYTES = 4096
-_TILE_LENGTHS, _PACKET_LENGTHS, _PACKET_HEADERS = 0xFF55, 0xFF57, 0xFF60
-
-
-@dataclass(frozen=True)
-class _Codestream:
-    levels: int
-    layers: int
-    deep_colour: bool
+_NDNP_LAYERS = 25
+_DRAFT_LAYERS = {2: 16, 3: 12}
+"""By halvings, the layers of the NDNP profile that come within 3 grey levels RMS of all 25."""
+_LIKELY_SHARES = {2: 0.18, 3: 0.07, 4: 0.04}
+"""By halvings, the share of an NDNP tile's bytes that a draft needs. More is read where it is too little."""
+_GROWTH = 1.5
+_LEAST_HEAD_BYTES = 256
+_LEAST_TILE_BYTES = 16_000
+"""Below this mean size, a read and a decode for each tile cost more than they save."""
 
 
-def _find_codestream(stream: BinaryIO) -> tuple[int, int]:
-    """Its first byte and the one after its last."""
-    size = stream.seek(0, os.SEEK_END)
-    stream.seek(0)
-    if stream.read(2) == _START_OF_CODESTREAM:
-        return 0, size
-    position = 0
-    while position + 16 <= size:
-        stream.seek(position)
-        length, kind, long_length = struct.unpack(">I4sQ", stream.read(16))
-        header = 16 if length == 1 else 8
-        length = {0: size - position, 1: long_length}.get(length, length)
-        if kind == b"jp2c" and position + length <= size:
-            return position + header, position + length
-        position += max(length, header)
-    raise UnreadableError(ENDS_EARLY)
+class Jpeg2000Picture(StoredPicture):
+    def __init__(self, file: Ranges, orientation: int = 1) -> None:
+        self._file = file
+        self._codestream = codestream = read_codestream(file)
+        check_size(codestream.width, codestream.height, codestream.components * -(-codestream.bits // 8))
+        super().__init__((codestream.width, codestream.height), orientation, _resolution(codestream.boxes))
+        # Pillow drops the low byte of deep colour, and misplaces a reduced picture that is not aligned.
+        self._by_pillow = codestream.components == 1 or (codestream.bits <= 8 and codestream.components <= 4)
+        if self._by_pillow and codestream.is_aligned:
+            self.most_halvings = min(codestream.levels, min(self.width, self.height).bit_length() - 1)
+        self._tiles_stand_alone = self._by_pillow and codestream.has_separable_tiles
+        self._tile_bytes = file.size // codestream.tile_count
+        self._reads_heads = (
+            self._tiles_stand_alone
+            and codestream.is_in_resolution_order
+            and self._tile_bytes >= _LEAST_TILE_BYTES
+        )
+        self._parts: dict[int, list[TilePart]] = {}
+        self._cropped: tuple[Request, dict[int, Samples]] | None = None
 
+    def _request(self, scale: float, colour: bool, draft: bool) -> Request:
+        halved = halvings(scale, self.most_halvings)
+        return Request(
+            halved, draft=draft and halved in _DRAFT_LAYERS and self._codestream.layers == _NDNP_LAYERS
+        )
 
-def _read_codestream_header(stream: BinaryIO) -> _Codestream:
-    start, end = _find_codestream(stream)
-    # A reduced decode never reaches the last packets, so it would pass a cut-off file.
-    stream.seek(max(start, end - _PADDING_BYTES))
-    if not stream.read(end - stream.tell()).rstrip(b"\0\r\n ").endswith(_END_OF_CODESTREAM):
-        raise UnreadableError(ENDS_EARLY)
-    stream.seek(start + 2)
-    levels: list[int] = []
-    layers, deep_colour, reducible = 1, False, True
-    while True:
-        marker, length = struct.unpack(">HH", stream.read(4))
-        if marker == _START_OF_TILE:
-            return _Codestream(min(levels) if reducible else 0, layers, deep_colour)
-        body = stream.read(max(length - 2, 0))
-        if marker == _IMAGE_SIZE:
-            components = [body[at : at + 3] for at in range(36, len(body), 3)]
-            deep_colour = len(components) > 1 and (components[0][0] & 0x7F) >= 8
-            # Pillow misplaces the pixels of a reduced image that is offset or subsampled.
-            reducible = not any(body[10:18]) and all(component[1:] == b"\1\1" for component in components)
-        elif marker == _CODING_STYLE:
-            layers = int.from_bytes(body[2:4])
-            levels.append(body[5])
-        elif marker == _COMPONENT_STYLE:
-            levels.append(body[2])
+    def _read(self, request: Request) -> Samples:
+        if self._reads_heads and request.halved >= min(_LIKELY_SHARES):
+            self._find_parts(self._likely_bytes(self._tile_bytes, request))
+            whole = Box(0, 0, self._codestream.width, self._codestream.height)
+            with suppress(OSError):  # Then the file is tried as a whole.
+                return self._joined(
+                    whole, self._decode_tiles(self._codestream.tiles_under(whole), request), request
+                )
+        content = self._content if self._content.endswith(END_MARKER) else self._content + END_MARKER
+        self._find_parts(0)
+        if self._by_pillow:
+            with suppress(OSError, SyntaxError, ValueError):
+                return _decoded(content, request)
+        import imagecodecs  # It reads all that OpenJPEG does, but only at full size.
 
-
-def _only_tiles_under(stream: BinaryIO, box: Box) -> bytes | None:
-    """The file without the other tiles, which then decode as black for free. None if it saves little."""
-    start, end = _find_codestream(stream)
-    stream.seek(0)
-    before, kept, wanted = stream.read(start), [stream.read(2)], set[int]()
-    while (head := stream.read(4))[:2] != _END_OF_CODESTREAM:
-        marker, length = struct.unpack(">HH", head)
-        body = stream.read(length - 2)
-        if marker == _IMAGE_SIZE:
-            width, height, left, top, across, down = struct.unpack_from(">6I", body, 2)
-            columns, under = -(-width // across), box.clipped(width, height)
-            rows = range(under.y // down, -(-under.bottom // down))
-            wanted = {
-                y * columns + x for y in rows for x in range(under.x // across, -(-under.right // across))
-            }
-            if left or top or not 0 < 2 * len(wanted) <= columns * -(-height // down):
-                return None
-        elif marker == _PACKET_HEADERS:  # These run through all tiles.
-            return None
-        elif marker == _START_OF_TILE:
-            tile, size = struct.unpack_from(">HI", body)
-            rest = size - len(head + body) if size else end - len(_END_OF_CODESTREAM) - stream.tell()
-            if rest < 0:
-                return None
-            if tile not in wanted:
-                stream.seek(rest, os.SEEK_CUR)
-                continue
-            body += stream.read(rest)
-        if marker not in (_TILE_LENGTHS, _PACKET_LENGTHS):
-            kept.append(head + body)
-    codestream = b"".join([*kept, _END_OF_CODESTREAM])
-    if before[-4:] == b"jp2c":
-        return before[:-8] + struct.pack(">I4s", len(codestream) + 8, b"jp2c") + codestream
-    return None if before else codestream
-
-
-class Jpeg2000Picture(PillowPicture):
-    def __init__(self, file: File, orientation: int | None = None) -> None:
-        with stream_of(file) as stream:
-            self._codestream = _read_codestream_header(stream)
-        super().__init__(file, Jpeg2KImageFile, orientation=orientation)
-        if not self._codestream.deep_colour:
-            self.most_halvings = min(self._codestream.levels, min(self.width, self.height).bit_length() - 1)
+        return np.asarray(imagecodecs.jpeg2k_decode(content, numthreads=1))
 
     def _decode_box(self, box: Box, scale: float, colour: bool, draft: bool) -> Pixels:
-        if self._orientation != 1 or (self._latest and self._latest[0] == self._request(scale, True, False)):
-            return super()._decode_box(box, scale, colour, draft)
-        step = 1 << halvings(scale, self.most_halvings)  # The crop's edges are rounded at the reduced size.
-        around = Box(box.x - 2 * step, box.y - 2 * step, box.w + 4 * step, box.h + 4 * step)
-        with decoding(), stream_of(self._file) as stream:
-            tiles = _only_tiles_under(stream, around)
-        if tiles is None:
-            return super()._decode_box(box, scale, colour, draft)
-        part = copy(self)
-        part._file, part._latest = tiles, None
-        return PillowPicture._decode_box(part, box, scale, colour, draft)
+        request, box = self._request(scale, colour, draft), box.clipped(self.width, self.height)
+        step = 1 << request.halved
+        reduced_size = -(-self.width // step), -(-self.height // step)
+        reduced = box.scaled(reduced_size[0] / self.width, reduced_size[1] / self.height)
+        area = reduced.scaled(step, step).clipped(self.width, self.height)
+        # Deep samples take their levels from the whole page.
+        as_stored = self._orientation == 1 and self.pixel_aspect == 1 and self._codestream.bits == 8
+        if as_stored and self._tiles_stand_alone and area.area and not self._has_decoded(request):
+            tiles = self._codestream.tiles_under(area)
+            if 2 * len(tiles) <= self._codestream.tile_count:
+                with decoding(), suppress(OSError):
+                    return to_8_bit(self._joined(area, self._cropped_tiles(tiles, request), request))
+        return super()._decode_box(box, scale, colour, draft)
 
-    def _request(self, scale: float, colour: bool, draft: bool) -> tuple[int, bool, bool]:
-        halved = halvings(scale, self.most_halvings)
-        return halved, True, draft and halved >= _DRAFT_HALVINGS and self._codestream.layers == _NDNP_LAYERS
+    @cached_property
+    def _content(self) -> bytes:
+        content = read_span(self._file, 0, self._file.size)
+        self._file = FileRanges(content)
+        return content
 
-    def _read(self, halved: int, colour: bool, draft: bool) -> Samples:
-        with stream_of(self._file) as stream:
-            if self._codestream.deep_colour:
-                import imagecodecs  # Pillow drops the low byte of deep colour.
+    def _find_parts(self, head_bytes: int) -> None:
+        """Also proves that the file is whole."""
+        if not self._parts:
+            if not self._reads_heads and not isinstance(self._file, FileRanges):
+                self._file = FileRanges(self._content)  # One request, in place of one for each small part.
+            for part in list(tile_parts(self._file, self._codestream, max(head_bytes, _LEAST_HEAD_BYTES))):
+                self._parts.setdefault(part.tile, []).append(part)
 
-                return np.asarray(imagecodecs.jpeg2k_decode(stream.read(), numthreads=1))
-            image = Jpeg2KImageFile(stream)
-            # Pillow rounds the reduced size to nearest and the codec rounds up; a whole multiple suits both.
-            step = 1 << halved
-            image._size = (-(-image.width // step) * step, -(-image.height // step) * step)
-            image.reduce = halved
-            image.layers = _DRAFT_LAYERS if draft else 0
-            image.load()
-            return samples_of(image)
+    def _cropped_tiles(self, tiles: list[int], request: Request) -> dict[int, Samples]:
+        """The latest crops' tiles are kept, since neighbouring crops share them."""
+        self._find_parts(0)
+        if self._cropped is None or self._cropped[0] != request:
+            self._cropped = request, {}
+        kept = self._cropped[1]
+        kept |= self._decode_tiles([tile for tile in tiles if tile not in kept], request)
+        return {tile: kept[tile] for tile in tiles}
+
+    def _decode_tiles(self, tiles: list[int], request: Request) -> dict[int, Samples]:
+        """Only a decode shows whether enough of a tile was read, so those that fail are read further."""
+        if not self._parts.keys() >= set(tiles):
+            raise UnreadableError(ENDS_EARLY)
+        layers = _DRAFT_LAYERS[request.halved] if request.draft else self._codestream.layers
+        decoded, growth = dict[int, Samples](), 1.0
+        while pending := [tile for tile in tiles if tile not in decoded]:
+            self._read_heads(pending, request, growth)
+            for tile in pending:
+                parts = self._parts[tile]
+                try:
+                    decoded[tile] = _decoded(
+                        file_of_tile(self._codestream, parts, request.halved, layers), request
+                    )
+                except OSError:
+                    if parts[0].is_whole:
+                        raise
+            growth = _GROWTH
+        return decoded
+
+    def _read_heads(self, tiles: list[int], request: Request, growth: float) -> None:
+        """Of each tile, what the request is likely to need, and `growth` times what was read before."""
+        wanted = []
+        for parts in (self._parts[tile] for tile in tiles):
+            for part in parts:
+                count = part.stop - part.start
+                if self._reads_heads and len(parts) == 1 and part.follows_main_header:
+                    count = min(
+                        max(self._likely_bytes(count, request), round(growth * len(part.head))), count
+                    )
+                if count > len(part.head):
+                    wanted.append((part, (part.start + len(part.head), part.start + count)))
+        for (part, (start, stop)), more in zip(
+            wanted, self._file.read([span for _, span in wanted]), strict=True
+        ):
+            if len(more) < stop - start:
+                raise UnreadableError(ENDS_EARLY)
+            part.head += more
+
+    def _likely_bytes(self, tile_bytes: int, request: Request) -> int:
+        share = _LIKELY_SHARES.get(min(request.halved, max(_LIKELY_SHARES)), 1.0)
+        return round(tile_bytes * share * (1 if request.draft else _GROWTH))
+
+    def _joined(self, area: Box, tiles: dict[int, Samples], request: Request) -> Samples:
+        """The samples of an area that begins on the reduced grid, from the tiles under it."""
+        step, rows = 1 << request.halved, dict[int, list[Samples]]()
+        for tile in sorted(tiles):
+            rows.setdefault(self._codestream.tile_box(tile).y, []).append(tiles[tile])
+        joined = np.concatenate([np.concatenate(row, axis=1) for row in rows.values()])
+        first = self._codestream.tile_box(min(tiles))
+        left, top = (area.x - first.x) // step, (area.y - first.y) // step
+        return joined[top : top - (-area.h // step), left : left - (-area.w // step)]
+
+
+def _decoded(file: bytes, request: Request) -> Samples:
+    image = Jpeg2KImageFile(BytesIO(file))
+    # Pillow rounds the reduced size to nearest and the codec rounds up; a whole multiple suits both.
+    step = 1 << request.halved
+    image._size = (-(-image.width // step) * step, -(-image.height // step) * step)
+    image.reduce = request.halved
+    image.layers = _DRAFT_LAYERS[request.halved] if request.draft else 0
+    image.load()
+    return samples_of(image)
+
+
+def _resolution(boxes: bytes) -> tuple[float, float]:
+    try:
+        return resolution_of(Jpeg2KImageFile(BytesIO(boxes)))
+    except (SyntaxError, OSError, ValueError):  # A bare codestream states none.
+        return 1, 1

@@ -4,16 +4,17 @@ from pathlib import Path
 
 from foliolens.errors import UnreadableError, UsageError
 from foliolens.imaging.capture import Capture
+from foliolens.imaging.depth import to_8_bit, to_grey
 from foliolens.imaging.picture import Mask, Picture
 from foliolens.imaging.reader import open_picture
 
 
 def read_mask(path: Path | str) -> Mask:
-    """True where the picture is black, which marks ink."""
+    """True on ink, which is black. Tools write masks of 0 and 1 both ways, so there the rarer is ink."""
     try:
-        picture = open_picture(Path(path))
-        picture.pixel_aspect = 1.0
-        return picture.grey().pixels < 128
+        samples = open_picture(Path(path)).samples()
+        ink = to_grey(to_8_bit(samples)) < 128
+        return ~ink if samples.max() == 1 and ink.mean() > 0.5 else ink
     except UnreadableError as error:
         raise UsageError(f"cannot read the mask {path}: {error}") from error
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foliolens.findings import Box
+from foliolens.imaging.damage import level_warnings
 from foliolens.imaging.depth import to_8_bit, to_grey, to_rgb
 
 Pixels = NDArray[np.uint8]
@@ -26,11 +27,13 @@ class Raster:
     scale_y: float
 
     def to_page(self, box: Box) -> Box:
+        """A box in these pixels, as a box in the page's."""
         return Box.from_edges(
             box.x / self.scale_x, box.y / self.scale_y, box.right / self.scale_x, box.bottom / self.scale_y
         )
 
     def from_page(self, box: Box) -> Box:
+        """A box in the page's pixels, as a box in these."""
         return box.scaled(self.scale_x, self.scale_y)
 
 
@@ -68,14 +71,22 @@ class Picture(ABC):
 
     @cached_property
     def _full_size(self) -> Pixels:
-        return to_8_bit(self.samples())
+        return self._to_8_bit(self.samples())
+
+    def _to_8_bit(self, samples: Samples) -> Pixels:
+        pixels = to_8_bit(samples)
+        self._warn(level_warnings(samples, pixels))
+        return pixels
+
+    def _warn(self, warnings: tuple[str, ...]) -> None:
+        self.warnings = tuple(dict.fromkeys((*self.warnings, *warnings)))
 
     def grey(self, scale: float = 1.0, *, draft: bool = False) -> Raster:
-        """`draft` lets JPEG 2000 skip its last quality layers, at about 3 grey levels of error."""
+        """The page in 8-bit grey. `draft` lets JPEG 2000 skip quality layers, at 3 grey levels of error."""
         return self._raster(to_grey(self._decode(scale, False, draft)))
 
     def colour(self, scale: float = 1.0) -> Raster:
-        """RGB; a grey page has three equal channels."""
+        """The page in 8-bit RGB; a grey page has three equal channels."""
         return self._raster(to_rgb(self._decode(scale, True, False)))
 
     def crop(self, box: Box, scale: float = 1.0) -> Pixels:
@@ -108,3 +119,27 @@ class ArrayPicture(Picture):
 
     def samples(self) -> Samples:
         return self._array
+
+
+class CroppedPicture(Picture):
+    """A box of another picture with square pixels, as a page of its own."""
+
+    def __init__(self, whole: Picture, box: Box) -> None:
+        self._whole, self._box = whole, box.clipped(whole.width, whole.height)
+        self.width, self.height = self._box.w, self._box.h
+
+    def samples(self) -> Samples:
+        samples = self._whole.read_window(self._box, 1)
+        self._warn(self._whole.warnings)
+        return samples
+
+    def _decode(self, scale: float, colour: bool, draft: bool) -> Pixels:
+        return np.ascontiguousarray(
+            self._decode_box(Box(0, 0, self.width, self.height), scale, colour, draft)
+        )
+
+    def _decode_box(self, box: Box, scale: float, colour: bool, draft: bool) -> Pixels:
+        inside = box._replace(x=box.x + self._box.x, y=box.y + self._box.y).intersection(self._box)
+        pixels = self._whole._decode_box(inside, scale, colour, draft)
+        self._warn(self._whole.warnings)
+        return pixels

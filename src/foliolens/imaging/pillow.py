@@ -7,8 +7,10 @@ import numpy as np
 from PIL import ExifTags, Image, ImageFile
 
 from foliolens.errors import UnreadableError
+from foliolens.imaging.damage import dead_tail_warnings, ends_in_zeros
+from foliolens.imaging.files import ENDS_EARLY, File, FileRanges, read_span, stream_of
 from foliolens.imaging.picture import Samples
-from foliolens.imaging.stored import ENDS_EARLY, File, StoredPicture, check_size, halvings, stream_of
+from foliolens.imaging.stored import Request, StoredPicture, check_size, halvings
 
 # A plug-in's own class. `Image.open` refuses real scans unless a process-wide limit is lifted.
 Opener = Callable[[BinaryIO], ImageFile.ImageFile]
@@ -16,6 +18,9 @@ Opener = Callable[[BinaryIO], ImageFile.ImageFile]
 _KEPT_MODES = ("L", "LA", "RGB", "RGBA", "I", "F", "I;16", "I;16L", "I;16B", "I;16N")
 _PNG_DEPTH_OFFSET = 24
 _END_OF_JPEG = b"\xff\xd9"
+_END_MARKERS = {"JPEG": _END_OF_JPEG, "PNG": b"IEND"}
+_FORMATS_WITHOUT_END_MARKER = ("WEBP", "AVIF", "HEIF", "GIF")
+_ANIMATED_FORMATS = ("WEBP", "AVIF", "GIF", "PNG")
 _LOST_GREY = 128  # What libjpeg gives for blocks that it has no data for.
 
 
@@ -46,6 +51,16 @@ def resolution_of(image: Image.Image) -> tuple[float, float]:
     return float(across), float(down)
 
 
+def frame_of(image: Image.Image, index: int) -> Image.Image:
+    """A copy of one frame. The image stays at the frame that it stood at."""
+    before = image.tell()
+    try:
+        image.seek(index)
+        return image.copy()
+    finally:
+        image.seek(before)
+
+
 class LoadedPicture(StoredPicture):
     """An image that the caller opened with Pillow."""
 
@@ -55,7 +70,7 @@ class LoadedPicture(StoredPicture):
         super().__init__(image.size, orientation_of(image), resolution_of(image))
         self._image = image
 
-    def _read(self, halved: int, colour: bool, draft: bool) -> Samples:
+    def _read(self, request: Request) -> Samples:
         return samples_of(self._image)
 
 
@@ -65,11 +80,32 @@ class PillowPicture(StoredPicture):
         with stream_of(file) as stream:
             image = self._open(stream)
             check_size(*image.size)
-            self.mode = image.mode
+            self.mode, self._format = image.mode, image.format or ""
+            self._check_end(stream)
             if orientation is None:
                 super().__init__(image.size, orientation_of(image), resolution_of(image))
             else:
                 super().__init__(image.size, orientation)
+            if self._format in _ANIMATED_FORMATS and getattr(image, "is_animated", False):
+                self._warn(("the file is an animation, and only its first frame was read",))
+
+    def _check_end(self, stream: BinaryIO) -> None:
+        """Decoders of these formats make a picture out of zeros. `stream` stands at the end of the header."""
+        start = stream.tell()
+        file = FileRanges(stream)
+        if self._format in _END_MARKERS:
+            if ends_in_zeros(file, start, file.size) and _END_MARKERS[self._format] not in read_span(
+                file, start, file.size
+            ):
+                raise UnreadableError(ENDS_EARLY)
+        elif self._format in _FORMATS_WITHOUT_END_MARKER and ends_in_zeros(file, 0, file.size):
+            self._warn(
+                ("the file ends in zeros, so some of the picture may be lost; was its copy interrupted?",)
+            )
+        stream.seek(start)
+
+    def _tail_warnings(self, samples: Samples) -> tuple[str, ...]:
+        return dead_tail_warnings(samples[::-1] if self._format == "BMP" else samples)  # BMP is bottom up.
 
     def _open(self, stream: BinaryIO) -> ImageFile.ImageFile:
         image = self._opener(stream)
@@ -77,7 +113,7 @@ class PillowPicture(StoredPicture):
             image.seek(self._page - 1)
         return image
 
-    def _read(self, halved: int, colour: bool, draft: bool) -> Samples:
+    def _read(self, request: Request) -> Samples:
         with stream_of(self._file) as stream:
             return samples_of(self._open(stream))
 
@@ -85,11 +121,11 @@ class PillowPicture(StoredPicture):
 class JpegPicture(PillowPicture):
     most_halvings = 3
 
-    def _request(self, scale: float, colour: bool, draft: bool) -> tuple[int, bool, bool]:
-        return halvings(scale, self.most_halvings), colour and self.mode != "L", False
+    def _request(self, scale: float, colour: bool, draft: bool) -> Request:
+        return Request(halvings(scale, self.most_halvings), colour and self.mode != "L")
 
-    def _read(self, halved: int, colour: bool, draft: bool) -> Samples:
-        samples = self._reduced(self._file, halved, colour)
+    def _read(self, request: Request) -> Samples:
+        samples = self._reduced(self._file, request.halved, request.colour)
         if (samples[-1, -1] == _LOST_GREY).all() and self._stops_short():
             raise UnreadableError(ENDS_EARLY)
         return samples
@@ -112,7 +148,7 @@ class JpegPicture(PillowPicture):
 
 
 class PngPicture(PillowPicture):
-    def _read(self, halved: int, colour: bool, draft: bool) -> Samples:
+    def _read(self, request: Request) -> Samples:
         with stream_of(self._file) as stream:
             image = self._open(stream)
             stream.seek(_PNG_DEPTH_OFFSET)

@@ -3,38 +3,34 @@
 import warnings
 from abc import abstractmethod
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from io import BytesIO
-from pathlib import Path
-from typing import BinaryIO
+from contextlib import contextmanager
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from foliolens.errors import FoliolensError, LimitError, UnreadableError
-from foliolens.imaging.depth import to_8_bit
+from foliolens.imaging.damage import dead_tail_warnings
+from foliolens.imaging.files import ENDS_EARLY
 from foliolens.imaging.picture import Picture, Pixels, Samples
-
-File = Path | bytes | BinaryIO
-"""An open file must be seekable, and stays the caller's to close."""
 
 MAX_PIXELS = 500_000_000  # Real scans reach 186 million.
 MAX_DECODED_BYTES = 4 << 30
-ENDS_EARLY = "the file ends early"
 # Resolution tags that differ by less are rounding; by more, nonsense. Fax is 2 to 1.
 _ASPECT_RANGE = (1.05, 4.5)
 
 
-def stream_of(file: File) -> AbstractContextManager[BinaryIO]:
-    if isinstance(file, Path):
-        return file.open("rb")
-    if isinstance(file, bytes):
-        return BytesIO(file)
-    file.seek(0)
-    return nullcontext(file)
+class Request(NamedTuple):
+    """Which decode of a page is wanted."""
+
+    halved: int = 0
+    colour: bool = True
+    """If not, grey will do."""
+    draft: bool = False
 
 
 def check_size(width: int, height: int, bytes_per_pixel: int = 1) -> None:
+    """Refuses a picture that is empty or past the limits, before any of it is decoded."""
     if width < 1 or height < 1:
         raise UnreadableError("the image has no pixels")
     if width * height > MAX_PIXELS:
@@ -50,7 +46,7 @@ def check_size(width: int, height: int, bytes_per_pixel: int = 1) -> None:
 
 @contextmanager
 def decoding() -> Iterator[None]:
-    """Decoders raise every kind of exception on a damaged file."""
+    """Turns the many exceptions that decoders raise on a damaged file into an UnreadableError."""
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="PIL")  # Odd camera metadata, which touches no pixel.
@@ -95,7 +91,7 @@ class StoredPicture(Picture):
         turned = orientation in (5, 6, 7, 8)
         self.width, self.height = size[::-1] if turned else size
         self.set_resolution(*(resolution[::-1] if turned else resolution))
-        self._latest: tuple[tuple[int, bool, bool], Pixels] | None = None
+        self._latest: tuple[Request, Pixels] | None = None
 
     def set_resolution(self, across: float, down: float) -> None:
         """Pixels per unit of length, in the upright page."""
@@ -104,23 +100,35 @@ class StoredPicture(Picture):
             self.pixel_aspect = across / down
 
     @abstractmethod
-    def _read(self, halved: int, colour: bool, draft: bool) -> Samples:
-        """The stored samples, not yet upright. Grey will do unless `colour` is asked for."""
+    def _read(self, request: Request) -> Samples:
+        """The stored samples, not yet upright."""
 
-    def _request(self, scale: float, colour: bool, draft: bool) -> tuple[int, bool, bool]:
-        """The arguments of `_read`, less those that make no difference to this format."""
-        return halvings(scale, self.most_halvings), True, False
+    def _request(self, scale: float, colour: bool, draft: bool) -> Request:
+        """Leaves out what makes no difference to this format, so that one decode serves more callers."""
+        return Request(halvings(scale, self.most_halvings))
+
+    def _tail_warnings(self, samples: Samples) -> tuple[str, ...]:
+        return dead_tail_warnings(samples)
+
+    def _checked(self, request: Request) -> Samples:
+        samples = self._read(request)
+        if not self.warnings:  # Each reduction would give its own share for the same loss.
+            self._warn(self._tail_warnings(samples))
+        return samples
 
     def samples(self) -> Samples:
         with decoding():
-            return upright(self._read(0, True, False), self._orientation)
+            return upright(self._checked(Request()), self._orientation)
+
+    def _has_decoded(self, request: Request) -> bool:
+        return self._latest is not None and self._latest[0] == request
 
     def _decode(self, scale: float, colour: bool, draft: bool) -> Pixels:
         request = self._request(scale, colour, draft)
         if self._latest is None or self._latest[0] != request:
             self._latest = None
             with decoding():
-                pixels = to_8_bit(self._read(*request))
+                pixels = self._to_8_bit(self._checked(request))
             if self._orientation in (5, 6, 7, 8):  # OpenCV transposes several times faster than NumPy.
                 flip = {5: 1, 6: 2, 7: 3, 8: 4}[self._orientation]
                 self._latest = request, upright(np.asarray(cv2.transpose(pixels)), flip)

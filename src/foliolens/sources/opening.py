@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from foliolens.errors import UnreadableError
 from foliolens.findings import Box, TextLine
 from foliolens.imaging.picture import Picture
-from foliolens.imaging.reader import open_picture
-from foliolens.sources.locations import is_web, read_bytes, scheme_of
+from foliolens.imaging.reader import JPEG_2000_SUFFIXES, format_of, open_picture, open_ranged_picture
+from foliolens.sources.locations import is_web, open_ranges, read_bytes, scheme_of, split_member
 from foliolens.sources.refs import SERVICE_SUFFIX, PageRef
 
 
@@ -20,10 +21,9 @@ def open_page(ref: PageRef) -> Picture:
         from foliolens.sources.remote.iiif.picture import open_service
 
         return open_service(ref.service or ref.location.removesuffix(SERVICE_SUFFIX))
-    page = _page_in_file(ref)
-    if not scheme_of(ref.location):
-        return open_picture(Path(ref.location), page)
-    return open_picture(read_bytes(ref.location) if page == 1 else _book(ref.location, ref.fingerprint), page)
+    if scheme_of(ref.location) and _suffix(ref) in JPEG_2000_SUFFIXES:
+        return open_ranged_picture(open_ranges(ref.location))
+    return open_picture(_file(ref), _page_in_file(ref))
 
 
 def open_photograph(ref: PageRef) -> Picture:
@@ -37,19 +37,38 @@ def open_photograph(ref: PageRef) -> Picture:
 
 
 def read_lines(ref: PageRef, width: int, height: int, under: Sequence[Box] | None = None) -> list[TextLine]:
-    """The page's existing text, in pixels of a page of this size; empty if it has none.
+    """The page's ALTO lines, or else a PDF's text layer, on a page of this size; empty if it has neither.
 
     With `under`, only the lines that touch these boxes, which is several times faster.
     Raises UnreadableError where the text is there but cannot be used; the page's findings stand without it.
     """
-    if not ref.alto:
-        return []
-    from foliolens.sources.packages.alto import read_alto_lines
+    if ref.alto:
+        from foliolens.sources.packages.alto import read_alto_lines
 
-    try:
-        return read_alto_lines(ref.alto, _page_in_file(ref), width, height, under)
-    except UnreadableError as error:
-        raise type(error)(f"the ALTO text cannot be used: {error}") from error
+        try:
+            return read_alto_lines(ref.alto, _page_in_file(ref), width, height, under)
+        except UnreadableError as error:
+            raise type(error)(f"the ALTO text cannot be used: {error}") from error
+    if _suffix(ref) != ".pdf" or format_of(file := _file(ref)) != "PDF":
+        return []
+    from foliolens.imaging.pdf.text import read_pdf_lines
+
+    lines = read_pdf_lines(file, _page_in_file(ref), width, height)
+    return [line for line in lines if under is None or any(line.box.intersection(box).area for box in under)]
+
+
+def _suffix(ref: PageRef) -> str:
+    member = split_member(ref.location)
+    name = member[1] if member else urlsplit(ref.location).path if is_web(ref.location) else ref.location
+    return Path(name).suffix.lower()
+
+
+def _file(ref: PageRef) -> Path | bytes:
+    if not scheme_of(ref.location):
+        return Path(ref.location)
+    if _page_in_file(ref) > 1 or _suffix(ref) == ".pdf":
+        return _book(ref.location, ref.fingerprint)
+    return read_bytes(ref.location)
 
 
 @lru_cache(maxsize=1)
