@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from foliolens.errors import StopError, UnreadableError
 from foliolens.findings import Box, Finding, PageResult
+from foliolens.runs.jobs import Answer, Pictures
 from foliolens.settings import Settings
 from foliolens.sources.refs import PageRef
 from foliolens.verse.evidence import VerseEvidence
@@ -17,11 +18,12 @@ class ScriptedJob:
     model_id: str = "verse-scripted@1"
     seconds: float = 0.0
     settings: Settings = Settings.of("verse")  # noqa: RUF009
+    pictures: Pictures = Pictures()  # noqa: RUF009
 
-    def start(self):
+    def start(self, sign=False):
         return self
 
-    def __call__(self, ref):
+    def __call__(self, ref, stored=None):
         time.sleep(self.seconds)
         match ref.source.partition("-")[0]:
             case "crash":
@@ -37,7 +39,7 @@ class ScriptedJob:
             case "noisy":
                 os.write(1, b"a decoder's chatter")
         finding = Finding("verse", 0.9, Box(1, 2, 3, len(ref.source)), VerseEvidence(lines=4))
-        return PageResult(
+        result = PageResult(
             source=ref.source,
             page=ref.page,
             width=50,
@@ -46,6 +48,7 @@ class ScriptedJob:
             model=self.model_id,
             findings=(finding,),
         )
+        return Answer(result)
 
 
 def pages(*names, **fields):

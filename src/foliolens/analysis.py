@@ -118,6 +118,8 @@ class ReviewedPage(Generic[Evidence, Subject]):
     result: PageResult[Evidence]
     open: Callable[[], Subject]
     """Raises UnreadableError where the image is gone, or is no longer the one that was analysed."""
+    identity: str = ""
+    """Comes from its content, and stays the same when it moves or is read again."""
 
 
 @dataclass(frozen=True)
@@ -127,6 +129,8 @@ class ReviewedRun(Generic[Options, Evidence, Subject]):
     options: Options
     pages: Callable[[], Iterator[ReviewedPage[Evidence, Subject]]]
     """Streams every page, failed ones too, in the order of all exports. May be called more than once."""
+    notices: tuple[str, ...] = ()
+    """Why the run cannot be taken as whole and uniform, as when a scan was cut short; a sentence each."""
 
 
 @dataclass(frozen=True)
@@ -233,6 +237,10 @@ class Analysis(ABC, Generic[Options, Evidence, Subject]):
     # Describing a finding
 
     def cells(self, finding: Finding[Evidence]) -> dict[str, Value]:
+        return {}
+
+    def band_cells(self, finding: Finding[Evidence]) -> dict[str, float]:
+        """Numbers whose columns depend on the capture, such as one for each band. Tables hold them all."""
         return {}
 
     def details(self, finding: Finding[Evidence]) -> str:

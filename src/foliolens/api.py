@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
-from hashlib import sha256
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,6 +17,7 @@ from foliolens.material.evidence import MaterialEvidence
 from foliolens.results import Result
 from foliolens.runs import PAGE_SECONDS
 from foliolens.runs.jobs import AnalysisJob
+from foliolens.runs.requests import Request
 from foliolens.runs.runner import RunOptions, run_pages
 from foliolens.runs.tally import Tally
 from foliolens.settings import Settings, read_page
@@ -140,13 +140,9 @@ def scan(
     settings = Settings.of(analysis, method, model, **options)
     how = RunOptions(None if run is None else Path(run), jobs, cluster, timeout, redo, keep_going)
     given = [sources] if isinstance(sources, str | os.PathLike) else sources
-    request = request_name(given, dates) if isinstance(given, Sequence) else os.urandom(8).hex()
+    request = Request.of(map(os.fspath, given) if isinstance(given, Sequence) else (), dates)
     pages = run_pages(list_sources(settings, given, dates), AnalysisJob(settings), how, Tally(), request)
     return (Result.of(result, partial(settings.open, ref), settings.options) for ref, result in pages)
-
-
-def request_name(sources: Sequence[AnyPath], dates: tuple[str | None, str | None]) -> str:
-    return sha256(ascii((Path.cwd(), sorted(map(str, sources)), dates)).encode()).hexdigest()[:16]
 
 
 def read_run(run: AnyPath) -> Iterator[Result[Any]]:
@@ -156,4 +152,4 @@ def read_run(run: AnyPath) -> Iterator[Result[Any]]:
 
     with Run(Path(run)) as opened:
         for page in reviewed_pages(opened):
-            yield Result.of(page.result, partial(opened.settings.open, page.ref), opened.settings.options)
+            yield Result.of(page.result, partial(opened.open, page), opened.settings_of(page).options)

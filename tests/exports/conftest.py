@@ -1,10 +1,9 @@
 import pytest
 from PIL import Image
+from recorded import record_run
 
 from foliolens.findings import Finding, PageResult
 from foliolens.runs.jobs import failed_page
-from foliolens.runs.recorder import Recorder
-from foliolens.settings import Settings
 from foliolens.sources.local.folders import local_file
 from foliolens.sources.refs import PageRef
 from foliolens.synthetic.newspaper import newspaper_page
@@ -19,13 +18,6 @@ RECORD = {
     "@shelf": "A;=2",
 }
 TEXT = "-<script>alert(1)</script>\x0b first\nsecond & last"
-
-
-def record_run(folder, pages, analysis="verse"):
-    with Recorder(folder, Settings.of(analysis), MODEL) as recorder:
-        tasks = list(recorder.plan(ref for ref, _ in pages))
-        recorder.save(zip(tasks, (result for _, result in pages), strict=True))
-    return folder
 
 
 @pytest.fixture(scope="session")
@@ -57,8 +49,8 @@ def page(tmp_path_factory):
 def run(tmp_path_factory, page):
     """That page, a failed one, and one whose print was too small."""
     ref, result = page
-    failed, small = PageRef("cut.jp2", "/scans/cut.jp2"), PageRef(ref.source, ref.location + ".copy.png")
-    Image.open(ref.location).save(small.location, compress_level=1)
+    failed, small = PageRef("cut.jp2", ref.location + ".1.jp2"), PageRef(ref.source, ref.location + ".2.png")
+    Image.open(ref.location).save(small.location, compress_level=2)
     warned = PageResult(
         **vars(result) | {"findings": (), "record": {}, "warnings": ("the print is too small",)}
     )

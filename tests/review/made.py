@@ -8,14 +8,13 @@ from dataclasses import replace
 import numpy as np
 import uvicorn
 from PIL import Image
+from recorded import record_run
 
 from foliolens.findings import Box, Finding, PageResult
 from foliolens.registry import analysis_named
 from foliolens.review.app import ServedRuns, create_app
-from foliolens.runs.recorder import Recorder
 from foliolens.runs.reviewed import decision_counts, reviewed_examples, reviewed_pages
 from foliolens.runs.store import Run
-from foliolens.settings import Settings
 from foliolens.sources.local.folders import local_file
 
 WIDTH, HEIGHT = 400, 600
@@ -33,6 +32,8 @@ def save_scan(path, shade=200, size=(WIDTH, HEIGHT)):
     pixels[200:250, 100:150] = 0
     path.parent.mkdir(parents=True, exist_ok=True)
     Image.fromarray(pixels).save(path)
+    with path.open("ab") as file:  # Files with the same bytes would be one page.
+        file.write(path.name.encode())
 
 
 class MadeRun:
@@ -47,9 +48,8 @@ class MadeRun:
                 save_scan(self.scans / name)
             ref = local_file(f"scans/{name}", str(self.scans / name))
             refs.append(replace(ref, record=(records or {}).get(name, {}), alto=alto and str(alto)))
-        with Recorder(self.folder, Settings.of(self.analysis), model, redo=redo) as recorder:
-            tasks = zip(list(recorder.plan(refs)), pages.values(), strict=True)
-            recorder.save((task, self._result(task.ref, answer, model)) for task, answer in tasks if task)
+        results = [self._result(ref, answer, model) for ref, answer in zip(refs, pages.values(), strict=True)]
+        record_run(self.folder, zip(refs, results, strict=True), self.analysis, model, redo)
         return self
 
     def _result(self, ref, answer, model):

@@ -85,14 +85,14 @@ def test_decisions_follow_their_places_through_a_rerun_with_another_model(three,
         finding((6, 12, 105, 100)),
     ]
     three.scan({"first.png": [], "a.png": again}, model="second", redo=True)
-    assert three.verdicts(2) == [(new, None), (ASIDE, "drawn"), (MIDDLE, "accepted"), (BOTTOM, "accepted")]
-    assert [card["page"]["id"] for card in me.get("/findings", state="kept")] == [2, 2, 2]
+    assert three.verdicts() == [(new, None), (ASIDE, "drawn"), (MIDDLE, "accepted"), (BOTTOM, "accepted")]
+    assert [card["page"]["id"] for card in me.get("/findings", state="kept")] == [1, 1, 1]
 
 
 def test_a_tab_left_open_over_a_rerun_cannot_decide_on_another_page(three, review):
     me = review(three)
     version = me.version()
-    three.scan({"other.png": [finding(TOP)]}, model="second", redo=True)
+    three.scan({"a.png": [finding(TOP)]}, model="second", redo=True)
     assert me.ask("reject", 0, version=version).status_code == 409
     assert three.counts() == {}
 
@@ -121,7 +121,7 @@ def test_decisions_hold_when_the_file_is_only_touched(three, review):
     review(three).do("reject", 0)
     os.utime(three.scans / "a.png", (1, 1))
     three.scan({"a.png": [finding(TOP)]})
-    assert three.verdicts() == []
+    assert three.verdicts() == [(MIDDLE, None), (BOTTOM, None)]
 
 
 def test_decisions_hold_when_the_folder_has_moved(three, review, tmp_path):

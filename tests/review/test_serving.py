@@ -5,13 +5,12 @@ import numpy as np
 import pytest
 from loopback.iiif import IiifServer
 from PIL import Image
+from recorded import record_run
 from review.made import API, finding
 
 from foliolens.errors import UsageError
 from foliolens.findings import PageResult
 from foliolens.review.server import serve as serve_until_stopped
-from foliolens.runs.recorder import Recorder, Task
-from foliolens.settings import Settings
 from foliolens.sources.listing import list_pages
 
 
@@ -95,8 +94,7 @@ def test_a_canvas_is_cropped_by_its_image_service_and_can_be_decided_on(run, rev
         pixels[200:250, 100:150] = 255
         [ref] = list_pages([server.manifest("book", [server.image("p1", pixels)])], "page")
         result = PageResult(source=ref.source, width=400, height=600, analysis="verse", model="first")
-        with Recorder(run.folder, Settings.of("verse"), "first") as recorder:
-            recorder.save([(Task(ref, 1), result)])
+        record_run(run.folder, [(ref, result)])
         me = review(run)
         assert np.asarray(Image.open(io.BytesIO(image(me, "100,200,50,50").content))).min() > 230
         assert "/100,200,50,50/" in server.requests[-1]

@@ -12,6 +12,7 @@ from scripted import ScriptedJob, numbered, pages
 
 from foliolens.errors import StopError, UsageError
 from foliolens.runs.recorder import Recorder
+from foliolens.runs.requests import Request
 from foliolens.runs.runner import RunOptions, run_pages
 from foliolens.runs.store import Run
 from foliolens.runs.summary import summarise
@@ -22,7 +23,8 @@ JOB = ScriptedJob()
 
 
 def scan(refs, job=JOB, **options):
-    return [result for _, result in run_pages(refs, job, RunOptions(**{"jobs": 1} | options))]
+    results = run_pages(refs, job, RunOptions(**{"jobs": 1} | options), request=Request(("/pages",)))
+    return [result for _, result in results]
 
 
 def sources(results):
@@ -38,8 +40,8 @@ def test_a_bad_page_is_recorded_with_its_cause_and_the_rest_go_on(tmp_path):
     refs = pages("a", "b", "c", "crash", "noisy", "hang", "bad", "bug", "z")
     scan(refs, run=tmp_path, timeout=3, jobs=2)
     errors = {result.source: result.error for result in stored(tmp_path)}
-    assert list(errors) == [ref.source for ref in refs]
-    assert [name for name, error in errors.items() if error] == ["crash", "hang", "bad", "bug"]
+    assert list(errors) == sorted(ref.source for ref in refs)
+    assert [name for name, error in errors.items() if error] == ["bad", "bug", "crash", "hang"]
     assert (
         "crashed" in errors["crash"] and "more than 3 s" in errors["hang"] and "IndexError" in errors["bug"]
     )
@@ -50,7 +52,7 @@ def test_a_resume_skips_finished_pages_and_redoes_failed_and_changed_ones(tmp_pa
     scan([same, changed, replace(changed, page=2), bad], run=tmp_path)
     again = scan([same, replace(changed, fingerprint="new"), bad, *pages("new")], run=tmp_path)
     assert sources(again) == ["changed", "bad", "new"]
-    assert sources(stored(tmp_path)) == ["same", "changed", "bad", "new"]
+    assert sources(stored(tmp_path)) == ["bad", "changed", "new", "same"]
     with Run(tmp_path) as run:
         summary = summarise(run)
     assert (summary.pages, summary.failed, summary.findings) == (4, 1, {"verse": 3})
@@ -62,8 +64,8 @@ def test_a_source_that_is_out_of_reach_loses_nothing_and_one_that_is_mended_leav
     again = scan([*pages("kept", error="no such file"), *pages("canvas")], run=tmp_path)
     assert {result.source: result.status for result in again} == {"kept": "error", "canvas": "ok"}
     assert [(result.source, result.status) for result in stored(tmp_path)] == [
-        ("kept", "ok"),
         ("canvas", "ok"),
+        ("kept", "ok"),
     ]
 
 
@@ -126,13 +128,13 @@ def test_one_worker_lasts_through_a_long_run():
 
 
 def test_an_old_worker_is_replaced_without_losing_a_page(monkeypatch):
-    monkeypatch.setattr("foliolens.runs.crew.WORKER_LIFE_SECONDS", 0)
+    monkeypatch.setattr("foliolens.runs.processes.WORKER_LIFE_SECONDS", 0)
     assert [result.status for result in scan(numbered(3))] == ["ok"] * 3
 
 
 def test_a_name_that_is_not_unicode_fails_alone(tmp_path):
     scan(pages("caf\udce9", "b"), run=tmp_path)
-    assert [result.status for result in stored(tmp_path)] == ["error", "ok"]
+    assert [result.status for result in stored(tmp_path)] == ["ok", "error"]
 
 
 SCRIPT = """

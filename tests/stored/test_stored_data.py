@@ -43,6 +43,7 @@ def fields_of(then, now):
 def test_a_reviewed_run_opens_whole(analysis, tmp_path):
     then = list(map(json.loads, (STORED / analysis / "exported.jsonl").read_text("utf-8").splitlines()))
     now = [result.to_dict() for result in foliolens.read_run(restored(analysis, tmp_path))]
+    then.sort(key=lambda page: page["source"])
     assert fields_of(then, now) == then
     with Run(tmp_path) as run:
         assert summarise(run).pages == len(then) and reviewed_examples(run)
@@ -59,7 +60,7 @@ def test_a_run_in_a_read_only_folder_is_read_without_writing_there(tmp_path, mon
     folder = restored("verse", tmp_path / "run #1 at 100%?")
     monkeypatch.setattr(os, "access", lambda path, mode: False)  # The superuser may write anywhere.
     pages = foliolens.read_run(folder)
-    assert len(next(pages).findings) == 2
+    assert [len(page.findings) for page in pages] == [0, 2]
     assert sorted(path.name for path in folder.iterdir()) == ["decisions.sqlite", "run.sqlite"]
 
 

@@ -9,6 +9,7 @@ import typer
 from foliolens.cli.compare import compare
 from foliolens.cli.demo import demo
 from foliolens.cli.export import export
+from foliolens.cli.forget import forget
 from foliolens.cli.group import group
 from foliolens.cli.ink import ink
 from foliolens.cli.material import material
@@ -26,7 +27,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for command in (verse, material, ink, compare, train, evaluate, status, review, group, export, demo):
+for command in (verse, material, ink, compare, train, evaluate, status, forget, review, group, export, demo):
     app.command()(command)
 
 

@@ -3,13 +3,11 @@
 import signal
 import sys
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from foliolens.api import list_sources, request_name
+from foliolens.api import list_sources
 from foliolens.cli.messages import INTERRUPTED, NOTHING_USABLE, SOME_FAILED, as_text, fail, say
 from foliolens.cli.progress import scan_progress
 from foliolens.errors import StopError
@@ -18,6 +16,7 @@ from foliolens.findings import PageResult
 from foliolens.jsonlines import to_json
 from foliolens.output.wording import counted
 from foliolens.runs.jobs import AnalysisJob
+from foliolens.runs.requests import Request
 from foliolens.runs.runner import RunOptions, run_pages
 from foliolens.runs.tally import Tally
 from foliolens.sources.refs import PageRef
@@ -37,18 +36,15 @@ def scan_and_print(
     """`refs` stands in for the listing of `sources`."""
 
     def listing() -> Iterable[PageRef]:
-        listed = list_sources(job.settings, sources, dates) if refs is None else refs
-        yield from (ref for ref in listed if not job.made(ref))
+        yield from list_sources(job.settings, sources, dates) if refs is None else refs
 
-    # Imported while the first worker loads its model. A failure shows at the import that needs it.
-    ThreadPoolExecutor(1).submit(import_module, "foliolens.sources.listing")
     tally = Tally()
     # A batch system ends a job with SIGTERM.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     on_disk = all(Path(source).is_dir() for source in sources)
     try:
         with (
-            closing(run_pages(listing(), job, how, tally, request_name(sources, dates))) as pages,
+            closing(run_pages(listing(), job, how, tally, Request.of(sources, dates))) as pages,
             scan_progress(tally, listing if on_disk else None) as pause_bar,
         ):
             for number, (_, result) in enumerate(pages):
@@ -99,6 +95,7 @@ def _print_rows(result: PageResult[Any], header: bool) -> None:
 def _sum_up(tally: Tally, how: RunOptions) -> None:
     parts = [f"{counted(tally.done, 'page')} read"]
     others = {"with warnings": tally.warned, "failed": tally.failed, "already in the run": tally.skipped}
+    others |= {"moved": tally.moved, "copied": tally.copies, "drawn": tally.drawn}
     parts += [f"{count:,} {what}" for what, count in others.items() if count]
     found = ", ".join(f"{count:,} {label}" for label, count in tally.findings.most_common())
     say(", ".join(parts) + "." + (f" Findings: {found or 'none'}." if tally.done else ""))

@@ -36,6 +36,13 @@ def status(run: flags.RunArgument, json: flags.JsonFlag = False) -> None:
         ("Findings", listed(summary.findings)),
         ("Review", listed(summary.decisions)),
     ]
+    facts += [("Notice", notice) for notice in summary.notices]
+    if summary.copies:
+        facts.append(("Copies", f"{summary.copies:,} more files hold pages that the run has already"))
+    if summary.missing:
+        advice = f"if they have moved, scan their new place; if not, `foliolens forget {run}` takes them out"
+        facts.append(("Missing", f"{summary.missing:,} of the pages: {advice}"))
+        facts += [("", source) for source in summary.missing_sources]
     for kind, causes in (("Error", summary.errors), ("Warning", summary.warnings)):
         facts += [(kind, f"{cause.pages:,} x {cause.message} (as in {cause.example})") for cause in causes]
     for name, fact in facts:

@@ -2,23 +2,25 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import nullcontext
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from foliolens.analysis import FolderFormat, ReviewedPage, ReviewedRun
+from foliolens.analysis import FolderFormat
 from foliolens.errors import UsageError
 from foliolens.exports import DEFAULT_BASE_URL, SHARED_FORMATS
-from foliolens.exports.destination import check_free
+from foliolens.exports.destination import check_free, new_folder
+from foliolens.groups.view import Groups
 from foliolens.output.files import Exported, new_file
-from foliolens.runs.reviewed import reviewed_pages
+from foliolens.runs.reviewed import reviewed_run
 from foliolens.runs.store import Run
 
 _FOLDER_FORMATS = ("iiif", "alto", "page", "crops")
 _TEXT_FORMATS = ("csv", "jsonl")
+_NOTICE_FILE = "NOTICE.txt"
 
 
 def export(
@@ -30,7 +32,7 @@ def export(
     overwrite: bool = False,
 ) -> Exported:
     """Writes a run with its review decisions applied. With no `output`, csv and jsonl go to stdout."""
-    path = None if output is None or os.fspath(output) == "-" else Path(output)
+    path = None if output is None or os.fspath(output) == "-" else Path(output).expanduser()
     with Run(Path(run)) as opened:
         write, is_folder = _writer(opened, to, base_url)
         opened.connection.execute("BEGIN")  # One snapshot, even while a scan adds pages.
@@ -39,12 +41,14 @@ def export(
         if path:
             check_free(path, opened.folder, is_folder=is_folder, overwrite=overwrite)
         if path and is_folder:
-            path.mkdir(parents=True, exist_ok=True)
-            exported = write(path)
+            with new_folder(path, to) as folder:
+                exported = write(folder)
+                if notices := opened.notices():
+                    (folder / _NOTICE_FILE).write_text("\n".join(notices) + "\n", "utf-8")
         else:
             with new_file(path) if path else nullcontext(sys.stdout.buffer) as file:
                 exported = write(file)
-    exported.message = f"Wrote {exported.message} to {path or 'stdout'}."
+        exported.message = " ".join([f"Wrote {exported.message} to {path or 'stdout'}.", *_notices(opened)])
     return exported
 
 
@@ -53,8 +57,7 @@ def _writer(run: Run, to: str, base_url: str) -> tuple[Callable[[Any], Exported]
     analysis = run.settings.analysis
     if to in analysis.own_formats:
         own = analysis.own_format(to)
-        reviewed = ReviewedRun(run.settings.options, partial(_pages, run))
-        return partial(own.write, reviewed), isinstance(own, FolderFormat)
+        return partial(own.write, reviewed_run(run)), isinstance(own, FolderFormat)
     if to not in SHARED_FORMATS:
         choices = ", ".join((*SHARED_FORMATS, *analysis.own_formats))
         raise UsageError(f"no format is called {to!r} for a run of {analysis.name}; choose {choices}")
@@ -62,8 +65,7 @@ def _writer(run: Run, to: str, base_url: str) -> tuple[Callable[[Any], Exported]
     return partial(write, base_url=base_url) if to == "iiif" else write, to in _FOLDER_FORMATS
 
 
-def _pages(run: Run) -> Iterator[ReviewedPage[Any, Any]]:
-    from foliolens.exports.pictures import reopen
-
-    for page in reviewed_pages(run):
-        yield ReviewedPage(page.ref, page.result, partial(reopen, run, page))
+def _notices(run: Run) -> list[str]:
+    with Groups(run) as groups:
+        outdated = "The groups are older than the findings; run `foliolens group` again."
+        return run.notices() + [outdated] * groups.stale

@@ -13,7 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from foliolens.analysis import Sized
 from foliolens.errors import UnreadableError
-from foliolens.exports.pictures import on_copy, reopen, with_margin
+from foliolens.exports.pictures import on_copy, with_margin
 from foliolens.exports.rows import details
 from foliolens.figures import save
 from foliolens.findings import Box, PageResult
@@ -72,7 +72,7 @@ def _crop(box: Box, view: Picture, subject: Sized) -> str:
 
 
 def _illustrated(run: Run, page: StoredPage) -> _Entry:
-    subject, analysis = reopen(run, page), run.settings.analysis
+    subject, analysis = run.open(page), run.settings.analysis
     views = dict(analysis.view(page.result, subject, name, _BAND_PIXELS) for name in analysis.card_views)
     crops = [
         {

@@ -9,7 +9,6 @@ from typing import Any
 from urllib.parse import quote, urlsplit
 
 from foliolens.errors import UnreadableError, UsageError
-from foliolens.exports.pictures import reopen
 from foliolens.exports.rows import details
 from foliolens.findings import Finding
 from foliolens.imaging.resizing import resized, within
@@ -129,9 +128,7 @@ class _Site:
             return {"id": _uri(stated) or whole, "type": "Image", **size, "service": [service]}
         if ref.canvas:
             return {"id": _uri(ref.location), "type": "Image", **size}
-        _, picture = self.run.settings.analysis.view(
-            page.result, reopen(self.run, page), "", _LEAST_COPY_PIXELS
-        )
+        _, picture = self.run.settings.analysis.view(page.result, self.run.open(page), "", _LEAST_COPY_PIXELS)
         pixels = picture.colour(min(_LEAST_COPY_PIXELS / max(picture.width, picture.height), 1)).pixels
         pixels = within(pixels, _MOST_COPY_PIXELS, _MOST_COPY_PIXELS)
         if picture.pixel_aspect != 1:  # The canvas has the page's own proportions.

@@ -8,6 +8,7 @@ from typing import Any
 
 from lxml import etree
 
+from foliolens.exports.destination import final_folder
 from foliolens.findings import Finding, PageResult
 from foliolens.output.files import Exported, file_stem, write_file
 from foliolens.output.markup import xml_text
@@ -37,7 +38,7 @@ def corners(finding: Finding[Any]) -> str:
 
 def write_pages(run: Run, folder: Path, build: Callable[[PageResult[Any], str], Any]) -> Exported:
     """`build` makes the root element from a result and the image's place, as seen from the folder."""
-    exported, count, here = Exported(), 0, folder.resolve()
+    exported, count, here = Exported(), 0, final_folder(folder).resolve()
     for page in reviewed_pages(run):
         if page.result.error:
             exported.failures.append(f"{page.ref.source}: {page.result.error}")

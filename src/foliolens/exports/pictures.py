@@ -1,19 +1,9 @@
-"""The pixels behind a stored result, for the exports and the review app."""
+"""Boxes on the pictures of a stored result, for the exports and the review app."""
 
 from typing import Any
 
 from foliolens.analysis import AnyAnalysis, Sized
-from foliolens.errors import UnreadableError
 from foliolens.findings import Box, Finding
-from foliolens.runs.store import Run, StoredPage
-
-
-def reopen(run: Run, page: StoredPage) -> Any:
-    """The page's picture or capture, unless another image has taken its place."""
-    subject = run.settings.open(page.ref)
-    if (subject.width, subject.height) != (page.result.width, page.result.height):
-        raise UnreadableError("the image has changed since it was read; resume the run first")
-    return subject
 
 
 def with_margin(analysis: AnyAnalysis, finding: Finding[Any], page: Sized) -> Box:

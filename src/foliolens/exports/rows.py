@@ -1,6 +1,6 @@
 """A result as flat rows, for spreadsheets and data frames."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from foliolens.analysis import AnyAnalysis
@@ -18,29 +18,26 @@ CLOSING_COLUMNS: dict[str, type] = dict.fromkeys(
 _FROM_RECORD = ("title", "date", "link")
 
 
-def _own_columns(analysis: AnyAnalysis) -> dict[str, type]:
-    return COMMON_COLUMNS | dict(analysis.columns) | CLOSING_COLUMNS
+def own_columns(analysis: AnyAnalysis, more: Mapping[str, type] | None = None) -> dict[str, type]:
+    return COMMON_COLUMNS | dict(analysis.columns) | dict(more or {}) | CLOSING_COLUMNS
 
 
-def _record_column(name: str, own: dict[str, type]) -> str:
+def record_column(name: str, own: Mapping[str, type]) -> str:
+    """A source's own column that has a name of ours becomes `record_NAME`."""
     return f"record_{name}" if name in own and name not in _FROM_RECORD else name
 
 
-def columns(analysis: AnyAnalysis, record_names: Iterable[str]) -> dict[str, type]:
-    """Ours, then the source's own; one of theirs that has a name of ours becomes `record_NAME`."""
-    own = _own_columns(analysis)
-    return own | {_record_column(name, own): str for name in record_names}
-
-
-def finding_rows(result: PageResult[Any]) -> Iterator[dict[str, Value]]:
+def finding_rows(
+    result: PageResult[Any], own: Mapping[str, type] | None = None
+) -> Iterator[dict[str, Value]]:
     """A row for each finding. A page with none gets a row only if it failed or has a warning, so that it does
-    not pass for a page with nothing on it."""
+    not pass for a page with nothing on it. `own` is the table's columns, where it has more than usual."""
     if not (result.findings or result.error or result.warnings):
         return
     analysis = analysis_named(result.analysis)
-    own = _own_columns(analysis)
+    own = own or own_columns(analysis)
     page: dict[str, Value] = dict.fromkeys(own)
-    page |= {_record_column(name, own): value for name, value in result.record.items()}
+    page |= {record_column(name, own): value for name, value in result.record.items()}
     page |= {"source": result.source, "page": result.page, "status": result.status, "error": result.error}
     page |= {"warnings": "; ".join(result.warnings) or None, "model": result.model}
     for number, finding in enumerate(result.findings, 1):
@@ -50,7 +47,8 @@ def finding_rows(result: PageResult[Any]) -> Iterator[dict[str, Value]]:
             "score": round(finding.score, 4),
             **finding.box._asdict(),
         }
-        yield page | cells | {"review": finding.review, "note": finding.note} | analysis.cells(finding)
+        review = {"review": finding.review, "note": finding.note}
+        yield page | cells | review | analysis.cells(finding) | analysis.band_cells(finding)
     if not result.findings:
         yield page
 

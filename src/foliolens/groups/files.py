@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from foliolens.errors import UsageError
-from foliolens.runs.store import BUSY_SECONDS
+from foliolens.runs.schema import BUSY_SECONDS
 
 
 class SideFile:

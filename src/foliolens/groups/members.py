@@ -10,7 +10,7 @@ from foliolens.findings import Box
 from foliolens.jsonlines import to_json
 from foliolens.learning.metrics import MATCH_IOU
 from foliolens.runs.decisions import DecisionLog
-from foliolens.runs.places import places_on, with_decisions
+from foliolens.runs.items import review_items, with_decisions
 from foliolens.runs.store import Run, StoredPage
 
 Found = TypeVar("Found")
@@ -27,7 +27,7 @@ def group_id(seed: object) -> str:
 
 
 def image_of(page: StoredPage) -> str:
-    return page.ref.key
+    return page.identity
 
 
 class Anchor(NamedTuple):
@@ -75,7 +75,7 @@ def anchored(page: StoredPage, log: DecisionLog | None) -> AnchoredPage:
     """`log` may be None for a page that has no decisions."""
     if log is None:
         return AnchoredPage(page, page, anchors_on(page))
-    places = places_on(page.result, log.on_page(page))
+    places = review_items(page.result, log.on_page(page))
     reviewed = replace(page, result=with_decisions(page.result, places))
     return AnchoredPage(page, reviewed, anchors_on(reviewed, (place.key for place in places if place.stands)))
 
@@ -83,7 +83,9 @@ def anchored(page: StoredPage, log: DecisionLog | None) -> AnchoredPage:
 def findings_stamp(run: Run, log: DecisionLog) -> str:
     """Changes when a page is added or read again, or review changes what would be grouped."""
     stamp = blake2b(to_json((run.model_id, run.settings.options)), digest_size=12)
-    for row in run.connection.execute("SELECT id, fingerprint, found FROM pages WHERE found ORDER BY id"):
+    for row in run.connection.execute(
+        "SELECT id, identity, inputs, setup, found FROM pages WHERE found ORDER BY id"
+    ):
         stamp.update(to_json(row))
     for page in filter(None, map(run.page, sorted(log.latest_steps()))):
         before, after = (

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from foliolens.analysis import Record, ReviewedPage, ReviewedRun
-from foliolens.errors import UnreadableError, UsageError
+from foliolens.errors import UsageError
 from foliolens.grouping import Grouping, TextGrouping
 from foliolens.groups.engine import ALONE, Outcome, find_groups
 from foliolens.groups.members import AnchoredPage, anchored, findings_stamp, group_id
@@ -21,11 +21,11 @@ from foliolens.groups.view import Groups
 from foliolens.learning.reports import Progress, silent
 from foliolens.output.wording import counted
 from foliolens.runs.decisions import DecisionLog
-from foliolens.runs.store import Run, StoredPage
+from foliolens.runs.store import Run
 from foliolens.sources.dates import iso_date
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class _Page(ReviewedPage[Any, Any]):
     stored: AnchoredPage
     signer: Signer
@@ -83,14 +83,14 @@ def _pages(run: Run, log: DecisionLog, signer: Signer, progress: Progress) -> It
     [(count,)] = run.connection.execute("SELECT count(*) FROM pages")
     for _, page in zip(progress(range(count), "Reading pages"), run.pages(), strict=False):
         stored = anchored(page, log if page.id in decided else None)
-        yield _Page(page.ref, stored.reviewed.result, partial(_reopen, run, page), stored, signer)
-
-
-def _reopen(run: Run, page: StoredPage) -> Any:
-    subject = run.settings.open(page.ref)
-    if (subject.width, subject.height) != (page.result.width, page.result.height):
-        raise UnreadableError("the image has changed since it was read; resume the run first")
-    return subject
+        yield _Page(
+            page.ref,
+            stored.reviewed.result,
+            partial(run.open, page),
+            page.identity,
+            stored=stored,
+            signer=signer,
+        )
 
 
 def _enter_members(

@@ -47,7 +47,7 @@ class Signer(SideFile):
 
     def _kept(self, page: AnchoredPage, version: str) -> dict[int, bytes | None]:
         """By the index of each reviewed finding that still has the machine's box."""
-        stored: Signatures = []
+        stored = self._run.signatures(page.machine.id, version) or []
         by_place = {
             (str(position), finding.box): signature
             for position, (finding, signature) in enumerate(
@@ -59,7 +59,7 @@ class Signer(SideFile):
 
     def _made(self, page: AnchoredPage, version: str, subject: Callable[[], Any]) -> Signatures:
         run, findings = self._run, page.reviewed.result.findings
-        image = page.anchors[0].image, page.machine.ref.fingerprint
+        image = page.machine.identity
         shapes = [(finding.box, finding.outline) for finding in findings]
         content = blake2b(to_json((version, run.settings.options, image, shapes)), digest_size=16).digest()
         for (stored,) in self.rows("SELECT signatures FROM pages WHERE content = ?", content):

@@ -9,7 +9,7 @@ from pydantic import BaseModel, StringConstraints
 from foliolens.errors import UsageError
 from foliolens.findings import Box
 from foliolens.runs.decisions import Decision
-from foliolens.runs.places import Place
+from foliolens.runs.items import ReviewItem
 
 LONGEST_LABEL, LONGEST_NOTE = 60, 10_000
 
@@ -33,7 +33,7 @@ class Change:
     checked: bool
 
 
-def change_for(action: Action, places: list[Place], checked: bool, contents: Any) -> Change:
+def change_for(action: Action, places: list[ReviewItem], checked: bool, contents: Any) -> Change:
     """`action.box` already lies on the page, and `contents` is the evidence inside it."""
     if action.verb == "check":
         waiting = (place for place in places if place.state == "unreviewed" and place.found)
@@ -53,7 +53,7 @@ def change_for(action: Action, places: list[Place], checked: bool, contents: Any
     return Change(summary, {_key(place): decision}, checked and not (undecided and action.verb != "note"))
 
 
-def _decide(action: Action, place: Place, contents: Any) -> tuple[str, Decision | None]:
+def _decide(action: Action, place: ReviewItem, contents: Any) -> tuple[str, Decision | None]:
     draft = _draft(place)
     match action.verb:
         case "accept":
@@ -72,11 +72,11 @@ def _decide(action: Action, place: Place, contents: Any) -> tuple[str, Decision 
             return "decision cleared", _undecided(place) if place.note else None
 
 
-def _draft(place: Place) -> Decision:
+def _draft(place: ReviewItem) -> Decision:
     return place.decision if place.decision and place.decision.verdict else _undecided(place)
 
 
-def _undecided(place: Place) -> Decision:
+def _undecided(place: ReviewItem) -> Decision:
     seen = place.machine
     assert seen is not None
     return Decision(None, seen.label, seen.box, seen, place.note)
@@ -92,7 +92,7 @@ def _new_key() -> str:
     return f"d{uuid4().hex[:12]}"
 
 
-def _key(place: Place) -> str:
+def _key(place: ReviewItem) -> str:
     return place.decision_key or _new_key()
 
 

@@ -14,7 +14,7 @@ from foliolens.findings import UNDETERMINED
 from foliolens.review.filters import Condition, Filters, all_of, has_words
 from foliolens.review.views import Cursor, FindingCard, PageCard, finding_card, page_card
 from foliolens.runs.decisions import DecisionLog
-from foliolens.runs.places import PERSONS_SCORE, Place, places_on
+from foliolens.runs.items import PERSONS_SCORE, ReviewItem, review_items
 from foliolens.runs.store import Run, StoredPage
 
 MOST_TITLES = 1000
@@ -131,11 +131,11 @@ class Catalogue:
         where, values = all_of(on_pages)
         return [(f"page_id IN (SELECT id FROM pages WHERE {where})", values), *filters.on_score_and_text()]
 
-    def _open(self, number: int) -> tuple[StoredPage, list[Place], bool]:
+    def _open(self, number: int) -> tuple[StoredPage, list[ReviewItem], bool]:
         page = self._run.page(number)
         assert page is not None
         decided = self._log.on_page(page)
-        return page, places_on(page.result, decided), decided.checked
+        return page, review_items(page.result, decided), decided.checked
 
     @contextmanager
     def _current(self) -> Iterator[None]:
@@ -152,7 +152,7 @@ class Catalogue:
                 self._run.connection.commit()
 
     def _work_out_decided_pages(self) -> None:
-        query = "SELECT fingerprint, result FROM pages WHERE id = ?"
+        query = "SELECT identity, result FROM pages WHERE id = ?"
         marks = {
             number: (step, hash(self._execute(query, (number,)).fetchone()))
             for number, step in self._log.latest_steps().items()

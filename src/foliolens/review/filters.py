@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, StringConstraints
 
-from foliolens.runs.places import State
+from foliolens.runs.items import State
 
 Date = Annotated[str, StringConstraints(pattern=r"^(\d{4}(-\d\d){0,2})?$")]
 Words = Annotated[str, StringConstraints(max_length=500, strip_whitespace=True)]

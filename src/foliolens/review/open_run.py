@@ -10,18 +10,16 @@ from typing import Any, Self
 from foliolens.analysis import ReviewedPage
 from foliolens.errors import FoliolensError, UsageError
 from foliolens.findings import Box
-from foliolens.registry import analysis_named
 from foliolens.review.actions import Action, Change, change_for, scaled
 from foliolens.review.catalogue import Catalogue
 from foliolens.review.filters import Filters
 from foliolens.review.pictures import Pictures
 from foliolens.review.views import CARD_PIXELS, FindingCard, PageCard, page_card, version_of
-from foliolens.runs.decisions import DecisionLog, Image
-from foliolens.runs.places import places_on
-from foliolens.runs.store import Run, StoredPage, read_about
+from foliolens.runs.decision_file import Image
+from foliolens.runs.decisions import DecisionLog
+from foliolens.runs.items import review_items
+from foliolens.runs.store import Run, StoredPage
 from foliolens.settings import Settings
-from foliolens.sources.local.folders import local_file
-from foliolens.sources.locations import scheme_of
 
 FIRST_SCREEN_CARDS, PREPARING_THREADS = 8, 2
 
@@ -58,20 +56,19 @@ class OpenRun:
     def __exit__(self, *error: object) -> None:
         self._held.close()
 
-    def _about(self) -> dict[str, str]:
+    def _settings(self) -> Settings:
         """Read anew, since a rerun may be made while the app is open."""
         with self._lock:
-            return read_about(self._run.connection, self.folder)
-
-    def _settings(self) -> Settings:
-        return Settings.from_json(self._about()["settings"])
+            self._run.refresh()
+            return self._run.settings
 
     def overview(self) -> dict[str, Any]:
+        self._settings()
         return {
             "name": self.folder.resolve().name,
             "folder": str(self.folder),
             "analysis": self.analysis.name,
-            "model": self._about()["model"],
+            "model": self._run.model_id,
             "labels": list(self.analysis.labels),
             "card_pixels": CARD_PIXELS,
         }
@@ -107,13 +104,12 @@ class OpenRun:
                 (number, number),
             ).fetchone()
             earlier = self._log.on_image(None if decided.decisions else self._earlier_image(page))
-        card = page_card(page, places_on(page.result, decided), decided.checked)
-        return PageDetail(card, before, after, len(earlier.decisions), _file_changed(page))
+        card = page_card(page, review_items(page.result, decided), decided.checked)
+        return PageDetail(card, before, after, len(earlier.decisions), self._run.has_changed(page))
 
     def _earlier_image(self, page: StoredPage) -> Image | None:
-        versions = self._log.versions_of(page) if page.result.status == "ok" else []
-        others = (image for image in versions if not image.is_shown_by(page))
-        return next((image for image in others if self._log.on_image(image).decisions), None)
+        earlier = self._log.earlier(page)
+        return earlier[0] if earlier else None
 
     def decide(self, number: int, action: Action) -> PageDetail:
         page = self.page(number, action.version)
@@ -128,7 +124,7 @@ class OpenRun:
                 change = self._adoption(page, page.result.width, page.result.height)
             else:
                 decided = self._log.on_page(page)
-                change = change_for(action, places_on(page.result, decided), decided.checked, contents)
+                change = change_for(action, review_items(page.result, decided), decided.checked, contents)
             self._log.save(page, change.decisions, change.checked, change.summary)
             return self.detail(number)
 
@@ -148,7 +144,7 @@ class OpenRun:
             step = self._log.undo() if back else self._log.redo()
             if step is None:
                 return None
-            numbers = [number for number, _ in self._log.pages_at([step.image])]
+            numbers = step.page_ids
             return {"summary": step.summary, "detail": self.detail(numbers[-1]) if numbers else None}
 
     def transcription(self, page: StoredPage, box: Box) -> Any:
@@ -156,16 +152,3 @@ class OpenRun:
         settings = self._settings()
         reviewed = ReviewedPage(page.ref, page.result, partial(settings.open, page.ref))
         return self.analysis.read_box(reviewed, box, settings.options)
-
-
-def _file_changed(page: StoredPage) -> bool:
-    ref = page.ref
-    # A capture's fingerprint stands for several files, and a remote one would take a request.
-    if (
-        analysis_named(page.result.analysis).subject == "capture"
-        or ref.bands
-        or ref.error
-        or scheme_of(ref.location)
-    ):
-        return False
-    return local_file(ref.source, ref.location).fingerprint not in ("", ref.fingerprint)

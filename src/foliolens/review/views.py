@@ -9,7 +9,7 @@ from foliolens.findings import Box, Finding
 from foliolens.imaging.reader import JPEG_2000_SUFFIXES
 from foliolens.jsonlines import to_json
 from foliolens.registry import analysis_named
-from foliolens.runs.places import Place, State
+from foliolens.runs.items import ReviewItem, State
 from foliolens.runs.store import StoredPage
 from foliolens.sources.locations import scheme_of
 
@@ -74,11 +74,11 @@ def version_of(page: StoredPage) -> str:
     return hashlib.sha256(to_json((page.ref, page.result))).hexdigest()[:16]
 
 
-def finding_card(page: StoredPage, place: Place, cursor: Cursor) -> FindingCard:
+def finding_card(page: StoredPage, place: ReviewItem, cursor: Cursor) -> FindingCard:
     return FindingCard(_page_view(page), _place_view(page, place), cursor)
 
 
-def page_card(page: StoredPage, places: list[Place], checked: bool) -> PageCard:
+def page_card(page: StoredPage, places: list[ReviewItem], checked: bool) -> PageCard:
     return PageCard(
         _page_view(page), [_place_view(page, place) for place in places], checked, (0, page.id, 0)
     )
@@ -109,7 +109,7 @@ def _card_sizes(page: StoredPage) -> tuple[int, ...]:
     return (CARD_PIXELS // 2, CARD_PIXELS) if quick else (CARD_PIXELS,)
 
 
-def _place_view(page: StoredPage, place: Place) -> PlaceView:
+def _place_view(page: StoredPage, place: ReviewItem) -> PlaceView:
     among_inks = place.analysis.subject == "capture" and len(page.result.findings) > 1
     return PlaceView(
         place.key,

@@ -2,10 +2,9 @@
 
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
-from foliolens.runs.recorder import Task
 from foliolens.runs.tally import Tally
 from foliolens.sources.refs import PageRef
 
@@ -13,7 +12,7 @@ _LOOKAHEAD_PAGES = 2048
 _PAUSE_SECONDS = 0.01
 
 
-def storable(refs: Iterable[PageRef]) -> Iterator[PageRef]:
+def _storable(refs: Iterable[PageRef]) -> Iterator[PageRef]:
     """A file name that is not Unicode cannot stand in JSON, so its page fails under an escaped name."""
     for ref in refs:
         try:
@@ -29,23 +28,24 @@ def storable(refs: Iterable[PageRef]) -> Iterator[PageRef]:
 
 
 class Feed:
-    def __init__(self, plan: Iterable[Task | None], tally: Tally) -> None:
-        self._waiting: deque[Task] = deque()
-        self._closed = threading.Event()
-        self._listed = False
-        self.error: Exception | None = None
-        threading.Thread(target=self._list, args=(plan, tally), daemon=True).start()
+    """Calls `wake` when there is news."""
 
-    def _list(self, plan: Iterable[Task | None], tally: Tally) -> None:
+    def __init__(self, refs: Iterable[PageRef], tally: Tally, wake: Callable[[], object]) -> None:
+        self.listed: deque[PageRef] = deque()
+        self._closed = threading.Event()
+        self._ended = False
+        self.error: Exception | None = None
+        threading.Thread(target=self._list, args=(refs, tally, wake), daemon=True).start()
+
+    def _list(self, refs: Iterable[PageRef], tally: Tally, wake: Callable[[], object]) -> None:
         total = 0
         try:
-            for task in plan:
+            for ref in _storable(refs):
                 total += 1
-                if task is None:
-                    tally.skipped += 1
-                else:
-                    self._waiting.append(task)
-                while len(self._waiting) >= _LOOKAHEAD_PAGES and not self._closed.wait(_PAUSE_SECONDS):
+                self.listed.append(ref)
+                if len(self.listed) == 1:
+                    wake()
+                while len(self.listed) >= _LOOKAHEAD_PAGES and not self._closed.wait(_PAUSE_SECONDS):
                     pass
                 if self._closed.is_set():
                     return
@@ -53,16 +53,12 @@ class Feed:
         except Exception as error:
             self.error = error
         finally:
-            self._listed = True
+            self._ended = True
+            wake()
 
     @property
     def spent(self) -> bool:
-        return self._listed and not self._waiting
-
-    def take(self, most: int, workers: int) -> list[Task]:
-        """Fewer when little is waiting, so that the workers finish together."""
-        waiting = len(self._waiting)
-        return [self._waiting.popleft() for _ in range(min(most, -(-waiting // workers)))]
+        return self._ended and not self.listed
 
     def close(self) -> None:
         self._closed.set()

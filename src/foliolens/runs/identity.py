@@ -1,34 +1,184 @@
-"""Recognises the image that a decision was made on, after it has been copied, touched or moved."""
+"""Knows a page by its content, wherever its files lie.
 
-import hashlib
+A page's *stamp* costs one `stat` for each file, and changes whenever a file may have. Only then is its
+*content* worked out again, which takes reading.
+"""
+
+import os
+import re
+import struct
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
+from xxhash import xxh3_128, xxh3_128_hexdigest
+
+from foliolens.errors import UnreadableError
+from foliolens.imaging.codestream import read_codestream, tile_parts
+from foliolens.imaging.files import FileRanges, Span
+from foliolens.jsonlines import to_json
+from foliolens.runs.addresses import disk_path, is_stored
+from foliolens.sources import locations
 from foliolens.sources.refs import PageRef
 
-DIGEST_PIECES = 256
-PIECE_BYTES = 64 * 1024
-"""A file of up to 16 MB is read whole, and a larger one in pieces, so that a decision never waits long."""
+_BLOCK_BYTES = 1 << 20
+_ANY_SIZE = 1 << 62  # Cubes are read in windows, so they may be larger than the limit on other files.
+_CHECKSUM_ETAG = re.compile(r'\d+:"?[0-9a-f]{32}(-\d+)?"?')
+
+_JPEG_2000_SUFFIXES = (".jp2", ".j2k", ".jpx", ".jpf", ".j2c", ".jpc")
+SAMPLED_FROM_BYTES = 1 << 20
+"""A smaller JPEG 2000 file is read whole, like any other format."""
+_TILE_SHARE = 1 / 64
+"""An NDNP tile begins with the lengths of all its packets, then its coarsest picture; this covers both."""
+_HEADER_BYTES, _TILE_HEADER_BYTES, _END_BYTES = 8192, 12, 128
 
 
-def image_digest(ref: PageRef) -> str:
-    """Of the page's local files. Empty where they are remote, out of reach, or only a cube's header."""
-    files = tuple(dict.fromkeys(band.location for band in ref.bands)) or (ref.location,)
+class Content(NamedTuple):
+    digest: str
+    """Of the image: equal for copies of one page, and for no others."""
+    inputs: str
+    """Of whatever else the result depends on: the ALTO text, and the bands' names."""
+    is_read: bool = True
+    """False where the files could not be read, so that `digest` is only of their address."""
+
+
+def digest_of(*values: object) -> str:
+    """32 hexadecimal digits, for values that JSON can hold."""
+    return xxh3_128_hexdigest(to_json(values))
+
+
+def files_of(ref: PageRef) -> list[str]:
+    """The locations of the page's pixels: one file, each band's, or a cube's header and data."""
+    from foliolens.imaging.reader import IMAGE_SUFFIXES
+
+    if ref.bands:
+        return [band.location for band in ref.bands]
+    if os.path.splitext(ref.location)[1].lower() in IMAGE_SUFFIXES or locations.scheme_of(ref.location):  # noqa: PTH122
+        return [ref.location]
+    from foliolens.sources.captures import envi
+
+    header = envi.header_of(Path(ref.location))
+    data = header and envi.data_of(header)
+    return [str(header), str(data)] if data else [ref.location]
+
+
+def stamp_of(ref: PageRef) -> str:
+    """Begins with the size in bytes of the file at `ref.location`, where that is on disk, and a colon."""
+    stamps = [_file_stamp(file) or ref.fingerprint for file in (ref.location, *files_of(ref))]
+    alto = ref.alto and (_file_stamp(ref.alto) or (ref.alto, ref.alto_fingerprint))
+    return f"{stamps[0].partition(':')[0]}:{digest_of(stamps, alto, [b.band for b in ref.bands])[:16]}"
+
+
+def _file_stamp(location: str) -> str:
+    """Empty unless the file, or its archive, is on disk."""
+    if path := disk_path(location):
+        with suppress(OSError, ValueError):
+            status = os.stat(path)  # noqa: PTH116 (a Path for each page is slow)
+            # Tools that replace a file can keep its size and its time of writing, but not the last two.
+            return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
+    return ""
+
+
+def contents_of(refs: Sequence[PageRef]) -> list[Content]:
+    return [content_of(ref) for ref in refs]
+
+
+def content_of(ref: PageRef) -> Content:
+    """Never raises: whoever opens the page will report why it cannot be read."""
+    inputs = inputs_digest(ref)
+    with suppress(UnreadableError, OSError):
+        if not ref.error or ref.fingerprint:
+            return Content(image_digest(ref), inputs)
+    return Content(digest_of(ref.location, ref.page, ref.fingerprint), inputs, is_read=False)
+
+
+def inputs_digest(ref: PageRef) -> str:
     try:
-        return "" if ref.location.lower().endswith(".hdr") else _digest(files, ref.fingerprint)
-    except OSError:
-        return ""
+        alto = ref.alto and file_digest(ref.alto, ref.alto_fingerprint)
+    except UnreadableError:
+        alto = "unreadable"
+    return digest_of(alto, [band.band for band in ref.bands])[:16]
+
+
+def image_digest(ref: PageRef, whole: bool = False) -> str:
+    """`whole` reads even the files that are otherwise sampled. Raises UnreadableError."""
+    if ref.canvas:
+        return digest_of(files_of(ref), ref.canvas.id, ref.canvas.region)
+    if ref.bands:
+        first, *others = (f"{file_digest(band.location, whole=whole)}-{band.page}" for band in ref.bands)
+        return digest_of(first, sorted(others))  # Boxes are in the first band's pixels.
+    if locations.scheme_of(ref.location) and ref.location.partition("::")[0].lower().endswith(".hdr"):
+        raise UnreadableError("a cube's header does not tell it from others")
+    digests = [file_digest(file, ref.fingerprint, whole) for file in files_of(ref)]
+    digest = digests[0] if len(digests) == 1 else digest_of(digests)
+    return digest if ref.page == 1 else f"{digest}-p{ref.page}"
+
+
+def shows(ref: PageRef, digest: str) -> bool:
+    """Whether the files hold that image now. Raises UnreadableError."""
+    return image_digest(ref) == digest or (is_sampled(ref) and image_digest(ref, whole=True) == digest)
+
+
+def is_sampled(ref: PageRef) -> bool:
+    """Whether the digest may leave out some of the page's bytes."""
+    return any(map(_is_jpeg_2000, files_of(ref)))
+
+
+def _is_jpeg_2000(location: str) -> bool:
+    name = location.partition("::")[0] if locations.scheme_of(location) else location
+    return name.lower().endswith(_JPEG_2000_SUFFIXES)
+
+
+def file_digest(location: str, fingerprint: str = "", whole: bool = False) -> str:
+    """On the web a file is known by its address, and in an object store by the store's own checksum.
+
+    `fingerprint` is what a listing has just said of the file, which saves asking the store.
+    """
+    if locations.is_web(location):
+        return digest_of(location)
+    if is_stored(location):
+        if not _CHECKSUM_ETAG.fullmatch(fingerprint):
+            fingerprint = _stored_fingerprint(location)
+        if _CHECKSUM_ETAG.fullmatch(fingerprint):
+            return digest_of(fingerprint.replace('"', ""))
+    return _read_digest(location, _file_stamp(location) or fingerprint, whole)
+
+
+def _stored_fingerprint(location: str) -> str:
+    from foliolens.sources.local.folders import stored_file
+
+    with locations.explained(location):
+        return stored_file(location, location, locations.object_store(location).info(location)).fingerprint
 
 
 @lru_cache(maxsize=256)
-def _digest(files: tuple[str, ...], fingerprint: str) -> str:
-    digest = hashlib.sha256()
-    pieces = max(DIGEST_PIECES // len(files), 1)
-    for path in map(Path, files):
-        size = path.stat().st_size
-        digest.update(str(size).encode())
-        with path.open("rb") as file:
-            for start in range(0, size, max(PIECE_BYTES, -(-size // pieces))):
-                file.seek(start)
-                digest.update(file.read(PIECE_BYTES))
-    return digest.hexdigest()[:32]
+def _read_digest(location: str, stamp: str, whole: bool) -> str:
+    """Remembered, so that a file of many pages is read once."""
+    digest = xxh3_128()
+    with locations.open_file(location, _ANY_SIZE) as file, locations.explained(location):
+        if not whole and _is_jpeg_2000(location):
+            # Unbuffered on disk. In an archive, each step back would start the unpacking again.
+            ranges = FileRanges(getattr(file, "raw", None) or file.read())
+            with suppress(UnreadableError, struct.error, LookupError):  # A damaged file is read whole.
+                if ranges.size >= SAMPLED_FROM_BYTES:
+                    return xxh3_128_hexdigest(b"%d" % ranges.size + b"".join(ranges.read(_samples(ranges))))
+            file.seek(0)
+        while block := file.read(_BLOCK_BYTES):
+            digest.update(block)
+    return digest.hexdigest()
+
+
+def _samples(file: FileRanges) -> list[Span]:
+    """Of a JPEG 2000 file: its headers, and the start and the end of every tile. About 2% of its bytes.
+
+    Evenly spaced samples could miss a change to one tile. These do not: a tile is compressed, so other
+    pixels give it another length, another coarse picture and other last bytes.
+    """
+    codestream = read_codestream(file)
+    spans = [(0, min(codestream.start, _HEADER_BYTES)), (file.size - _END_BYTES, file.size)]
+    for part in tile_parts(file, codestream, 0):
+        head = min(part.start + max(int((part.stop - part.start) * _TILE_SHARE), _END_BYTES), part.stop)
+        spans += [(part.start - _TILE_HEADER_BYTES, head), (max(part.stop - _END_BYTES, head), part.stop)]
+    return spans

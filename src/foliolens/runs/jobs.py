@@ -1,35 +1,70 @@
 """The work that a worker process does on each page."""
 
-import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
+
+import msgspec
+from xxhash import xxh3_64_hexdigest
 
 from foliolens.errors import StopError
-from foliolens.figures import save
 from foliolens.findings import PageResult
 from foliolens.output.files import file_stem
 from foliolens.registry import draw
+from foliolens.runs.marks import mark_pictures
 from foliolens.settings import Settings, read_page
 from foliolens.sources.refs import PageRef
 
-_MADE_NAME = re.compile(r"-[0-9a-f]{12}(-[\w.-]+)?\.png$")
+
+class Answer(NamedTuple):
+    result: PageResult[Any]
+    signatures: bytes | None = None
+    """For grouping, as the run stores them."""
 
 
 class PageReader(Protocol):
     @property
     def model_id(self) -> str: ...
 
-    def __call__(self, ref: PageRef) -> PageResult[Any]: ...
+    def __call__(self, ref: PageRef, stored: PageResult[Any] | None = None) -> Answer:
+        """With a `stored` result the page is not analysed, and only its pictures are saved."""
+
+
+@dataclass(frozen=True)
+class Pictures:
+    """The folders in which a scan saves pictures of each page."""
+
+    figures: Path | None = None
+    cutouts: Path | None = None
+
+    @property
+    def folders(self) -> list[Path]:
+        return [folder for folder in (self.figures, self.cutouts) if folder]
+
+    @property
+    def key(self) -> str:
+        """Empty for no folders."""
+        return xxh3_64_hexdigest(ascii(self).encode()) if self.folders else ""
+
+    def figure_of(self, ref: PageRef) -> Path | None:
+        return self.figures and self.figures / f"{file_stem(ref)}.png"
+
+    def are_missing(self, ref: PageRef) -> bool:
+        return any(path and not path.exists() for path in (self.figure_of(ref), self.cutouts))
 
 
 class Job(Protocol):
-    """Small and picklable; `start` loads the model, once in each worker."""
+    """Small and picklable."""
 
     @property
     def settings(self) -> Settings: ...
 
-    def start(self) -> PageReader: ...
+    @property
+    def pictures(self) -> Pictures: ...
+
+    def start(self, sign: bool = False) -> PageReader:
+        """Loads the model, once in each worker. `sign` asks for signatures with the results."""
 
 
 def failed_page(ref: PageRef, analysis: str, model_id: str, cause: str) -> PageResult[Any]:
@@ -50,36 +85,45 @@ class AnalysisJob:
     figures: Path | None = None
     cutouts: Path | None = None
 
-    def start(self) -> PageReader:
-        return _AnalysisReader(self)
+    @property
+    def pictures(self) -> Pictures:
+        return Pictures(
+            *(folder and folder.expanduser().absolute() for folder in (self.figures, self.cutouts))
+        )
 
-    def made(self, ref: PageRef) -> bool:
-        """Whether a file is one of this job's own pictures, whose folder may lie among the pages."""
-        if not _MADE_NAME.search(ref.location):
-            return False
-        folder = Path(ref.location).parent.resolve()
-        return any(folder == own.resolve() for own in (self.figures, self.cutouts) if own)
+    def start(self, sign: bool = False) -> PageReader:
+        return _AnalysisReader(self.settings, self.pictures, sign)
 
 
 class _AnalysisReader:
-    def __init__(self, job: AnalysisJob) -> None:
-        self._job = job
-        self._reader = job.settings.load()
+    def __init__(self, settings: Settings, pictures: Pictures, sign: bool) -> None:
+        self._settings, self._pictures = settings, pictures
+        self._reader = settings.load()
+        self._grouping = settings.analysis.grouping() if sign else None
         self.model_id = self._reader.model_id
 
-    def __call__(self, ref: PageRef) -> PageResult[Any]:
-        subject = self._job.settings.open(ref)
-        result = read_page(self._reader, self._job.settings.analysis.name, subject, ref)
+    def __call__(self, ref: PageRef, stored: PageResult[Any] | None = None) -> Answer:
+        subject = self._settings.open(ref)
+        result = stored or read_page(self._reader, self._settings.analysis.name, subject, ref)
         try:
             self._save_pictures(result, subject, ref)
         except OSError as error:
             raise StopError(f"cannot write {error.filename or 'a picture'}: {error.strerror}") from error
-        return result
+        return Answer(result, None if stored else self._signatures(result, subject))
 
     def _save_pictures(self, result: PageResult[Any], subject: Any, ref: PageRef) -> None:
-        job = self._job
-        if job.figures:
-            job.figures.mkdir(parents=True, exist_ok=True)
-            save(draw(result, subject, job.settings.options), job.figures / f"{file_stem(ref)}.png")
-        if job.cutouts:
-            job.settings.analysis.save_cutouts(result, subject, job.cutouts, file_stem(ref))
+        for folder in self._pictures.folders:
+            mark_pictures(folder)
+        if path := self._pictures.figure_of(ref):
+            from foliolens.figures import save
+
+            save(draw(result, subject, self._settings.options), path)
+        if folder_of_cutouts := self._pictures.cutouts:
+            self._settings.analysis.save_cutouts(result, subject, folder_of_cutouts, file_stem(ref))
+
+    def _signatures(self, result: PageResult[Any], subject: Any) -> bytes | None:
+        if self._grouping and self._grouping.version and result.findings:
+            with suppress(Exception):  # The result stands without them; grouping tries again, and reports.
+                signatures = self._grouping.sign(result.findings, lambda: subject, self._settings.options)
+                return msgspec.msgpack.encode((self._grouping.version, signatures))
+        return None

@@ -1,25 +1,23 @@
-"""Where batches of pages run: on this machine, or on a Dask cluster."""
+"""Where batches of pages run: the interface, and this machine's own pool."""
 
 import os
-import time
-import uuid
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from typing import Any, Protocol
 
-from foliolens.errors import StopError, UsageError
-from foliolens.runs.crew import Answers, Crew
-from foliolens.runs.jobs import Job
+from foliolens.runs.identity import contents_of
+from foliolens.runs.processes import Assignment, Batch, WorkerProcesses
 from foliolens.sources.refs import PageRef
 
-_BATCHES_PER_WORKER = 2  # One running, one waiting, so that no worker waits for the coordinator.
-_CONNECT_SECONDS = 15
-_RECOUNT_SECONDS = 5
+BATCHES_PER_WORKER = 2  # One running, one waiting, so that no worker waits for the coordinator.
 
 
 class Pending(Protocol):
     def add_done_callback(self, fn: Callable[[Any], object]) -> None: ...
+
+    def done(self) -> bool: ...
+
+    def result(self) -> Any: ...
 
 
 class Pool(Protocol):
@@ -31,10 +29,14 @@ class Pool(Protocol):
     def capacity(self) -> int:
         """How many batches may be in flight."""
 
-    def submit(self, refs: Sequence[PageRef]) -> Pending: ...
+    def identify(self, refs: Sequence[PageRef]) -> Pending:
+        """Comes to a `Content` for each."""
 
-    def collect(self, finished: Any) -> Answers | None:
-        """None where the batch was lost with its machine and should be sent again."""
+    def submit(self, batch: Batch) -> Pending:
+        """Comes to `Replies`."""
+
+    def collect(self, finished: Pending) -> Any:
+        """None where the work was lost with its machine and should be sent again."""
 
     def close(self) -> None: ...
 
@@ -46,110 +48,26 @@ def usable_cores() -> int:
 class LocalPool:
     batch_seconds = 0.03
 
-    def __init__(self, job: Job, page_seconds: float, jobs: int) -> None:
-        self._crew, self._jobs = Crew(job, page_seconds), jobs
-        self._threads = ThreadPoolExecutor(jobs)
+    def __init__(self, assignment: Assignment, jobs: int) -> None:
+        self._processes, self._jobs = WorkerProcesses(assignment), jobs
+        self._threads, self._identifying = ThreadPoolExecutor(jobs), ThreadPoolExecutor(jobs)
 
     def model_id(self) -> str:
-        return self._crew.model_id()
+        return self._processes.model_id()
 
     def capacity(self) -> int:
-        return self._jobs * _BATCHES_PER_WORKER
+        return self._jobs * BATCHES_PER_WORKER
 
-    def submit(self, refs: Sequence[PageRef]) -> Pending:
-        return self._threads.submit(self._crew.read, refs)
+    def identify(self, refs: Sequence[PageRef]) -> Pending:
+        return self._identifying.submit(contents_of, refs)
 
-    def collect(self, finished: Any) -> Answers:
-        answers: Answers = finished.result()
-        return answers
+    def submit(self, batch: Batch) -> Pending:
+        return self._threads.submit(self._processes.read, batch)
+
+    def collect(self, finished: Pending) -> Any:
+        return finished.result()
 
     def close(self) -> None:
-        self._crew.close()
+        self._processes.close()
+        self._identifying.shutdown(wait=False, cancel_futures=True)
         self._threads.shutdown(cancel_futures=True)
-
-
-# In each Dask worker: the crew of each scan that is using it.
-_crews: dict[str, Crew] = {}
-
-
-def _crew(scan: str, job: Job, page_seconds: float) -> Crew:
-    return _crews.setdefault(scan, Crew(job, page_seconds))
-
-
-def _load_model(scan: str, job: Job, page_seconds: float) -> str:
-    return _crew(scan, job, page_seconds).model_id()
-
-
-def _read_pages(scan: str, job: Job, page_seconds: float, refs: "_Opaque") -> Answers:
-    return _crew(scan, job, page_seconds).read(refs.value)
-
-
-def _dismiss(scan: str) -> None:
-    if crew := _crews.pop(scan, None):
-        crew.close()
-
-
-class _Opaque:
-    """Keeps Dask from searching a batch for task keys, field by field."""
-
-    def __init__(self, value: Sequence[PageRef]) -> None:
-        self.value = value
-
-
-class ClusterPool:
-    batch_seconds = 1.0
-
-    def __init__(self, job: Job, page_seconds: float, address: str) -> None:
-        try:
-            from distributed import Client
-        except ImportError as error:
-            raise UsageError("--cluster needs Dask: install foliolens with its `cluster` extra") from error
-        try:
-            self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError) as error:
-            raise UsageError(f"no Dask scheduler answers at {address}: {error}") from error
-        self._arguments = uuid.uuid4().hex, job, page_seconds
-        self._threads, self._counted = 1, float("-inf")
-
-    def model_id(self) -> str:
-        try:
-            return str(self._client.submit(_load_model, *self._arguments, pure=False).result())
-        except ImportError as error:
-            raise UsageError(f"the cluster's workers need foliolens installed: {error}") from error
-
-    def capacity(self) -> int:
-        if time.monotonic() - self._counted > _RECOUNT_SECONDS:  # Batch systems add and take workers.
-            self._check_connected()
-            with suppress(OSError):
-                self._threads = max(sum(self._client.nthreads().values()), 1)
-            self._counted = time.monotonic()
-        return self._threads * _BATCHES_PER_WORKER
-
-    def submit(self, refs: Sequence[PageRef]) -> Pending:
-        from foliolens.sources.web.loc_rules import check_one_rate_limit
-
-        self._check_connected()
-        check_one_rate_limit(refs, self._client.run)
-        pending: Pending = self._client.submit(_read_pages, *self._arguments, _Opaque(refs), pure=False)
-        return pending
-
-    def collect(self, finished: Any) -> Answers | None:
-        from concurrent.futures import CancelledError
-
-        from distributed import KilledWorker
-
-        try:
-            answers: Answers = finished.result()
-        except (KilledWorker, CancelledError, OSError):
-            return None
-        return answers
-
-    def _check_connected(self) -> None:
-        if self._client.status != "running":
-            raise StopError("the Dask scheduler has gone; give the same command again once it is back")
-
-    def close(self) -> None:
-        with suppress(OSError, RuntimeError):  # A cluster that has gone has no workers to dismiss.
-            if self._client.status == "running":
-                self._client.run(_dismiss, self._arguments[0], on_error="ignore")
-        self._client.close()

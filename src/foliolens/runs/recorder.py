@@ -1,57 +1,117 @@
-"""Writes a run. One process at a time holds it, and each save is one transaction."""
+"""Writes a run. One process at a time holds it, and each change is one transaction."""
 
 import sqlite3
-import time
-import zlib
+import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self
-
-from filelock import FileLock, Timeout
 
 from foliolens.errors import StopError, UsageError
 from foliolens.findings import PageResult
 from foliolens.jsonlines import to_json
 from foliolens.release import VERSION
-from foliolens.runs.store import BUSY_SECONDS, FILE_NAME, FORMAT_VERSION, SCHEMA, read_about
+from foliolens.runs import schema
+from foliolens.runs.addresses import Relocation, folder_names, sort_key
+from foliolens.runs.jobs import Pictures
+from foliolens.runs.naming import Names
+from foliolens.runs.planner import Listing, Planner, Task, Wanted
+from foliolens.runs.requests import Request
+from foliolens.runs.rows import PageRows, ref_from_json
+from foliolens.runs.setups import Setup, read_setups
+from foliolens.runs.store import connect_run, read_about, reading, relocation_of
+from foliolens.runs.tally import Tally
+from foliolens.runs.tidying import tidy_after_scan
+from foliolens.runs.upgrade import UNKNOWN_ROWS, learn_content
 from foliolens.settings import Settings
-from foliolens.sources.refs import PageRef
+
+_LOCK_SECONDS = 0.5  # Outlasts a reader's look at whether a scan is running.
+_PAGES_LEARNT_AT_ONCE = 200
 
 
-@dataclass(frozen=True, slots=True)
-class Task:
-    """A page that needs doing."""
+@contextmanager
+def _explained(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.DatabaseError, OSError) as error:
+        raise StopError(
+            f"cannot write to the run in {folder}: {error}. If the disk is full, make room and "
+            "give the same command again; the pages saved so far are kept"
+        ) from error
 
-    ref: PageRef
-    id: int = 0
-    """Its row in the run; 0 where the result is not to be stored."""
-    failed_before: bool = False
-    changed: bool = False
+
+@contextmanager
+def writable_run(folder: Path) -> Iterator[sqlite3.Connection]:
+    """Holds the run against other writers. If it has moved, its paths are first brought up to date."""
+    from filelock import FileLock, Timeout
+
+    with ExitStack() as held:
+        with _explained(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+            try:
+                held.enter_context(FileLock(folder / schema.LOCK_NAME, _LOCK_SECONDS, thread_local=False))
+            except Timeout as error:
+                raise UsageError(f"another foliolens is writing to {folder}; wait for it to end") from error
+            connection = held.enter_context(closing(connect_run(folder)))
+            with reading(folder):
+                about = read_about(connection)
+                relocation = relocation_of(about, folder) if about else None
+            # Readers never block the scan, and a commit survives the process without waiting for the disk.
+            connection.executescript(
+                "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON;"
+            )
+            if relocation:
+                with schema.transaction(connection):
+                    _relocate(connection, relocation, folder)
+        yield connection
 
 
-def _stamp(ref: PageRef) -> int:
-    return zlib.crc32(to_json((ref.record, ref.alto, ref.bands)))
+def _relocate(connection: sqlite3.Connection, relocation: Relocation, folder: Path) -> None:
+    for number, setup in read_setups(connection, relocation).items():
+        setup.save(connection, number)
+    rows = PageRows(connection, setup.settings.analysis)
+    for key, stored in connection.execute("SELECT sort_key, ref FROM copies").fetchall():
+        ref = relocation.ref(ref_from_json(stored))
+        values = sort_key(ref), to_json(ref).decode(), key
+        connection.execute("UPDATE OR REPLACE copies SET sort_key = ?, ref = ? WHERE sort_key = ?", values)
+    for row in rows.each():
+        if (ref := relocation.ref(row.ref)) != row.ref:
+            rows.relist(row, ref, row.stamp)
+    for number, stored in connection.execute("SELECT id, request FROM scans").fetchall():
+        request = Request.from_json(stored).moved(relocation.path)
+        connection.execute("UPDATE scans SET request = ? WHERE id = ?", (request.to_json(), number))
+    _set_about(connection, folder=to_json(folder_names(folder)).decode())
+
+
+def _set_about(connection: sqlite3.Connection, **values: str) -> None:
+    connection.executemany("REPLACE INTO about VALUES (?, ?)", values.items())
 
 
 class Recorder:
+    """One scan's hold on a run."""
+
     def __init__(
-        self, folder: Path, settings: Settings, model_id: str, *, request: str = "", redo: bool = False
+        self,
+        folder: Path,
+        settings: Settings,
+        model_id: str,
+        *,
+        request: Request | None = None,
+        redo: bool = False,
+        pictures: Pictures | None = None,
+        tally: Tally | None = None,
     ) -> None:
-        """`request` identifies the sources asked for. `redo` drops stored answers, but no review decision."""
-        self._analysis = settings.analysis
-        self._folder, self._request, self._attempt = folder, request, time.time_ns()
-        with ExitStack() as held, self._writing():
-            folder.mkdir(parents=True, exist_ok=True)
-            try:
-                held.enter_context(FileLock(folder / "run.lock", timeout=0, thread_local=False))
-            except Timeout as error:
-                raise UsageError(f"another foliolens is writing to {folder}; wait for it to end") from error
-            self._connection = held.enter_context(closing(self._connect()))
-            self._begin(settings, model_id, redo)
-            (self._last_id,) = self._connection.execute("SELECT coalesce(max(id), 0) FROM pages").fetchone()
+        """`redo` has every listed page read again. Without it, another model or settings are refused."""
+        self._folder, self._request = folder, request or Request()
+        with ExitStack() as held:
+            self._connection = held.enter_context(writable_run(folder))
+            self._rows = PageRows(self._connection, settings.analysis)
+            with self._writing():
+                self._wanted = self._begin(Setup.of(settings, model_id), redo, pictures or Pictures())
+            self._learn_contents()
+            self.planner = Planner(self._rows, Names(self._rows, folder), self._wanted, tally or Tally())
             self._held = held.pop_all()
 
     def __enter__(self) -> Self:
@@ -60,128 +120,87 @@ class Recorder:
     def __exit__(self, *error: object) -> None:
         self._held.close()
 
-    def _connect(self) -> sqlite3.Connection:
-        return sqlite3.connect(self._folder / FILE_NAME, BUSY_SECONDS, check_same_thread=False)
-
     @contextmanager
     def _writing(self) -> Iterator[None]:
-        try:
+        with _explained(self._folder), schema.transaction(self._connection):
             yield
-        except (sqlite3.DatabaseError, OSError) as error:
-            raise StopError(
-                f"cannot write to the run in {self._folder}: {error}. If the disk is full, make room and "
-                "give the same command again; the pages saved so far are kept"
-            ) from error
 
-    def _begin(self, settings: Settings, model_id: str, redo: bool) -> None:
-        connection = self._connection
-        before = read_about(connection, self._folder)
-        # Readers never block the scan, and a commit survives the process without waiting for the disk.
-        connection.executescript(
-            "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON;"
-        )
-        about = {
-            "settings": settings.to_json().decode(),
-            "model": model_id,
-            "references": to_json(settings.reference_stamps()).decode(),
-            "versions": " ".join(dict.fromkeys([*before.get("versions", "").split(), VERSION])),
-            "started": before.get("started") or datetime.now(UTC).isoformat(timespec="seconds"),
-        }
-        with connection:
-            if not before:
-                connection.executescript(f"BEGIN; {SCHEMA} PRAGMA user_version={FORMAT_VERSION};")
-            else:
-                self._check_same(before, about, redo)
-            if redo:
-                connection.execute("DELETE FROM pages")
-            connection.executemany("REPLACE INTO about VALUES (?, ?)", about.items())
-
-    def _check_same(self, before: dict[str, str], now: dict[str, str], redo: bool) -> None:
-        old, new = Settings.from_json(before["settings"]), Settings.from_json(now["settings"])
-        if old.analysis != new.analysis:
-            raise UsageError(
-                f"{self._folder} is a run of {old.analysis.name}; "
-                f"give {new.analysis.name} another --run folder"
-            )
-        if redo or not self._connection.execute("SELECT 1 FROM pages WHERE status = 'ok' LIMIT 1").fetchone():
-            return
-        if before["model"] != now["model"]:
-            difference = f"the model {before['model']}, not {now['model']}"
-        elif old.options != new.options:
-            given = asdict(new.options)
-            changes = (
-                f"{name} {was}, not {given[name]}"
-                for name, was in asdict(old.options).items()
-                if was != given[name]
-            )
-            difference = "other settings: " + "; ".join(changes)
-        elif before["references"] != now["references"]:
-            difference = "a mask or reference file that has since changed"
+    def _begin(self, setup: Setup, redo: bool, pictures: Pictures) -> Wanted:
+        connection, execute = self._connection, self._connection.execute
+        if not (about := read_about(connection)):
+            schema.execute_all(connection, f"{schema.TABLES};\nPRAGMA user_version={schema.FORMAT_VERSION}")
+            about = {
+                "identity": uuid.uuid4().hex,
+                "started": datetime.now(UTC).isoformat(timespec="seconds"),
+                "folder": to_json(folder_names(self._folder)).decode(),
+                "setup": str(setup.save(connection)),
+            }
+        with reading(self._folder):
+            setups, current = read_setups(connection), int(about["setup"])
+        has_results = execute("SELECT 1 FROM pages WHERE status = 'ok' LIMIT 1").fetchone()
+        self._refuse_to_mix(setups[current], setup, may_differ=redo or not has_results)
+        alike = {number for number, other in setups.items() if not other.difference(setup)}
+        request = self._request.to_json()
+        scan, redo_setup = execute(
+            "SELECT id, redo_setup FROM scans WHERE request = ?", (request,)
+        ).fetchone() or (None, None)
+        if redo:
+            number = redo_setup = setup.save(connection, redo_setup if redo_setup in alike else None)
         else:
+            number = setup.save(connection, current if current in alike else None)
+        scan = execute("REPLACE INTO scans VALUES (?, ?, 0, ?)", (scan, request, redo_setup)).lastrowid
+        versions = " ".join(dict.fromkeys([*about.get("versions", "").split(), VERSION]))
+        _set_about(
+            connection, **about | {"versions": versions, "setup": str(current if has_results else number)}
+        )
+        good = frozenset({number} if redo else {number, *alike})
+        return Wanted(scan or 0, number, good, pictures.key, pictures.are_missing)
+
+    def _refuse_to_mix(self, old: Setup, new: Setup, may_differ: bool) -> None:
+        held, asked = old.settings.analysis.name, new.settings.analysis.name
+        if held != asked:
+            raise UsageError(f"{self._folder} is a run of {held}; give {asked} another --run folder")
+        if not may_differ and (difference := old.difference(new)):
+            raise UsageError(
+                f"the results in {self._folder} were made with {difference}. Give another --run folder, or "
+                "add --redo to replace them (review decisions are kept)"
+            )
+
+    def _learn_contents(self) -> None:
+        """Of the pages that an upgrade left unread, so that this scan can tell where they have moved."""
+        if not self._rows.where(f"{UNKNOWN_ROWS} LIMIT 1"):
             return
-        raise UsageError(
-            f"the results in {self._folder} were made with {difference}. Give another --run folder, or add "
-            "--redo to replace them (review decisions are kept)"
-        )
+        started, unknown = read_about(self._connection)["started"], self._rows.each(f"+{UNKNOWN_ROWS}")
+        while rows := list(islice(unknown, _PAGES_LEARNT_AT_ONCE)):
+            with self._writing():
+                for row in rows:
+                    learn_content(self._rows, row, started)
 
-    def plan(self, refs: Iterable[PageRef]) -> Iterator[Task | None]:
-        """A task for each page that is new, failed or changed, and None for each that is finished."""
-        query = "SELECT id, status, fingerprint, stamp FROM pages WHERE location = ? AND page = ?"
-        with closing(self._connect()) as connection:
-            for ref in refs:
-                known = connection.execute(query, (ref.location, ref.page)).fetchone()
-                if known is None:
-                    self._last_id += 1
-                    yield Task(ref, self._last_id)
-                    continue
-                number, status, fingerprint, stamp = known
-                # A source that is out of reach just now does not undo its finished page.
-                if status == "ok" and (ref.error or (fingerprint, stamp) == (ref.fingerprint, _stamp(ref))):
-                    yield Task(ref, failed_before=True) if ref.error else None
-                else:
-                    yield Task(ref, number, status != "ok", fingerprint != ref.fingerprint)
+    def plan(self, listings: Iterable[Listing]) -> list[Task]:
+        """A task for each page that is new, failed, changed or out of date. Moves are recorded at once."""
+        with self._writing():
+            return list(filter(None, map(self.planner.plan, listings)))
 
-    def save(self, finished: Iterable[tuple[Task, PageResult[Any]]]) -> None:
-        with self._writing(), self._connection:
-            for task, result in finished:
-                if task.id:
-                    self._insert(task, result)
+    def plan_postponed(self, most: int) -> list[Task] | None:
+        """Once the sources are listed to their end. None when no listing is left."""
+        with self._writing():
+            listings = self.planner.take_postponed(most)
+            tasks = [self.planner.plan(listing, may_postpone=False) for listing in listings]
+        return list(filter(None, tasks)) if listings else None
 
-    def _insert(self, task: Task, result: PageResult[Any]) -> None:
-        ref, execute = task.ref, self._connection.execute
-        if task.changed and not ref.error:  # The file may have lost pages.
-            execute(
-                "DELETE FROM pages WHERE location = ? AND fingerprint != ?", (ref.location, ref.fingerprint)
-            )
-        execute(
-            "REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (
-                *(task.id, ref.location, ref.page, ref.fingerprint, _stamp(ref)),
-                *(result.status, len(result.findings), bool(result.warnings)),
-                *(result.record.get("title", ""), result.record.get("date", "")),
-                *(to_json(ref).decode(), to_json(result).decode()),
-            ),
-        )
-        for position, finding in enumerate(result.findings):
-            execute(
-                "INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (
-                    task.id,
-                    position,
-                    finding.label,
-                    finding.score,
-                    *finding.box,
-                    self._analysis.text(finding.evidence).joined(),
-                ),
-            )
-        if ref.error:
-            execute("INSERT INTO listing_failures VALUES (?, ?, ?)", (task.id, self._request, self._attempt))
+    def save(self, finished: Iterable[tuple[Task, PageResult[Any], bytes | None]]) -> list[Task]:
+        """Takes each task with its result and signatures. Gives the tasks that had to wait for these."""
+        released: list[Task] = []
+        any_read = False
+        with self._writing():
+            for task, result, signatures in finished:
+                released += self.planner.save(task, result, signatures)
+                any_read |= not result.error
+            if any_read:  # Not before, so that a redo that reads nothing changes nothing.
+                _set_about(self._connection, setup=str(self._wanted.setup))
+        return released
 
-    def forget_mended_sources(self) -> None:
-        """After a whole listing: a manifest that failed last time, and not now, leaves no failed page."""
-        with self._writing(), self._connection:
-            self._connection.execute(
-                "DELETE FROM pages WHERE id IN"
-                " (SELECT page_id FROM listing_failures WHERE request = ? AND attempt != ?)",
-                (self._request, self._attempt),
-            )
+    def finish(self) -> None:
+        """Once every page is done."""
+        with self._writing():
+            tidy_after_scan(self._rows, self.planner, self._request, self._wanted.scan)

@@ -9,7 +9,7 @@ from foliolens.findings import PageResult
 
 _HOPELESS_AFTER_PAGES = 50
 _HOPELESS_SHARE = 0.95
-# Longer than a spoilt reel's worth of bad luck would be worth stopping for: the disk or server has gone.
+# After this many failures in a row, assume that the disk or server has gone.
 _HOPELESS_STREAK = 1000
 _CAUSES_KEPT = 100
 
@@ -21,6 +21,11 @@ class Tally:
     failed: int = 0
     skipped: int = 0
     """Pages that the run already held."""
+    moved: int = 0
+    copies: int = 0
+    """Files that are copies of a page that is listed elsewhere."""
+    drawn: int = 0
+    """Skipped pages whose figures or cut-outs were saved."""
     warned: int = 0
     findings: Counter[str] = field(default_factory=Counter)
     total: int | None = None
@@ -43,6 +48,10 @@ class Tally:
             self._streak += 1
             if len(self._causes) < _CAUSES_KEPT or result.error in self._causes:
                 self._causes[result.error] += 1
+
+    def count_drawn(self) -> None:
+        self.skipped += 1
+        self.drawn += 1
 
     def stop_if_hopeless(self) -> None:
         tried = self._new_failures + self.done + self.skipped

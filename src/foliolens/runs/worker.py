@@ -11,9 +11,11 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from foliolens.errors import FoliolensError, StopError
+from foliolens.findings import PageResult
 from foliolens.jsonlines import to_json
 from foliolens.runs.jobs import Job, PageReader, failed_page
 from foliolens.runs.memory import Trimmer
+from foliolens.runs.processes import Assignment, Batch
 from foliolens.sources.refs import PageRef
 
 
@@ -29,9 +31,12 @@ def _receive(stream: BinaryIO, messages: "queue.SimpleQueue[Any]") -> None:
         os._exit(1)
 
 
-def _answer(job: Job, reader: PageReader, ref: PageRef) -> bytes | StopError:
+def _answer(
+    job: Job, reader: PageReader, ref: PageRef, stored: PageResult[Any] | None
+) -> tuple[bytes, bytes | None] | StopError:
     try:
-        return to_json(reader(ref))
+        result, signatures = reader(ref, stored)
+        return to_json(result), signatures
     except StopError as error:
         return error
     except FoliolensError as error:
@@ -41,7 +46,7 @@ def _answer(job: Job, reader: PageReader, ref: PageRef) -> bytes | StopError:
     except Exception as error:
         frame = traceback.extract_tb(error.__traceback__)[-1]
         cause = f"a fault in foliolens: {error!r} at {Path(frame.filename).name}:{frame.lineno}"
-    return to_json(failed_page(ref, job.settings.analysis.name, reader.model_id, cause))
+    return to_json(failed_page(ref, job.settings.analysis.name, reader.model_id, cause)), None
 
 
 def serve() -> None:
@@ -55,20 +60,20 @@ def serve() -> None:
         pickle.dump(message, replies)
         replies.flush()
 
-    job, page_seconds = pickle.load(requests)
+    assignment: Assignment = pickle.load(requests)
     try:
-        reader = job.start()
+        reader = assignment.job.start(assignment.sign)
     except FoliolensError as error:
         return reply(error)
-    batches: queue.SimpleQueue[list[PageRef]] = queue.SimpleQueue()
+    batches: queue.SimpleQueue[Batch] = queue.SimpleQueue()
     threading.Thread(target=_receive, args=(requests, batches), daemon=True).start()
     reply(reader.model_id)
     trimmer = Trimmer()
     while True:
-        for ref in batches.get():
+        for ref, stored in batches.get():
             # This watchdog needs no interpreter lock, so it also ends a decoder that spins.
-            faulthandler.dump_traceback_later(page_seconds, exit=True)
-            answer = _answer(job, reader, ref)
+            faulthandler.dump_traceback_later(assignment.page_seconds, exit=True)
+            answer = _answer(assignment.job, reader, ref, stored)
             faulthandler.cancel_dump_traceback_later()
             reply(answer)
             trimmer.after_page()

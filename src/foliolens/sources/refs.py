@@ -56,8 +56,12 @@ class PageRef:
     canvas: CanvasRef | None = None
     error: str | None = None
     """Why the page is already known to be unreadable."""
+    alto_fingerprint: str = ""
+    """Changes when the ALTO text does; given where the listing knows it for free."""
+    lasting_key: str = ""
+    """Set by a run: stays the same when the page moves."""
 
     @property
     def key(self) -> str:
-        """The page's identity in a run."""
-        return f"{self.location}#{self.page}"
+        """Names the files that are made from the page."""
+        return self.lasting_key or f"{self.location}#{self.page}"

@@ -18,7 +18,7 @@ PERSONS_SCORE = 1.0
 
 
 @dataclass(frozen=True)
-class Place:
+class ReviewItem:
     """A finding, a decision, or the two together."""
 
     analysis: AnyAnalysis
@@ -32,7 +32,7 @@ class Place:
 
     @property
     def key(self) -> str:
-        """Names the place within its page, for as long as the machine's answer stands."""
+        """Names the item within its page, for as long as the machine's answer stands."""
         return str(self.decision_key if self.position is None else self.position)
 
     @property
@@ -41,22 +41,27 @@ class Place:
         return self.found or (self.decision.seen if self.decision else None)
 
     @property
-    def _word(self) -> Decision | Finding[Any]:
-        word = self.decision if self.decision and (self.decision.verdict or not self.found) else self.found
-        assert word is not None
-        return word
+    def _latest(self) -> Decision | Finding[Any]:
+        """Whichever has the label and box that hold now."""
+        latest = self.decision if self.decision and (self.decision.verdict or not self.found) else self.found
+        assert latest is not None
+        return latest
 
     @property
     def box(self) -> Box:
-        return self._word.box
+        return self._latest.box
 
     @property
     def label(self) -> str:
-        return self._word.label
+        return self._latest.label
 
     @property
     def note(self) -> str:
         return self.decision.note if self.decision else ""
+
+    @property
+    def corrections(self) -> dict[str, Any]:
+        return self.decision.corrections if self.decision else {}
 
     @property
     def redrawn(self) -> bool:
@@ -66,7 +71,13 @@ class Place:
 
     @property
     def contents(self) -> Any:
-        """The evidence for what lies inside `box`, which may not be the machine's box; None if unknown."""
+        """The evidence for what lies inside `box`, with a person's corrections; None if unknown."""
+        if not self.corrections:
+            return self._uncorrected
+        return self.analysis.corrected(self._uncorrected or self.analysis.evidence_type(), self.corrections)
+
+    @property
+    def _uncorrected(self) -> Any:
         source = self.machine
         if self.decision and source and source.box != self.box and self.analysis.sought:
             if self.decision.transcription:
@@ -91,28 +102,28 @@ class Place:
 
     @property
     def stands(self) -> bool:
-        """Whether it belongs in the page's reviewed result."""
-        return self.state not in ("rejected", "overruled") and (self.found is not None or self.kept)
+        """Whether it belongs in the page's reviewed result. A note keeps what a later model misses."""
+        return self.state not in ("rejected", "overruled")
 
     @property
     def kept(self) -> bool:
         return self.decision is not None and self.decision.verdict == "kept"
 
 
-def places_on(result: PageResult[Any], decided: PageDecisions) -> list[Place]:
+def review_items(result: PageResult[Any], decided: PageDecisions) -> list[ReviewItem]:
     """The machine's findings in their order, then the decisions that match none of them."""
     analysis = analysis_named(result.analysis)
     keys = _match(analysis, result, decided.decisions)
     kept = [decision.box for decision in decided.decisions.values() if decision.verdict == "kept"]
-    places = []
+    items = []
     for position, finding in enumerate(result.findings):
         covered = bool(analysis.sought) and share_inside(finding.box, kept) >= COVERED_SHARE
         key = keys.get(position)
         decision = None if key is None else decided.decisions[key]
-        places.append(Place(analysis, position, finding, key, decision, decided.checked or covered))
+        items.append(ReviewItem(analysis, position, finding, key, decision, decided.checked or covered))
     matched = set(keys.values())
-    return places + [
-        Place(analysis, None, None, key, decision)
+    return items + [
+        ReviewItem(analysis, None, None, key, decision)
         for key, decision in decided.decisions.items()
         if key not in matched
     ]
@@ -149,28 +160,30 @@ def _summary(finding: Finding[Any]) -> tuple[str, float, Box]:
     return finding.label, finding.score, finding.box
 
 
-def with_decisions(result: PageResult[Any], places: Sequence[Place]) -> PageResult[Any]:
-    standing = [place for place in places if place.stands]
-    moved_to = {place.position: index for index, place in enumerate(standing) if place.position is not None}
-    return replace(result, findings=tuple(_reviewed(place, moved_to) for place in standing))
+def with_decisions(result: PageResult[Any], items: Sequence[ReviewItem]) -> PageResult[Any]:
+    """The result with a finding for each of the items that stand, in their order."""
+    standing = [item for item in items if item.stands]
+    moved_to = {item.position: index for index, item in enumerate(standing) if item.position is not None}
+    findings = [_reviewed(item, moved_to) for item in standing]
+    return replace(result, findings=tuple(analysis_named(result.analysis).linked(findings)))
 
 
-def _reviewed(place: Place, moved_to: dict[int, int]) -> Finding[Any]:
-    machine, state = place.machine, place.state
+def _reviewed(item: ReviewItem, moved_to: dict[int, int]) -> Finding[Any]:
+    machine, state = item.machine, item.state
     assert state not in ("rejected", "overruled")
-    evidence = place.contents or place.analysis.evidence_type()
+    evidence = item.contents or item.analysis.evidence_type()
     if machine:
-        evidence = place.analysis.relinked(evidence, machine.evidence, moved_to if place.found else {})
-    agreed = machine if machine and machine.label == place.label else None
-    reason = (agreed.reason if agreed else "set in review") if place.label == UNDETERMINED else None
+        evidence = item.analysis.relinked(evidence, machine.evidence, moved_to if item.found else {})
+    agreed = machine if machine and machine.label == item.label else None
+    reason = (agreed.reason if agreed else "set in review") if item.label == UNDETERMINED else None
     return replace(
-        machine or Finding(place.label, PERSONS_SCORE, place.box, evidence, reason=reason),
-        label=place.label,
+        machine or Finding(item.label, PERSONS_SCORE, item.box, evidence, reason=reason),
+        label=item.label,
         score=agreed.score if agreed else PERSONS_SCORE,
-        box=place.box,
+        box=item.box,
         evidence=evidence,
-        outline=machine.outline if machine and not place.redrawn else None,
+        outline=machine.outline if machine and not item.redrawn else None,
         reason=reason,
         review=None if state == "unreviewed" else state,
-        note=place.note or None,
+        note=item.note or None,
     )

@@ -19,6 +19,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from foliolens.errors import FoliolensError, StopError
+from foliolens.findings import PageResult
 from foliolens.jsonlines import to_json
 from foliolens.runs.jobs import Job, failed_page
 from foliolens.sources.refs import PageRef
@@ -35,10 +36,24 @@ _LOG_TAIL_BYTES = 600
 WORKER_LIFE_SECONDS = 300.0
 
 
+Batch = Sequence[tuple[PageRef, PageResult[Any] | None]]
+"""Pages, each with its stored result if only its pictures are wanted."""
+
+
 @dataclass(frozen=True)
-class Answers:
-    lines: list[bytes]
-    """A result as JSON for each page in turn; fewer where the run has to stop."""
+class Assignment:
+    """What a worker is told when it starts."""
+
+    job: Job
+    page_seconds: float
+    sign: bool
+    """Whether to make signatures for grouping."""
+
+
+@dataclass(frozen=True)
+class Replies:
+    pages: list[tuple[bytes, bytes | None]]
+    """For each page in turn its result as JSON and its signatures; fewer where the run has to stop."""
     seconds: float
     stop: FoliolensError | None = None
 
@@ -90,11 +105,11 @@ class _Process:
             pass
 
 
-class Crew:
+class WorkerProcesses:
     """Starts a process for each thread that calls `read` at the same time, and replaces those that die."""
 
-    def __init__(self, job: Job, page_seconds: float) -> None:
-        self._job, self._page_seconds = job, page_seconds
+    def __init__(self, assignment: Assignment) -> None:
+        self._assignment, self._page_seconds = assignment, assignment.page_seconds
         self._idle: list[_Process] = []
         self._busy: set[_Process] = set()
         self._lock = threading.Lock()
@@ -111,7 +126,7 @@ class Crew:
         reusable = False
         try:
             if not process.model_id:
-                process.send((self._job, self._page_seconds))
+                process.send(self._assignment)
                 try:
                     process.model_id = self._model_id = process.receive()
                 except _Died as death:
@@ -131,8 +146,8 @@ class Crew:
         with self._process() as process:
             return process.model_id
 
-    def read(self, refs: Sequence[PageRef]) -> Answers:
-        waiting, lines, seconds = deque(refs), [], 0.0
+    def read(self, batch: Batch) -> Replies:
+        waiting, pages, seconds = deque(batch), [], 0.0
         crashed_on = None
         while waiting:
             try:
@@ -140,11 +155,11 @@ class Crew:
                     process.send(list(waiting))
                     while waiting:
                         began = time.monotonic()
-                        lines.append(process.receive())
+                        pages.append(process.receive())
                         seconds += time.monotonic() - began
                         waiting.popleft()
             except FoliolensError as stop:
-                return Answers(lines, seconds, stop)
+                return Replies(pages, seconds, stop)
             except _Died as death:
                 # The worker's clock starts a moment before ours.
                 if time.monotonic() - began >= 0.9 * self._page_seconds:
@@ -154,14 +169,9 @@ class Crew:
                 else:  # It may have been killed for another's memory.
                     crashed_on = waiting[0]
                     continue
-                lines.append(
-                    to_json(
-                        failed_page(
-                            waiting.popleft(), self._job.settings.analysis.name, self._model_id, cause
-                        )
-                    )
-                )
-        return Answers(lines, seconds)
+                (ref, _), analysis = waiting.popleft(), self._assignment.job.settings.analysis.name
+                pages.append((to_json(failed_page(ref, analysis, self._model_id, cause)), None))
+        return Replies(pages, seconds)
 
     def close(self) -> None:
         with self._lock:

@@ -1,0 +1,58 @@
+"""Pages whose files are gone, and taking them out of a run. Their review decisions always stay."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from foliolens.errors import UsageError
+from foliolens.runs.addresses import is_missing, lies_within
+from foliolens.runs.recorder import writable_run
+from foliolens.runs.requests import Request
+from foliolens.runs.rows import PageRows, Row
+from foliolens.runs.schema import transaction
+from foliolens.runs.store import Run
+
+
+def missing_pages(run: Run) -> Iterator[Row]:
+    """Pages that are no longer on disk or in their source, and sources that could not be found at all."""
+    for row in run.rows.each():
+        if row.unlisted or (row.ref.error and not row.ref.fingerprint) or _has_gone(run, row):
+            yield row
+
+
+def _has_gone(run: Run, row: Row) -> bool:
+    return is_missing(run.relocated(row.ref)) and all(
+        is_missing(run.relocated(copy)) for copy, _ in run.rows.copies_of(row.id)
+    )
+
+
+def forget(run: Path, sources: Sequence[str] = ()) -> list[str]:
+    """Takes out the missing pages, or else all pages of `sources`. Gives the `source` of each."""
+    with Run(run) as opened, writable_run(opened.folder) as connection, transaction(connection):
+        opened.refresh()
+        rows = PageRows(connection, opened.settings.analysis)
+        named = Request.of(sources)
+        pages = [row for row in rows.each() if _is_of(row, named, sources)] if sources else _missing(opened)
+        for row in pages:
+            rows.delete(row.id)
+        for number, stored in connection.execute("SELECT id, request FROM scans").fetchall():
+            if (request := Request.from_json(stored)).sources and named.covers(request):
+                connection.execute("UPDATE scans SET finished = 1 WHERE id = ?", (number,))
+        return [row.ref.source for row in pages]
+
+
+def _is_of(row: Row, named: Request, as_given: Sequence[str]) -> bool:
+    places = (row.ref.location, row.ref.canvas.manifest) if row.ref.canvas else (row.ref.location,)
+    return row.ref.source in as_given or any(
+        lies_within(at, source) for at in places for source in named.sources
+    )
+
+
+def _missing(run: Run) -> list[Row]:
+    pages = list(missing_pages(run))
+    (read,) = run.connection.execute("SELECT count(*) FROM pages WHERE status = 'ok'").fetchone()
+    if read > 1 and read == sum(bool(row.content) for row in pages):
+        raise UsageError(
+            f"all {read:,} pages are missing, as when a disk is not connected or a folder has moved; scan "
+            "their new place with the same --run, or name the folder to forget it all the same"
+        )
+    return pages

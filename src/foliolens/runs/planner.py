@@ -1,0 +1,349 @@
+"""Decides, for each page that a scan lists, whether the run holds it already, and stores the answers.
+
+A listed page is a page of the run if it has the same content and a description that agrees. So a file that
+is moved or copied stays one page, and a placeholder image that two issues list is two.
+"""
+
+import pickle
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from foliolens.errors import UnreadableError
+from foliolens.findings import PageResult
+from foliolens.registry import result_from_json
+from foliolens.runs.addresses import disk_path, is_missing, sort_key
+from foliolens.runs.identity import Content, digest_of, image_digest, is_sampled, stamp_of
+from foliolens.runs.locating import holds
+from foliolens.runs.naming import Names
+from foliolens.runs.rows import PageRows, Row, description, record_key
+from foliolens.runs.tally import Tally
+from foliolens.runs.upgrade import UNKNOWN, unknown_content
+from foliolens.sources.refs import PageRef
+
+_MOST_TWINS_COMPARED = 16  # A placeholder may stand for thousands of pages.
+_ISSUE_FIELDS = ("lccn", "date", "edition", "page_number")
+
+
+class Listing(NamedTuple):
+    """A page as the scan lists it."""
+
+    ref: PageRef
+    sort_key: str
+    record_key: str
+    stamp: str
+    content: Content
+    """`TO_BE_READ` until the files are read, where the run has not met them as they are now."""
+
+
+TO_BE_READ = Content("", "")
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """A page for a worker."""
+
+    ref: PageRef
+    listing: Listing | None = None
+    """None where there is no run."""
+    id: int = 0
+    """Its row, or a free one."""
+    failed_before: bool = False
+    stored: PageResult[Any] | None = None
+    """The run's result, where only its pictures are to be saved."""
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What this scan asks of a page."""
+
+    scan: int
+    setup: int
+    good_setups: frozenset[int]
+    """A page that was read with one of these need not be read again."""
+    pictures: str = ""
+    """Names the folders for figures and cut-outs, if any."""
+    lacks_pictures: Callable[[PageRef], bool] = lambda ref: False
+
+
+class Planner:
+    """Works inside the caller's transactions."""
+
+    def __init__(self, rows: PageRows, names: Names, wanted: Wanted, tally: Tally) -> None:
+        self._rows, self._names, self._wanted, self._tally = rows, names, wanted, tally
+        (self._last_id,) = rows.execute("SELECT coalesce(max(id), 0) FROM pages").fetchone()
+        self._listed = bytearray()
+        self._being_read: dict[str, list[tuple[Listing, list[Listing]]]] = defaultdict(list)
+        self.waiting = 0
+        """Listings that wait for the answer on a page of their content."""
+        self.manifests: set[str] = set()
+        rows.execute("CREATE TEMP TABLE postponed (listing BLOB)")
+
+    def was_listed(self, number: int) -> bool:
+        """In this scan."""
+        return number < len(self._listed) and bool(self._listed[number])
+
+    def _mark_listed(self, number: int) -> None:
+        self._listed.extend(bytes(max(number + 1 - len(self._listed), 0)))
+        self._listed[number] = True
+
+    def look_up(self, ref: PageRef) -> Listing | None:
+        """None for a page that is finished and just as it was, as most are when a scan is resumed."""
+        listing = Listing(ref, sort_key(ref), record_key(ref), stamp_of(ref), TO_BE_READ)
+        if ref.canvas:
+            self.manifests.add(ref.canvas.manifest)
+        if ref.error:
+            return listing
+        for row in self._rows.where(
+            "sort_key = ? AND stamp = ? AND inputs != ''", listing.sort_key, listing.stamp
+        ):
+            if row.record_key == listing.record_key and not (row.unlisted or self._needs_work(row, ref)):
+                self._mark_listed(row.id)
+                self._tally.skipped += 1
+                return None
+            listing = listing._replace(content=Content(row.content, row.inputs))
+        if (copy := self._rows.copy_at(listing.sort_key)) and copy.stamp == listing.stamp:
+            [row] = self._rows.where("id = ?", copy.page_id)
+            return listing._replace(content=Content(row.content, copy.inputs))
+        return listing
+
+    def _needs_work(self, row: Row, ref: PageRef) -> bool:
+        return row.setup not in self._wanted.good_setups or self._lacks_pictures(row, ref)
+
+    def _lacks_pictures(self, row: Row, ref: PageRef) -> bool:
+        wanted = self._wanted
+        return bool(wanted.pictures) and (
+            row.pictures != wanted.pictures or wanted.lacks_pictures(replace(ref, lasting_key=row.content))
+        )
+
+    # Planning
+
+    def plan(self, listing: Listing, may_postpone: bool = True) -> Task | None:
+        """None where there is nothing to do for the page, or nothing yet."""
+        if listing.ref.error:
+            return self._new_task(listing)
+        for leader, followers in self._being_read.get(listing.content.digest, ()):
+            if _agree(leader.ref, listing.ref):
+                followers.append(listing)
+                self.waiting += 1
+                return None
+        twins = self._with_content(listing)
+        row = next((row for row in twins if _agree(row.ref, listing.ref)), None)
+        if row and (whole := self._whole_digest_if_other(row, listing)):
+            return self.plan(listing._replace(content=listing.content._replace(digest=whole)), may_postpone)
+        if row is None and (unclaimed := [row for row in twins if self._may_be_redescribed(row, listing)]):
+            # Its record was corrected, unless the old one is listed too. Only the whole listing can tell.
+            if may_postpone:
+                self._rows.execute("INSERT INTO postponed VALUES (?)", (pickle.dumps(listing),))
+                return None
+            given = description(listing.ref).items()
+            row = max(unclaimed, key=lambda row: len(description(row.ref).items() & given))
+        row = row or self._restored(listing)
+        return self._update(row, listing) if row else self._new_task(listing)
+
+    def take_postponed(self, most: int) -> list[Listing]:
+        """To be planned once all other pages have been."""
+        found = self._rows.execute("SELECT rowid, listing FROM postponed LIMIT ?", (most,)).fetchall()
+        self._rows.execute("DELETE FROM postponed WHERE rowid <= ?", (found[-1][0] if found else 0,))
+        return [pickle.loads(listing) for _, listing in found]
+
+    def _with_content(self, listing: Listing) -> list[Row]:
+        """The likeliest first."""
+        digest, limit, where = listing.content.digest, f"LIMIT {_MOST_TWINS_COMPARED}", self._rows.where
+        if not (others := where(f"content = ? {limit}", digest)):
+            return []
+        here = where("sort_key = ? AND +content = ?", listing.sort_key, digest)
+        alike = where(f"content = ? AND record_key = ? {limit}", digest, listing.record_key)
+        rows = {row.id: row for row in (*here, *alike, *others)}.values()
+        return sorted(rows, key=lambda row: row.record_key != listing.record_key)
+
+    def _whole_digest_if_other(self, row: Row, listing: Listing) -> str | None:
+        """Files that are known by samples are copies only if all their bytes are equal."""
+        copy = self._rows.copy_at(listing.sort_key)
+        is_known = row.sort_key == listing.sort_key or (copy and copy.stamp == listing.stamp)
+        if is_known or not is_sampled(listing.ref) or not self._is_in_place(row):
+            return None
+        with suppress(UnreadableError):
+            whole = image_digest(listing.ref, whole=True)
+            return None if whole in (row.content, image_digest(row.ref, whole=True)) else whole
+        return None
+
+    def _is_in_place(self, row: Row) -> bool:
+        with suppress(UnreadableError):
+            return not is_missing(row.ref) and holds(row.ref, row.stamp, row.content)
+        return False
+
+    def _may_be_redescribed(self, row: Row, listing: Listing) -> bool:
+        old, new = row.ref, listing.ref
+        if self.was_listed(row.id):
+            return False
+        if old.location == new.location:
+            return True
+        # A placeholder in one batch must not take the place of one in a batch that is no longer mounted.
+        is_other_issue = "lccn" in old.record and any(
+            old.record.get(f) != new.record.get(f) for f in _ISSUE_FIELDS
+        )
+        return not is_other_issue and not self._is_in_place(row)
+
+    def _restored(self, listing: Listing) -> Row | None:
+        displaced = self._rows.take_displaced(listing.content.digest, listing.record_key)
+        if displaced is None or self._rows.where("identity = ?", displaced.row.identity):
+            return None
+        row = displaced.row
+        if row.id > self._last_id or self._rows.where("id = ?", row.id):
+            row = replace(row, id=self._free_id())
+        self._rows.write(
+            row, row.ref, result_from_json(displaced.result, self._rows.analysis.name), displaced.signatures
+        )
+        return row
+
+    def _update(self, row: Row, listing: Listing) -> Task | None:
+        """Records where and as what the page is listed now."""
+        before, ref, was_listed = row, listing.ref, self.was_listed(row.id)
+        self._vacate(listing)
+        if description(ref).items() < description(row.ref).items() and (was_listed or not description(ref)):
+            ref = replace(ref, record=row.ref.record | ref.record)  # A bare listing erases no record.
+        inputs = listing.content.inputs
+        if self._is_copy(row, listing):
+            self._rows.add_copy(row.id, listing.ref, inputs, listing.stamp)
+            self._tally.copies += 1
+            ref, inputs = (
+                replace(row.ref, record=ref.record if description(ref) else row.ref.record),
+                row.inputs,
+            )
+            if record_key(ref) != row.record_key:
+                row = self._rows.relist(row, ref, row.stamp)
+        else:
+            self._tally.moved += row.sort_key != listing.sort_key
+            row = self._rows.relist(row, ref, listing.stamp)
+        self._mark_listed(row.id)
+        # An analysis may use a table's columns, but a page that is only renamed is not read again.
+        is_redescribed = row.record_key != before.record_key and row.sort_key == before.sort_key
+        settled = Listing(ref, row.sort_key, row.record_key, row.stamp, Content(row.content, inputs))
+        if inputs != row.inputs or is_redescribed or row.setup not in self._wanted.good_setups:
+            self._rows.execute("UPDATE pages SET inputs = '' WHERE id = ?", (row.id,))  # Until it is read.
+            return self._task(settled, row.id)
+        if self._lacks_pictures(row, ref):
+            return self._task(settled, row.id, stored=self._rows.result(row.id))
+        self._tally.skipped += 1
+        return None
+
+    def _is_copy(self, row: Row, listing: Listing) -> bool:
+        """Whether the page stays listed where it was, with this as another place of it."""
+        if row.sort_key == listing.sort_key:
+            return False
+        if not self.was_listed(row.id) and row.ref.location == listing.ref.location:
+            return False  # A canvas that has another number in its manifest.
+        if not self._is_in_place(row):
+            return False
+        known = self._rows.copy_at(listing.sort_key)
+        brings_text = listing.ref.alto and listing.content.inputs not in (row.inputs, known and known.inputs)
+        if brings_text and not (row.ref.alto and self.was_listed(row.id)):
+            self._rows.add_copy(row.id, row.ref, row.inputs, row.stamp)
+            return False
+        return True
+
+    def _free_id(self) -> int:
+        self._last_id += 1
+        return int(self._last_id)
+
+    def _new_task(self, listing: Listing) -> Task:
+        failures = self._rows.where("sort_key = ? AND +content = ''", listing.sort_key)
+        own = next((row.id for row in failures if row.record_key == listing.record_key), None)
+        return self._task(listing, own or self._free_id(), failed_before=bool(failures))
+
+    def _task(self, listing: Listing, number: int, **more: Any) -> Task:
+        if not listing.ref.error:
+            self._being_read[listing.content.digest].append((listing, []))
+        return Task(replace(listing.ref, lasting_key=listing.content.digest), listing, number, **more)
+
+    # Storing
+
+    def save(self, task: Task, result: PageResult[Any], signatures: bytes | None) -> Iterator[Task]:
+        """Gives the tasks of any listings that waited for this one."""
+        listing = task.listing
+        assert listing
+        held = self._rows.where("id = ? AND content = ?", task.id, listing.content.digest)
+        if held and not result.error:
+            row = replace(held[0], inputs=listing.content.inputs, pictures=self._wanted.pictures)
+            if task.stored is None:
+                row = replace(row, setup=self._wanted.setup, scan=self._wanted.scan)
+            self._rows.write(
+                row, row.ref, result, signatures if task.stored is None else self._rows.signatures(row.id)
+            )
+        elif not held and not (result.error and self._has_result(listing)):
+            self._add(task, listing, result, signatures)
+        yield from filter(None, map(self.plan, self._followers(listing)))
+
+    def _followers(self, listing: Listing) -> list[Listing]:
+        if listing.ref.error:
+            return []
+        leaders = self._being_read[listing.content.digest]
+        _, followers = leaders.pop(next(at for at, (leader, _) in enumerate(leaders) if leader is listing))
+        if not leaders:
+            del self._being_read[listing.content.digest]
+        self.waiting -= len(followers)
+        return followers
+
+    def _has_result(self, listing: Listing) -> bool:
+        """A page that is out of reach just now keeps its result, unless its image is known to be another."""
+        rows = self._rows.where("sort_key = ? AND status = 'ok'", listing.sort_key)
+        content = listing.content
+        return any(
+            not content.is_read or row.content == content.digest or row.content.startswith(UNKNOWN)
+            for row in rows
+        )
+
+    def _add(self, task: Task, listing: Listing, result: PageResult[Any], signatures: bytes | None) -> None:
+        ref, content = listing.ref, listing.content
+        gone = self._vacate(listing)
+        earlier = next(
+            (row for row in gone if row.record_key == listing.record_key), gone[0] if gone else None
+        )
+        if result.error:
+            content, identity = (
+                Content("", ""),
+                f"failed-{digest_of(listing.sort_key, listing.record_key, task.id)}",
+            )
+        else:
+            self._drop_moved_before_upgrade(ref)
+            identity = self._names.identity(ref, content.digest, result)
+        wanted, number = self._wanted, earlier.id if earlier else task.id
+        if not earlier and self._rows.where("id = ?", number):
+            number = self._free_id()
+        replaced = self._names.decided_identity(earlier) if earlier else ""
+        keys = listing.sort_key, listing.record_key, listing.stamp
+        row = Row(
+            number, identity, replaced, *content[:2], *keys, 0, wanted.setup, wanted.scan, wanted.pictures, ""
+        )
+        self._rows.write(row, ref, result, signatures)
+        self._mark_listed(number)
+
+    def _drop_moved_before_upgrade(self, ref: PageRef) -> None:
+        for row in self._rows.where("content = ?", unknown_content(ref)) if disk_path(ref.location) else ():
+            if is_missing(row.ref):
+                self._rows.delete(row.id)
+
+    def _vacate(self, listing: Listing) -> list[Row]:
+        """Clears the listing's place of what it no longer holds, and gives the pages that left the run."""
+        gone, digest = [], listing.content.digest
+        self._rows.execute(
+            "DELETE FROM copies WHERE sort_key = ? AND (SELECT content FROM pages WHERE id = page_id) != ?",
+            (listing.sort_key, digest),
+        )
+        for row in self._rows.where("sort_key = ? AND +content != ?", listing.sort_key, digest):
+            if row.content and not self._rows.move_to_copy(row):
+                self._rows.displace(row)
+                gone.append(row)
+            elif not row.content and (row.record_key == listing.record_key or not self.was_listed(row.id)):
+                self._rows.delete(row.id)
+                gone.append(row)
+        return gone
+
+
+def _agree(first: PageRef, second: PageRef) -> bool:
+    """Whether two descriptions can be of one page: one says nothing that the other does not."""
+    ours, theirs = description(first).items(), description(second).items()
+    return ours <= theirs or theirs <= ours
