@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
@@ -21,6 +22,7 @@ from foliolens.runs.requests import Request
 from foliolens.runs.runner import RunOptions, run_pages
 from foliolens.runs.tally import Tally
 from foliolens.settings import Settings, read_page
+from foliolens.sources.notes import ListingNotes, Note
 from foliolens.sources.refs import PageRef
 from foliolens.verse.evidence import VerseEvidence
 
@@ -77,6 +79,10 @@ def _read_one(settings: Settings, image: AnyCapture, page: int | None) -> Result
     stamps = settings.reference_stamps(), settings.model and Path(settings.model).stat().st_mtime_ns
     reader = _reader(settings.to_json(), repr(stamps))
     if not isinstance(image, str | os.PathLike):
+        if page is not None:
+            from foliolens.imaging.reader import as_picture
+
+            image = as_picture(image, page)  # type: ignore[arg-type,assignment]
         subject = partial(settings.analysis.from_memory, image, settings.options)
         result = read_page(reader, settings.analysis.name, subject(), None, IN_MEMORY)
         return Result.of(result, subject, settings.options)
@@ -105,16 +111,21 @@ def only_page(settings: Settings, path: AnyPath, page: int | None) -> PageRef:
 
 
 def list_sources(
-    settings: Settings, sources: Iterable[AnyPath], dates: tuple[str | None, str | None] = (None, None)
+    settings: Settings,
+    sources: Iterable[AnyPath],
+    dates: tuple[str | None, str | None] = (None, None),
+    notes: ListingNotes | None = None,
 ) -> Iterator[PageRef]:
     from foliolens.sources.listing import list_pages
 
     wavelengths = settings.analysis.wavelengths(settings.options)
+    given = (os.fspath(source) for source in sources)
     return list_pages(
-        (os.fspath(source) for source in sources),
+        list(given) if isinstance(sources, Sequence) else given,
         settings.analysis.subject,
         wavelengths=wavelengths,
         dates=dates,
+        notes=notes,
     )
 
 
@@ -131,25 +142,37 @@ def scan(
     timeout: float = PAGE_SECONDS,
     redo: bool = False,
     keep_going: bool = False,
+    pace: float = 0.0,
+    on_skip: Callable[[Note], object] | None = None,
     **options: Any,
 ) -> Iterator[Result[Any]]:
     """Streams results over a collection as pages finish. A page that fails is a result with an `error`.
 
     With `run`, results are kept there and pages that it already holds are skipped; `read_run` gives all.
+    `redo` reads them again, as with another model. `jobs` is the number of worker processes, and `cluster`
+    the address of a Dask scheduler to use instead. `timeout` is the seconds that a page may take, and `pace`
+    the least seconds between two requests to one server. `dates` is the first and last year or day to read.
+    `on_skip` is called, on another thread, with the `source` and `reason` of each file that is passed over.
     """
     settings = Settings.of(analysis, method, model, **options)
-    how = RunOptions(None if run is None else Path(run), jobs, cluster, timeout, redo, keep_going)
+    how = RunOptions(None if run is None else Path(run), jobs, cluster, timeout, redo, keep_going, pace)
     given = [sources] if isinstance(sources, str | os.PathLike) else sources
-    request = Request.of(map(os.fspath, given) if isinstance(given, Sequence) else (), dates)
-    pages = run_pages(list_sources(settings, given, dates), AnalysisJob(settings), how, Tally(), request)
+    request = Request.of(given if isinstance(given, Sequence) else (), dates)
+    refs = list_sources(settings, given, dates, ListingNotes(on_skip) if on_skip else None)
+    pages = run_pages(refs, AnalysisJob(settings), how, Tally(), request)
     return (Result.of(result, partial(settings.open, ref), settings.options) for ref, result in pages)
 
 
 def read_run(run: AnyPath) -> Iterator[Result[Any]]:
-    """Every page of a run, failed ones too, with review decisions applied."""
+    """Every page of a run, failed ones too, with review decisions applied.
+
+    Warns if the run was cut short, or holds the results of two models.
+    """
     from foliolens.runs.reviewed import reviewed_pages
     from foliolens.runs.store import Run
 
     with Run(Path(run)) as opened:
+        for notice in opened.notices():
+            warnings.warn(notice, stacklevel=2)
         for page in reviewed_pages(opened):
             yield Result.of(page.result, partial(opened.open, page), opened.settings_of(page).options)

@@ -26,7 +26,14 @@ RunFlag = Annotated[
 JobsFlag = Annotated[int | None, Option(metavar="N", help="Worker processes.  [default: one for each core]")]
 ClusterFlag = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask scheduler's cluster.")]
 TimeoutFlag = Annotated[float, Option(metavar="SECONDS", help="Give up on a page after this long.")]
-RedoFlag = Annotated[bool, Option("--redo", help="Replace the run's results, keeping its review decisions.")]
+RedoFlag = Annotated[
+    bool, Option("--redo", help="Read these pages again, as with a new model. Review decisions are kept.")
+]
+PaceFlag = Annotated[
+    float,
+    Option(metavar="SECONDS", show_default=False, help="Leave this long between requests to one server."),
+]
+ListSkippedFlag = Annotated[bool, Option("--list-skipped", help="Name each file that is skipped, and why.")]
 KeepGoingFlag = Annotated[bool, Option("--keep-going", help="Go on even when nearly every page fails.")]
 OverwriteFlag = Annotated[bool, Option("--overwrite", help="Replace files that exist.")]
 BandFlag = Annotated[

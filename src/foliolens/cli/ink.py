@@ -30,6 +30,8 @@ def ink(
     timeout: flags.TimeoutFlag = PAGE_SECONDS,
     redo: flags.RedoFlag = False,
     keep_going: flags.KeepGoingFlag = False,
+    pace: flags.PaceFlag = 0,
+    list_skipped: flags.ListSkippedFlag = False,
 ) -> None:
     """Identify the inks in visible and infrared bands.
 
@@ -55,10 +57,10 @@ def ink(
         dark=dark,
         priors=dict(pair.rpartition("=")[::2] for pair in prior) if prior else None,
     )
-    how = RunOptions(run, jobs, cluster, timeout, redo, keep_going)
+    how = RunOptions(run, jobs, cluster, timeout, redo, keep_going, pace)
     refs = None
     if band:
         from foliolens.sources.captures import capture_from_bands
 
         refs = [capture_from_bands(band)]
-    scan_and_print(captures or band or [], AnalysisJob(settings, figures), how, json, refs=refs)
+    scan_and_print(captures or band or [], AnalysisJob(settings, figures), how, json, list_skipped, refs=refs)

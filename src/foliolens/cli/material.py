@@ -31,6 +31,8 @@ def material(
     timeout: flags.TimeoutFlag = PAGE_SECONDS,
     redo: flags.RedoFlag = False,
     keep_going: flags.KeepGoingFlag = False,
+    pace: flags.PaceFlag = 0,
+    list_skipped: flags.ListSkippedFlag = False,
     feature_vector: flags.FeatureVectorFlag = None,
     grid: flags.GridFlag = None,
     sample_size: flags.SampleSizeFlag = None,
@@ -59,5 +61,5 @@ def material(
         sample_size=sample_size,
         sample_count=sample_count,
     )
-    how = RunOptions(run, jobs, cluster, timeout, redo, keep_going)
-    scan_and_print(sources, AnalysisJob(settings, figures, cutouts), how, json)
+    how = RunOptions(run, jobs, cluster, timeout, redo, keep_going, pace)
+    scan_and_print(sources, AnalysisJob(settings, figures, cutouts), how, json, list_skipped)

@@ -2,7 +2,7 @@
 
 import signal
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ from foliolens.runs.jobs import AnalysisJob
 from foliolens.runs.requests import Request
 from foliolens.runs.runner import RunOptions, run_pages
 from foliolens.runs.tally import Tally
+from foliolens.sources.notes import ListingNotes, Note
 from foliolens.sources.refs import PageRef
 
 _ROW = "{:<14} {:>5}  {:<24} {}"
@@ -30,37 +31,49 @@ def scan_and_print(
     job: AnalysisJob,
     how: RunOptions,
     as_json: bool,
+    list_skipped: bool = False,
     dates: tuple[str | None, str | None] = (None, None),
     refs: Iterable[PageRef] | None = None,
 ) -> None:
     """`refs` stands in for the listing of `sources`."""
-
-    def listing() -> Iterable[PageRef]:
-        yield from list_sources(job.settings, sources, dates) if refs is None else refs
-
     tally = Tally()
+    notes = ListingNotes(_print_note) if list_skipped else ListingNotes()
+
+    def listing(noting: ListingNotes | None = None) -> Iterable[PageRef]:
+        yield from list_sources(job.settings, sources, dates, noting) if refs is None else refs
+
+    def sum_up() -> None:
+        for line in _summary(tally, notes, list_skipped):
+            say(line)
+
     # A batch system ends a job with SIGTERM.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     on_disk = all(Path(source).is_dir() for source in sources)
     try:
         with (
-            closing(run_pages(listing(), job, how, tally, Request.of(sources, dates))) as pages,
+            closing(run_pages(listing(notes), job, how, tally, Request.of(sources, dates))) as pages,
             scan_progress(tally, listing if on_disk else None) as pause_bar,
         ):
             for number, (_, result) in enumerate(pages):
                 with pause_bar():
                     _print_json(result) if as_json else _print_rows(result, header=number == 0)
     except KeyboardInterrupt:
-        _sum_up(tally, how)
+        sum_up()
         fail("interrupted" + ("; the same command resumes" if how.run else ""), INTERRUPTED)
     except StopError as error:
-        _sum_up(tally, how)
+        sum_up()
         fail(str(error), SOME_FAILED if tally.done + tally.skipped else NOTHING_USABLE)
     if not tally.done + tally.skipped + tally.failed:
-        fail(f"no pages were found in {', '.join(sources)}")
-    _sum_up(tally, how)
+        fail(" ".join([f"no pages were found in {', '.join(sources)}.", *notes.summary()]))
+    sum_up()
+    if how.run:
+        _advise(how.run, tally)
     if tally.failed:
         sys.exit(SOME_FAILED if tally.done + tally.skipped else NOTHING_USABLE)
+
+
+def _print_note(note: Note) -> None:
+    say(f"{'skipped' if note.reason.is_skip else 'kept'}: {note.source}: {note.reason}")
 
 
 def _print_json(result: PageResult[Any]) -> None:
@@ -92,12 +105,29 @@ def _print_rows(result: PageResult[Any], header: bool) -> None:
     print(*map(as_text, lines), sep="\n", flush=True)
 
 
-def _sum_up(tally: Tally, how: RunOptions) -> None:
-    parts = [f"{counted(tally.done, 'page')} read"]
-    others = {"with warnings": tally.warned, "failed": tally.failed, "already in the run": tally.skipped}
-    others |= {"moved": tally.moved, "copied": tally.copies, "drawn": tally.drawn}
-    parts += [f"{count:,} {what}" for what, count in others.items() if count]
-    found = ", ".join(f"{count:,} {label}" for label, count in tally.findings.most_common())
-    say(", ".join(parts) + "." + (f" Findings: {found or 'none'}." if tally.done else ""))
-    if how.run and tally.done + tally.skipped:
-        say(f"Next: foliolens review {how.run}, or foliolens export {how.run} --to csv -o findings.csv")
+def _summary(tally: Tally, notes: ListingNotes, are_named: bool) -> Iterator[str]:
+    held = {"moved": tally.moved, "copies of other pages": tally.copies, "now with pictures": tally.drawn}
+    among = f" ({_listed(held)})" if any(held.values()) else ""
+    others = {
+        "with warnings": tally.warned,
+        "failed": tally.failed,
+        f"already in the run{among}": tally.skipped,
+    }
+    found = f" Findings: {_listed(dict(tally.findings.most_common())) or 'none'}." if tally.done else ""
+    yield ", ".join(filter(None, (f"{counted(tally.done, 'page')} read", _listed(others)))) + f".{found}"
+    if noted := notes.summary():
+        yield " ".join(noted if are_named else [*noted, "--list-skipped names them."])
+
+
+def _listed(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+
+
+def _advise(run: Path, tally: Tally) -> None:
+    from foliolens.runs.store import Run
+
+    with Run(run) as opened:
+        for notice in opened.notices():
+            say(notice)
+    if tally.done + tally.skipped:
+        say(f"Next: foliolens review {run}, or foliolens export {run} --to csv -o findings.csv")

@@ -35,6 +35,8 @@ def verse(
     timeout: flags.TimeoutFlag = PAGE_SECONDS,
     redo: flags.RedoFlag = False,
     keep_going: flags.KeepGoingFlag = False,
+    pace: flags.PaceFlag = 0,
+    list_skipped: flags.ListSkippedFlag = False,
     blur: flags.BlurFlag = None,
     consolidation: flags.ConsolidationFlag = None,
     classifier: flags.ClassifierFlag = None,
@@ -60,5 +62,5 @@ def verse(
         consolidation=consolidation,
         classifier=classifier,
     )
-    how = RunOptions(run, jobs, cluster, timeout, redo, keep_going)
-    scan_and_print(sources, AnalysisJob(settings, figures), how, json, (since, until))
+    how = RunOptions(run, jobs, cluster, timeout, redo, keep_going, pace)
+    scan_and_print(sources, AnalysisJob(settings, figures), how, json, list_skipped, (since, until))

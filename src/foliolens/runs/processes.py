@@ -46,6 +46,7 @@ class Assignment:
 
     job: Job
     page_seconds: float
+    pace: float
     sign: bool
     """Whether to make signatures for grouping."""
 

@@ -20,8 +20,11 @@ class Request:
     dates: tuple[str | None, str | None] = (None, None)
 
     @staticmethod
-    def of(sources: Iterable[str], dates: tuple[str | None, str | None] = (None, None)) -> "Request":
-        whole = (os.path.abspath(os.path.expanduser(one)) if is_path(one) else one for one in sources)  # noqa: PTH100, PTH111
+    def of(
+        sources: Iterable[str | os.PathLike[str]], dates: tuple[str | None, str | None] = (None, None)
+    ) -> "Request":
+        given = [os.fspath(source) for source in sources]
+        whole = (os.path.abspath(os.path.expanduser(one)) if is_path(one) else one for one in given)  # noqa: PTH100, PTH111
         return Request(
             tuple(sorted({one.encode(errors="backslashreplace").decode() for one in whole})), dates
         )

@@ -25,6 +25,7 @@ from foliolens.sources.refs import PageRef
 
 _MOST_PAGES_PER_BATCH = 256
 _POLL_SECONDS = 0.1
+_PACED_JOBS = 2  # More would only queue for their turn, which counts against a page's timeout.
 
 Finished = list[tuple[Task, PageResult[Any], bytes | None]]
 News = queue.SimpleQueue[tuple[list[Task], Pending] | None]
@@ -40,6 +41,8 @@ class RunOptions:
     timeout: float = PAGE_SECONDS
     redo: bool = False
     keep_going: bool = False
+    pace: float = 0.0
+    """The least time in seconds between two requests to one server."""
 
     def __post_init__(self) -> None:
         if self.jobs is not None and self.jobs < 1:
@@ -61,6 +64,11 @@ def run_pages(
     tally, news = tally or Tally(), News()
     wake = partial(news.put, None)
     with ExitStack() as held:
+        if options.pace:
+            from foliolens.sources.web.pacing import set_pace
+
+            set_pace(options.pace)
+            held.callback(set_pace, 0)
         pool = held.enter_context(closing(_pool(job, options)))
         feed = held.enter_context(closing(Feed(refs, tally, wake)))
         model_id = pool.model_id()
@@ -95,9 +103,9 @@ def run_pages(
 
 
 def _pool(job: Job, options: RunOptions) -> Pool:
-    assignment = Assignment(job, options.timeout, sign=options.run is not None)
+    assignment = Assignment(job, options.timeout, options.pace, sign=options.run is not None)
     if not options.cluster:
-        return LocalPool(assignment, options.jobs or usable_cores())
+        return LocalPool(assignment, options.jobs or (_PACED_JOBS if options.pace else usable_cores()))
     from foliolens.runs.cluster import ClusterPool
 
     return ClusterPool(assignment, options.cluster)

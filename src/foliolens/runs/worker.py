@@ -61,6 +61,10 @@ def serve() -> None:
         replies.flush()
 
     assignment: Assignment = pickle.load(requests)
+    if assignment.pace:
+        from foliolens.sources.web.pacing import set_pace
+
+        set_pace(assignment.pace)
     try:
         reader = assignment.job.start(assignment.sign)
     except FoliolensError as error:
