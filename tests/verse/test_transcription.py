@@ -1,36 +1,118 @@
+import pytest
+
 from foliolens.findings import Box, TextLine
 from foliolens.verse.evidence import VerseEvidence
-from foliolens.verse.transcription import with_text
+from foliolens.verse.reading.names import Names, signed
+from foliolens.verse.reading.passage import source_passage
+from foliolens.verse.reading.transcription import transcribed
 
-POEM = Box(100, 200, 400, 80)
-VERSES = [TextLine(f"Line {number}", Box(100, 202 + 20 * number, 380, 16)) for number in range(4)]
-NEXT_COLUMN = TextLine("other news", Box(560, 222, 400, 16))
-
-
-def test_text_heading_and_signature_come_from_the_poems_own_column():
-    around = [
-        TextLine("The last story ends.", Box(60, 110, 480, 16)),
-        TextLine("THE FERRY.", Box(230, 150, 140, 16)),
-        TextLine("By A. Writer", Box(240, 176, 120, 14)),
-        TextLine("-Exchange.", Box(380, 284, 120, 16)),
-    ]
-    evidence = with_text(VerseEvidence(lines=4), POEM, [NEXT_COLUMN, *reversed(VERSES), *around])
-    assert evidence.text == "Line 0\nLine 1\nLine 2\nLine 3"
-    assert (evidence.heading, evidence.signature, evidence.lines) == (
-        "THE FERRY. By A. Writer",
-        "-Exchange.",
-        4,
-    )
+PITCH, LETTER, MIDDLE = 20, 8, 260
+STANZA = [
+    "The ferry leaves the shingle bar at six,",
+    "  And noses out across the tide;",
+    "The pilot counts his lanterns and his wicks,",
+    "  And steers toward the other side.",
+]
 
 
-def test_prose_around_a_quotation_is_neither_heading_nor_signature():
-    prose = [
-        TextLine("As the old song has it:", Box(60, 180, 480, 16)),
-        TextLine("And so the meeting closed for", Box(60, 284, 480, 16)),
-    ]
-    evidence = with_text(VerseEvidence(), POEM, [*VERSES, *prose])
-    assert (evidence.heading, evidence.signature) == (None, None)
+def read(verse=STANZA, above=(), below=()):
+    """A line is centred after `^` and set right after `>`. An empty one is half a line of space."""
+    lines, edges, y = [], [], 100
+    for part in (above, verse, below):
+        for text in part:
+            words = text.lstrip("^> ")
+            width, indent = LETTER * len(words), LETTER * (len(text) - len(text.lstrip()))
+            x = {"^": MIDDLE - width // 2, ">": 440 - width}.get(text[:1], 90 + indent)
+            lines += [TextLine(words, Box(x, y + 2, width, 16))] if text else []
+            y += PITCH if text else PITCH // 2
+        edges.append(y)
+    next_column = TextLine("other news", Box(560, edges[0] + 22, 400, 16))
+    box = Box.from_edges(85, edges[0], 450, edges[1])
+    return transcribed(VerseEvidence(), source_passage(box, [next_column, *reversed(lines)]))
 
 
-def test_no_text_where_the_ocr_has_none_in_the_box():
-    assert with_text(VerseEvidence(), POEM, [NEXT_COLUMN]).text is None
+def test_stanzas_and_indents_are_kept():
+    assert read([*STANZA, "", *STANZA]).text == "\n".join([*STANZA, "", *STANZA])
+
+
+@pytest.mark.parametrize(
+    ("printed", "whole"),
+    [
+        (["He hears the curlews crying on the windy", "      flats,"], "on the windy flats,"),
+        (["He hears the curlews crying, going back-", "      ward now,"], "going backward now,"),
+        (["He hears the curlews crying out across the", "      Wash,"], "across the Wash,"),
+    ],
+)
+def test_a_turned_line_is_joined(printed, whole):
+    lines = read([*printed, *STANZA]).text.split("\n")
+    assert lines[0].endswith(whole) and lines[1:] == STANZA
+
+
+def test_a_short_refrain_keeps_its_own_line():
+    assert read([*STANZA, "        Row on!"]).text.endswith("side.\n    Row on!")
+
+
+@pytest.mark.parametrize(
+    ("above", "expected"),
+    [
+        (["The last story in this column ends just here.", "^THE FERRY."], ("THE FERRY.", None, None)),
+        (["^THE FERRY.", "^BY ANN WRITER."], ("THE FERRY.", "ANN WRITER", None)),
+        (["^[From the Boston Post.]", "^The Ferry.", "^By A. W."], ("The Ferry.", "A. W.", "From the Boston Post.")),
+        (["^THE FERRY.", "^For the Journal."], ("THE FERRY.", None, "For the Journal.")),
+        (["^BY THE SEA."], ("BY THE SEA.", None, None)),
+        (["^FOR THE FALLEN."], ("FOR THE FALLEN.", None, None)),
+        (["^SELECTED POETRY.", "^THE FERRY.", "^I."], ("THE FERRY.", None, None)),
+        (["^THE FERRY.", "^(A Winter Song.)"], ("THE FERRY.", None, None)),
+        (["^THE FERRY THAT CROSSED", "^IN THE NIGHT."], ("THE FERRY THAT CROSSED IN THE NIGHT.", None, None)),
+        (["^THE FERRY.", '"They that go down to the sea in ships, that do', "business in great waters.\""], ("THE FERRY.", None, None)),
+        (["^Die Fähre.", "^Von Anna Schreiber."], ("Die Fähre.", "Anna Schreiber", None)),
+        (["^HARBOUR NOTES.", "We are all of us reminded of that old song:"], (None, None, None)),
+    ],
+)  # fmt: skip
+def test_title_author_and_credit_over_a_poem(above, expected):
+    found = read(above=above)
+    assert (found.poem_title, found.author, found.credit) == expected
+    assert found.text == "\n".join(STANZA)
+
+
+@pytest.mark.parametrize(
+    ("signature", "expected"),
+    [
+        ("—Exchange.", Names(None, "Exchange")),
+        ("—Chicago News.", Names(None, "Chicago News")),
+        ("—Ann Writer, in the Century.", Names("Ann Writer", "Century")),
+        ("H. B.", Names("H. B.")),
+        ("—W. C. Post.", Names("W. C. Post")),
+        ("Henry Ware, Jr.", Names("Henry Ware, Jr.")),
+        ("—Anon.", Names()),
+        ("Salem, May 3, 1856.", Names()),
+        ("Her buckle shoe.", Names()),
+    ],
+)
+def test_what_a_signature_names(signature, expected):
+    assert signed(signature) == expected
+
+
+def test_a_heading_and_a_signature_inside_the_box_are_not_verse():
+    found = read(["^THE FERRY.", *STANZA, ">—Ann Writer."])
+    assert (found.poem_title, found.author, found.text) == ("THE FERRY.", "Ann Writer", "\n".join(STANZA))
+
+
+def test_a_last_line_that_the_box_cut_off_is_verse():
+    assert read(STANZA[:3], below=[STANZA[3], "^THE NEXT ITEM."]).text == "\n".join(STANZA)
+
+
+def test_prose_and_the_next_title_are_no_signature():
+    for below in ("And so the meeting closed for the evening, and", "^WISE WORDS."):
+        assert read(below=[below]).signature is None
+
+
+def test_the_frame_holds_the_title_and_the_signature():
+    found = read(above=["^THE FERRY.", "", "", "^BY ANN WRITER."], below=[">—Exchange."])
+    assert (found.heading, found.signature) == ("THE FERRY. BY ANN WRITER.", "—Exchange.")
+    assert (found.frame.y, found.frame.bottom) == (102, 258)
+
+
+def test_where_the_source_has_no_text_the_reason_is_given():
+    found = transcribed(VerseEvidence(), source_passage(Box(0, 0, 99, 99), []))
+    assert found.text is None and "no text of its own" in found.text_reason

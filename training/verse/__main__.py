@@ -16,7 +16,7 @@ from training.verse.calibration import assemble, judge_out_of_fold
 from training.verse.networks import Gauge, to_onnx
 from training.verse.real import prepare_sheets
 from training.verse.sheets import Sheet, load_sheets
-from training.verse.supplies import gather
+from training.verse.supplies import INSTALLED, gather
 from training.verse.training import train_networks
 
 
@@ -28,7 +28,7 @@ def main() -> None:
         "--installed",
         type=Path,
         nargs="+",
-        default=[Path("/usr/share"), Path("node_modules")],
+        default=INSTALLED,
         help="where fonts lie",
     )
     parser.add_argument("--effort", type=float, default=1.0, help="share of the pages and steps to use")

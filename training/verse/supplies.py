@@ -8,6 +8,9 @@ from pathlib import Path
 from training.verse.typefaces import DEBIAN_PACKAGES, FILES, NPM_PACKAGES
 from training.verse.wording import ENGLISH_VERSE, FRENCH_VERSE, GERMAN_PROSE, NEWS_PROSE
 
+INSTALLED = Path("/usr/share"), Path("node_modules")
+"""Where apt and npm put the fonts."""
+
 
 def gather(data: Path, installed: Sequence[Path], folder: Path) -> None:
     """`installed` are folders under which the packages' files lie."""

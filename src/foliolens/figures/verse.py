@@ -1,9 +1,12 @@
 """A verse result's evidence: the poems boxed on the page, and a close view of each."""
 
+from textwrap import shorten
+
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
+from foliolens.figures.text import add_title, literal
 from foliolens.findings import Box, Finding, PageResult
 from foliolens.imaging.depth import to_grey
 from foliolens.imaging.picture import Picture, Pixels
@@ -16,6 +19,7 @@ _PAGE_PIXELS, _CLOSE_WIDTH, _CLOSE_HEIGHT = 1100, 300, 900
 """About what the figure shows of each at 100 dots an inch."""
 _MOST_CLOSE_VIEWS = 6
 _MARGIN_SHARE = 0.2
+_TITLE_CHARACTERS = 36
 
 
 def draw(result: PageResult[VerseEvidence], subject: Picture, options: VerseOptions) -> Figure:
@@ -25,7 +29,7 @@ def draw(result: PageResult[VerseEvidence], subject: Picture, options: VerseOpti
     columns = -(-len(closest) // 2)
     figure = Figure(figsize=(7.5 + 3.2 * columns, 10), layout="constrained")
     count = f"{len(numbered) or 'no'} {'block' if len(numbered) == 1 else 'blocks'} of verse"
-    figure.suptitle("\n".join([f"{result.source}: {count}", *result.warnings]), parse_math=False, wrap=True)
+    add_title(figure, f"{result.source}: {count}", *result.warnings)
     grid = figure.add_gridspec(min(len(closest), 2) or 1, 1 + columns, width_ratios=[2.3] + [1] * columns)
     page = figure.add_subplot(grid[:, 0])
     _show(
@@ -44,7 +48,7 @@ def draw(result: PageResult[VerseEvidence], subject: Picture, options: VerseOpti
         if around.area:
             _show(axes, to_grey(crop_within(subject, around, _CLOSE_WIDTH, _CLOSE_HEIGHT)), around, subject)
         _outline(axes, box)
-        axes.set_title(_caption(number, finding), fontsize=10, parse_math=False)
+        axes.set_title(literal(_caption(number, finding)), fontsize=10)
     return figure
 
 
@@ -71,4 +75,5 @@ def _caption(number: int, finding: Finding[VerseEvidence]) -> str:
         if count:
             facts.append(f"{count} {unit}{'s' * (count > 1)}")
     onward = "" if evidence.continues_in is None else f"\nruns on in {evidence.continues_in + 1}"
-    return f"{number}. {', '.join(facts)}{onward}"
+    title = f"\n{shorten(evidence.poem_title, _TITLE_CHARACTERS)}" if evidence.poem_title else ""
+    return f"{number}. {', '.join(facts)}{onward}{title}"

@@ -2,30 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from types import MappingProxyType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from foliolens.analysis import Label, Method, PictureAnalysis, ReviewedPage, Text, Words
+from foliolens.analysis import FileFormat, Label, Method, PictureAnalysis, Record, ReviewedPage, Text, Words
 from foliolens.findings import Box, Finding, MethodName
 from foliolens.output.wording import counted
-from foliolens.verse.evidence import VERSE, VerseEvidence
+from foliolens.verse.evidence import VERSE, VerseEvidence, line_pitch
 from foliolens.verse.options import VerseOptions
+from foliolens.verse.reading.stanzas import first_line
 from foliolens.verse.reprints.grouping import Reprints
 
 if TYPE_CHECKING:
     from foliolens.imaging.picture import Picture
     from foliolens.output.tables import Value
     from foliolens.sources.tables.examples import Example
+    from foliolens.verse.exports.citing import VerseRun
 
 VERSE_ZONE = "MainZone-Lg"
 _WORDS_FOR_VERSE = frozenset(("verse", "verses", "poem", "poems", "poetry", "yes", "true", "1"))
 _CROP_MARGIN_LINES = 6, 1, 2.5, 1
 """Above, to the right, below and to the left: room for the heading and the signature."""
-_LINES_PER_COLUMN_WIDTH = 16
-"""For a poem drawn by hand, whose lines nobody counted."""
 
 
 class VerseAnalysis(PictureAnalysis[VerseOptions, VerseEvidence]):
@@ -37,18 +37,29 @@ class VerseAnalysis(PictureAnalysis[VerseOptions, VerseEvidence]):
         "Poems",
         "poem",
         "The score is the estimated chance that a block is verse.",
-        ("Short lists with hanging indents can pass for verse.", "Only the Latin alphabet has been tested."),
+        (
+            "Short lists and notices can pass for verse, and verse that is set as prose is not found.",
+            "Text, titles and authors are read by machine, and hold errors unless they were corrected.",
+            "Only the Latin alphabet is read.",
+        ),
+        question="Where are the poems?",
+        takes="Pages of newspapers, periodicals or books.",
     )
     labels = MappingProxyType({VERSE: Label("Four or more lines set as verse.", "#0072b2")})
     columns = MappingProxyType({
         "first_line": str, "heading": str, "signature": str, "lines": int, "stanzas": int,
-        "continues_in": int, "text": str,
+        "continues_in": int, "text": str, "poem_title": str, "author": str, "credit": str, "text_source": str,
+        "text_confidence": float, "text_reason": str,
     })  # fmt: skip
     sought = VERSE
     published_flags = MappingProxyType(
         {"blur": "--blur", "consolidation": "--consolidation", "classifier": "--classifier"}
     )
-    correctable = ("poem_title", "author", "credit", "text", "continues")
+    own_formats = ("poems", "tei", "csl", "counts")
+    correctable = MappingProxyType({
+        "poem_title": "Title", "author": "Author", "credit": "Credit", "text": "Text",
+        "continues": "Continues the block before",
+    })  # fmt: skip
     card_shape = 1.0
     tallest_card = 1.6
 
@@ -73,14 +84,9 @@ class VerseAnalysis(PictureAnalysis[VerseOptions, VerseEvidence]):
 
     def cells(self, finding: Finding[VerseEvidence]) -> dict[str, Value]:
         evidence = finding.evidence
-        return {
-            "first_line": evidence.text and evidence.text.partition("\n")[0],
-            "heading": evidence.heading,
-            "signature": evidence.signature,
-            "lines": evidence.lines,
-            "stanzas": evidence.stanzas,
+        return {name: getattr(evidence, name, None) for name in self.columns} | {
+            "first_line": first_line(evidence.text),
             "continues_in": None if evidence.continues_in is None else evidence.continues_in + 1,
-            "text": evidence.text,
         }
 
     def details(self, finding: Finding[VerseEvidence]) -> str:
@@ -89,12 +95,33 @@ class VerseAnalysis(PictureAnalysis[VerseOptions, VerseEvidence]):
         words = [counted(count, name) for name, count in sizes if count]
         if evidence.continues_in is not None:
             words.append("runs on")
-        if evidence.text:
-            words.append('"{}"'.format(evidence.text.partition("\n")[0]))
+        if name := evidence.poem_title or first_line(evidence.text):
+            words.append(f'"{name}"')
+        if evidence.author:
+            words.append(f"by {evidence.author}")
+        if evidence.text_reason:
+            words.append(evidence.text_reason)
         return ", ".join(words)
 
     def text(self, evidence: VerseEvidence) -> Text:
-        return Text(evidence.heading, evidence.text, evidence.signature)
+        """The heading and signature as printed, unless they lack the title or author that a person gave."""
+        heading, signature = evidence.heading, evidence.signature
+        if evidence.poem_title and evidence.poem_title not in (heading or ""):
+            heading = evidence.poem_title
+        if evidence.author and evidence.author not in f"{heading} {signature}":
+            signature = evidence.author
+        return Text(heading, evidence.text, signature)
+
+    def records(self, run: VerseRun) -> Iterator[Record[VerseEvidence, Picture]]:
+        from foliolens.verse.exports.citing import records
+
+        return records(run)
+
+    def own_format(self, name: str) -> FileFormat[VerseOptions, VerseEvidence, Picture]:
+        from foliolens.verse.exports import counts, csl, poems, tei
+
+        writers = {"poems": poems.write, "tei": tei.write, "csl": csl.write, "counts": counts.write}
+        return FileFormat(writers[name])
 
     def continues_in(self, evidence: VerseEvidence) -> int | None:
         return evidence.continues_in
@@ -106,18 +133,18 @@ class VerseAnalysis(PictureAnalysis[VerseOptions, VerseEvidence]):
         return evidence.turn_degrees
 
     def crop_box(self, finding: Finding[VerseEvidence]) -> Box:
-        box, lines, turns = finding.box, finding.evidence.lines, finding.evidence.turn_degrees // 90
-        width, height = (box.h, box.w) if turns % 2 else (box.w, box.h)
-        pitch = height / lines if lines else width / _LINES_PER_COLUMN_WIDTH
+        box, evidence = finding.box, finding.evidence
+        pitch, turns = line_pitch(box, evidence), evidence.turn_degrees // 90
         above, right, below, left = (pitch * _CROP_MARGIN_LINES[(side - turns) % 4] for side in range(4))
-        return Box.from_edges(box.x - left, box.y - above, box.right + right, box.bottom + below)
+        usual = Box.from_edges(box.x - left, box.y - above, box.right + right, box.bottom + below)
+        return Box.around([usual, evidence.frame.widened(pitch)]) if evidence.frame else usual
 
     def read_box(
         self, page: ReviewedPage[VerseEvidence, Picture], box: Box, options: VerseOptions
     ) -> VerseEvidence | None:
         from foliolens.verse.inputs.reader import read_box
 
-        return read_box(page, box)
+        return read_box(page, box, options.text)
 
     def without_extent(self, evidence: VerseEvidence) -> VerseEvidence:
         return replace(evidence, lines=None, stanzas=None)
@@ -129,4 +156,26 @@ class VerseAnalysis(PictureAnalysis[VerseOptions, VerseEvidence]):
             None if index is None else moved_to.get(index)
             for index in (machine.continues_in, machine.continued_from)
         )
-        return replace(evidence, continues_in=after, continued_from=before)
+        return replace(
+            evidence,
+            continues_in=after,
+            continued_from=before,
+            place=machine.place,
+            opens_page=machine.opens_page,
+            closes_page=machine.closes_page,
+        )
+
+    def corrected(self, evidence: VerseEvidence, corrections: Mapping[str, Any]) -> VerseEvidence:
+        """A field that a person empties is None."""
+        given = {
+            name: None if isinstance(new, str) and not new.strip() else new
+            for name, new in corrections.items()
+        }
+        if "text" in given:
+            given |= {"text_source": "corrected", "text_confidence": None, "text_reason": None}
+        return super().corrected(evidence, given)
+
+    def linked(self, findings: Sequence[Finding[VerseEvidence]]) -> Sequence[Finding[VerseEvidence]]:
+        from foliolens.verse.poems import relinked_by_people
+
+        return relinked_by_people(findings)

@@ -58,6 +58,8 @@ class Candidate:
     cues: NDArray[np.float64]
     """What the score is calibrated on: each look's log odds, log length, and lines short of four."""
     features: NDArray[np.float32]
+    text_cues: NDArray[np.float64] | None = None
+    """What its words say, where they were read."""
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,8 @@ from typing import Literal
 from foliolens.findings import Box
 
 VERSE = "verse"
+_LINES_PER_COLUMN_WIDTH = 16
+"""For a block whose lines nobody counted."""
 
 TextSource = Literal["image", "source", "corrected"]
 
@@ -45,5 +47,13 @@ class VerseEvidence:
     """Nothing but a running head comes before it on the page."""
     closes_page: bool = False
     """Nothing comes after it on the page."""
+    place: str | None = None
+    """Roughly where it was found. It stays when the box is adjusted, and so does the poem's id."""
     continues: bool | None = None
     """A person's word on whether it continues the block before it, on this page or the one before."""
+
+
+def line_pitch(box: Box, evidence: VerseEvidence) -> float:
+    """Pixels from one line to the next, roughly."""
+    width, height = (box.h, box.w) if evidence.turn_degrees % 180 else (box.w, box.h)
+    return max(height / evidence.lines if evidence.lines else width / _LINES_PER_COLUMN_WIDTH, 1.0)

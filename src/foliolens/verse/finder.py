@@ -13,19 +13,26 @@ from foliolens.imaging.networks import Network
 from foliolens.imaging.picture import Picture, Raster
 from foliolens.learning.models import Model
 from foliolens.verse.candidates import Candidate, Networks, Survey, find_candidates, survey_page
-from foliolens.verse.continuation import find_continuations
+from foliolens.verse.choruses import joined_over_choruses
+from foliolens.verse.continuation import reading_order, with_layout_links
 from foliolens.verse.evidence import VERSE, VerseEvidence
 from foliolens.verse.maps import FIRST_PITCH
+from foliolens.verse.prosody import text_cues
+from foliolens.verse.reading.blocks import read_from_picture
 from foliolens.verse.scaling import Scan, read_print
 from foliolens.verse.scoring import Scorer
 from foliolens.verse.turning import TurnedPicture, quarter_turns, turned_box
+from foliolens.verse.upright import legible_turns
 
 SHIPPED = "verse-default"
 NETWORK_NAMES = ("gauge", "first", "second")
 SCORER_NAMES = ("weights", "feature_means", "feature_spreads")
+TEXT_WEIGHTS = "text_weights"
 
 SMALL_PITCH, HOPELESS_PITCH = 6.0, 3.5
 """Pixels a line under which poems are often missed, and under which none are sought."""
+_WORTH_READING = 0.08
+"""The least score from the layout at which a candidate's words may still make it a finding."""
 _CLEARLY_MORE = 1.0
 """Log odds, summed over a page. Prose that is upside down passes for verse, but seldom by this much."""
 _BLANK_LEVELS = 8
@@ -50,12 +57,16 @@ class Examination:
 
 
 class VerseFinder:
-    def __init__(self, model: Model, threshold: float | None = None) -> None:
+    """Finds the blocks of verse on a page, and with `reads` their text, which then counts in the score."""
+
+    def __init__(self, model: Model, threshold: float | None = None, reads: bool = True) -> None:
         if threshold is not None and not 0 <= threshold <= 1:
             raise UsageError(f"the threshold is a score from 0 to 1, not {threshold:g}")
         self.model_id = model.model_id
         self.threshold: float = model.metadata["threshold"] if threshold is None else threshold
-        self.scorer = Scorer(*(model.arrays[name] for name in SCORER_NAMES))
+        weights, means, spreads = (model.arrays[name] for name in SCORER_NAMES)
+        self.scorer = Scorer(weights, means, spreads, model.arrays.get(TEXT_WEIGHTS))
+        self._reads = reads
         self._graphs = [model.arrays[name] for name in NETWORK_NAMES]
 
     @cached_property
@@ -65,29 +76,56 @@ class VerseFinder:
     def analyse(self, subject: Picture) -> Reading[VerseEvidence]:
         examined = examine_page(subject, self.networks)
         findings = [
-            found for found in as_findings(examined.candidates, self.scorer) if found.score >= self.threshold
+            Finding(VERSE, round(score, 4), candidate.box, evidence)
+            for candidate, evidence in self.blocks(subject, examined)
+            if round(score := self.scorer.scores([candidate])[0], 4) >= self.threshold
         ]
-        return Reading(_linked(findings, examined, subject), examined.warnings)
+        if examined.survey:
+            ink, turns = examined.survey.ink, examined.turns
+            blocks = [ink.from_page(turned_box(found.box, turns, subject)) for found in findings]
+            findings = with_layout_links(findings, blocks, ink.pixels, FIRST_PITCH)
+        return Reading(tuple(findings), examined.warnings)
+
+    def blocks(self, page: Picture, examined: Examination) -> list[tuple[Candidate, VerseEvidence]]:
+        """Every candidate. Those that are likely enough are read, and gain the cues of their text."""
+        candidates, least = examined.candidates, min(self.threshold, _WORTH_READING)
+
+        def is_likely(candidate: Candidate) -> bool:
+            return self._reads and self.scorer.scores([candidate])[0] >= least
+
+        blocks = []
+        for candidate in joined_over_choruses(page, examined.turns, candidates, is_likely):
+            evidence = VerseEvidence(candidate.lines, candidate.stanzas, turn_degrees=90 * examined.turns)
+            if is_likely(candidate):
+                evidence = read_from_picture(page, candidate.box, evidence)
+            blocks.append((replace(candidate, text_cues=text_cues(evidence.text or "")), evidence))
+        return blocks
 
 
 def examine_page(picture: Picture, networks: Networks) -> Examination:
-    """A page whose print seems turned is read both ways: upright Cyrillic or Greek can seem so too."""
+    """Turns the page where its text reads better so.
+
+    Where no text is legible and the print only seems turned, the page is examined both ways: upright Cyrillic
+    or Greek can seem so too.
+    """
     scan = read_print(picture, networks.gauge)
     stored = _examine(scan, networks)
     if stored.survey is None or scan.print is None:
         return stored
-    turns = quarter_turns(stored.survey.ink.pixels, scan.print.sideways)
+    legible = legible_turns(picture, stored.survey.ink, scan.print.sideways)
+    turns = quarter_turns(stored.survey.ink.pixels, scan.print.sideways) if legible is None else legible
     if not turns:
         return stored
     view = TurnedPicture(picture, turns)
     turned = _examine(read_print(view, networks.gauge), networks)
-    if stored.evidence_of_verse > turned.evidence_of_verse + _CLEARLY_MORE:
+    if legible is None and stored.evidence_of_verse > turned.evidence_of_verse + _CLEARLY_MORE:
         kept = stored
     else:
         back = [replace(found, box=turned_box(found.box, -turns, view)) for found in turned.candidates]
         kept = replace(turned, candidates=back, turns=turns)
     lie = "upside down" if turns == 2 else "on its side"
-    warning = f"the print seems to lie {lie}, so the page was also read turned"
+    doubtful = f"the print seems to lie {lie}, so the page was also read turned"
+    warning = doubtful if legible is None else f"the print lies {lie}, so the page was read turned"
     return replace(kept, warnings=(*kept.warnings, warning))
 
 
@@ -102,7 +140,11 @@ def _examine(scan: Scan, networks: Networks) -> Examination:
         for candidate in find_candidates(scan, pitch, survey, networks)
     ]
     ink = Raster(survey.ink.pixels, survey.ink.scale_x * raster.scale_x, survey.ink.scale_y * raster.scale_y)
-    return Examination(_in_reading_order(candidates), warnings, replace(survey, ink=ink))
+    return Examination(
+        [candidates[index] for index in reading_order([found.box for found in candidates])],
+        warnings,
+        replace(survey, ink=ink),
+    )
 
 
 def as_findings(candidates: Sequence[Candidate], scorer: Scorer) -> list[Finding[VerseEvidence]]:
@@ -122,38 +164,4 @@ def _limits(scan: Scan) -> tuple[str, ...]:
     return (
         f"the print is too small to judge ({pitch:.1f} pixels a line), "
         "so poems may be missed; use a larger scan",
-    )
-
-
-def _in_reading_order(candidates: list[Candidate]) -> list[Candidate]:
-    """Column by column."""
-    columns: list[list[Candidate]] = []
-    for candidate in sorted(candidates, key=lambda found: found.box.x):
-        if columns and candidate.box.x + candidate.box.w / 2 < columns[-1][0].box.right:
-            columns[-1].append(candidate)
-        else:
-            columns.append([candidate])
-    return [candidate for column in columns for candidate in sorted(column, key=lambda found: found.box.y)]
-
-
-def _linked(
-    findings: list[Finding[VerseEvidence]], examined: Examination, page: Picture
-) -> tuple[Finding[VerseEvidence], ...]:
-    survey, turns = examined.survey, examined.turns
-    if survey is None:
-        return tuple(findings)
-    blocks = [survey.ink.from_page(turned_box(finding.box, turns, page)) for finding in findings]
-    onward = find_continuations(survey.ink.pixels, blocks, FIRST_PITCH)
-    back = {later: earlier for earlier, later in onward.items()}
-    return tuple(
-        replace(
-            found,
-            evidence=replace(
-                found.evidence,
-                continues_in=onward.get(index),
-                continued_from=back.get(index),
-                turn_degrees=90 * turns,
-            ),
-        )
-        for index, found in enumerate(findings)
     )

@@ -11,14 +11,14 @@ from foliolens.verse.options import VerseOptions
 
 
 def load(model: Model | None, options: VerseOptions) -> PoemReader:
-    finder = VerseFinder(model or shipped_model(SHIPPED), options.threshold)
-    return PoemReader(finder.model_id, finder.analyse)
+    finder = VerseFinder(model or shipped_model(SHIPPED), options.threshold, options.text == "auto")
+    return PoemReader(finder.model_id, finder.analyse, options.text)
 
 
 def train(examples: Sequence[Example], options: VerseOptions, progress: Progress = silent) -> Training:
     from foliolens.verse.training import adapt
 
-    return adapt(shipped_model(SHIPPED), examples, options.threshold, progress)
+    return adapt(shipped_model(SHIPPED), examples, options, progress)
 
 
 def evaluate(
@@ -26,4 +26,4 @@ def evaluate(
 ) -> Report:
     from foliolens.verse.training import measure
 
-    return measure(model or shipped_model(SHIPPED), examples, options.threshold, progress)
+    return measure(model or shipped_model(SHIPPED), examples, options, progress)

@@ -22,9 +22,16 @@ class Scorer:
     """For a constant, each cue and each standardised feature."""
     feature_means: Vector
     feature_spreads: Vector
+    text_weights: Vector | None = None
+    """For each of a candidate's text cues. None where the model goes by the layout alone."""
 
     def scores(self, candidates: Sequence[Candidate]) -> list[float]:
-        return [float(chance_of(self._terms(candidate) @ self.weights)) for candidate in candidates]
+        return [float(chance) for chance in chance_of(np.array(list(map(self.log_odds, candidates))))]
+
+    def log_odds(self, candidate: Candidate) -> float:
+        cues, weights = candidate.text_cues, self.text_weights
+        said = 0 if cues is None or weights is None else cues @ weights
+        return float(self._terms(candidate) @ self.weights + said)
 
     def adapted(self, candidates: Sequence[Candidate], is_verse: Sequence[bool]) -> "Scorer":
         """A few labels move the score a little, and many move it far."""
@@ -41,20 +48,26 @@ class Scorer:
     ) -> "Scorer":
         """The likeliest weights, given a normal prior of `spreads` around the present ones."""
         terms = np.array([self._terms(candidate) for candidate in candidates])
-        start, scaled, truth = terms @ self.weights, terms * spreads, np.array(is_verse, np.float64)
-
-        def cost(change: Vector) -> float:
-            logits = start + scaled @ change
-            return float((np.logaddexp(0, logits) - truth * logits).sum() + change @ change / 2)
-
-        change = np.zeros(len(spreads))
-        for _ in range(_NEWTON_STEPS):
-            chances = chance_of(start + scaled @ change)
-            curvature = (scaled.T * (chances * (1 - chances))) @ scaled + np.eye(len(change))
-            step = np.linalg.solve(curvature, scaled.T @ (truth - chances) - change)
-            change = min((change + step / 2**halvings for halvings in range(8)), key=cost)
-        return replace(self, weights=self.weights + change * spreads)
+        start = np.array([self.log_odds(candidate) for candidate in candidates])
+        return replace(self, weights=self.weights + likeliest_change(start, terms, is_verse, spreads))
 
     def _terms(self, candidate: Candidate) -> Vector:
         features = (candidate.features - self.feature_means) / self.feature_spreads
         return np.concatenate([[1.0], candidate.cues, features])
+
+
+def likeliest_change(start: Vector, terms: Vector, is_verse: Sequence[bool], spreads: Vector) -> Vector:
+    """Weights for `terms` (cases, terms) to add to the log odds `start`, given a prior of `spreads`."""
+    scaled, truth = terms * spreads, np.array(is_verse, np.float64)
+
+    def cost(change: Vector) -> float:
+        logits = start + scaled @ change
+        return float((np.logaddexp(0, logits) - truth * logits).sum() + change @ change / 2)
+
+    change = np.zeros(len(spreads))
+    for _ in range(_NEWTON_STEPS):
+        chances = chance_of(start + scaled @ change)
+        curvature = (scaled.T * (chances * (1 - chances))) @ scaled + np.eye(len(change))
+        step = np.linalg.solve(curvature, scaled.T @ (truth - chances) - change)
+        change = min((change + step / 2**halvings for halvings in range(8)), key=cost)
+    return change * spreads

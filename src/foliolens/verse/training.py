@@ -21,6 +21,7 @@ from foliolens.verse.evaluation import (
     verse_report,
 )
 from foliolens.verse.finder import VerseFinder, as_findings, examine_page
+from foliolens.verse.options import VerseOptions
 from foliolens.verse.scoring import Scorer
 
 
@@ -36,12 +37,14 @@ class ExaminedPage:
 
 
 def examine(finder: VerseFinder, example: Example) -> ExaminedPage:
-    examined = examine_page(open_page(example.ref), finder.networks)
-    return ExaminedPage(example, examined.candidates, finder.scorer, examined.warnings)
+    page = open_page(example.ref)
+    examined = examine_page(page, finder.networks)
+    candidates = [candidate for candidate, _ in finder.blocks(page, examined)]
+    return ExaminedPage(example, candidates, finder.scorer, examined.warnings)
 
 
-def measure(model: Model, examples: Sequence[Example], threshold: float | None, progress: Progress) -> Report:
-    finder = VerseFinder(model, threshold)
+def measure(model: Model, examples: Sequence[Example], options: VerseOptions, progress: Progress) -> Report:
+    finder = VerseFinder(model, options.threshold, options.text == "auto")
     unseen = not_seen({*model.metadata.get("adapted_on", ()), *model.metadata["fold_of"]}, examples)
     pages, failures = describe_each(unseen, partial(examine, finder), progress)
     notes = [*([left_out_note(examples, unseen)] if len(unseen) < len(examples) else []), *_notes(pages)]
@@ -50,12 +53,12 @@ def measure(model: Model, examples: Sequence[Example], threshold: float | None, 
 
 
 def adapt(
-    start: Model, examples: Sequence[Example], threshold: float | None = None, progress: Progress = silent
+    start: Model, examples: Sequence[Example], options: VerseOptions, progress: Progress = silent
 ) -> Training:
     """Refits how candidates are scored. The networks, and so the candidates and their boxes, stay."""
-    finder = VerseFinder(start, threshold)
+    finder = VerseFinder(start, options.threshold, options.text == "auto")
     pages, failures = describe_each(examples, partial(examine, finder), progress)
-    candidates, verdicts = lessons(pages)
+    candidates, verdicts = settled_candidates(pages)
     if not candidates:
         raise UsageError(
             "the model sees nothing like verse at the labelled places, so it has nothing to learn from"
@@ -73,7 +76,7 @@ def adapt(
     return Training(replace(start, metadata=metadata, arrays=arrays), report)
 
 
-def lessons(pages: Sequence[ExaminedPage]) -> tuple[list[Candidate], list[bool]]:
+def settled_candidates(pages: Sequence[ExaminedPage]) -> tuple[list[Candidate], list[bool]]:
     """The candidates that the labels settle, and whether each is verse."""
     settled = [
         (page.candidates[index], verdict) for page in pages for index, verdict in _verdicts(page).items()
@@ -119,9 +122,11 @@ def _before_and_after(
         )
     after = []
     for fold in sorted(set(folds)):
-        taught = lessons([page for page, other in zip(pages, folds, strict=True) if other != fold])
+        settled = settled_candidates(
+            [page for page, other in zip(pages, folds, strict=True) if other != fold]
+        )
         held_out = [page for page, other in zip(pages, folds, strict=True) if other == fold]
-        adapted = pages[0].scorer.adapted(*taught)
+        adapted = pages[0].scorer.adapted(*settled)
         after += [page.read(adapted) for page in held_out]
     notes = [f"The adapted model is cross-validated in {len(set(folds))} {how}.", *notes]
     report = verse_report("Verse, adapted", after, threshold, notes, failures)

@@ -18,11 +18,11 @@ _UPSIDE_DOWN_BELOW = -3.0
 def quarter_turns(ink: Pixels, sideways: bool) -> int:
     """How often to turn the page anticlockwise. `ink` is from `even_ink`, at `FIRST_PITCH`."""
     if sideways:
-        return 1 if _uprightness(np.ascontiguousarray(np.rot90(ink))) >= 0 else 3
-    return 2 if _uprightness(ink) < _UPSIDE_DOWN_BELOW else 0
+        return 1 if uprightness(np.ascontiguousarray(np.rot90(ink))) >= 0 else 3
+    return 2 if uprightness(ink) < _UPSIDE_DOWN_BELOW else 0
 
 
-def _uprightness(ink: Pixels) -> float:
+def uprightness(ink: Pixels) -> float:
     """Latin print has more ascenders than descenders, so down a line its ink sets in slowly and ends at once.
 
     Tiles vote on that. The answer is their majority for upright, in standard errors of a tossed coin.

@@ -10,4 +10,4 @@ SHIPPED = "verse-published"
 
 def load(model: Model | None, options: VerseOptions) -> PoemReader:
     model = model or shipped_model(SHIPPED)
-    return PoemReader(model.model_id, from_model(model, options).analyse)
+    return PoemReader(model.model_id, from_model(model, options).analyse, options.text)

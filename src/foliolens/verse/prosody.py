@@ -1,0 +1,90 @@
+"""What a block's words say about its being verse: prices do not scan, and prose does not rhyme."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from statistics import median
+
+import numpy as np
+from numpy.typing import NDArray
+
+from foliolens.verse.reading.names import is_capitals
+from foliolens.verse.reading.stanzas import first_letter, verse_lines
+
+CUE_NAMES = (
+    "read",
+    "figures",
+    "capital starts",
+    "capitalised words",
+    "rhyme",
+    "uneven",
+    "broken ends",
+    "short",
+)
+_FULL_LINES = 4
+_RHYME_REACH = 3
+_SAME_METRE = 1.35
+"""The most that the usual line of one part of a poem is longer than that of another."""
+_SOUNDS = (
+    (r"(?<=[^aeiouy])e(?=[sd]?$)", ""), ("igh|y|ie", "i"), ("ea|ee", "e"), ("oa|ow|oo|ou|ew|ue", "o"),
+    ("ai|ei", "a"), ("[cz]", "s"), (r"(\w)\1", r"\1"),
+)  # fmt: skip
+
+
+def text_cues(text: str) -> NDArray[np.float64] | None:
+    """One value for each of `CUE_NAMES`, from about 0 to 1; None where there are no words to judge."""
+    lines = [re.sub(r"^\W*\d{1,2}\W+(?=[A-Z])", "", line) for line in verse_lines(text)]
+    words = [line.split() for line in lines]
+    if not lines:
+        return None
+    inner = [word for line in words for word in line[1:] if len(word) > 1 and word[0].isalpha()]
+    figures = np.mean([bool(re.search(r"\d\d|[$£½¼¾]|\.{4}|\b\d\w?\b.", line[1:])) for line in lines])
+    cues = (
+        1.0,
+        min(2 * figures, 1),
+        np.mean([first_letter(line).isupper() for line in lines]),
+        max(np.mean([word[0].isupper() for word in inner or ["A"]]), np.mean(list(map(is_capitals, lines)))),
+        _rhymed_share(lines),
+        _unevenness(lines),
+        min(3 * np.mean([bool(re.search(r"[a-z]-$", line)) for line in lines]), 1),
+        min(max(_FULL_LINES - len(lines), 0), 2) / 2,
+    )
+    return np.array(cues, np.float64)
+
+
+def _last_sound(line: str) -> str:
+    """Roughly, from its spelling: the last vowel and all that follows."""
+    plain = unicodedata.normalize("NFKD", line.lower()).encode("ascii", "ignore").decode()
+    word = str(["", *re.findall("[a-z]+", plain.replace("'", ""))][-1])
+    for spelling, sound in _SOUNDS if len(word) > 3 else _SOUNDS[1:]:
+        word = re.sub(spelling, sound, word)
+    return re.sub(r".*?([aeiou]?[^aeiou]*)$", r"\1", word, count=1)
+
+
+def _rhymed_share(lines: Sequence[str]) -> float:
+    """A word does not rhyme with itself, as the items of a list would."""
+    ends = [(_last_sound(line), re.sub(r"\W", "", line.split()[-1].lower())) for line in lines]
+    return float(
+        np.mean([
+            any(sound and sound == other and word != its_word
+                for other, its_word in ends[max(index - _RHYME_REACH, 0) : index + _RHYME_REACH + 1])
+            for index, (sound, word) in enumerate(ends)
+        ])
+    )  # fmt: skip
+
+
+def _syllables(line: str) -> int:
+    return max(len(re.findall(r"[aeiouyäöüéèêàô]+", re.sub(r"(?<=[^aeiou\W])e\b", "", line.lower()))), 1)
+
+
+def _unevenness(lines: Sequence[str]) -> float:
+    """How far lines differ in syllables from those that answer them, at whichever distance fits best."""
+    logs = np.log(list(map(_syllables, lines)))
+    steps = [np.abs(logs[lag:] - logs[:-lag]).mean() for lag in (1, 2, 3, 4) if len(logs) >= 2 * lag]
+    return min(2 * float(min(steps, default=1)), 1.0)
+
+
+def same_metre(one: str | None, other: str | None) -> bool:
+    """Whether two blocks' lines are about as long. True where either has no text."""
+    lengths = [median(map(len, lines)) for text in (one, other) if (lines := verse_lines(text or ""))]
+    return len(lengths) < 2 or max(lengths) <= _SAME_METRE * min(lengths)

@@ -1,0 +1,1 @@
+"""Reads the print of a poem from its picture: rows, then letters, then the parts of the poem."""

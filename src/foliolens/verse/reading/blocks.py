@@ -1,0 +1,56 @@
+"""Gives a block of verse its text: from the page's picture, from its existing text, or the better of both."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from foliolens.findings import Box, TextLine
+from foliolens.imaging.picture import Picture
+from foliolens.verse.evidence import VerseEvidence, line_pitch
+from foliolens.verse.reading.passage import source_passage
+from foliolens.verse.reading.picture import read_passage
+from foliolens.verse.reading.recogniser import shipped_recogniser
+from foliolens.verse.reading.transcription import transcribed
+from foliolens.verse.turning import TurnedPicture, turned_box
+
+_LENGTH_SHARE = 0.05
+"""Existing text that is longer or shorter than the picture's by more than this has lost or gained lines."""
+_TURNED = "the page is turned, so its own text does not fit it"
+
+
+def upright_view(page: Picture, turns: int) -> Picture:
+    return TurnedPicture(page, turns) if turns else page
+
+
+def read_from_picture(page: Picture, box: Box, evidence: VerseEvidence) -> VerseEvidence:
+    """`box` is in the page's own pixels, and `evidence` says how many lines it has and how it is turned."""
+    turns = evidence.turn_degrees // 90
+    view, pitch = upright_view(page, turns), line_pitch(box, evidence)
+    read = transcribed(
+        evidence, read_passage(view, turned_box(box, turns, page), pitch, shipped_recogniser())
+    )
+    return replace(read, frame=read.frame and turned_box(read.frame, -turns, view))
+
+
+def with_source_text(box: Box, evidence: VerseEvidence, lines: Sequence[TextLine]) -> VerseEvidence:
+    """With the page's existing text, unless what was read from the picture is better."""
+    if evidence.turn_degrees:  # Its OCR is noise, or describes the page as it would lie upright.
+        return replace(evidence, text_reason=evidence.text_reason or (None if evidence.text else _TURNED))
+    own = transcribed(evidence, source_passage(box, lines))
+    if not own.text:
+        return evidence if evidence.text or evidence.text_reason else own
+    if not evidence.text:
+        return own
+    if not _is_better(own.text, evidence.text):
+        return evidence
+    # Display type is where existing OCR fails most.
+    return replace(evidence, text=own.text, text_source="source", text_confidence=None, text_reason=None)
+
+
+def _is_better(existing: str, read: str) -> bool:
+    """Whether it has as many letters, and is spelt more like words."""
+    spelling = shipped_recogniser().spelling
+    letters, expected = (sum(map(str.isalnum, text)) for text in (existing, read))
+    costs = [spelling.cost(text) * len(text) for text in (existing, read)]
+    return abs(letters - expected) <= _LENGTH_SHARE * expected and costs[0] / max(letters, 1) < costs[
+        1
+    ] / max(expected, 1)

@@ -1,0 +1,90 @@
+"""From the recogniser's chances for each frame to a line of text (CTC decoding)."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from foliolens.verse.reading.spelling import Spelling, context_after
+
+_SURE = 0.99
+"""A word whose every frame is surer than this is not searched."""
+_LEAST_CHANCE, _BEAM, _BEAM_SHARE = 0.004, 8, 1e-3
+_SPELLING_WEIGHT, _USUAL_COST = 0.45, 2.0
+"""Spelling only settles what the picture leaves in doubt. A letter at the usual cost, in nats, is free."""
+
+Chances = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Frames:
+    """The recogniser's answer for one row."""
+
+    chances: Chances
+    """(frames, classes). Class 0 is the blank between letters, and the alphabet follows."""
+    alphabet: str
+
+    @cached_property
+    def _likeliest(self) -> tuple[NDArray[np.intp], Chances]:
+        """The characters on the likeliest path, and the chance of each at its surest frame."""
+        classes = self.chances.argmax(axis=1)
+        starts = np.flatnonzero(np.diff(classes, prepend=-1))
+        sureness = np.maximum.reduceat(self.chances.max(axis=1), starts)
+        return classes[starts][classes[starts] > 0], sureness[classes[starts] > 0]
+
+    @cached_property
+    def text(self) -> str:
+        """As the picture alone has it."""
+        return "".join(self.alphabet[index - 1] for index in self._likeliest[0])
+
+    @cached_property
+    def confidence(self) -> float:
+        """The mean chance of its letters and digits; 0 where it has none."""
+        own = [chance for chance, one in zip(self._likeliest[1], self.text, strict=True) if one.isalnum()]
+        return float(np.mean(own)) if own else 0.0
+
+    def spelt(self, spelling: Spelling) -> str:
+        """The likeliest text, given how words are spelt."""
+        spaces = self.chances[:, self.alphabet.index(" ") + 1] > _SURE
+        ends = np.flatnonzero(spaces[:-1] & ~spaces[1:]) + 1
+        text = ""
+        for start, end in pairwise([0, *ends, len(self.chances)]):
+            word = Frames(self.chances[start:end], self.alphabet)
+            sure = word.chances.max(axis=1).min() > _SURE
+            text += word.text if sure else word._searched(spelling, context_after(text))
+        return text
+
+    def _searched(self, spelling: Spelling, context: int) -> str:
+        """Prefix beam search. Each prefix has its chance of ending in a blank, and in its last letter."""
+        beam: dict[str, list[float]] = {"": [1.0, 0.0]}
+        known = {"": (context, 1.0)}
+        for frame in self.chances:
+            likely = [(int(index), float(frame[index])) for index in np.flatnonzero(frame > _LEAST_CHANCE)]
+            grown: dict[str, list[float]] = defaultdict(lambda: [0.0, 0.0])
+            for prefix, (blank, lettered) in beam.items():
+                for index, chance in likely:
+                    if not index:
+                        grown[prefix][0] += (blank + lettered) * chance
+                        continue
+                    letter = self.alphabet[index - 1]
+                    if repeated := prefix.endswith(letter):
+                        grown[prefix][1] += lettered * chance
+                    if (longer := prefix + letter) not in known:
+                        after, cost = spelling.step(known[prefix][0], letter)
+                        known[longer] = (
+                            after,
+                            math.exp(_SPELLING_WEIGHT * (_USUAL_COST - cost)) if cost else 1,
+                        )
+                    grown[longer][1] += (blank if repeated else blank + lettered) * chance * known[longer][1]
+            best = sorted(grown.items(), key=lambda item: -sum(item[1]))[:_BEAM]
+            if best and (most := sum(best[0][1])):
+                beam = {text: [a / most, b / most] for text, (a, b) in best if a + b > _BEAM_SHARE * most}
+        return max(beam, key=lambda text: sum(beam[text]) * _ending(spelling, known[text][0]))
+
+
+def _ending(spelling: Spelling, context: int) -> float:
+    return math.exp(-_SPELLING_WEIGHT * spelling.step(context, " ")[1])

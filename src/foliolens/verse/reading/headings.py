@@ -1,0 +1,181 @@
+"""Picks a poem's title, author and credit from the lines over and under its verse."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, islice, pairwise
+from statistics import median
+
+from foliolens.findings import Box
+from foliolens.verse.reading import names
+from foliolens.verse.reading.passage import Line, Passage
+from foliolens.verse.reading.stanzas import first_letter
+
+_HEADING_GAP_LINES, _SIGNATURE_GAP_LINES = 4.0, 2.3
+"""The furthest from one line's middle to the next."""
+_MOST_HEADING_LINES, _MOST_SIGNATURE_LINES, _MOST_NOTE_LINES, _MOST_EPIGRAPH_LINES = 5, 2, 10, 4
+_MOST_WORDS, _MOST_DATELINE_WORDS = 16, 7
+_OFF_CENTRE_SHARE = 0.17
+_PARTING_RULE_SHARE = 0.9
+"""Of the verse's width. A rule so long ends the item, while a short one may stand under a title."""
+_SUBTITLE = re.compile(
+    r"[(\[]|.*\)\W*$|\W*(?:(?:air|tune|mel\w*)\W*[-:\N{EM DASH}\"]|or,|from the|translated|after the"
+    r"|(?:\w+ly )?(?:dedicated|inscribed|addressed)|suggested|with apologies|written (?:on|in|at|after))",
+    re.IGNORECASE,
+)
+_GLOSS = re.compile(r"\W*(?:an?|on|to|being|lines|ein|eine) ", re.IGNORECASE)
+_PAGE_NUMBER = re.compile(r"^\W*\d{1,4}\W* \D{8,}|\D{8,} \d{1,3}\W*$")
+_DASHES = ("-", "\N{EM DASH}", "\N{EN DASH}", "[")
+
+
+@dataclass(frozen=True)
+class Caption:
+    """What stands over a poem, or under it."""
+
+    lines: Sequence[Line] = ()
+    """From the top down."""
+    title: str | None = None
+    author: str | None = None
+    credit: str | None = None
+
+    @property
+    def text(self) -> str | None:
+        return " ".join(line.text for line in self.lines) or None
+
+
+def is_display(line: Line, passage: Passage) -> bool:
+    """Set as a heading is: in capitals, or centred with a capital first. OCR often puts marks before it."""
+    words = re.findall(r"[^\W\d_]{2,}", line.text)
+    if not 0 < len(words) <= _MOST_WORDS or re.search(r"(?::\W*|[a-z]-)$", line.text):
+        return False
+    off_centre = (line.left + line.right - passage.left - passage.right) / 2 / passage.width
+    if names.is_capitals(line.text):
+        return -2 * _OFF_CENTRE_SHARE < off_centre < 1.6 * _OFF_CENTRE_SHARE
+    capitals = sum(word[0].isupper() for word in words) / len(words)
+    stands_out = line.width < 0.8 * passage.width or capitals > 0.6 or is_larger(line, passage)
+    return abs(off_centre) < _OFF_CENTRE_SHARE and first_letter(line.text).isupper() and stands_out
+
+
+def is_larger(line: Line, passage: Passage) -> bool:
+    return line.size > 1.15 * median(one.size for one in passage.body)
+
+
+def heading_of(passage: Passage, above: Iterable[Line]) -> Caption:
+    """`above` runs from the nearest line outward. Prose that leads into the poem is no heading."""
+    lines = list(islice(_heading_lines(passage, _attached(passage, above)), _MOST_HEADING_LINES))
+    titles: list[Line] = []
+    kept: list[Line] = []
+    author = credit = None
+    for index, line in enumerate(lines):
+        under_title = any(not names.credit_over(one.text) for one in lines[index + 1 :])
+        if credit and titles:
+            break
+        if found := names.credit_over(line.text):
+            credit = credit or found
+        elif by := names.byline(line.text, under_title):
+            author, credit, titles = by.author, credit or by.credit, []
+        elif under_title and not titles and not author and names.has_initials(line.text):
+            author = names.signed(line.text).author
+        elif under_title and not titles and _SUBTITLE.match(line.text):
+            pass
+        elif not titles or _heads(line, titles[-1], passage):
+            titles = [line] if is_display(line, passage) and not _SUBTITLE.match(line.text) else []
+        elif _runs_into(line, titles[-1], passage):
+            titles.append(line)
+        else:
+            break
+        kept.append(line)
+    return Caption(
+        kept[::-1], " ".join(_closed_up(line.text) for line in reversed(titles)) or None, author, credit
+    )
+
+
+def _closed_up(title: str) -> str:
+    """Without the spaces of a title whose letters are set apart."""
+    pieces = title.split()
+    spaced = len(pieces) > 3 and sum(len(piece) == 1 for piece in pieces) > len(pieces) / 2
+    return "".join(pieces) if spaced else title
+
+
+def _attached(passage: Passage, above: Iterable[Line]) -> Iterator[Line]:
+    """Up to the first long rule or wide gap."""
+    nearest = passage.body[0]
+    for line in above:
+        far = nearest.middle - line.middle > _HEADING_GAP_LINES * passage.pitch + line.size
+        if far or line.rule > _PARTING_RULE_SHARE * passage.width:
+            return
+        nearest = line
+        yield line
+
+
+def _heading_lines(passage: Passage, above: Iterator[Line]) -> Iterator[Line]:
+    """Passes over stanza numbers, and one epigraph or bracketed note."""
+    first = True
+    for line in above:
+        text = line.text
+        if names.is_department(text) or (_PAGE_NUMBER.search(text) and not names.is_dateline(text)):
+            return
+        if names.is_label(text):
+            continue
+        if is_display(line, passage) or names.credit_over(text) or names.byline(text, False):
+            yield line
+        elif not first or (opening := _opening_of_note(line, above, passage)) is None:
+            return
+        elif opening is not line and (is_display(opening, passage) or names.byline(opening.text, False)):
+            both = replace(opening, text=f"{opening.text} {text}", box=Box.around([opening.box, line.box]))
+            yield both if _runs_into(opening, line, passage) else opening
+        first = False
+
+
+def _opening_of_note(last: Line, above: Iterator[Line], passage: Passage) -> Line | None:
+    """The first line of the note, epigraph or heading that ends in `last`."""
+    if re.search(r"[:,]\W*$", last.text):
+        return None
+    bracketed = re.search(r"[\])]\W*$", last.text)
+    for line in islice(chain([last], above), _MOST_NOTE_LINES if bracketed else _MOST_EPIGRAPH_LINES):
+        if line.text.startswith(("[", "(", '"', "'")) or (not bracketed and _SUBTITLE.match(line.text)):
+            return line
+        if line is not last and (names.byline(line.text, False) or _runs_into(line, last, passage)):
+            return line
+    return None
+
+
+def _runs_into(upper: Line, lower: Line, passage: Passage) -> bool:
+    """Whether two lines are one title."""
+    alike = (
+        names.is_capitals(upper.text) == names.is_capitals(lower.text)
+        and 0.8 < upper.size / lower.size < 1.25
+    )
+    near = lower.middle - upper.middle < max(1.7 * passage.pitch, 2.6 * upper.size)
+    return alike and near and not upper.rule and upper.text[-1] not in ".!?" and is_display(upper, passage)
+
+
+def _heads(upper: Line, lower: Line, passage: Passage) -> bool:
+    """Whether `lower` is only a subtitle to `upper`, which may otherwise be the head of a whole column."""
+    if _runs_into(upper, lower, passage) or upper.size > 2 * lower.size or names.has_initials(upper.text):
+        return False
+    bolder = names.is_capitals(upper.text) > names.is_capitals(lower.text) or upper.size > 1.12 * lower.size
+    return bolder and (bool(_GLOSS.match(lower.text)) or not upper.rule)
+
+
+def is_signature(line: Line, passage: Passage) -> bool:
+    """Short, set to the right or after a dash, and worded as a name is."""
+    shift = (line.left + line.right - passage.left - passage.right) / 2 / passage.width
+    placed = shift > 0.12 and line.left - passage.left > 0.15 * passage.width
+    return (placed or line.text.startswith(_DASHES)) and any(names.signed(line.text))
+
+
+def signature_of(passage: Passage, below: Iterable[Line]) -> Caption:
+    """`below` runs from the nearest line outward."""
+    kept: list[Line] = []
+    author = credit = None
+    for nearest, line in islice(pairwise(chain(passage.body[-1:], below)), _MOST_SIGNATURE_LINES):
+        if line.rule or line.middle - nearest.middle > _SIGNATURE_GAP_LINES * passage.pitch:
+            break
+        if is_signature(line, passage):
+            found = names.signed(line.text)
+            author, credit = author or found.author, credit or found.credit
+        elif not (names.is_dateline(line.text) and len(line.text.split()) <= _MOST_DATELINE_WORDS):
+            break
+        kept.append(line)
+    return Caption(kept, None, author, credit)

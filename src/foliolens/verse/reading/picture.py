@@ -1,0 +1,142 @@
+"""Reads the lines in and around a box from the page's picture."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from foliolens.findings import Box
+from foliolens.imaging.picture import Picture, Pixels
+from foliolens.verse.reading.decoding import Frames
+from foliolens.verse.reading.frames import FOREIGN, LINE_HEIGHT
+from foliolens.verse.reading.passage import Line, Passage
+from foliolens.verse.reading.recogniser import Recogniser
+from foliolens.verse.reading.rows import PITCH, Column, Row
+
+ABOVE_LINES, BELOW_LINES, _BESIDE_LINES = 13, 4, 6
+"""How far from the verse its heading and its signature are sought."""
+_WANTED_PITCH = 18
+"""Pixels a line, past which a larger decode reads no better."""
+_LEGIBLE, _LEGIBLE_LINE = 0.75, 0.6
+"""Confidence under which a block, and a line of one, is taken for guesswork."""
+_FOREIGN_SHARE = 0.4
+_MOST_SPECKS = 10
+"""An illegible row of no more characters than this is taken for dirt or an ornament."""
+_IN_STEP_LINES = 0.8
+"""Likewise a row that is nearer than this to another."""
+_KNOWN_LANGUAGE_COST = 3.0
+"""Nats a character. Text that costs more is in a language whose spelling the recogniser does not know."""
+
+OTHER_ALPHABET = "the print is not in the Latin alphabet"
+ILLEGIBLE = "the print is too small, faint or strange to read"
+
+
+@dataclass(frozen=True)
+class Window:
+    """A part of a page, ready to be read."""
+
+    column: Column
+    box: Box
+    """What the column shows of the page."""
+
+    def on_page(self, row: Row) -> Box:
+        rows, columns = self.column.ink.shape
+        box = self.column.unlevelled(row).scaled(self.box.w / columns, self.box.h / rows)
+        return box._replace(x=box.x + self.box.x, y=box.y + self.box.y).intersection(self.box)
+
+
+def surroundings(box: Box, pitch: float) -> Box:
+    beside = _BESIDE_LINES * pitch
+    return Box.from_edges(
+        box.x - beside, box.y - ABOVE_LINES * pitch, box.right + beside, box.bottom + BELOW_LINES * pitch
+    )
+
+
+def open_window(page: Picture, box: Box, pitch: float, around: Box) -> Window:
+    """`page` is upright, and the print in `box` has `pitch` of its pixels a line."""
+    around = around.clipped(page.width, page.height)
+    grey = page.grey_crop(around, min(_WANTED_PITCH / pitch, 1.0))
+    across, down = grey.shape[1] / around.w, len(grey) / around.h
+    block = box._replace(x=box.x - around.x, y=box.y - around.y).scaled(across, down)
+    if _is_negative(grey[block.clipped(*grey.shape[::-1]).slices], pitch * down):
+        grey = 255 - grey
+    return Window(Column(grey, block, pitch * down), around)
+
+
+def _is_negative(grey: Pixels, pitch: float) -> bool:
+    """Print covers less than paper does, so it lies further from the local mean."""
+    if not grey.size:
+        return False
+    side = 2 * round(pitch) + 1
+    relief = cv2.subtract(grey, cv2.blur(grey, (side, side)), dtype=cv2.CV_32F)[::2, ::2]
+    return float((relief * relief * relief).mean()) > 0
+
+
+def read_passage(page: Picture, box: Box, pitch: float, recogniser: Recogniser) -> Passage:
+    """`page` is upright, and the verse in `box` has about `pitch` of its pixels a line."""
+    window = open_window(page, box, pitch, surroundings(box, pitch))
+    column = window.column
+    above, rows, below = column.rows
+    if not rows:
+        return Passage((), reason="no lines of print were seen")
+    # A signature may share the last line.
+    rows[-1], *beside = column.parted(rows[-1])
+    read = [recogniser(column.cut(row, LINE_HEIGHT)) for row in rows]
+    if reason := _why_unreadable(read, _LEGIBLE):
+        return Passage((), reason=reason)
+    sample = " ".join(frames.text for frames in read[:12])
+    spelling = recogniser.spelling if recogniser.spelling.cost(sample) < _KNOWN_LANGUAGE_COST else None
+
+    def line(row: Row, frames: Frames, rule: float = 0.0) -> Line:
+        text = frames.spelt(spelling) if spelling else frames.text
+        text = "" if _why_unreadable([frames], _LEGIBLE_LINE) else _tidied(text)
+        box = window.on_page(row)
+        return Line(text, row.left, row.right, row.middle, row.core, box, rule, frames.confidence)
+
+    def outward(nearest: Row, others: Sequence[Row]) -> Iterator[Line]:
+        for row in others:
+            found = line(row, recogniser(column.cut(row, LINE_HEIGHT)), column.rule_between(nearest, row))
+            if sum(map(str.isalnum, found.text)) > len(found.text.replace(" ", "")) / 3 and not _is_rule(
+                found
+            ):
+                nearest = row
+                yield found
+
+    body = list(map(line, rows, read))
+    gaps = np.diff([row.middle for row in rows], prepend=-np.inf, append=np.inf)
+    in_step = np.minimum(gaps[:-1], gaps[1:]) > _IN_STEP_LINES * PITCH
+    lost = sum(
+        in_step[at] and not body[at].text and len(read[at].text) > _MOST_SPECKS for at in range(len(body))
+    )
+    reason = f"{lost} of its lines could not be read" if lost else None
+    legible = [one for one in body if one.text]
+    return Passage(
+        legible, outward(rows[0], above[::-1]), outward(rows[-1], [*beside, *below]), reason=reason
+    )
+
+
+def _tidied(text: str) -> str:
+    """Without the stops that specks add, and with I where Fraktur has one letter for I and J."""
+    text = " ".join(text.replace(FOREIGN, "").split())
+    text = re.sub(r"^[ ,;:!?]+|^\.(?=\w)|(?<=[,;:])[ ,;:.]+$|(?<=[.!?]) ?[,;:][ ,;:.]*$", "", text)
+    return re.sub(r"\bJ(?=[bcdghlmnst]|r\w)", "I", text)
+
+
+def _is_rule(line: Line) -> bool:
+    """A broken rule or an ornament reads as a run of ones and dashes."""
+    return bool(re.fullmatch(r"[\W1lIi]{6,}", line.text)) or line.text.count("\N{EM DASH}") > 2
+
+
+def _is_foreign(read: Sequence[Frames]) -> bool:
+    text = "".join(frames.text for frames in read)
+    return text.count(FOREIGN) > _FOREIGN_SHARE * (text.count(FOREIGN) + sum(map(str.isalpha, text)))
+
+
+def _why_unreadable(read: Sequence[Frames], least_confidence: float) -> str | None:
+    if _is_foreign(read):
+        return OTHER_ALPHABET
+    weights = [len(frames.text) + 1e-6 for frames in read]
+    confidence = np.average([frames.confidence for frames in read], weights=weights)
+    return ILLEGIBLE if confidence < least_confidence else None

@@ -1,0 +1,256 @@
+"""Finds the rows of print in and around a block of verse, and cuts each out for the recogniser."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from foliolens.findings import Box
+from foliolens.imaging.picture import Pixels
+from foliolens.verse.contrast import PRINT_LEVEL, even_ink
+
+PITCH = 24
+"""Pixels a line at which rows are sought."""
+CUT_HEIGHT = 2.35
+"""Height of a cut-out row in x-heights, which holds ascenders and descenders with a little to spare."""
+
+_SLOPES = np.tan(np.radians(np.arange(-5, 5.1, 0.25)))
+_STRIPS = 12
+_RULE_LINES = 2.5
+"""An upright stroke this long is a column rule."""
+_VALLEY_SHARE = 0.6
+"""Two peaks of strokes are two rows if the strokes between them fall under this share of the lesser."""
+_SHALLOW_VALLEY_SHARE, _NEAREST_LINES = 0.9, 0.7
+"""The same, for peaks so far apart that they are lines of the verse."""
+_LEAST_STROKES = 0.9
+"""Upright strokes that a row crosses: an "I" has one, and a rule across the column none."""
+_LEAST_CORE_LINES = 0.17
+_WORD_GAP_LINES, _WIDE_GAP_LINES = 0.75, 1.3
+_SOLID_SHARE, _PUNCTUATION_LINES = 0.33, 0.45
+"""Ink is a word at this share of the row's densest, and punctuation this near to one."""
+_COLUMN_SHARE = 0.35
+"""Ink beside a block is another column if it is this dense, against the block's own."""
+_SIGNATURE_REACH_LINES = 1.5
+_FAINT_LEVEL = 0.7 * PRINT_LEVEL
+_SPECK_LINES = 0.15
+"""Ink that stands apart at a row's end is dirt if it is narrower than this."""
+
+Profile = NDArray[np.float32]
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Row:
+    """A row of print, in the pixels of a `Column`."""
+
+    words: Sequence[Span]
+    """Left and right of each run of words with no wide gap in it."""
+    middle: float
+    """Half-way up its small letters."""
+    core: float
+    """Height of its small letters, or of its capitals where it has nothing else."""
+    height: float
+    """Of the strip that holds all its letters."""
+
+    @property
+    def left(self) -> int:
+        return self.words[0][0]
+
+    @property
+    def right(self) -> int:
+        return self.words[-1][1]
+
+
+class Column:
+    """A block of verse with its surroundings, set level and scaled to `PITCH` pixels a line.
+
+    `grey` is dark print on light, in which the verse fills `block` at `pitch` pixels a line.
+    """
+
+    def __init__(self, grey: Pixels, block: Box, pitch: float) -> None:
+        scale = PITCH / pitch
+        method = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
+        size = max(round(grey.shape[1] * scale), 1), max(round(len(grey) * scale), 1)
+        grey = np.asarray(cv2.resize(grey, size, interpolation=method))
+        self.block = block.scaled(scale, scale).clipped(*size)
+        ink = even_ink(grey, PITCH)
+        angle = float(np.degrees(np.arctan(_slope(ink[self.block.slices]))))
+        centre = self.block.x + self.block.w / 2, self.block.y + self.block.h / 2
+        self._levelling = cv2.getRotationMatrix2D(centre, angle, 1)
+        self._grey = grey
+        ink = np.asarray(cv2.warpAffine(ink, self._levelling, size))
+        self._walls = _walls(ink, self.block)
+        ink[:, : self._walls[0]] = ink[:, self._walls[1] :] = 0
+        self.ink = ink
+        self._strokes = np.asarray(cv2.absdiff(ink, np.roll(ink, 1, axis=1)))
+
+    @cached_property
+    def rows(self) -> tuple[list[Row], list[Row], list[Row]]:
+        """Those over the block, in it and under it, each from the top down."""
+        block = self.block
+        profile = self._strokes[:, block.x : block.right].sum(axis=1, dtype=np.float32) / (2 * 255)
+        bands = [
+            band
+            for band in row_bands(profile, range(block.y, block.bottom))
+            if band[1] >= _LEAST_CORE_LINES * PITCH
+        ]
+        cores = [core for middle, core, _ in bands if block.y <= middle <= block.bottom]
+        body = float(np.median(cores)) if cores else PITCH / CUT_HEIGHT
+        rows: tuple[list[Row], list[Row], list[Row]] = [], [], []
+        for middle, core, height in bands:
+            place = (middle >= block.y) + (middle > block.bottom)
+            inside = place == 1
+            if words := self._words(middle, core, self._measure if inside else self._walls):
+                rows[place].append(Row(words, middle, core, CUT_HEIGHT * body if inside else height))
+        return rows
+
+    def parted(self, row: Row) -> list[Row]:
+        """The row, and apart from it whatever stands further right after a wide gap."""
+        words = self._words(row.middle, row.core, self._walls, beyond=_SIGNATURE_REACH_LINES * PITCH)
+        for index, (before, after) in enumerate(pairwise(words), 1):
+            if after[0] - before[1] > _WIDE_GAP_LINES * PITCH and before[1] - words[0][0] > 2 * PITCH:
+                return [replace(row, words=words[:index]), replace(row, words=words[index:])]
+        return [row]
+
+    @cached_property
+    def _measure(self) -> Span:
+        """The block's left and right, moved out so that no long line is cut."""
+        marked = (self.ink[self.block.y : self.block.bottom] > PRINT_LEVEL).sum(axis=0, dtype=np.float32)
+        crowding = cv2.blur(marked[None], (PITCH // 2, 1))[0]
+        usual = float(np.median(crowding[self.block.x : self.block.right]))
+        left, right = self.block.x + PITCH // 4, self.block.right - PITCH // 4
+        return left - _room(crowding[left::-1], usual), right + _room(crowding[right:], usual)
+
+    def _words(self, middle: float, core: float, limits: Span, beyond: float = 0) -> list[Span]:
+        """A row's runs of close-set words that reach over the block, or to within `beyond` of its right."""
+        top, bottom = max(round(middle - 0.6 * core), 0), round(middle + 0.6 * core) + 1
+        band = self.ink[top:bottom, slice(*limits)]
+        if not band.size:
+            return []
+        depth = np.maximum(band, _FAINT_LEVEL // 2).mean(axis=0, dtype=np.float32) - _FAINT_LEVEL // 2
+        density = cv2.blur(depth[None], (max(round(1.5 * core), PITCH // 2), 1))[0]
+        # Stops, dashes and quotes are as slight as dirt, but stand next to a word.
+        solid = (density > _SOLID_SHARE * density.max()).astype(np.uint8)
+        near = cv2.dilate(solid[None], np.ones((1, round(2 * _PUNCTUATION_LINES * PITCH) + 1), np.uint8))[0]
+        inked = band > _FAINT_LEVEL
+        dashed = cv2.morphologyEx(
+            inked.astype(np.uint8), cv2.MORPH_OPEN, np.ones((1, PITCH // 2 + 1), np.uint8)
+        )
+        marked = limits[0] + np.flatnonzero((inked.sum(axis=0) > 1) & (near > 0) | dashed.any(axis=0))
+        gap = _WORD_GAP_LINES * max(PITCH, 1.6 * core)
+        left, right = self.block.x, self.block.right + beyond
+        return [
+            (int(run[0]), int(run[-1]) + 1)
+            for run in np.split(marked, np.flatnonzero(np.diff(marked) > gap) + 1)
+            if len(run) > _SPECK_LINES * PITCH
+            and min(run[-1], right) - max(run[0], left) > min(len(run) / 2, PITCH)
+        ]
+
+    def rule_between(self, one: Row, other: Row) -> float:
+        """Length of the longest rule between two rows; 0 where there is none."""
+        upper, lower = sorted((one, other), key=lambda row: row.middle)
+        strip = self.ink[round(upper.middle + upper.core) : max(round(lower.middle - lower.core), 0)]
+        if not strip.size:
+            return 0
+        thickened = cv2.dilate(strip, np.ones((3, 5), np.uint8))
+        level = cv2.morphologyEx(thickened, cv2.MORPH_OPEN, np.ones((1, 2 * PITCH + 1), np.uint8))
+        *_, stats, _ = cv2.connectedComponentsWithStats((level > _FAINT_LEVEL).astype(np.uint8))
+        lefts, widths = stats[1:, cv2.CC_STAT_LEFT], stats[1:, cv2.CC_STAT_WIDTH]
+        return float(widths[(lefts < self.block.right) & (lefts + widths > self.block.x)].max(initial=0))
+
+    def cut(self, row: Row, height: int) -> Pixels:
+        """The row as a grey strip `height` pixels high, straightened where the page was not flat."""
+        step = row.height / height
+        left = max(row.left - 0.35 * row.height, self._walls[0] - 2)
+        right = min(row.right + 0.45 * row.height, self._walls[1] + 2)
+        xs = np.arange(left, max(right, left + row.height), step)
+        ys = self._course(row, xs) + (np.arange(height)[:, None] + 0.5 - height / 2) * step - 0.5
+        back = cv2.invertAffineTransform(self._levelling)
+        across, down = ((a * xs + b * ys + c).astype(np.float32) for a, b, c in back)
+        return np.asarray(cv2.remap(self._grey, across, down, cv2.INTER_CUBIC, None, cv2.BORDER_REPLICATE))
+
+    def _course(self, row: Row, xs: NDArray[np.floating]) -> NDArray[np.floating]:
+        """The height of a row's middle at each of `xs`."""
+        pieces = (row.right - row.left) // (3 * PITCH)
+        reach = round(1.1 * row.core)
+        top = round(row.middle) - reach
+        strip = self._strokes[max(top, 0) : top + 2 * reach, row.left : row.right].astype(np.float32)
+        if pieces < 3 or len(strip) < 2 * reach:
+            return np.full(len(xs), row.middle)
+        profiles = cv2.resize(strip, (pieces, len(strip)), interpolation=cv2.INTER_AREA)
+        filled = cv2.blur(profiles, (1, round(row.core) | 1), borderType=cv2.BORDER_CONSTANT)
+        places = row.left + (np.arange(pieces) + 0.5) * (row.right - row.left) / pieces
+        middles = top + filled.argmax(axis=0) + 0.5
+        curve = np.polyfit(places, middles, 1 if pieces < 5 else 2, w=filled.max(axis=0) + 1e-3)
+        return np.clip(np.polyval(curve, xs), row.middle - reach / 2, row.middle + reach / 2)
+
+    def unlevelled(self, row: Row) -> Box:
+        """The row's box as the print lay before it was set level."""
+        corners = [
+            (x, row.middle + side * row.height / 2, 1) for x in (row.left, row.right) for side in (-1, 1)
+        ]
+        points = np.array(corners) @ cv2.invertAffineTransform(self._levelling).T
+        return Box.from_edges(*points.min(axis=0), *points.max(axis=0))
+
+
+def row_bands(strokes: Profile, evenly_set: range = range(0)) -> list[tuple[float, float, float]]:
+    """Middle, core and height (as in `Row`) of each row, given the upright strokes at each height.
+
+    At the heights in `evenly_set`, rows are known to be about `PITCH` apart.
+    """
+    smooth = cv2.GaussianBlur(strokes[:, None], (1, 0), 0, sigmaY=1.2)[:, 0]
+    padded = np.pad(smooth, 1)
+    peaks: list[int] = []
+    for peak in np.flatnonzero(
+        (smooth > padded[:-2]) & (smooth >= padded[2:]) & (smooth > _LEAST_STROKES)
+    ).tolist():
+        a_line_on = peaks and peak - peaks[-1] > _NEAREST_LINES * PITCH and peaks[-1] in evenly_set
+        share = _SHALLOW_VALLEY_SHARE if a_line_on else _VALLEY_SHARE
+        if peaks and smooth[peaks[-1] : peak].min() > share * min(smooth[peaks[-1]], smooth[peak]):
+            peaks[-1] = max(peaks[-1], peak, key=smooth.__getitem__)
+        else:
+            peaks.append(peak)
+    valleys = [0, *(a + int(smooth[a:b].argmin()) for a, b in pairwise(peaks)), len(smooth)]
+    bands = []
+    for top, bottom in pairwise(valleys) if peaks else ():
+        own = smooth[top:bottom]
+        own = np.maximum(own - min(own[0], own[-1], 0.3 * own.max()), 0)
+        core, whole = (np.flatnonzero(own >= share * own.max()) for share in (0.55, 0.08))
+        depth = core[-1] - core[0] + 1
+        height = np.clip(1.3 * (whole[-1] - whole[0]), 1.6 * depth, CUT_HEIGHT * depth)
+        bands.append((float(top + (core[0] + core[-1] + 1) / 2), float(depth), float(height)))
+    return bands
+
+
+def _slope(ink: Pixels) -> float:
+    """The fall of the rows for each pixel to the right: that at which they are sharpest."""
+    height, width = ink.shape
+    if not ink.size:
+        return 0.0
+    strips = cv2.resize(ink, (_STRIPS, height), interpolation=cv2.INTER_AREA).astype(np.float32)
+    offsets = (np.arange(_STRIPS) + 0.5 - _STRIPS / 2) * width / _STRIPS
+    rows = np.arange(height)[:, None] + np.rint(_SLOPES[:, None, None] * offsets).astype(np.intp)
+    profiles = strips[np.clip(rows, 0, height - 1), np.arange(_STRIPS)].mean(axis=2)
+    sharpness = profiles.var(axis=1)
+    return float(_SLOPES[sharpness == sharpness.max()].mean())
+
+
+def _walls(ink: Pixels, block: Box) -> Span:
+    """Inside the column rules on either side of a block; the picture's edges where there are none."""
+    thickened = cv2.dilate(ink, np.ones((3, 3), np.uint8))
+    long = cv2.erode(thickened, np.ones((round(_RULE_LINES * PITCH), 1), np.uint8), borderValue=0)
+    ruled = np.flatnonzero((long[block.y : block.bottom] > 0.6 * PRINT_LEVEL).sum(axis=0) > 0.25 * block.h)
+    left, right = ruled[ruled < block.x + PITCH / 2], ruled[ruled > block.right - PITCH / 2]
+    return int(left[-1]) + 2 if len(left) else 0, int(right[0]) - 1 if len(right) else ink.shape[1]
+
+
+def _room(crowding: Profile, usual: float) -> int:
+    """How far a block's lines may reach, given the ink outward from its side: up to any other column."""
+    outward = crowding[PITCH:]
+    if len(outward) < PITCH or cv2.blur(outward[None], (2 * PITCH, 1)).max() < _COLUMN_SHARE * usual:
+        return max(len(crowding) - 1, 0)
+    return int((crowding <= crowding.min() + 0.3).argmax())

@@ -1,0 +1,117 @@
+"""A block's text, heading and signature, from the lines that were read in and around it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain
+
+from foliolens.findings import Box
+from foliolens.verse.evidence import VerseEvidence
+from foliolens.verse.reading import names
+from foliolens.verse.reading.headings import heading_of, is_display, is_larger, is_signature, signature_of
+from foliolens.verse.reading.passage import Line, Passage
+from foliolens.verse.reading.stanzas import as_verse, first_letter, is_turned, stanzas_of
+
+_MOST_STRAY_LINES = 3
+"""Of a heading, that a box may take in."""
+_NEXT_LINE = 1.15
+"""Of the pitch: a line no further off than this may be one that the box cut off."""
+
+
+def transcribed(evidence: VerseEvidence, passage: Passage) -> VerseEvidence:
+    """With all that the passage says. `frame` is in the pixels of the upright page."""
+    if not passage.body:
+        return replace(evidence, text_reason=passage.reason)
+    passage = _with_true_foot(_with_true_head(passage))
+    over, under = heading_of(passage, passage.above), signature_of(passage, passage.below)
+    text, body = as_verse(passage), passage.body
+    confidence = sum(line.confidence * len(line.text) for line in body) / sum(len(line.text) for line in body)
+    return replace(
+        evidence,
+        lines=len(body) if passage.source == "image" else evidence.lines,
+        stanzas=len(stanzas_of(text)) if passage.source == "image" else evidence.stanzas,
+        text=text,
+        heading=over.text,
+        signature=under.text,
+        poem_title=over.title,
+        author=over.author or under.author,
+        credit=over.credit or under.credit,
+        text_source=passage.source,
+        text_confidence=round(confidence, 3) if passage.source == "image" else None,
+        text_reason=passage.reason,
+        frame=Box.around([line.box for line in (*over.lines, *body, *under.lines)]),
+    )
+
+
+def _peek(lines: Iterable[Line]) -> tuple[Line | None, Iterator[Line]]:
+    """The first line, and the others."""
+    rest = iter(lines)
+    return next(rest, None), rest
+
+
+def _with_true_head(passage: Passage) -> Passage:
+    """Without a heading that the box took in, or with a first line that it cut off."""
+    body = passage.body
+    for count in range(min(_MOST_STRAY_LINES, len(body) - 3), 0, -1):
+        verse = replace(passage, body=body[count:], above=chain(body[count - 1 :: -1], passage.above))
+        if _is_stray_heading(body[count - 1], verse):
+            return verse
+    line, rest = _peek(passage.above)
+    if line is None:
+        return replace(passage, above=())
+    longer = replace(passage, body=[line, *body], above=rest)
+    starts_turned = first_letter(body[0].text).islower() and is_turned(body[0], line, longer)
+    if starts_turned or (
+        _is_verse_beside(line, body[0], passage) and not line.text.rstrip("\N{EM DASH}-").endswith((":", "."))
+    ):
+        return longer
+    return replace(passage, above=chain([line], rest))
+
+
+def _is_stray_heading(line: Line, verse: Passage) -> bool:
+    if names.is_label(line.text) or names.is_capitals(" ".join(one.text for one in verse.body)):
+        return False
+    apart = verse.body[0].middle - line.middle > _NEXT_LINE * verse.pitch
+    centred = abs(line.left + line.right - verse.left - verse.right) < 0.15 * verse.width
+    inset = centred and line.left - verse.left > verse.pitch
+    named = names.byline(line.text, False) or names.credit_over(line.text)
+    capitals = names.is_capitals(line.text) and is_display(line, verse)
+    return bool(
+        capitals
+        or (apart and centred and is_larger(line, verse))
+        or (apart and inset and (named or (is_display(line, verse) and line.text[-1] != ",")))
+    )
+
+
+def _with_true_foot(passage: Passage) -> Passage:
+    """Without a signature that the box took in, or with a last line that it cut off."""
+    *upper, last = passage.body
+    verse = replace(passage, body=upper, below=chain([last], passage.below))
+    if len(upper) > 1 and is_signature(last, verse) and not is_turned(last, upper[-1], passage):
+        return verse
+    line, rest = _peek(passage.below)
+    if line is None:
+        return replace(passage, below=())
+    if line.middle == last.middle and not any(names.signed(line.text)) and first_letter(line.text).islower():
+        whole = replace(last, text=f"{last.text} {line.text}", right=line.right)
+        return replace(passage, body=[*upper, whole], below=rest)
+    unfinished = last.text[-1] not in ".!?\"')"
+    cut_off = is_turned(line, last, passage) or _is_verse_beside(line, last, passage, last.text[-1] in ",:")
+    if unfinished and cut_off and line.middle > last.middle:
+        return replace(passage, body=[*passage.body, line], below=rest)
+    return replace(passage, below=chain([line], rest))
+
+
+def _is_verse_beside(line: Line, neighbour: Line, passage: Passage, at_any_indent: bool = False) -> bool:
+    """Whether a line outside the box is set as those inside are."""
+    pitch = passage.pitch
+    near = abs(line.middle - neighbour.middle) < _NEXT_LINE * pitch and not line.rule
+    aligned = any(abs(line.left - one.left) < 0.3 * pitch for one in passage.body)
+    fits = 0.5 * passage.width < line.width and line.right < passage.right + pitch
+    worded = first_letter(line.text).isupper() and not names.is_capitals(line.text)
+    return (
+        near
+        and (aligned or (at_any_indent and line.left > passage.left))
+        and fits
+        and worded
+        and not line.text.endswith("-")
+    )
