@@ -364,6 +364,6 @@ def existing_file(path: str | PathLike[str], role: str) -> str:
     """Its absolute path."""
     if not isinstance(path, str | PathLike):
         raise UsageError(f"give `{role}` the path of a file, not a {type(path).__name__}")
-    if not Path(path).exists():
+    if not (file := Path(path).expanduser()).exists():
         raise UsageError(f"the {role} file {path} does not exist")
-    return str(Path(path).resolve())
+    return str(file.resolve())

@@ -25,14 +25,14 @@ def train(
     **options: Any,
 ) -> Report:
     """Learns from a CSV, a folder per class or a reviewed run, and saves the model as `output`."""
-    settings, destination = Settings.of(analysis, method, **options), Path(output)
+    settings, destination = Settings.of(analysis, method, **options), Path(output).expanduser()
     if destination.is_dir():
         raise UsageError(f"{destination} is a folder; give the model a file name")
     if destination.exists() and not overwrite:
         raise UsageError(f"{destination} exists; choose another name, or add --overwrite")
     destination.parent.mkdir(parents=True, exist_ok=True)  # Fails now rather than after the training.
     chosen, _ = settings.method_and_model()
-    training = chosen.train(read_examples(Path(labels), analysis), settings.options, progress)
+    training = chosen.train(read_examples(Path(labels).expanduser(), analysis), settings.options, progress)
     save_model(training.model, destination)
     return training.report
 
@@ -49,7 +49,9 @@ def evaluate(
     """Scores a method or a model against a CSV, a folder per class or a reviewed run."""
     settings = Settings.of(analysis, method, model, **options)
     chosen, loaded = settings.method_and_model()
-    return chosen.evaluate(read_examples(Path(labels), analysis), loaded, settings.options, progress)
+    return chosen.evaluate(
+        read_examples(Path(labels).expanduser(), analysis), loaded, settings.options, progress
+    )
 
 
 def read_examples(labels: Path, analysis: str) -> list[Example]:

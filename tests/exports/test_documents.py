@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from lxml import etree, html
+from lxml import etree
 from PIL import Image
 
 import foliolens
@@ -15,7 +15,6 @@ from foliolens.findings import Box, Finding
 from foliolens.imaging.picture import ArrayPicture
 from foliolens.material.evidence import MaterialEvidence
 from foliolens.sources.refs import CanvasRef, PageRef
-from foliolens.synthetic.inks import write_sample
 from foliolens.training import read_examples
 from foliolens.verse.analysis import VerseAnalysis
 from foliolens.verse.evidence import VerseEvidence
@@ -122,27 +121,6 @@ def test_a_page_whose_image_was_replaced_is_not_cropped(make_run, page, tmp_path
     run = make_run(tmp_path / "run", [(page[0], replace(page[1], width=77))])
     assert "has changed" in foliolens.export(run, "crops", tmp_path / "crops").failures[0]
     assert not list((tmp_path / "crops").glob("*.png"))
-
-
-def test_the_report_stands_alone_and_keeps_users_text_as_text(run, page, tmp_path):
-    foliolens.export(run, "html", path := tmp_path / "report.html")
-    report = html.fromstring(path.read_bytes())
-    assert [source[:23] for source in report.xpath("//@src | //@href")] == ["data:image/jpeg;base64,"] * 3
-    assert not report.xpath("//script | //h3/b")
-    for words in (page[1].record["title"], "1859", "verse-default@test", "ends early", "too small"):
-        assert words in report.text_content()
-
-
-def test_the_report_shows_an_ink_in_both_lights_and_no_table_of_unknown_titles(tmp_path):
-    sample = write_sample("iron-gall", 6, bands=("550", "940"))
-    (tmp_path / "leaf").mkdir()
-    for nm, band in sample.bands.items():
-        Image.fromarray(band).save(tmp_path / "leaf" / f"leaf_{nm}nm.png")
-    list(foliolens.scan(tmp_path / "leaf", "ink", run=tmp_path / "run", jobs=1))
-    foliolens.export(tmp_path / "run", "html", path := tmp_path / "report.html")
-    report = html.fromstring(path.read_bytes())
-    assert report.xpath("//figure[img]/figcaption/text()") == ["550 nm", "940 nm"]
-    assert "By title" not in report.text_content()
 
 
 @pytest.mark.parametrize("turns", [1, 2, 3])

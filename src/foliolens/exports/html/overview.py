@@ -1,0 +1,102 @@
+"""The counts, the chart and the table of contents that open a report."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from natsort import natsorted, ns
+
+from foliolens.analysis import AnyAnalysis, Record, ReviewedRun
+from foliolens.exports.html.naming import object_name
+from foliolens.findings import UNDETERMINED, Finding, PageResult
+from foliolens.sources.dates import iso_date
+
+LISTED_RECORDS = 20_000
+"""A table of this many rows opens in a few seconds. The CSV export has the rest."""
+_MOST_BARS = 60
+_YEARS_TO_A_BAR = (1, 2, 5, 10, 25, 50, 100, 200)
+
+
+class Row(NamedTuple):
+    """A record in the table of contents."""
+
+    number: int
+    name: str
+    title: str | None
+    label: str
+    score: float | None
+    review: str | None
+
+
+class Bar(NamedTuple):
+    first_year: int
+    last_year: int
+    records: int
+    pages: int
+
+
+@dataclass
+class Overview:
+    labels: Counter[str] = field(default_factory=Counter)
+    """Records by label."""
+    reviewed: int = 0
+    pages_with_findings: int = 0
+    pages: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """Those that were read, by title and year; either may be blank."""
+    records: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """Likewise."""
+    rows: list[Row] = field(default_factory=list)
+    """In the order of shelfmarks or titles."""
+
+    def bars(self) -> list[Bar]:
+        """Records over time, in equal spans of years. Empty where all are of one year."""
+        years = {int(year) for _, year in self.pages if year}
+        if len(years) < 2:
+            return []
+        span = next(span for span in _YEARS_TO_A_BAR if (max(years) - min(years)) // span < _MOST_BARS)
+        records, pages = _by_span(self.records, span), _by_span(self.pages, span)
+        starts = range(min(years) // span * span, max(years) + 1, span)
+        return [Bar(start, start + span - 1, records[start], pages[start]) for start in starts]
+
+
+def _by_span(counts: Counter[tuple[str, str]], span: int) -> Counter[int]:
+    totals: Counter[int] = Counter()
+    for (_, year), count in counts.items():
+        if year:
+            totals[int(year) // span * span] += count
+    return totals
+
+
+def first_finding(record: Record[Any, Any]) -> Finding[Any]:
+    page, index = record.parts[0]
+    return page.result.findings[index]
+
+
+def score_of(finding: Finding[Any]) -> float | None:
+    """None where it would mislead: on a person's own label or box, and on no answer."""
+    return (
+        None if finding.label == UNDETERMINED or finding.review in ("relabelled", "drawn") else finding.score
+    )
+
+
+def _title_and_year(result: PageResult[Any]) -> tuple[str, str]:
+    return result.record.get("title", ""), (iso_date(result.record.get("date", "")) or "")[:4]
+
+
+def overview_of(analysis: AnyAnalysis, run: ReviewedRun[Any, Any, Any]) -> Overview:
+    overview = Overview()
+    for page in run.pages():
+        if page.result.error is None:
+            overview.pages[_title_and_year(page.result)] += 1
+            overview.pages_with_findings += bool(page.result.findings)
+    for number, record in enumerate(analysis.records(run), 1):
+        result, finding = record.parts[0][0].result, first_finding(record)
+        overview.labels[finding.label] += 1
+        overview.records[_title_and_year(result)] += 1
+        overview.reviewed += finding.review is not None
+        if number <= LISTED_RECORDS:
+            title = record.title or (record.text or "").partition("\n")[0]
+            row = Row(number, object_name(result), title, finding.label, score_of(finding), finding.review)
+            overview.rows.append(row)
+    overview.rows = natsorted(overview.rows, key=lambda row: row.name, alg=ns.IGNORECASE)
+    return overview
