@@ -143,11 +143,15 @@ def test_wrong_band_options_are_refused(specs):
         ("a_VIS.png a_IR.png b_VIS.png b_IR.png", False),
         ("a_VIS.png a_IR.png charter.jpg", False),
         ("a_VIS.png a_IR.png book.pdf", False),
+        ("a_VIS.png a_IR.png Pseudo-Dionysius_f1.jpg", False),
+        ("a_VIS.png a_IR.png mummy_mask.jpg", False),
+        ("a_VIS.png a_IR.png b_IR.png", False),
+        ("b-412.jpg b-437.jpg b-501.jpg b-588.jpg b-640.jpg b-702.jpg", False),
     ],
 )
 def test_only_a_plain_set_of_bands_stands_for_its_folder(tmp_path, names, is_one):
     folder = write(tmp_path, names)
-    assert (band_folder(LocalFolder(folder, folder)) is not None) == is_one
+    assert bool(band_folder(LocalFolder(folder, folder), names.split())) == is_one
 
 
 def test_images_in_memory_make_a_capture():

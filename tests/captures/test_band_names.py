@@ -77,7 +77,7 @@ def test_a_header_states_wavelengths_in_any_unit_but_indexes_are_none():
 def grouped(names, given=0):
     return [
         dict(zip(one.bands, one.files, strict=True)) if one.bands else one.files
-        for one in group_pictures(names.split(), given)
+        for one in group_pictures(names.split(), given).sets
     ]
 
 
@@ -107,7 +107,7 @@ def test_running_numbers_beside_the_band_do_not_split_a_capture():
 
 
 def test_bands_of_different_leaves_are_never_joined():
-    assert len(grouped("leaf1_VIS.png leaf2_IR.png")) == 2
+    assert len(grouped("leaf1_VIS.png leaf2_IR.png")) == len(grouped("a_VIS_recto.png a_IR_verso.png")) == 2
     assert grouped("a_IR_1.png a_IR_2.png a_VIS_1.png a_VIS_2.png") == [
         {"VIS": f"a_VIS_{n}.png", "IR": f"a_IR_{n}.png"} for n in (1, 2)
     ]
@@ -117,8 +117,34 @@ def test_bands_of_different_leaves_are_never_joined():
 def test_references_and_masks_are_left_out_but_objects_with_such_names_are_not():
     names = "leaf_VIS.png leaf_IR.png white_VIS.png white_IR.png leaf_mask_IR.png"
     names += " mummy_mask_VIS.png dark_ink_VIS.png"
-    assert [one.name for one in group_pictures(names.split())] == ["leaf", "mummy_mask", "dark_ink"]
+    assert [one.name for one in group_pictures(names.split()).sets] == ["leaf", "mummy_mask", "dark_ink"]
     assert len(grouped("white_VIS.png white_IR.png")) == 1
+
+
+@pytest.mark.parametrize("word", ["leaf", "folio", "page", "psalter"])
+def test_mishas_lamps_are_bands_after_any_word(word):
+    lamps = (365, 385, 395, 420, 450, 470, 490, 520, 560, 590, 615, 630, 660, 730, 850, 940)
+    assert grouped(" ".join(f"{word}-{nm}.tif" for nm in lamps)) == [
+        {str(nm): f"{word}-{nm}.tif" for nm in lamps}
+    ]
+
+
+@pytest.mark.parametrize("form", ["{}_{}.png", "{1}_{0}.png"])
+def test_a_document_is_never_left_out_for_a_word_in_its_name(form):
+    names = [
+        "Wesley_letter",
+        "Whitefield_letter",
+        "White_12",
+        "Darkfield",
+        "Pseudo-Dionysius",
+        "mummy_mask",
+        "GT_ledger",
+    ]
+    sets, left_out = group_pictures([form.format(name, band) for name in names for band in ("VIS", "IR")])
+    assert ([(found.name, found.bands) for found in sets], left_out) == (
+        [(name, ("VIS", "IR")) for name in names],
+        {},
+    )
 
 
 def test_a_lossless_file_stands_for_a_repeated_band():

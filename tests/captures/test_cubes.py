@@ -210,6 +210,7 @@ def test_an_hdf5_file_cannot_have_another_file_read(tmp_path, kind):
 def test_a_tiff_with_an_envi_header_is_not_read_as_raw_samples(tmp_path):
     tiff(tmp_path)
     header = envi(tmp_path, lines=f"file type = TIFF\n{LISTED}").rename(tmp_path / "c.tif.hdr")
+    (tmp_path / "c.raw").unlink()
     assert [ref.source[-5:] for ref in list_captures(str(tmp_path))] == ["c.tif"]
     with pytest.raises(UnreadableError, match="name that file"):
         as_capture(header)

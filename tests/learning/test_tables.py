@@ -4,6 +4,7 @@ import io
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from loopback.documents import workbook
 
 from foliolens.errors import UsageError
 from foliolens.findings import Box
@@ -18,6 +19,13 @@ AS_SAVED = {
     "windows lines": CLEAN.replace("\n", "\r\n").encode(),
     "letter case": CLEAN.replace("file,label", " File , LABEL").replace("verse", "Verse").encode(),
     "title and empty rows": ("My pages, 1859,,,\n,,,,\n" + CLEAN.replace("\nb", "\n,,,,\n\nb")).encode(),
+    "workbook": workbook(
+        Labels=[
+            ["file", "label", "group", "fold", "boxes"],
+            ["ä.png", "verse", "Star", 1, "1,2,30,40"],
+            ["b.png", "other", "Sun", 2.0, "[]"],
+        ]
+    ),
     "separator hint": ("sep=,\n" + CLEAN).encode(),
 }
 
@@ -54,6 +62,12 @@ def test_a_table_as_people_save_it_reads_like_the_clean_one(tmp_path, form):
 def test_an_unusable_table_names_the_cause(tmp_path, content, cause):
     with pytest.raises(UsageError, match=cause):
         read(tmp_path, content)
+
+
+def test_a_label_table_finds_files_as_a_list_does_and_takes_1_0_for_1(tmp_path):
+    (tmp_path / "e\u0301.png").touch()
+    first, second = read(tmp_path, "file,label\n\u00e9.png,1\nb.png,1.0\n".encode())
+    assert (first.ref.error, first.label, second.label) == (None, "verse", "verse")
 
 
 def test_rows_of_one_capture_are_its_bands(tmp_path):

@@ -1,6 +1,9 @@
 """Small made-up pages, ALTO files and NDNP batches."""
 
 import io
+import tarfile
+import zipfile
+from xml.sax.saxutils import escape
 
 import numpy as np
 from PIL import Image
@@ -71,6 +74,58 @@ def batch_files(dates=("1859-02-21", "1860-01-02"), frames=("0007", "0008"), ree
         f'<batch xmlns="http://www.loc.gov/ndnp">{entries}</batch>'.encode()
     )
     return files
+
+
+def zipped(members):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+def tarred(members, compression=""):
+    file = io.BytesIO()
+    with tarfile.open(fileobj=file, mode=f"w:{compression}") as archive:
+        for name, content in members.items():
+            entry = tarfile.TarInfo(name)
+            entry.size = len(content)
+            archive.addfile(entry, io.BytesIO(content))
+    return file.getvalue()
+
+
+def workbook(merged="", **sheets):
+    """An .xlsx file; each sheet is a list of rows. `merged` is a range such as `B2:B3`."""
+    main = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
+    related = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+    links = '<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">{}</Relationships>'
+
+    def cell(place, value):
+        if isinstance(value, str):
+            return f'<c r="{place}" t="inlineStr"><is><t>{escape(value)}</t></is></c>' if value else ""
+        return f'<c r="{place}"><v>{value}</v></c>'
+
+    parts, names, targets = {}, "", ""
+    for number, (name, rows) in enumerate(sheets.items(), 1):
+        cells = (
+            "".join(cell(f"{chr(65 + x)}{y}", value) for x, value in enumerate(row))
+            for y, row in enumerate(rows, 1)
+        )
+        data = "".join(f'<row r="{y}">{row}</row>' for y, row in enumerate(cells, 1))
+        merges = f'<mergeCells><mergeCell ref="{merged}"/></mergeCells>' if merged else ""
+        parts[f"xl/worksheets/{number}.xml"] = (
+            f"<worksheet {main}><sheetData>{data}</sheetData>{merges}</worksheet>"
+        )
+        names += f'<sheet name="{name}" sheetId="{number}" r:id="s{number}"/>'
+        targets += (
+            f'<Relationship Id="s{number}" Type="{related}/worksheet" Target="worksheets/{number}.xml"/>'
+        )
+    parts["xl/workbook.xml"] = f'<workbook {main} xmlns:r="{related}"><sheets>{names}</sheets></workbook>'
+    parts["xl/_rels/workbook.xml.rels"] = links.format(targets)
+    parts["_rels/.rels"] = links.format(
+        f'<Relationship Id="w" Type="{related}/officeDocument" Target="xl/workbook.xml"/>'
+    )
+    return zipped(parts)
 
 
 def write_files(folder, files):

@@ -13,6 +13,7 @@ class LocServer(IiifServer):
         self.per_request = 3
         self.deepest = 100_000
         self.stated_total = None
+        self.honours_dates = True
 
     def page(self, date, number, pixels=None, alto=None, lccn="sn83045462", edition=1):
         issue = f"{date.replace('-', '')}{edition:02}"
@@ -42,10 +43,11 @@ class LocServer(IiifServer):
         query = dict(parse_qsl(address.query))
         if query.get("fo") != "json" or query.get("dl") != "page":
             return Reply(b"<!DOCTYPE html><p>Search</p>")
+        first, last = (query.get("dates", "0/9") if self.honours_dates else "0/9").split("/")
         found = [
             result
             for result in self.results
-            if query.get("start_date", "0") <= result["date"] <= query.get("end_date", "9")
+            if first <= result["date"] <= last
             and query.get("fa", "").removeprefix("number_lccn:") in ("", *result["number_lccn"])
         ]
         number = int(query.get("sp", 1))

@@ -146,7 +146,7 @@ def test_wavelengths_are_read_as_written(bands, separator, unit):
 
 @given(NANOMETRES, st.sampled_from(["f12r_{}nm.tif", "{} nm leaf.PNG", "MS-4 {}NM.jpg"]), st.randoms())
 def test_band_files_in_any_order_are_one_capture(bands, form, random):
-    [found] = group_pictures([form.format(band) for band in random.sample(bands, len(bands))])
+    [found] = group_pictures([form.format(band) for band in random.sample(bands, len(bands))]).sets
     assert (found.bands, found.files) == (tuple(map(str, bands)), tuple(map(form.format, bands)))
 
 

@@ -1,10 +1,9 @@
 import os
 import pickle
-import zipfile
 from pathlib import Path
 
 import pytest
-from loopback.documents import alto, encoded, write_files
+from loopback.documents import alto, encoded, write_files, zipped
 
 from foliolens.errors import LimitError, UnreadableError
 from foliolens.sources import limits
@@ -25,9 +24,7 @@ def names(*sources):
 
 
 def make_zip(path, members):
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
+    Path(path).write_bytes(zipped(members))
 
 
 def test_pages_come_in_counting_order_without_clutter_or_sidecars(tmp_path):
@@ -47,10 +44,10 @@ def test_what_a_shell_star_adds_is_no_page(tmp_path):
 
 
 def test_sources_that_overlap_give_each_page_once(tmp_path):
-    write_files(tmp_path, {"s/box/a.png": PNG, "s/odd.001": PNG, "s/.hidden/b.png": PNG})
-    assert names("s/box/a.png", "s", "./s/", "s/box", "s/odd.001", "s/.hidden") == [
+    write_files(tmp_path, {"s/box/a.png": PNG, "s/odd.bak": PNG, "s/.hidden/b.png": PNG})
+    assert names("s/box/a.png", "s", "./s/", "s/box", "s/odd.bak", "s/.hidden") == [
         "s/box/a.png",
-        "s/odd.001",
+        "s/odd.bak",
         "s/.hidden/b.png",
     ]
 
@@ -113,12 +110,12 @@ def test_a_pdf_is_left_out_only_where_it_repeats_a_jp2(tmp_path):
     assert names("s") == names("s/*") == ["s/a.jp2", "s/b.jp2", "s/b.pdf", "s/b.pdf"]
 
 
-def test_a_camera_file_is_reported_unless_its_jpeg_lies_beside_it(tmp_path):
-    write_files(tmp_path / "s", {"a.NEF": encoded("TIFF"), "a.jpg": PNG, "b.dng": encoded("TIFF")})
-    for sources in (["s"], ["s/a.NEF", "s/a.jpg", "s/b.dng"]):
+def test_a_raw_file_yields_to_its_jpeg_and_an_unread_format_is_reported(tmp_path):
+    write_files(tmp_path / "s", {"a.NEF": encoded("TIFF"), "a.jpg": PNG, "b.jxl": b"x"})
+    for sources in (["s"], ["s/a.NEF", "s/a.jpg", "s/b.jxl"]):
         assert [(ref.source, ref.error) for ref in listed(*sources)] == [
             ("s/a.jpg", None),
-            ("s/b.dng", ".dng files are not read; save the picture as TIFF or JPEG"),
+            ("s/b.jxl", ".jxl files are not read; save the picture as TIFF or JPEG"),
         ]
 
 
@@ -176,13 +173,6 @@ def test_zip_members_are_pages_with_their_alto():
     assert "no such file" in listed("scans.zip/c/2.png")[0].error
 
 
-def test_a_zip_in_a_folder_is_read_unless_it_lies_unpacked_beside(tmp_path):
-    write_files(tmp_path, {"s/one/a.png": PNG})
-    make_zip("s/one.zip", {"a.png": PNG})
-    make_zip("s/two.zip", {"b.png": PNG})
-    assert names("s") == ["s/two.zip/b.png", "s/one/a.png"]
-
-
 def test_a_replaced_zip_is_read_afresh():
     make_zip("a.zip", {"a.png": PNG})
     open_page(listed("a.zip")[0])
@@ -202,7 +192,7 @@ def test_broken_zip_files_name_their_fault():
     Path("cut.zip").write_bytes(whole[:-30])
     Path("damaged.zip").write_bytes(whole[:50] + bytes(10) + whole[60:])
     assert "damaged or cut off" in listed("cut.zip")[0].error
-    assert "only on disk" in listed("good.zip")[1].error
+    assert "damaged or cut off" in listed("good.zip")[1].error
     with pytest.raises(UnreadableError, match="damaged or cut off"):
         open_page(listed("damaged.zip")[0])
 

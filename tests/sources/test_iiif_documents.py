@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import msgspec
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -128,6 +129,53 @@ def test_an_image_service_can_be_named_itself(server):
     assert [ref.service for url in (base, f"{base}/info.json") for ref in listed(url)] == [base, base]
 
 
+@pytest.mark.parametrize("name", ["p", "p.jp2", "p.tif", "p.jpg"])
+@pytest.mark.parametrize("at_base", [Reply(status=400), Reply(b"<html>A viewer</html>")], ids=["400", "html"])
+def test_a_service_is_found_where_its_base_address_does_not_redirect(server, name, at_base):
+    base = server.image(name, PAGE).base
+    server.serve(f"/iiif/{name}", at_base)
+    assert [open_page(ref).width for ref in listed(base)] == [60]
+
+
+@pytest.mark.parametrize(
+    "selected",
+    [
+        {"selector": {"type": "ImageApiSelector", "region": "30,20,30,40"}},
+        {"selector": {"@type": "iiif:ImageApiSelector", "region": "pct:50,25,50,50"}},
+        {"selector": {"type": "FragmentSelector", "value": "xywh=30,20,30,40"}},
+        {"selector": {"type": "ImageApiSelector", "region": "30,20,30,40", "rotation": "90"}},
+    ],
+)
+def test_a_canvas_that_shows_a_region_is_that_region(server, selected):
+    source = {"service": server.image("spread", PAGE).service()}
+    (ref,) = listed(
+        server.serve("/m", manifest_of({"type": "SpecificResource", "source": source, **selected}))
+    )
+    expected = np.rot90(PAGE[20:60, 30:], -("rotation" in selected["selector"]))
+    assert np.abs(open_page(ref).colour().pixels.astype(int) - expected).mean() < 3
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        {"seeAlso": "{}/ocr/alto/1"},
+        {"seeAlso": ["{}/record.json", {"@id": "{}/ocr/alto/1", "format": "application/xml+alto"}]},
+        {
+            "seeAlso": [
+                {"id": "{}/mods", "format": "text/xml"},
+                {"id": "{}/1", "label": {"en": ["METS-ALTO XML"]}},
+            ]
+        },
+        {"rendering": [{"id": "{}/alto.txt", "format": "text/plain"}, {"id": "{}/1", "format": "text/xml"}]},
+        {"annotations": [{"items": [{"body": {"id": "{}/1", "format": "application/alto+xml"}}]}]},
+    ],
+)
+def test_alto_is_found_however_the_manifest_marks_it(server, marked):
+    marked = json.loads(json.dumps(marked).replace("{}", server.url))
+    (ref,) = listed(server.serve("/m", manifest_of({"id": f"{server.url}/a.jpg"}, **marked)))
+    assert ref.alto.endswith("/1")
+
+
 @pytest.mark.parametrize(
     "spelling", ["{}", "file://{}", "zip://a.png::{}", "simplecache::file://{}", "own.png"]
 )
@@ -182,7 +230,9 @@ def test_no_wrong_value_in_a_manifest_raises_or_spoils_the_reference(sound_manif
     node[last] = data.draw(
         st.sampled_from([None, 0, -1.5, 1e999, "", "rdf:nil", "\ud800", [], [[]], {}, {"a": {}}])
     )
-    refs = list(manifest_pages(document, PageRef("m", "m"), parse_band))
+    refs = [
+        ref for ref in manifest_pages(document, PageRef("m", "m"), parse_band) if isinstance(ref, PageRef)
+    ]
     assert refs
     assert msgspec.json.decode(msgspec.json.encode(refs), type=list[PageRef]) == refs
 

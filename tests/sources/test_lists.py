@@ -2,9 +2,10 @@ import unicodedata
 from pathlib import Path
 
 import pytest
-from loopback.documents import encoded, landscape, write_files
+from loopback.documents import encoded, landscape, workbook, write_files
 
 from foliolens.sources.listing import list_pages
+from foliolens.sources.notes import ListingNotes, Reason
 
 CLEAN = "file,shelfmark,side,Box no\nscans/a.png,MS 1,recto,7\nscans/b é.png,MS 2,verso,8\n"
 
@@ -35,6 +36,9 @@ def test_a_tables_other_columns_travel_with_its_pages():
         CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
         CLEAN.replace("file,shelfmark", "File , Shelfmark"),
         CLEAN.replace("file", "Path").replace("/", "\\"),
+        "Survey of poems,\nSource,Library of Congress\n" + CLEAN,
+        "File,Survey of 1999\n" + CLEAN.replace("file", "path"),
+        CLEAN.replace("a.png", "A.PNG").replace("é.png", "é"),
         "Survey of the strongroom,,,\n\n" + CLEAN.replace("7\n", "7\n,,,\n\n"),
     ],
 )
@@ -75,11 +79,55 @@ def test_accents_find_their_file_in_either_unicode_form():
     assert listed(unicodedata.normalize("NFD", CLEAN)) == listed(CLEAN)
 
 
-def test_a_date_range_applies_to_rows_and_never_guesses_at_a_date():
-    Path("job/list.csv").write_text(
-        "file,date\nbook.tif,1850\nscans,1/2/1860\nscans/a.png,1860-01-02 00:00:00\n"
+def test_a_date_filter_reads_written_dates_and_counts_those_in_doubt():
+    dates = ["1 January 1867", "18560510", "1890-3-7", "1/2/1860", "1/2/1900", "n.d.", ""]
+    Path("job/list.csv").write_text("file,date\n" + "".join(f"scans/a.png,{date}\n" for date in dates))
+    refs = list_pages(["job/list.csv"], "page", dates=("1860", "1870"), notes=(notes := ListingNotes()))
+    assert [ref.record["date"] for ref in refs] == ["1 January 1867", "1/2/1860", "n.d.", ""]
+    assert notes.counts == {Reason.OUTSIDE_DATES: 3, Reason.AMBIGUOUS_DATE: 2, Reason.UNDATED: 2}
+    assert "2 with no date" in notes.summary()[1]
+
+
+@pytest.mark.parametrize(
+    "lines", ["scans\nimage\nbook.tif", "image\nscans\nbook.tif", "gone.png\nimage\nscans\nbook.tif"]
+)
+def test_a_folder_named_like_a_column_is_no_header(lines):
+    write_files(Path("job/image"), {"c.png": encoded()})
+    assert len([ref for ref in listed(lines, "list.txt") if not ref.error]) == 6
+
+
+@pytest.mark.parametrize("title", ["Star, The", '"Star', '"Star" of the East'])
+def test_a_stray_comma_or_quote_fails_its_own_row_alone(title):
+    refs = listed(f'file,title\nscans/a.png,{title}\nscans/b é.png,Post\nscans/a.png,"Sun, The"\n')
+    assert refs[0].error and refs[0].source.endswith("list.csv, line 2")
+    assert [(ref.record["title"], ref.error) for ref in refs[1:]] == [("Post", None), ("Sun, The", None)]
+
+
+def test_a_workbook_reads_as_its_table_does_over_all_its_sheets():
+    saved = workbook(
+        About=[["Source", "The strongroom"], ["Made by", "the studio"]],
+        Box7=[["Survey"], [], ["File", "Shelfmark", "Side", "Box no"], ["scans/a.png", "MS 1", "recto", 7.0]],
+        Box8=[["", "Side", "Shelf mark", "File", "Box no"], ["", "verso", "MS 2", "scans/b é.png", 8]],
     )
-    assert len(list(list_pages(["job/list.csv"], "page", dates=("1855", None)))) == 3
+    assert listed(saved, "list.xlsx") == listed(CLEAN)
+    assert [ref.source for ref in listed(workbook(A=[["scans/a.png"], ["book.tif"]]), "list.xlsx")][:2] == [
+        "job/scans/a.png",
+        "job/book.tif",
+    ]
+
+
+def test_a_workbook_named_with_its_folder_describes_the_files_that_it_names():
+    write_files(Path("job/scans"), {"box/c.png": encoded(), "box/d.png": encoded()})
+    rows = [["Photograph", "Shelfmark"], ["a.png", "MS 1"], ["C", ""], ["e.png", "MS 3"]]
+    Path("marks.xlsx").write_bytes(workbook("B2:B3", Sheet=rows))
+    refs = list_pages(["job/scans", "marks.xlsx"], "photograph")
+    assert [(ref.source, ref.record.get("shelfmark"), bool(ref.error)) for ref in refs] == [
+        ("job/scans/a.png", "MS 1", False),
+        ("job/scans/box/c.png", "MS 1", False),
+        ("e.png", "MS 3", True),
+        ("job/scans/b é.png", None, False),
+        ("job/scans/box/d.png", None, False),
+    ]
 
 
 def test_bad_rows_fail_alone_and_keep_their_record():

@@ -13,7 +13,7 @@ from foliolens.sources.listing import list_pages
 from foliolens.sources.locations import read_bytes
 from foliolens.sources.opening import open_page, read_lines
 from foliolens.sources.refs import PageRef
-from foliolens.sources.remote import chronicling
+from foliolens.sources.remote.loc import search
 from foliolens.sources.web import loc_rules
 from foliolens.sources.web.loc_rules import check_one_rate_limit
 
@@ -72,7 +72,7 @@ def test_a_real_page_arrives_as_it_is_on_disk_through_passing_faults(loc, data):
 
 def test_dates_go_into_the_search(star):
     assert pages(TITLE, ("1859-03", "1860")) == both_pages(*DATES[1:3])
-    assert "start_date=1859-03-01&end_date=1860-12-31&fa=number_lccn:sn83045462" in star.requests[0]
+    assert "dates=1859-03-01/1860-12-31&start_date=1859-03-01&end_date=1860-12-31&" in star.requests[0]
 
 
 @pytest.mark.parametrize(
@@ -95,15 +95,47 @@ def test_addresses_that_people_paste_give_their_pages(star, source, expected):
     assert pages(source) == expected
 
 
-def test_an_item_that_is_no_newspaper_is_read_from_its_manifest(loc):
-    loc.manifest("item/2003630738", [loc.image("map", landscape(60, 80))], version=2)
-    (ref,) = list_pages(["https://www.loc.gov/item/2003630738/"], "photograph")
-    assert open_page(ref).width == 60
+@pytest.mark.parametrize("ending", ["", "manifest.json"])
+def test_an_item_is_read_through_the_json_api(loc, ending):
+    base = loc.image("map", landscape(60, 80), prefix="/image-services/iiif/").base
+    plain = [
+        {"mimetype": "image/jpeg", "url": f"{loc.url}/{width}.jpg", "width": width} for width in (9, 900)
+    ]
+    files = [[{"mimetype": "image/jp2", "info": f"{base}/info.json"}], plain]
+    loc.serve("/item/2003630738/?fo=json", {"item": {"title": "Atlas"}, "resources": [{"files": files}]})
+    first, second = list_pages([f"https://www.loc.gov/item/2003630738/{ending}"], "photograph")
+    assert (open_page(first).width, first.record["title"]) == (60, "Atlas")
+    assert (second.page, second.location) == (2, f"{loc.url}/900.jpg")
+
+
+@pytest.mark.parametrize(
+    ("source", "lccn"),
+    [
+        ("loc:sn 83-45462", "sn83045462"),
+        ("loc:2012-218612/1900", "2012218612"),
+        ("loc:ca 07-123 //r85", "ca07000123"),
+        ("loc:00065179", "00065179"),
+        ("https://www.loc.gov/item/2012218612/", "2012218612"),
+        ("https://lccn.loc.gov/2012218612", "2012218612"),
+        ("https://chroniclingamerica.loc.gov/lccn/2012218612/", "2012218612"),
+    ],
+)
+def test_every_form_of_lccn_names_its_title(loc, source, lccn):
+    loc.page("1900-01-02", 1, lccn=lccn)
+    loc.serve("/item/2012218612/?fo=json", {"item": {"original_format": ["newspaper"]}, "resources": []})
+    assert pages(source) == [("1900-01-02", "1")]
+
+
+def test_a_search_whose_dates_are_ignored_stops_after_one_reply(star):
+    star.honours_dates = False
+    (failure,) = pages(TITLE, ("1861", "1861"))
+    assert "ignored the dates" in failure
+    assert len(star.requests) == 1
 
 
 @pytest.mark.parametrize("stated_total", [None, 1])
 def test_a_search_too_deep_to_page_is_split_by_date_whatever_total_it_states(star, monkeypatch, stated_total):
-    monkeypatch.setattr(chronicling, "MAX_RESULTS", 3)
+    monkeypatch.setattr(search, "MAX_RESULTS", 3)
     star.deepest, star.stated_total = 3, stated_total
     assert sorted(pages(TITLE, ("1859", "1861"))) == both_pages(*DATES)
 

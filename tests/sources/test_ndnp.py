@@ -82,7 +82,7 @@ def test_the_pdf_stands_in_for_a_missing_jp2_and_a_missing_page_fails(batch):
         Path(ISSUE, name).unlink()
     assert pages(ISSUE) == [
         ("0007.pdf", "1859-02-21", None),
-        ("0008.jp2", "1859-02-21", "the issue lists this file, but lacks it"),
+        ("0008.jp2", "1859-02-21", "the METS file lists this file, but it is missing"),
     ]
 
 

@@ -60,7 +60,7 @@ def sort_key(ref: PageRef) -> str:
     path = _as_path(ref.canvas.manifest if ref.canvas else ref.location)
     folder, _, name = path.lower().replace("\\", "/").rpartition("/")
     counted = _NUMBER.sub(_sortable, f"{folder.replace('/', _FOLDER)}{_FILE}{name}{_END}{ref.page}")
-    exact = f"{path} {ref.canvas and ref.canvas.region}"
+    exact = f"{path} {ref.canvas and ref.canvas.region} {ref.part}"
     counted = counted.encode(errors="backslashreplace").decode()
     return f"{counted}{_END}{xxh3_64_hexdigest(exact.encode(errors='surrogatepass'))}"
 

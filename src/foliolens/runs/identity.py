@@ -105,7 +105,7 @@ def inputs_digest(ref: PageRef) -> str:
 def image_digest(ref: PageRef, whole: bool = False) -> str:
     """`whole` reads even the files that are otherwise sampled. Raises UnreadableError."""
     if ref.canvas:
-        return digest_of(files_of(ref), ref.canvas.id, ref.canvas.region)
+        return digest_of(files_of(ref), ref.canvas.id, ref.canvas.region, ref.part)
     if ref.bands:
         first, *others = (f"{file_digest(band.location, whole=whole)}-{band.page}" for band in ref.bands)
         return digest_of(first, sorted(others))  # Boxes are in the first band's pixels.

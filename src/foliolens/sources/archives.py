@@ -4,12 +4,14 @@ import io
 import tarfile
 import threading
 import zipfile
+from collections.abc import Sequence
 from importlib import import_module
 from itertools import islice
 from tempfile import TemporaryFile
-from typing import BinaryIO, NamedTuple, cast
+from typing import IO, Any, BinaryIO, NamedTuple, cast
 
 from foliolens.errors import LimitError, UnreadableError
+from foliolens.imaging.files import Ranges, Span, read_span
 from foliolens.sources import limits
 
 ZIP_SUFFIXES = (".zip", ".cbz")
@@ -93,14 +95,57 @@ class TarArchive:
 
     def open(self, name: str) -> BinaryIO:
         """Links lead only to other members."""
-        with self._lock:  # All members share one position in the file.
-            try:
+        try:
+            with self._lock:
                 member = self._tar.extractfile(self._entries[name])
-            except (KeyError, RecursionError):
-                member = None
-            if member is None:
-                raise UnreadableError("this is not an ordinary file")
-            return io.BytesIO(member.read())
+        except (KeyError, RecursionError):
+            member = None
+        if member is None:
+            raise UnreadableError("this is not an ordinary file")
+        return io.BufferedReader(RangedFile(_TarMember(member, self._lock)))
+
+
+class _TarMember:
+    """All members share one position in the archive, so threads take turns."""
+
+    def __init__(self, member: IO[bytes], lock: threading.Lock) -> None:
+        self._member, self._lock = member, lock
+        self.size = member.seek(0, io.SEEK_END)
+
+    def read(self, spans: Sequence[Span]) -> list[bytes]:
+        with self._lock:
+            return [self._member.read(stop - self._member.seek(start)) for start, stop in spans]
+
+
+class RangedFile(io.RawIOBase):
+    """`Ranges` as a file, for zipfile and tarfile."""
+
+    def __init__(self, ranges: Ranges) -> None:
+        self._ranges, self._position = ranges, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._position = max(offset + (0, self._position, self._ranges.size)[whence], 0)
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        part = self._next(len(buffer))
+        buffer[: len(part)] = part
+        return len(part)
+
+    def readall(self) -> bytes:
+        return self._next(self._ranges.size)
+
+    def _next(self, count: int) -> bytes:
+        start = min(self._position, self._ranges.size)
+        part = read_span(self._ranges, start, min(start + count, self._ranges.size))
+        self._position += len(part)
+        return part
 
 
 def _check_count(members: int) -> None:

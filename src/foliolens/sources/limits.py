@@ -14,6 +14,8 @@ MAX_JSON_BYTES = 64 * MEGABYTE
 MAX_DOCUMENT_PARTS = 3_000_000
 MAX_PAGES_PER_FILE = 100_000
 MAX_FOLDER_DEPTH = 100
+# The Internet Archive delivers a ZIP of pages inside the ZIP of an item.
+MAX_ARCHIVE_DEPTH = 2
 MAX_ARCHIVE_BYTES = 10_000_000 * MEGABYTE
 MAX_ARCHIVE_MEMBERS = 1_000_000
 # A blank, uncompressed scan packs as well as a ZIP bomb does, so the ratio counts for large members only.

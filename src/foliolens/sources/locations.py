@@ -12,27 +12,19 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, BinaryIO, Protocol
+from typing import Any, BinaryIO
 from urllib.parse import quote, unquote
 
 from foliolens.errors import FoliolensError, UnreadableError
+from foliolens.imaging.files import FileRanges, Ranges
 from foliolens.sources import limits
-from foliolens.sources.archives import TarArchive, ZipArchive, temporary_copy
+from foliolens.sources.archives import RangedFile, TarArchive, ZipArchive, temporary_copy
 
 # Two letters at least, so that a Windows drive is no scheme.
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]+)://", re.IGNORECASE)
 _ARCHIVES: dict[str, type[ZipArchive | TarArchive]] = {"zip": ZipArchive, "tar": TarArchive}
 # s3fs would fetch 50 MB for each header that is read.
 _READ_AHEAD_BYTES = 256_000
-
-
-class Ranges(Protocol):
-    """A file of `size` bytes, of which only the parts that are asked for are fetched."""
-
-    size: int
-
-    def read(self, spans: Sequence[tuple[int, int]]) -> list[bytes]:
-        """The bytes from each start up to its stop, or up to the file's end. Raises UnreadableError."""
 
 
 def scheme_of(location: str) -> str:
@@ -79,7 +71,7 @@ def read_start(location: str, count: int) -> bytes:
 
 
 def open_file(location: str, limit: int = limits.MAX_FILE_BYTES) -> BinaryIO:
-    """A seekable file. A web address or a member of a TAR file is read whole at once."""
+    """A seekable file. Only a web address is read whole at once."""
     if is_web(location):
         from foliolens.sources.web.client import fetch
 
@@ -107,7 +99,7 @@ def open_ranges(location: str, limit: int = limits.MAX_FILE_BYTES) -> Ranges:
         return WebRanges(location, limit)
     if scheme_of(location) and not split_member(location):
         return _StoreRanges(location)
-    return _WholeFile(read_bytes(location, limit))
+    return FileRanges(read_bytes(location, limit))
 
 
 def exists(location: str) -> bool:
@@ -187,20 +179,12 @@ def explained(location: str) -> Iterator[None]:
 @lru_cache(maxsize=3)
 def _archive(kind: str, location: str, version: str) -> ZipArchive | TarArchive:
     if is_web(location):
-        file: BinaryIO = io.BufferedReader(_RangedFile(open_ranges(location)), _READ_AHEAD_BYTES)
+        file: BinaryIO = io.BufferedReader(RangedFile(open_ranges(location)), _READ_AHEAD_BYTES)
     elif split_member(location):
         file = temporary_copy(open_file(location))
     else:
         file = open_file(location, limits.MAX_ARCHIVE_BYTES)
     return _ARCHIVES[kind](file)
-
-
-class _WholeFile:
-    def __init__(self, content: bytes) -> None:
-        self._content, self.size = content, len(content)
-
-    def read(self, spans: Sequence[tuple[int, int]]) -> list[bytes]:
-        return [self._content[start:stop] for start, stop in spans]
 
 
 class _StoreRanges:
@@ -221,24 +205,3 @@ class _StoreRanges:
         ):
             raise UnreadableError("the object changed or vanished while it was being read")
         return parts
-
-
-class _RangedFile(io.RawIOBase):
-    def __init__(self, ranges: Ranges) -> None:
-        self._ranges, self._position = ranges, 0
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        self._position = max(offset + (0, self._position, self._ranges.size)[whence], 0)
-        return self._position
-
-    def readinto(self, buffer: Any) -> int:
-        (part,) = self._ranges.read([(self._position, self._position + len(buffer))])
-        buffer[: len(part)] = part
-        self._position += len(part)
-        return len(part)

@@ -6,27 +6,33 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
+from foliolens.sources.refs import PageRef
+
 OUTPUT_MARK = ".foliolens-output"
-"""A folder that holds a file of this name is skipped, with all below it, unless it is itself the source."""
+"""A file whose lines are the names, or patterns with `*`, of what foliolens wrote in its folder.
+
+Those are skipped; an empty mark stands for all. A folder that holds nothing else is read if it is the source.
+"""
 
 
 class Reason(StrEnum):
     """Each value reads well after a count, and after a file's name."""
 
-    NO_PICTURE = "no picture (notes, metadata and the like)"
+    NO_PICTURE = "not named as an image"
+    TABLE = "in a table format (name a table to use its columns)"
     HIDDEN = "hidden, or left by the operating system"
     OUTPUT = "written by foliolens"
-    REPEAT = "another copy of what is read"
-    THUMBNAIL = "a thumbnail or preview"
-    TARGET = "a microfilm or scanner target"
+    REPEAT = "repeating what is read"
+    THUMBNAIL = "of thumbnail or preview size"
+    TARGET = "showing a microfilm or scanner target"
     OUTSIDE_DATES = "outside the dates"
     NO_IMAGE = "listed without an image"
-    REFERENCE = "a white or dark reference"
-    DERIVED = "a mask or rendering of a capture"
-    OTHER_LIGHT = "in transmitted, raking or filtered light"
-    NO_BAND = "a picture of no stated band, beside captures"
-    UNDATED = "with no date that can be read"
-    AMBIGUOUS_DATE = "with a date whose day and month could be either way round"
+    REFERENCE = "named as a white or dark reference"
+    DERIVED = "named as a mask or rendering of a capture"
+    OTHER_LIGHT = "named as no plain reflectance (transmitted, raking or filtered light, or a mask)"
+    NO_BAND = "naming no band, beside captures"
+    UNDATED = "with no date that can be read (all kept)"
+    AMBIGUOUS_DATE = "with a date such as 1/2/1860 (kept if either reading fits)"
 
     @property
     def is_skip(self) -> bool:
@@ -37,6 +43,10 @@ class Note(NamedTuple):
     source: str
     """A file, a page, or a folder that was skipped whole; spelt as a result's `source` is."""
     reason: Reason
+
+
+Listed = PageRef | Note
+"""What each stage of a listing yields. Every file under a source is in one or the other."""
 
 
 @dataclass
@@ -55,5 +65,5 @@ class ListingNotes:
         counts = self.counts.copy().most_common()
         skipped = [f"{count:,} {reason}" for reason, count in counts if reason.is_skip]
         doubtful = [f"{count:,} {reason}" for reason, count in counts if not reason.is_skip]
-        openings = {"Skipped": skipped, "Pages that the date filter keeps wherever they may fit": doubtful}
+        openings = {"Skipped": skipped, "Pages that the date filter cannot place": doubtful}
         return [f"{opening}: {'; '.join(parts)}." for opening, parts in openings.items() if parts]

@@ -1,6 +1,7 @@
 """From a page reference to its pixels and its text. This runs in workers, so network code loads on demand."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -17,10 +18,22 @@ def open_page(ref: PageRef) -> Picture:
     """A location that ends in `/info.json` is a IIIF image service, as is `ref.service`."""
     if ref.error:
         raise UnreadableError(ref.error)
+    if ref.part:
+        from foliolens.sources.remote.iiif.parts import part_of
+
+        return part_of(open_page(replace(ref, part=None)), ref.part)
     if ref.service or (is_web(ref.location) and ref.location.endswith(SERVICE_SUFFIX)):
         from foliolens.sources.remote.iiif.picture import open_service
 
         return open_service(ref.service or ref.location.removesuffix(SERVICE_SUFFIX))
+    if is_web(ref.location) and not ref.canvas:
+        from foliolens.sources.remote.iiif.discovery import file_or_service
+
+        return file_or_service(ref.location, lambda: _open_file(ref))
+    return _open_file(ref)
+
+
+def _open_file(ref: PageRef) -> Picture:
     if scheme_of(ref.location) and _suffix(ref) in JPEG_2000_SUFFIXES:
         return open_ranged_picture(open_ranges(ref.location))
     return open_picture(_file(ref), _page_in_file(ref))
@@ -46,7 +59,7 @@ def read_lines(ref: PageRef, width: int, height: int, under: Sequence[Box] | Non
         from foliolens.sources.packages.alto import read_alto_lines
 
         try:
-            return read_alto_lines(ref.alto, _page_in_file(ref), width, height, under)
+            return read_alto_lines(ref.alto, ref.alto_page or _page_in_file(ref), width, height, under)
         except UnreadableError as error:
             raise type(error)(f"the ALTO text cannot be used: {error}") from error
     if _suffix(ref) != ".pdf" or format_of(file := _file(ref)) != "PDF":

@@ -14,11 +14,22 @@ SERVICE_SUFFIX = "/info.json"
 
 
 @dataclass(frozen=True)
+class ImagePart:
+    """The part of an image that a IIIF canvas shows. The page's size and boxes are then the part's."""
+
+    region: str = "full"
+    """As the Image API spells it: `x,y,w,h` in pixels, `pct:x,y,w,h`, `square` or `full`."""
+    rotation: str = "0"
+    """Degrees clockwise, after a `!` where the image is mirrored first."""
+
+
+@dataclass(frozen=True)
 class BandRef:
     location: str
     band: str
     """A wavelength in nanometres, or `VIS`, `IR` or `UV`."""
     page: int = 1
+    part: ImagePart | None = None
 
 
 @dataclass(frozen=True)
@@ -56,12 +67,15 @@ class PageRef:
     canvas: CanvasRef | None = None
     error: str | None = None
     """Why the page is already known to be unreadable."""
+    part: ImagePart | None = None
+    alto_page: int | None = None
+    """Which page of the ALTO file this is, where that differs from its page in the image's file."""
     alto_fingerprint: str = ""
-    """Changes when the ALTO text does; given where the listing knows it for free."""
+    """Changes when the ALTO does. Given only for an object store, whose listing states it."""
     lasting_key: str = ""
-    """Set by a run: stays the same when the page moves."""
+    """Set by a run; it stays the same when the page moves."""
 
     @property
     def key(self) -> str:
-        """Names the files that are made from the page."""
+        """Tells pages apart, and names the files that are made from one."""
         return self.lasting_key or f"{self.location}#{self.page}"

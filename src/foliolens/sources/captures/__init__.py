@@ -16,12 +16,8 @@ from foliolens.imaging.picture import Samples
 from foliolens.imaging.reader import as_picture, count_pages, format_of
 from foliolens.sources.captures import envi, hdf5
 from foliolens.sources.captures.cubes import Cube, cube_capture, find_axes
-from foliolens.sources.captures.listing import (
-    TIFF_SUFFIXES,
-    capture_at,
-    capture_from_bands,
-    list_captures,
-)
+from foliolens.sources.captures.gathering import capture_at, capture_from_bands, list_captures
+from foliolens.sources.captures.listing import TIFF_SUFFIXES
 from foliolens.sources.captures.names import parse_band
 from foliolens.sources.captures.wavelengths import (
     MAX_BANDS,
@@ -30,7 +26,7 @@ from foliolens.sources.captures.wavelengths import (
     parse_wavelengths,
     settle_bands,
 )
-from foliolens.sources.local.files import file_pages, suffix_of
+from foliolens.sources.local.files import file_pages, name_of, suffix_of
 from foliolens.sources.locations import explained, file_status, scheme_of
 from foliolens.sources.opening import open_page
 from foliolens.sources.refs import BandRef, PageRef
@@ -118,16 +114,12 @@ def _open_file(ref: PageRef, given: tuple[str, ...]) -> Capture:
 
 def _open_elsewhere(ref: PageRef, given: tuple[str, ...]) -> Capture:
     """In a ZIP file or on a server."""
-    suffix = suffix_of(_name_of(ref.location))
+    suffix = suffix_of(name_of(ref.location))
     if suffix in (".hdr", *hdf5.SUFFIXES):
         raise UnreadableError("a cube is read in windows, so it must be a file on disk: copy or unpack it")
     if suffix in TIFF_SUFFIXES and not ref.canvas and (count := len(file_pages(ref))) > 1:
         return _open_pages(ref.location, [None] * count, given)
     return _open_one_picture(ref, given)
-
-
-def _name_of(location: str) -> str:
-    return Path(location.partition("::")[0]).name
 
 
 def _open_pages(location: str, stated: Sequence[str | None], given: tuple[str, ...]) -> Capture:
@@ -145,7 +137,7 @@ def _open_pages(location: str, stated: Sequence[str | None], given: tuple[str, .
 
 def _open_one_picture(ref: PageRef, given: tuple[str, ...]) -> Capture:
     picture = open_page(ref)
-    stated = parse_band(Path(_name_of(ref.location)).stem)
+    stated = parse_band(Path(name_of(ref.location)).stem)
     bands, warnings = settle_bands(1, [stated] if stated else [], given)
     return Capture((picture_band(bands[0], picture),), warnings)
 
@@ -163,13 +155,13 @@ def _open_band(name: str, file: BandRef) -> Band:
         try:
             yield
         except UnreadableError as error:
-            raise type(error)(f"band {name} ({_name_of(file.location)}): {error}") from error
+            raise type(error)(f"band {name} ({name_of(file.location)}): {error}") from error
 
     def read(window: Box | None, step: int) -> Samples:
         with naming_the_file():
             return band.read(window, step)
 
     with naming_the_file():
-        picture = open_page(PageRef(file.location, file.location, file.page))
+        picture = open_page(PageRef(file.location, file.location, file.page, part=file.part))
     band = picture_band(name, picture)
     return replace(band, read=read)

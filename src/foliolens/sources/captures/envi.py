@@ -13,6 +13,7 @@ from foliolens.sources.captures.names import parse_band
 from foliolens.sources.captures.wavelengths import stated_wavelengths
 
 DATA_SUFFIXES = ("", ".raw", ".dat", ".img", ".bil", ".bip", ".bsq", ".sli", ".bin", ".cube", ".hyspex")
+CUBE_ONLY_SUFFIXES = (".raw", ".bil", ".bip", ".bsq", ".hyspex")
 MAX_HEADER_BYTES = 4 << 20
 _MOST_SURPLUS = 1.05  # Some cameras add a footer.
 _AXES = {"bil": "ybx", "bip": "yxb", "bsq": "byx"}

@@ -13,7 +13,7 @@ import numpy as np
 from foliolens.errors import LimitError, UnreadableError
 from foliolens.imaging.picture import Samples
 from foliolens.sources.captures.cubes import MAX_DECODED_BYTES, Cube, Index, find_axes
-from foliolens.sources.captures.names import accompanies
+from foliolens.sources.captures.names import accompanying
 from foliolens.sources.captures.wavelengths import MAX_BANDS, stated_wavelengths
 
 SUFFIXES = (".h5", ".hdf5", ".hdf", ".he5", ".mat")
@@ -108,7 +108,7 @@ def _choose_cube(shapes: Mapping[str, tuple[int, ...]]) -> str:
         raise UnreadableError("the file holds no three-dimensional array of its own (links are not followed)")
     leaves = {name: name.rpartition("/")[2] for name in sizes}
     names = set(leaves.values())
-    sizes = {name: size for name, size in sizes.items() if not accompanies(leaves[name], names)} or sizes
+    sizes = {name: size for name, size in sizes.items() if not accompanying(leaves[name], names)} or sizes
     most = max(sizes.values())
     largest = [name for name, size in sizes.items() if size == most]
     if len(largest) > 1:

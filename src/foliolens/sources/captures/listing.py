@@ -1,166 +1,122 @@
-"""Finds the captures among local files and folders."""
+"""Finds the captures in folders and archives, and among files that lie side by side."""
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from foliolens.errors import UnreadableError, UsageError
 from foliolens.imaging.reader import IMAGE_SUFFIXES
-from foliolens.sources.captures import envi, hdf5
+from foliolens.sources.captures import envi, hdf5, specim
 from foliolens.sources.captures.grouping import BandSet, group_pictures
-from foliolens.sources.captures.names import accompanies, is_derived, read_band_name
-from foliolens.sources.captures.wavelengths import (
-    Wavelengths,
-    ask_for_wavelengths,
-    checked_band,
-    parse_wavelengths,
-)
-from foliolens.sources.local.files import file_pages, is_page_file, suffix_of
-from foliolens.sources.local.folders import Folder, ZipFolder, absolute, local_file, walk_folders
+from foliolens.sources.captures.names import accompanying, is_derived_folder
+from foliolens.sources.captures.wavelengths import Wavelengths, ask_for_wavelengths, parse_wavelengths
+from foliolens.sources.local.files import file_pages, no_page, stem_of, suffix_of
+from foliolens.sources.local.folders import Folder, local_file
+from foliolens.sources.local.walk import Walk
 from foliolens.sources.locations import scheme_of
+from foliolens.sources.notes import Listed, Note, Reason
 from foliolens.sources.refs import BandRef, PageRef
 
 # Fewer bare numbers than this could be a few pages picked from a book.
 LEAST_BARE_BANDS = 6
+# Lamps are named by round wavelengths, where picked pages have any number.
+_LAMP_STEP_NM = 5
 TIFF_SUFFIXES = (".tif", ".tiff", ".btf")
 _PICTURE_SUFFIXES = IMAGE_SUFFIXES - {".pdf"}
 
 
-def list_captures(source: str | Sequence[str], wavelengths: Wavelengths = ()) -> Iterator[PageRef]:
-    """The captures at one or more local paths, a folder at a time; a problem is a reference with `error`.
+class CaptureWalk(Walk):
+    """A capture that is alone in its folder has the folder as its `source`."""
 
-    Band files that are given one by one, as by a shell's `*`, are grouped as they would be in their folder.
+    def __init__(self, wavelengths: Wavelengths) -> None:
+        super().__init__()
+        self._given = parse_wavelengths(wavelengths)
+
+    def _with_packages(self, folder: Folder, unclaimed: Iterator[Listed]) -> Iterator[Listed]:
+        if cube := specim.claim_shot(folder, self.claims):
+            yield replace(whole_file(cube), source=folder.source, record={"capture": folder.name})
+        yield from unclaimed
+
+    def _loose(self, folder: Folder, names: list[str], depth: int) -> Iterable[Listed]:
+        files = {name: folder.file(name) for name in names}
+        refs, rest = captures_among(files, self._given)
+        if depth and is_derived_folder(folder.name) and all(ref.error for ref in refs):
+            return [Note(file.source, Reason.DERIVED) for file in files.values()]
+        if len(refs) == 1 and "capture" in refs[0].record:
+            name = refs[0].record["capture"] or folder.name
+            refs = [replace(refs[0], source=folder.source, record={"capture": name})]
+        return [*refs, *rest]
+
+
+def captures_among(files: dict[str, PageRef], given: tuple[str, ...]) -> tuple[list[PageRef], list[Listed]]:
+    """The captures among files that lie side by side, in the order of their names; and the other files.
+
+    `files` are by name, in page order. `given` are the wavelengths that the user gave.
     """
-    given = parse_wavelengths(wavelengths)
-    loose: dict[Path, dict[str, PageRef]] = {}
-    for path in [source] if isinstance(source, str) else source:
-        location = Path(absolute(path))
-        if location.is_dir():
-            yield from _in_folders(PageRef(path, str(location)), walk_folders(path), given)
-        elif suffix_of(path) == ".zip":
-            yield from _in_archive(local_file(path, str(location)), given)
-        else:
-            loose.setdefault(location.parent, {})[location.name] = local_file(path, str(location))
-    for files in loose.values():
-        yield from (ref for ref in files.values() if ref.error)
-        readable = {name: ref for name, ref in files.items() if not ref.error}
-        if len(readable) > 1 and (found := _among(readable, given)):
-            yield from found
-            # An ENVI cube that was named by its data file alone.
-            headers = {name: envi.header_of(Path(ref.location)) for name, ref in readable.items()}
-            readable = {name: readable[name] for name, at in headers.items() if at and at.name not in files}
-        yield from map(_whole_file, readable.values())
-
-
-def capture_at(source: str, wavelengths: Wavelengths = ()) -> PageRef:
-    """The one capture at a path."""
-    refs = list_captures(source, wavelengths)
-    first, second = next(refs), next(refs, None)
-    if second:
-        raise UsageError(f"{source} holds several captures; name one, or give its files with --band")
-    return first
-
-
-def capture_from_bands(specs: Sequence[str]) -> PageRef:
-    """From `445=FILE` or `VIS=FILE` for each band."""
-    files: dict[str, PageRef] = {}
-    for spec in specs:
-        name, _, path = spec.partition("=")
-        if not path:
-            raise UsageError(f"--band takes BAND=FILE, such as 924=leaf.tif or VIS=leaf.jpg; got {spec!r}")
-        if (band := checked_band(name)) in files:
-            raise UsageError(f"--band {band} is given twice")
-        files[band] = PageRef(path, path) if scheme_of(path) else local_file(path, absolute(path))
-    if len({ref.location for ref in files.values()}) < max(len(files), 1):
-        raise UsageError("give each --band a file of its own")
-    return _joined(list(files.values()), list(files))
-
-
-def band_folder(folder: Folder) -> PageRef | None:
-    """The folder as a capture, only if its names show one set of bands and no other document."""
-    pages = [name for name in folder.contents.files if is_page_file(name)]
-    sets = group_pictures([name for name in pages if _is_picture(name)])
-    if len(sets) != 1 or len(sets[0].bands) < (2 if sets[0].basis == "stated" else LEAST_BARE_BANDS):
-        return None
-    found = sets[0]
-    for name in set(pages) - set(found.files):
-        stem = Path(name).stem
-        if not (read_band_name(stem) or is_derived(stem) or stem == found.name):
-            return None
-    return replace(_joined([folder.file(name) for name in found.files], found.bands), source=folder.source)
-
-
-def _in_archive(archive: PageRef, given: tuple[str, ...]) -> Iterator[PageRef]:
-    try:
-        folders: list[Folder] = [ZipFolder.of(archive)]
-    except UnreadableError as error:
-        yield replace(archive, error=str(error))
-        return
-    for folder in folders:  # Grows as it is walked.
-        folders += folder.subfolders()
-    yield from _in_folders(archive, folders, given)
-
-
-def _in_folders(top: PageRef, folders: Iterable[Folder], given: tuple[str, ...]) -> Iterator[PageRef]:
-    any_found = False
-    for place, folder in enumerate(folders):
-        try:
-            found = _among({name: folder.file(name) for name in folder.contents.files}, given)
-        except UnreadableError as error:
-            found = [PageRef(folder.source, folder.location, error=str(error))]
-        if place and is_derived(folder.name):  # Such as `masks` or `thumbnails`.
-            found = [ref for ref in found if not ref.error]
-        if len(found) == 1 and "capture" in found[0].record:
-            name = found[0].record["capture"] or folder.name
-            found = [replace(found[0], source=folder.source, record={"capture": name})]
-        any_found |= bool(found)
-        yield from found
-    if not any_found:
-        yield replace(top, error="the folder holds no band files, cubes or TIFF stacks")
-
-
-def _among(files: dict[str, PageRef], given: tuple[str, ...]) -> list[PageRef]:
-    """The captures among files that lie side by side, in the order of their names."""
-    cubes = [name for name in files if _is_cube(Path(name), files)]
     pictures = [name for name in files if _is_picture(name)]
     in_named_sets = {
-        name for found in group_pictures(pictures) if len(found.bands) > 1 for name in found.files
+        name for found in group_pictures(pictures).sets if found.bands[1:] for name in found.files
     }
-    stacks = {name for name in pictures if name not in in_named_sets and _is_stack(Path(name), files[name])}
-    whole = {name: Path(name).stem for name in [*cubes, *stacks]}
-    sets = group_pictures([name for name in pictures if name not in stacks], len(given))
-    if whole:  # Cameras save previews beside their cubes.
-        sets = [found for found in sets if found.bands or len(found.files) == len(given) > 1]
-    names = {*whole.values(), *(found.name for found in sets)}
-    refs = {name: _whole_file(files[name]) for name, stem in whole.items() if not accompanies(stem, names)}
-    refs |= {found.files[0]: _set_ref(found, files, given) for found in sets}
-    return [refs[name] for name in files if name in refs]
+    stacks = {name for name in pictures if name not in in_named_sets and _is_stack(name, files[name])}
+    whole = [name for name in files if name in stacks or _is_cube(name, files)]
+    sets, left_out = group_pictures([name for name in pictures if name not in stacks], len(given))
+    for found in list(sets) if whole else ():
+        if not found.bands and not len(found.files) == len(given) > 1:  # Cameras save previews beside cubes.
+            sets.remove(found)
+            left_out |= dict.fromkeys(found.files, Reason.NO_BAND)
+    names = {*map(stem_of, whole), *(found.name for found in sets)}
+    refs = {found.files[0]: _set_ref(found, files, given) for found in sets}
+    read = {name for found in sets for name in found.files}
+    for name in whole:
+        parts = [name, *_data_files(name, files)]
+        if reason := accompanying(stem_of(name), names):
+            left_out |= dict.fromkeys(parts, reason)
+        else:
+            refs[name] = whole_file(files[name])
+            read.update(parts)
+    left_out |= {name: Reason.NO_BAND for name in files if suffix_of(name) == ".pdf"}
+    rest = [
+        Note(file.source, left_out[name]) if name in left_out else _no_capture(name, file)
+        for name, file in files.items()
+        if name not in read
+    ]
+    return [refs[name] for name in files if name in refs], rest
 
 
-def _is_picture(name: str) -> bool:
-    return suffix_of(name) in _PICTURE_SUFFIXES
+def band_folder(folder: Folder, names: Sequence[str]) -> list[Listed]:
+    """The folder as one capture, with notes on its other files; empty unless the names leave no doubt.
+
+    They must show one set of bands, and beside it only that set's own masks, renderings and references.
+    """
+    pictures = [name for name in names if suffix_of(name) in IMAGE_SUFFIXES]
+    sets, left_out = group_pictures([name for name in pictures if _is_picture(name)])
+    if len(sets) != 1 or not _is_certain(sets[0]) or Reason.NO_BAND in left_out.values():
+        return []
+    found = sets[0]
+    if len(found.files) + len(left_out) < len(pictures):
+        return []
+    capture = replace(joined([folder.file(name) for name in found.files], found.bands), source=folder.source)
+    rest = (name for name in names if name not in found.files)
+    return [
+        capture,
+        *(Note(folder.source_of(n), left_out[n]) if n in left_out else no_page(folder.file(n)) for n in rest),
+    ]
 
 
-def _is_cube(path: Path, files: dict[str, PageRef]) -> bool:
-    suffix = path.suffix.lower()
-    if suffix == ".hdr":
-        return not any(path.stem + end in files for end in (".sli", ".SLI")) and not _is_picture(path.stem)
-    return suffix in hdf5.SUFFIXES
+def joined(files: Sequence[PageRef], bands: Sequence[str]) -> PageRef:
+    """One capture from a file for each band."""
+    pairs = list(zip(files, bands, strict=True))
+    return replace(
+        files[0],
+        alto=None,
+        bands=tuple(BandRef(file.location, band) for file, band in pairs),
+        fingerprint=_digest([f"{band} {file.location} {file.fingerprint}" for file, band in pairs]),
+        error=next((f"{file.source}: {file.error}" for file in files if file.error), None),
+    )
 
 
-def _is_stack(name: Path, ref: PageRef) -> bool:
-    if name.suffix.lower() not in TIFF_SUFFIXES:
-        return False
-    if scheme_of(ref.location):
-        return len(file_pages(ref)) > 1
-    from foliolens.sources.captures.tiff import is_stack
-
-    return is_stack(Path(ref.location))
-
-
-def _whole_file(ref: PageRef) -> PageRef:
-    """An ENVI cube changes when either of its two files does."""
+def whole_file(ref: PageRef) -> PageRef:
+    """A file that is a capture by itself. An ENVI cube changes when either of its two files does."""
     header = None if scheme_of(ref.location) else envi.header_of(Path(ref.location))
     data = header and envi.data_of(header)
     if not data:
@@ -170,22 +126,52 @@ def _whole_file(ref: PageRef) -> PageRef:
     )
 
 
+def _is_certain(found: BandSet) -> bool:
+    if found.basis == "stated":
+        return len(found.bands) > 1
+    return len(found.bands) >= LEAST_BARE_BANDS and not any(int(band) % _LAMP_STEP_NM for band in found.bands)
+
+
+def _is_picture(name: str) -> bool:
+    return suffix_of(name) in _PICTURE_SUFFIXES
+
+
+def _is_cube(name: str, files: dict[str, PageRef]) -> bool:
+    stem = stem_of(name)
+    if suffix_of(name) == ".hdr":
+        return not any(stem + end in files for end in (".sli", ".SLI")) and not _is_picture(stem)
+    return suffix_of(name) in hdf5.SUFFIXES
+
+
+def _data_files(header: str, files: dict[str, PageRef]) -> list[str]:
+    names = (stem_of(header) + spelt for suffix in envi.DATA_SUFFIXES for spelt in {suffix, suffix.upper()})
+    return [name for name in names if name in files and suffix_of(header) == ".hdr"]
+
+
+def _no_capture(name: str, file: PageRef) -> Listed:
+    """A cube's data without its header is a failure, which opening it explains."""
+    return file if suffix_of(name) in envi.CUBE_ONLY_SUFFIXES else no_page(file)
+
+
+def _is_stack(name: str, ref: PageRef) -> bool:
+    if suffix_of(name) not in TIFF_SUFFIXES:
+        return False
+    if scheme_of(ref.location):
+        return len(file_pages(ref)) > 1
+    from foliolens.sources.captures.tiff import is_stack
+
+    return is_stack(Path(ref.location))
+
+
 def _set_ref(found: BandSet, files: dict[str, PageRef], given: tuple[str, ...]) -> PageRef:
     members = [files[name] for name in found.files]
     record = {"capture": found.name}
-    if not found.bands and len(given) != len(members):
-        return replace(members[0], record=record, error=ask_for_wavelengths(len(members), given))
-    return replace(_joined(members, found.bands or given), record=record)
-
-
-def _joined(files: Sequence[PageRef], bands: Sequence[str]) -> PageRef:
-    pairs = list(zip(files, bands, strict=True))
-    return replace(
-        files[0],
-        bands=tuple(BandRef(file.location, band) for file, band in pairs),
-        fingerprint=_digest([f"{band} {file.location} {file.fingerprint}" for file, band in pairs]),
-        error=next((f"{file.source}: {file.error}" for file in files if file.error), None),
-    )
+    if found.bands or len(given) == len(members):
+        return replace(joined(members, found.bands or given), record=record)
+    error = ask_for_wavelengths(len(members), given)
+    if len(members) > 1:
+        error += f". The files are {found.files[0]} to {found.files[-1]}"
+    return replace(members[0], record=record, error=error)
 
 
 def _digest(parts: list[str]) -> str:

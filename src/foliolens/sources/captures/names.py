@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from foliolens.imaging.capture import BROAD_BANDS, light_at
 from foliolens.sources.captures.wavelengths import is_wavelength
+from foliolens.sources.local.files import is_page_file, stem_of
+from foliolens.sources.notes import Reason
 
 _SEPARATORS = " _-+.,()[]"
 
@@ -34,14 +36,15 @@ _BARE_NUMBER = re.compile(r"(?P<capture>|.*[_-])(?P<nm>[1-9]\d{2,3})")
 _COUNTER = _words(r"img|dsc[a-z]?|image|photo|pic|pages?|pg?|fol|folio|f|scan|seite|frame|plate|leaf|no")
 
 _DERIVED = _words(
-    r"masks?|gt|ground[ _-]?truth|noise|thumb(?:nail)?s?|preview|pca|irfc|fcir|pseudo|psc|composite"
-    r"|(?:true|false)[ _-]?colou?r|colorcaldata"
+    r"masks?|gt|ground[ _-]?truth|noise|thumb(?:nail)?s?|previews?|pca|irfc|fcir|psc|composite"
+    r"|(?:true|false|pseudo)[ _-]?colou?r|pseudo(?![ _-]*[a-z])|colorcaldata"
 )
 _OTHER_LIGHTING = _words(r"transmi(?:tted|ssion|ssive)|raking|(?:luminesc|fluoresc)ence")
 _TRANSMITTED = _words(r"tx")
-_REFERENCE = re.compile(
-    r"^(?:white|dark|flat)[\W\d_]*$|(?:white|dark|flat)[ _-]?(?:ref|field|frame|current)", re.IGNORECASE
+_REFERENCE_WORD = _words(
+    r"(?:white|dark|whitedark|flat)[ _-]?ref(?:erence)?|flat[ _-]?field|dark[ _-]?(?:frame|current)"
 )
+_REFERENCE_NAMES = ("white", "dark", "flat", "flats", "darks")
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,7 @@ class BandName:
 
 def parse_band(name: str) -> str | None:
     """The reflectance band that a file name or a label states outright, such as `940`, `VIS` or `IR`."""
-    parsed = read_band_name(name)
+    parsed = read_band_name(stem_of(name) if is_page_file(name) else name)
     return parsed.band if parsed else None
 
 
@@ -74,11 +77,10 @@ def read_band_name(stem: str) -> BandName | None:
         return None
     found, band = max(stated, key=lambda item: item[0].start())
     before, after = stem[: found.start()], stem[found.end() :]
-    left_out = _DERIVED.search(after) or _TRANSMITTED.search(after)
+    left_out = _is_only(_DERIVED, after) or _is_only(_TRANSMITTED, after)
     other_lighting = _OTHER_LIGHTING.search(stem) and band != "UV"
-    return BandName(
-        None if left_out or other_lighting else band, _without_light(before), _without_light(after)
-    )
+    before, after = _without_light(before, band), _without_light(after, band)
+    return BandName(None if left_out or other_lighting else band, before, after)
 
 
 def _stated_bands(stem: str) -> list[tuple[re.Match[str], str | None]]:
@@ -98,30 +100,54 @@ def read_bare_number(stem: str) -> BandName | None:
     found = _BARE_NUMBER.fullmatch(stem)
     if not found or not _wavelength(found["nm"]):
         return None
-    capture = found["capture"].strip(_SEPARATORS)
-    counts = any(word.end() == len(capture) for word in _COUNTER.finditer(capture))
-    return None if counts else BandName(found["nm"], capture)
+    return BandName(found["nm"], found["capture"].strip(_SEPARATORS))
 
 
-def is_derived(stem: str) -> bool:
-    """A mask, a noise frame, a rendering, or a frame in another lighting."""
-    return bool(_DERIVED.search(stem) or _OTHER_LIGHTING.search(stem))
+def ends_in_a_counter(capture: str) -> bool:
+    """Whether a number after this name would usually count pages or frames."""
+    return any(word.end() == len(capture) for word in _COUNTER.finditer(capture))
 
 
-def accompanies(capture: str, others: set[str]) -> bool:
-    """Whether a set of bands only serves one of the `others`, as a reference, a mask or another lighting."""
-    if _REFERENCE.search(capture):
-        return any(not _REFERENCE.search(other) for other in others)
-    plain = _TRANSMITTED.sub("", _DERIVED.sub("", capture)).strip(_SEPARATORS)
-    return plain != capture and (plain in others or (not plain and len(others) > 1))
+def is_derived_folder(name: str) -> bool:
+    """Such as `masks` or `thumbnails`."""
+    return _is_only(_DERIVED, name)
+
+
+def accompanying(name: str, captures: set[str]) -> Reason | None:
+    """Why a picture or a set of bands only serves one of the `captures` beside it; None if it does not.
+
+    A word such as `mask` counts only where the rest of the name is a capture's, or is nothing.
+    """
+    if _is_reference(name):
+        return None if all(map(_is_reference, captures)) else Reason.REFERENCE
+    marks = {_DERIVED: Reason.DERIVED, _TRANSMITTED: Reason.OTHER_LIGHT, _OTHER_LIGHTING: Reason.OTHER_LIGHT}
+    for words, reason in marks.items():
+        for found in words.finditer(name):
+            before, after = name[: found.start()].strip(_SEPARATORS), name[found.end() :].strip(_SEPARATORS)
+            has_others = len(captures) > (name in captures)
+            if (before or after) in captures or (has_others and _is_only(words, name)):
+                return reason
+    return None
+
+
+def _is_reference(name: str) -> bool:
+    """`White_12` and `Whitefield` are documents."""
+    return name.lower() in _REFERENCE_NAMES or bool(_REFERENCE_WORD.search(name))
+
+
+def _is_only(words: re.Pattern[str], text: str) -> bool:
+    """Whether the text is such words, with at most a number beside them."""
+    rest, count = words.subn("", text)
+    return count > 0 and not any(map(str.isalpha, rest))
 
 
 def _wavelength(number: str) -> str | None:
     return f"{float(number):g}" if number[:1].isdigit() and is_wavelength(float(number)) else None
 
 
-def _without_light(part: str) -> str:
-    """So that `leaf_IR_940nm` and `leaf_VIS` name one capture."""
-    for words in _BROAD.values():
-        part = words.sub("", part)
+def _without_light(part: str, band: str | None) -> str:
+    """So that `leaf_IR_940nm` and `leaf_VIS` name one capture. A word for another light stays."""
+    for name, words in _BROAD.items():
+        if band and (name == band or (band[0].isdigit() and BROAD_BANDS[name] == light_at(float(band)))):
+            part = words.sub("", part)
     return part.strip(_SEPARATORS)

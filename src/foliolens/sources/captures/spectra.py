@@ -1,4 +1,4 @@
-"""Measured reflectance spectra, from a CSV table or an ENVI spectral library."""
+"""Measured reflectance spectra, from a table or an ENVI spectral library."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -14,6 +14,7 @@ from foliolens.learning.tables import UserTable, column_key, read_table
 from foliolens.sources.captures import envi
 from foliolens.sources.captures.cubes import read_window
 from foliolens.sources.captures.wavelengths import stated_wavelengths
+from foliolens.sources.local.files import TABLE_SUFFIXES
 from foliolens.sources.locations import explained, file_status
 
 MAX_VALUES = 20_000_000
@@ -21,7 +22,7 @@ MAX_VALUES = 20_000_000
 MOST_REFLECTANCE = 2.0
 _SURVEY_ROWS = 200
 _NUMERIC = re.compile(r"[-+.,]?\d")
-_TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
+_TABLE_SUFFIXES = (*TABLE_SUFFIXES, ".txt")
 _WAVELENGTH_COLUMN = re.compile(r"(?:wl|wvl|wavelengths?|lambda|λ|nm|band_nm)(?:[\W_]*(nm|[uµμ]m)\W*)?")
 _WAVELENGTH_HEADING = re.compile(r"(\d+(?:[.,]\d+)?)\s*(?:nm)?", re.IGNORECASE)
 
@@ -52,7 +53,7 @@ class Spectra:
 
 def holds_spectra(path: Path) -> bool:
     """Whether a file that a label table lists is one of spectra, as opposed to a capture."""
-    if path.suffix.lower() in (*_TEXT_SUFFIXES, ".sli"):
+    if path.suffix.lower() in (*_TABLE_SUFFIXES, ".sli"):
         return True
     header = envi.header_of(path)
     return header is not None and header.is_file() and envi.is_library(envi.read_header(header))
@@ -64,12 +65,12 @@ def read_spectra(path: Path) -> Spectra:
     try:
         with explained(str(path)):
             file_status(str(path))
-            return _read_csv(path) if path.suffix.lower() in _TEXT_SUFFIXES else _read_library(path)
+            return _read_table(path) if path.suffix.lower() in _TABLE_SUFFIXES else _read_library(path)
     except UnreadableError as error:
         raise UsageError(f"{path}: {error}") from error
 
 
-def _read_csv(path: Path) -> Spectra:
+def _read_table(path: Path) -> Spectra:
     table = read_table(path)
     named = [index for index, name in enumerate(table.columns) if name]
     numeric = _numeric_columns(table)
@@ -112,7 +113,7 @@ def _numbers(table: UserTable, columns: Sequence[int]) -> NDArray[np.float64]:
 def _read_library(path: Path) -> Spectra:
     header_path = envi.header_of(path)
     if header_path is None:
-        raise UnreadableError("spectra are read from a CSV file, or from an ENVI library with its .hdr file")
+        raise UnreadableError("spectra are read from a table, or from an ENVI library with its .hdr file")
     header = envi.read_header(header_path)
     if not envi.is_library(header):
         raise UnreadableError("this is an ENVI cube, not a library of spectra")

@@ -1,19 +1,23 @@
-"""Folders on disk, in a ZIP file and in an object store, behind one interface, and the walk over them."""
+"""Folders on disk, in an archive and in an object store, behind one interface."""
 
 from __future__ import annotations
 
 import os
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from foliolens.errors import UnreadableError
 from foliolens.sources import locations
+from foliolens.sources.archives import Member, archive_kind, archive_stem
 from foliolens.sources.limits import MAX_FOLDER_DEPTH
+from foliolens.sources.notes import OUTPUT_MARK, Reason
 from foliolens.sources.refs import PageRef
 
 # What operating systems and file servers leave in folders. Some of these hold thumbnails.
@@ -24,19 +28,24 @@ _NUMBER = re.compile(r"[0-9]+")
 
 
 def is_system_file(name: str) -> bool:
-    """Never meant as a page, even where a shell's `*` or a list names it."""
-    return name.startswith("._") or name.lower() in _SYSTEM_FILES
+    """Never meant as a page, even where a shell's `*` or a list names it. `~$` marks Excel's lock files."""
+    return name.startswith(("._", "~$")) or name.lower() in _SYSTEM_FILES
 
 
 def is_clutter(name: str) -> bool:
-    return name.startswith(".") or name.lower() in _CLUTTER
+    return name.startswith((".", "~$")) or name.lower() in _CLUTTER
 
 
 def in_page_order(names: Iterable[str]) -> list[str]:
-    """Without clutter, and sorted as people count: `p2` before `p10`."""
-    kept = sorted(name for name in names if not is_clutter(name))
-    kept.sort(key=lambda name: _NUMBER.sub(lambda number: number[0].zfill(12), name.lower()))
-    return kept
+    """Sorted as people count: `p2` before `p10`."""
+    return sorted(
+        sorted(names), key=lambda name: _NUMBER.sub(lambda number: number[0].zfill(12), name.lower())
+    )
+
+
+def name_key(name: str) -> str:
+    """Alike for names that differ only in letter case, or in how their accents are encoded."""
+    return name.lower() if name.isascii() else normalize("NFC", name).casefold()
 
 
 def alto_names(image: str) -> tuple[str, str]:
@@ -45,6 +54,7 @@ def alto_names(image: str) -> tuple[str, str]:
 
 
 def local_file(source: str, location: str) -> PageRef:
+    """The first page of a file on disk, with an `error` if the file is not there."""
     try:
         with locations.explained(location):
             status = locations.file_status(location)
@@ -61,55 +71,104 @@ def stored_file(source: str, location: str, details: dict[str, Any]) -> PageRef:
 
 @dataclass(frozen=True)
 class Contents:
+    """The names in a folder, in page order."""
+
     files: list[str]
     folders: list[str]
+    skipped: dict[str, Reason]
+    """Clutter and foliolens's own output, which are in neither list."""
 
 
 class Folder(ABC):
-    def __init__(self, source: str, location: str, name: str) -> None:
+    def __init__(self, source: str, location: str, name: str, is_source: bool) -> None:
         self.source, self.location, self.name = source, location, name
-
-    @cached_property
-    def contents(self) -> Contents:
-        """Names in page order. Raises UnreadableError."""
-        with locations.explained(self.location):
-            files, folders = self._names()
-        return Contents(in_page_order(files), in_page_order(folders))
-
-    @cached_property
-    def xml_files(self) -> dict[str, str]:
-        """By their names in lower case."""
-        return {name.lower(): name for name in self.contents.files if name[-4:].lower() == ".xml"}
-
-    def scan(self, name: str) -> PageRef:
-        """The file, with the ALTO text that lies beside it."""
-        file = self.file(name)
-        if not self.xml_files:
-            return file
-        alto = next(filter(None, map(self.xml_files.get, alto_names(name.lower()))), None)
-        return replace(file, alto=self.location_of(alto)) if alto else file
+        self._is_source = is_source
+        self._opened: dict[str, Folder] = {}
 
     @abstractmethod
-    def _names(self) -> tuple[Iterable[str], Iterable[str]]: ...
+    def _names(self) -> tuple[Collection[str], Collection[str]]:
+        """Of the files, and of the folders."""
 
     @abstractmethod
     def file(self, name: str) -> PageRef:
         """The first page of one of `contents.files`."""
 
     @abstractmethod
-    def folder(self, name: str) -> Folder: ...
+    def _open(self, name: str) -> Folder: ...
+
+    @cached_property
+    def contents(self) -> Contents:
+        """Raises UnreadableError."""
+        with locations.explained(self.location):
+            files, folders = self._names()
+        skipped = {name: Reason.HIDDEN for name in (*files, *folders) if is_clutter(name)}
+        if OUTPUT_MARK in files:
+            own = self._own_output([name for name in (*files, *folders) if name not in skipped])
+            skipped |= dict.fromkeys([*own, OUTPUT_MARK], Reason.OUTPUT)
+        kept = (in_page_order(name for name in names if name not in skipped) for names in (files, folders))
+        return Contents(next(kept), next(kept), dict(sorted(skipped.items())))
+
+    def _own_output(self, names: list[str]) -> list[str]:
+        marked = set(
+            locations.read_bytes(self.location_of(OUTPUT_MARK)).decode(errors="replace").splitlines()
+        )
+        patterns = [line for line in marked if "*" in line] if any(marked) else ["*"]
+        own = [name for name in names if name in marked or any(fnmatchcase(name, one) for one in patterns)]
+        return [] if self._is_source and own == names else own
+
+    @cached_property
+    def xml_files(self) -> dict[str, str]:
+        """By their names in lower case."""
+        return {name.lower(): name for name in self.contents.files if name[-4:].lower() == ".xml"}
+
+    @cached_property
+    def _spellings(self) -> tuple[dict[str, str], dict[str, str]]:
+        """Of files and of folders: each name by itself, and by its `name_key`."""
+        files, folders = (
+            {name_key(name): name for name in names} | {name: name for name in names}
+            for names in (self.contents.files, self.contents.folders)
+        )
+        return files, folders
+
+    def find(self, *path: str) -> tuple[Folder, str] | None:
+        """The folder and the true name of a file at or below this one, in any letter case."""
+        folder = self
+        for step, name in enumerate(path, 1):
+            spellings = folder._spellings[step < len(path)]
+            if not (found := spellings.get(name) or spellings.get(name_key(name))):
+                break
+            if step == len(path):
+                return folder, found
+            folder = folder.folder(found)
+        return None
+
+    def alto_beside(self, name: str) -> str | None:
+        return next(filter(None, map(self.xml_files.get, alto_names(name.lower()))), None)
+
+    def scan(self, name: str) -> PageRef:
+        """The file, with the ALTO text that lies beside it."""
+        file = self.file(name)
+        alto = self.xml_files and self.alto_beside(name)
+        return self.with_alto(file, alto) if alto else file
+
+    def with_alto(self, page: PageRef, name: str) -> PageRef:
+        """The page, with a file of this folder as its text."""
+        return replace(page, alto=self.location_of(name))
+
+    def folder(self, name: str) -> Folder:
+        """One of `contents.folders`. It is kept until the walk reaches it, so that it is listed only once."""
+        if name not in self._opened:
+            self._opened[name] = self._open(name)
+        return self._opened[name]
+
+    def subfolders(self) -> Iterator[Folder]:
+        return (
+            self._opened.pop(name) if name in self._opened else self._open(name)
+            for name in self.contents.folders
+        )
 
     def location_of(self, name: str) -> str:
         return self.file(name).location
-
-    def absent(self, name: str) -> PageRef:
-        """A page that should be here and is not."""
-        return PageRef(
-            self.source_of(name), f"{self.location}/{name}", error="the issue lists this file, but lacks it"
-        )
-
-    def subfolders(self) -> Iterator[Folder]:
-        return map(self.folder, self.contents.folders)
 
     def source_of(self, *names: str) -> str:
         """The `source` that a file or folder below this one would have."""
@@ -119,13 +178,13 @@ class Folder(ABC):
 class LocalFolder(Folder):
     def __init__(self, source: str, location: str, parent: LocalFolder | None = None) -> None:
         name = os.path.basename(location.rstrip(os.sep))  # noqa: PTH119
-        super().__init__(source, location, name)
+        super().__init__(source, location, name, parent is None)
         # On Windows a junction is no link to `islink`.
         self._may_be_link = parent is None or os.name == "nt" or os.path.islink(location)  # noqa: PTH114
         self._real: Path = (
             parent._real / name if parent and not self._may_be_link else Path(location).resolve()
         )
-        # The real places of the walk's start and of the links that it has followed.
+        # The real paths of the walk's start and of the links that it has followed.
         self._roots: set[Path] = parent._roots if parent else {self._real}
         self._location_prefix = location.rstrip(os.sep) + os.sep
         self._source_prefix = source if not source or source.endswith(("/", os.sep)) else source + os.sep
@@ -149,12 +208,13 @@ class LocalFolder(Folder):
     def source_of(self, *names: str) -> str:
         return self._source_prefix + os.sep.join(names) if names else self.source  # noqa: PTH118
 
-    def folder(self, name: str) -> LocalFolder:
+    def _open(self, name: str) -> LocalFolder:
         return LocalFolder(self._source_prefix + name, self._location_prefix + name, self)
 
     def subfolders(self) -> Iterator[LocalFolder]:
         """Follows a link only where it leads to a folder that the walk reaches in no other way."""
-        for below in map(self.folder, self.contents.folders):
+        for below in super().subfolders():
+            assert isinstance(below, LocalFolder)
             real = below._real
             if real in self._roots:
                 continue
@@ -167,12 +227,12 @@ class LocalFolder(Folder):
 
 
 class StoreFolder(Folder):
-    def __init__(self, source: str, location: str) -> None:
+    def __init__(self, source: str, location: str, is_source: bool = True) -> None:
         location = location.rstrip("/")
-        super().__init__(source, location, location.rpartition("/")[2])
+        super().__init__(source, location, location.rpartition("/")[2], is_source)
         self._files: dict[str, PageRef] = {}
 
-    def _names(self) -> tuple[Iterable[str], list[str]]:
+    def _names(self) -> tuple[Collection[str], list[str]]:
         folders = []
         for details in locations.object_store(self.location).ls(self.location, detail=True):
             # Web consoles mark a folder with an empty object whose name ends in a slash.
@@ -186,42 +246,48 @@ class StoreFolder(Folder):
     def file(self, name: str) -> PageRef:
         return self._files.get(name) or PageRef(self.source_of(name), f"{self.location}/{name}")
 
-    def folder(self, name: str) -> StoreFolder:
-        return StoreFolder(self.source_of(name), f"{self.location}/{name}")
+    def with_alto(self, page: PageRef, name: str) -> PageRef:
+        return replace(page, alto=self.location_of(name), alto_fingerprint=self.file(name).fingerprint)
+
+    def _open(self, name: str) -> StoreFolder:
+        return StoreFolder(self.source_of(name), f"{self.location}/{name}", is_source=False)
 
 
-class ZipFolder(Folder):
-    def __init__(self, source: str, archive: str, name: str) -> None:
-        super().__init__(source, archive, name)
-        self._files: dict[str, PageRef] = {}
-        self._folders: dict[str, ZipFolder] = {}
+class ArchiveFolder(Folder):
+    """A folder in a ZIP or TAR file. Its `location` is the archive's."""
+
+    def __init__(self, source: str, archive: str, name: str, kind: str, is_source: bool = False) -> None:
+        super().__init__(source, archive, name, is_source)
+        self._kind = kind
+        self._files: dict[str, tuple[str, Member]] = {}
+        self._folders: dict[str, ArchiveFolder] = {}
 
     @staticmethod
-    def of(archive: PageRef) -> ZipFolder:
-        root = ZipFolder(archive.source, archive.location, Path(archive.source).stem)
-        for path, member in locations.open_archive("zip", archive.location).members.items():
+    def of(archive: PageRef, name: str) -> ArchiveFolder:
+        """The top folder of the archive that has this file name. Raises UnreadableError."""
+        kind = archive_kind(name)
+        top = ArchiveFolder(archive.source, archive.location, archive_stem(name), kind, is_source=True)
+        for path, member in locations.open_archive(kind, archive.location).members.items():
             # Windows PowerShell writes backslashes.
-            *parents, name = path.replace("\\", "/").split("/", MAX_FOLDER_DEPTH + 1)
-            folder = root
+            *parents, file_name = path.replace("\\", "/").split("/", MAX_FOLDER_DEPTH + 1)
+            folder = top
             for parent in parents:
-                folder = folder.folder(parent) if parent.strip(".") else folder
-            if name:
-                folder._files[name] = PageRef(
-                    folder.source_of(name),
-                    locations.member_location("zip", archive.location, path),
-                    fingerprint=member.fingerprint,
-                )
-        return root
+                folder = folder._open(parent) if parent.strip(".") else folder
+            if file_name:
+                folder._files[file_name] = path, member
+        return top
 
-    def _names(self) -> tuple[Iterable[str], Iterable[str]]:
+    def _names(self) -> tuple[Collection[str], Collection[str]]:
         return self._files, self._folders
 
     def file(self, name: str) -> PageRef:
-        return self._files[name]
+        path, member = self._files[name]
+        location = locations.member_location(self._kind, self.location, path)
+        return PageRef(self.source_of(name), location, fingerprint=member.fingerprint)
 
-    def folder(self, name: str) -> ZipFolder:
+    def _open(self, name: str) -> ArchiveFolder:
         if name not in self._folders:
-            self._folders[name] = ZipFolder(self.source_of(name), self.location, name)
+            self._folders[name] = ArchiveFolder(self.source_of(name), self.location, name, self._kind)
         return self._folders[name]
 
 

@@ -1,1 +1,1 @@
-"""Libraries' packages of scans with their METS and ALTO."""
+"""How libraries package their scans: METS with ALTO, NDNP batches and Internet Archive downloads."""

@@ -5,9 +5,7 @@ from collections.abc import Container, Sequence
 
 from foliolens.errors import UnreadableError
 from foliolens.findings import Box, TextLine
-from foliolens.sources.limits import MAX_XML_BYTES
-from foliolens.sources.locations import read_bytes
-from foliolens.sources.packages.markup import Element, kind_of, number, parse_xml, text_at
+from foliolens.sources.packages.markup import Element, kind_of, number, parse_xml, read_document, text_at
 
 Scale = tuple[float, float]
 
@@ -28,7 +26,7 @@ def read_alto_lines(
 
     Empty where the file is XML of another kind, as sidecars often are, or has no such page.
     """
-    document = _LineByLine(read_bytes(location, MAX_XML_BYTES))
+    document = _LineByLine(read_document(location))
     outline = document.parsed(with_words=())
     page = _page(outline, page_number)
     if page is None:

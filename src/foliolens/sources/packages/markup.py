@@ -1,20 +1,32 @@
 """The one XML parser: it loads no other file, expands no entity and reaches no network."""
 
+import gzip
+import io
 import math
 import re
 
 from lxml import etree
 
 from foliolens.errors import UnreadableError
-from foliolens.sources.limits import MAX_XML_BYTES, check_parts
-from foliolens.sources.locations import read_bytes
+from foliolens.sources.limits import MAX_XML_BYTES, check_parts, check_size
+from foliolens.sources.locations import explained, read_bytes
 
 Element = etree._Element
 
 
 def read_xml(location: str, recover: bool = False) -> Element:
     """`recover` keeps what can be read of a file that is whole, but not well-formed."""
-    return parse_xml(read_bytes(location, MAX_XML_BYTES), recover)
+    return parse_xml(read_document(location), recover)
+
+
+def read_document(location: str) -> bytes:
+    """The bytes of an XML file, which may be compressed with gzip, as the BnF's are."""
+    document = read_bytes(location, MAX_XML_BYTES)
+    if document.startswith(b"\x1f\x8b"):
+        with explained(location):
+            document = gzip.GzipFile(fileobj=io.BytesIO(document)).read(MAX_XML_BYTES + 1)
+        check_size(len(document), MAX_XML_BYTES)
+    return document
 
 
 def parse_xml(document: bytes, recover: bool = False) -> Element:

@@ -15,9 +15,11 @@ from foliolens.sources.local.files import ONE_PAGE_SUFFIXES, file_pages, suffix_
 from foliolens.sources.local.folders import LocalFolder, absolute, local_file
 from foliolens.sources.refs import BandRef, PageRef, SubjectKind
 from foliolens.sources.tables.examples import OTHER, Example
+from foliolens.sources.tables.paths import PathFinder
 
 _OWN_COLUMNS = ("file", "label", "group", "fold", "boxes", "mask", "layer", "page")
 _BLANKS = {"", "na", "n/a", "#n/a", "null", "nan", "-"}
+_WHOLE_NUMBER = re.compile(r"^(\d+)[.,]00?$")
 _RANGE = re.compile(r"\d\s*[-:;]\s*\d|\d{3},\s*\d{3}")
 
 
@@ -111,12 +113,13 @@ def _from_table(path: Path, rules: LabelRules) -> list[Example]:
     if "label" not in table.positions:
         raise UsageError(f"{path} has no column `label`")
     examples: dict[object, Example] = {}
+    finder = PathFinder(str(path.parent))
     for row in table.rows():
         if not row.get("file"):
             if _given(row, "label"):
                 raise row.error("the row has a label but no file")
             continue
-        example = _example(row, rules)
+        example = _example(row, rules, finder)
         if rules.subject == "capture":
             _add_band(examples, example, row)
         else:
@@ -125,11 +128,13 @@ def _from_table(path: Path, rules: LabelRules) -> list[Example]:
 
 
 def _given(row: Row, column: str) -> str:
-    return "" if row.get(column).casefold() in _BLANKS else row.get(column)
+    """Spreadsheets and pandas write the label or group `1` as `1.0`."""
+    cell = row.get(column)
+    return "" if cell.casefold() in _BLANKS else _WHOLE_NUMBER.sub(r"\1", cell)
 
 
-def _beside(row: Row, column: str) -> Path:
-    return row.table.path.parent / row.get(column).replace("\\", "/")
+def _beside(row: Row, column: str, finder: PathFinder) -> Path:
+    return Path(finder.find(row.get(column)))
 
 
 def _whole_number(row: Row, column: str) -> int | None:
@@ -152,8 +157,8 @@ def _boxes(row: Row) -> tuple[Box, ...] | None:
     return boxes
 
 
-def _example(row: Row, rules: LabelRules) -> Example:
-    file = str(_beside(row, "file"))
+def _example(row: Row, rules: LabelRules, finder: PathFinder) -> Example:
+    file = str(_beside(row, "file", finder))
     location, page = absolute(file), _whole_number(row, "page")
     ref = PageRef(file, location) if isdir(location) else local_file(file, location)  # noqa: PTH112
     if rules.subject != "capture" and page is None and len(pages := file_pages(ref)) > 1:
@@ -165,7 +170,7 @@ def _example(row: Row, rules: LabelRules) -> Example:
         _given(row, "group") or _given(row, "object") or _given(row, "capture") or location,
         _whole_number(row, "fold"),
         _boxes(row),
-        _beside(row, "mask") if _given(row, "mask") else None,
+        _beside(row, "mask", finder) if _given(row, "mask") else None,
         _given(row, "layer") or None,
     )
 
@@ -173,7 +178,7 @@ def _example(row: Row, rules: LabelRules) -> Example:
 def _add_page(examples: dict[object, Example], example: Example, row: Row, rules: LabelRules) -> None:
     """Each thing that is sought may have a row of its own; they are one page."""
     if not rules.sought:
-        examples[row.line] = _as_one_subject(example, rules.subject)
+        examples[row.place] = _as_one_subject(example, rules.subject)
         return
     if example.boxes and example.label and not rules.is_sought(example.label):
         raise row.error(
@@ -207,7 +212,7 @@ def _add_band(examples: dict[object, Example], example: Example, row: Row) -> No
     if capture and not (stated or named) and suffix_of(example.ref.source) in ONE_PAGE_SUFFIXES:
         raise row.error(f"`band_nm` is blank, and the name {row.get('file')!r} gives no wavelength")
     if not named and (not stated or _RANGE.search(stated)):
-        examples[row.line] = _as_one_subject(example, "capture")
+        examples[row.place] = _as_one_subject(example, "capture")
         return
     if stated[:1].isdigit():
         stated = f"{row.number(stated.casefold().removesuffix('nm')):g}"
@@ -216,7 +221,7 @@ def _add_band(examples: dict[object, Example], example: Example, row: Row) -> No
     except UsageError as error:
         raise row.error(str(error)) from error
     key = (
-        column_key(capture) or row.line,
+        column_key(capture) or row.place,
         column_key(example.label),
         example.mask,
         example.boxes,

@@ -1,25 +1,30 @@
-"""Lists of sources: a text file with one on each line, or a table whose other columns describe them."""
+"""Lists of sources: a file with one on each line, or a table whose other columns describe them."""
 
 import os
-import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import islice, takewhile
 from pathlib import Path
-from typing import Literal
 
 from foliolens.errors import UsageError
-from foliolens.learning.tables import Row, column_key, read_table, text_lines
-from foliolens.sources.local.files import is_page_file, suffix_of
+from foliolens.learning.sheets import is_workbook, text_lines, workbook_sheets
+from foliolens.learning.tables import SURVEY_ROWS, Row, UserTable, column_key, read_table
+from foliolens.sources.local.files import TABLE_SUFFIXES, is_page_file, suffix_of
 from foliolens.sources.local.folders import absolute
 from foliolens.sources.locations import is_path, scheme_of
+from foliolens.sources.tables.paths import PathFinder
 
 TEXT_SUFFIXES = (".txt", ".lst", ".list")
-LIST_SUFFIXES = (*TEXT_SUFFIXES, ".csv", ".tsv", ".xlsx", ".xls", ".ods")
+LIST_SUFFIXES = (*TEXT_SUFFIXES, *TABLE_SUFFIXES)
 # In order of preference: a table with `file` may well use `url` or `source` for where the file came from.
-SOURCE_COLUMNS = ("file", "path", "filename", "file_name", "image", "manifest", "url", "source")
-_UNICODE_FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")
+SOURCE_COLUMNS = (
+    *("file", "path", "filename", "file_name", "filepath", "file_path", "image_file", "image_name", "image"),
+    *("manifest", "url", "source", "photo", "photograph"),
+)
 _KNOWN_COLUMNS = {"title", "date", "lccn", "edition", "page_number", "link", "label", "shelfmark", "side"}
 _KNOWN_COLUMNS |= {"page", "capture", "band_nm"}
+_OTHER_SPELLINGS = {"shelf_mark": "shelfmark"}
 
 
 @dataclass(frozen=True)
@@ -33,71 +38,85 @@ def is_list(source: str) -> bool:
     return suffix_of(source) in LIST_SUFFIXES and is_path(source) and os.path.isfile(absolute(source))  # noqa: PTH113
 
 
-def read_list(source: str) -> Iterator[Entry]:
-    """Streamed. A list that cannot be read to its end gives a last entry with the cause."""
-    path, folder = Path(absolute(source)), os.path.dirname(source)  # noqa: PTH120
+def read_list(source: str, folders: Sequence[str] = ()) -> Iterator[Entry]:
+    """Streamed. A bad row is an entry with the cause, and so is a list that cannot be read to its end.
+
+    Files that are not beside the list are also sought in `folders`.
+    """
+    path, finder = Path(absolute(source)), PathFinder(os.path.dirname(source), folders)  # noqa: PTH120
     try:
-        entries = _line_entries(path, folder) if _is_plain(path) else _row_entries(path, folder)
+        table = _table(path, finder)
+        entries = _row_entries(table, finder) if table else _line_entries(path, finder)
         yield next(entries, Entry(source, error="the list is empty"))
         yield from entries
     except UsageError as error:
         yield Entry(source, error=str(error))
 
 
-def _is_plain(path: Path) -> bool:
-    """Whatever its suffix, a list is a table if it has a header."""
+def _table(path: Path, finder: PathFinder) -> UserTable | None:
+    """Whatever its suffix, a list is a table if it has a header. None for a plain list."""
+
+    def is_source(line: str) -> bool:
+        is_address = bool(scheme_of(line)) and not set(line) & set(";\t")
+        return is_address or is_page_file(line) or os.path.lexists(finder.find(line))
+
     try:
-        read_table(path, SOURCE_COLUMNS)
+        table = read_table(path, SOURCE_COLUMNS)
     except UsageError:
-        first = _unquoted(next(filter(str.strip, text_lines(path)), ""))
-        is_one_source = is_page_file(first) or bool(scheme_of(first) and not set(first) & set(";\t"))
-        if suffix_of(path.name) in TEXT_SUFFIXES or is_one_source or not first:
-            return True
+        first = next((line for _, line in _lines(path) if not line.startswith("#")), "")
+        if suffix_of(path.name) in TEXT_SUFFIXES or not first or is_source(first):
+            return None
         raise
-    return False
+    if sum(map(bool, table.columns)) > 1:
+        return table
+    # `image` alone on a line may be a folder's name. It is no header if it exists, or follows a source.
+    head = takewhile(lambda line: line[0] <= table.header_line, islice(_lines(path), SURVEY_ROWS))
+    *above, header = [line for _, line in head] or [""]
+    names_a_folder = suffix_of(path.name) in TEXT_SUFFIXES and is_source(header)
+    return None if names_a_folder or any(map(is_source, above)) else table
 
 
-def _line_entries(path: Path, folder: str) -> Iterator[Entry]:
-    for line in map(_unquoted, text_lines(path)):
-        if line and not line.startswith("#"):
-            yield Entry(_placed(line, folder))
+def _lines(path: Path) -> Iterator[tuple[int, str]]:
+    """Those that are not blank, with their numbers. Windows puts quotes around a copied path."""
+    if is_workbook(path):
+        rows = (row for sheet in workbook_sheets(path) for row in sheet.rows())
+        return ((row.line, "\t".join(row.cells).strip().strip('"')) for row in rows)
+    stripped = (line.strip().strip('"') for line in text_lines(path))
+    return ((number, line) for number, line in enumerate(stripped, 1) if line)
 
 
-def _row_entries(path: Path, folder: str) -> Iterator[Entry]:
-    table = read_table(path, SOURCE_COLUMNS)
-    columns = [name for name in SOURCE_COLUMNS if name in table.positions]
-    keys = [column_key(name) for name in table.columns]
-    names = [key if key in _KNOWN_COLUMNS else name for key, name in zip(keys, table.columns, strict=True)]
-    for row in table.rows():
-        yield _row_entry(row, columns, names, folder)
+def _line_entries(path: Path, finder: PathFinder) -> Iterator[Entry]:
+    for _, line in _lines(path):
+        source = finder.find(line)
+        if not line.startswith("#") or os.path.lexists(source):
+            yield Entry(source)
 
 
-def _row_entry(row: Row, columns: list[str], names: list[str], folder: str) -> Entry:
+def _row_entries(table: UserTable, finder: PathFinder) -> Iterator[Entry]:
+    return (_row_entry(row, finder) for row in table.rows(with_bad=True))
+
+
+def _row_entry(row: Row, finder: PathFinder) -> Entry:
     """A table may mix local files and web addresses, each kind in a column of its own."""
-    cells = {column: row.cells[row.table.positions[column]] for column in columns}
-    column = next(
-        (name for name, cell in cells.items() if cell and (name == columns[0] or scheme_of(cell))), ""
+    if row.problem:
+        return Entry(row.place, error=row.problem)
+    columns, names = _layout(row.table.columns)
+    taken = next(
+        (at for at in columns if (cell := row.cells[at]) and (at == columns[0] or scheme_of(cell))), None
     )
-    taken = row.table.positions[column or columns[0]]
-    record = {name: row.cells[index] for index, name in enumerate(names) if name and index != taken}
-    if not column:
-        return Entry(f"{row.table.path}, line {row.line}", record, f"the row has no `{columns[0]}`")
-    return Entry(_placed(cells[column], folder), record)
+    record = {
+        name: row.cells[at]
+        for at, name in enumerate(names)
+        if name and at != (columns[0] if taken is None else taken)
+    }
+    if taken is None:
+        return Entry(row.place, record, f"the row has no `{row.table.columns[columns[0]]}`")
+    return Entry(finder.find(row.cells[taken].strip('"')), record)
 
 
-def _unquoted(line: str) -> str:
-    """Windows puts quotes around a copied path."""
-    return line.strip().strip('"')
-
-
-def _placed(source: str, folder: str) -> str:
-    """A relative path starts at the list; or, as `find` writes them, at the working folder."""
-    if not is_path(source):
-        return source
-    path = source.replace("\\", os.sep)
-    beside = path if path.startswith("~") else os.path.join(folder, path)  # noqa: PTH118
-    if os.path.lexists(beside):
-        return beside
-    # macOS writes an accented letter in two parts, and other systems in one.
-    others = [*(unicodedata.normalize(form, beside) for form in _UNICODE_FORMS), path]
-    return next(filter(os.path.lexists, others), beside)
+@lru_cache(maxsize=1)
+def _layout(header: tuple[str, ...]) -> tuple[list[int], list[str]]:
+    """Where the sources may stand, best first; and the name that each column has in a record."""
+    keys = [_OTHER_SPELLINGS.get(key, key) for key in map(column_key, header)]
+    names = [key if key in _KNOWN_COLUMNS else name for key, name in zip(keys, header, strict=True)]
+    return [keys.index(name) for name in SOURCE_COLUMNS if name in keys], names

@@ -55,6 +55,10 @@ class _PassingError(UnreadableError):
         self.retry_after_seconds = retry_after_seconds
 
 
+class NoAnswerError(_PassingError):
+    """The server could not be reached, or fell silent."""
+
+
 def _retry_wait(state: tenacity.RetryCallState) -> float:
     asked: float = getattr(state.outcome and state.outcome.exception(), "retry_after_seconds", 0.0)
     return max(asked, *RETRY_WAITS_SECONDS[: state.attempt_number])
@@ -130,15 +134,15 @@ def _get(address: str, headers: dict[str, str], limit_for: LimitFor) -> Reply:
                 return reply
             url = url.join(reply.headers["location"])
     except httpx.TimeoutException as error:
-        raise _PassingError(f"{_who(url)} gave no answer in {SILENCE_SECONDS:g} s") from error
+        raise NoAnswerError(f"{_who(url)} gave no answer in {SILENCE_SECONDS:g} s") from error
     except TimeoutError as error:
-        raise _PassingError(str(error)) from error
+        raise NoAnswerError(str(error)) from error
     except (httpx.ConnectError, httpx.ProxyError) as error:
-        raise _PassingError(f"{_who(url)} cannot be reached: {error}") from error
+        raise NoAnswerError(f"{_who(url)} cannot be reached: {error}") from error
     except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.LocalProtocolError, ValueError) as error:
         raise UnreadableError(f"the address is not valid: {error}") from error
     except httpx.HTTPError as error:
-        raise _PassingError(f"the download from {_who(url)} was cut off: {error}") from error
+        raise NoAnswerError(f"the download from {_who(url)} was cut off: {error}") from error
     raise UnreadableError(f"the server redirects more than {MAX_REDIRECTS} times")
 
 

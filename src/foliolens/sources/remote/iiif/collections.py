@@ -6,6 +6,7 @@ from dataclasses import replace
 from foliolens.errors import UnreadableError
 from foliolens.sources.dates import DateRange
 from foliolens.sources.locations import is_web
+from foliolens.sources.notes import Listed, Note, Reason
 from foliolens.sources.refs import SERVICE_SUFFIX, PageRef
 from foliolens.sources.remote.iiif.manifests import BandReader, date_of, manifest_pages
 from foliolens.sources.remote.iiif.terms import id_of, type_of, web_id
@@ -20,15 +21,13 @@ _MEMBER_KEYS = ("items", "members", "collections", "manifests", "first", "next")
 
 def document_pages(
     document: Node, origin: PageRef, dates: DateRange, read_band: BandReader | None = None
-) -> Iterator[PageRef]:
+) -> Iterator[Listed]:
     """`origin` is the document's own place: a manifest, a collection or an image's `info.json`."""
     if _is_collection(document):
-        pages = _collection_pages(document, origin, dates, read_band)
-    elif _is_manifest(document):
-        pages = manifest_pages(document, origin, read_band)
-    else:
-        pages = iter([_image_page(document, origin)])
-    return (page for page in pages if dates.holds(page.record.get("date", "")))
+        return _collection_pages(document, origin, dates, read_band)
+    if _is_manifest(document):
+        return manifest_pages(document, origin, read_band)
+    return iter([_image_page(document, origin)])
 
 
 def _is_collection(document: Node) -> bool:
@@ -40,9 +39,14 @@ def _is_manifest(document: Node) -> bool:
 
 
 def _image_page(document: Node, origin: PageRef) -> PageRef:
+    stated = web_id(document).removesuffix(SERVICE_SUFFIX).rstrip("/")
     asked_directly = is_web(origin.location) and origin.location.endswith(SERVICE_SUFFIX)
-    service = origin.location.removesuffix(SERVICE_SUFFIX) if asked_directly else web_id(document).rstrip("/")
-    if service and "width" in document and ("profile" in document or "protocol" in document):
+    service = origin.location.removesuffix(SERVICE_SUFFIX) if asked_directly else stated
+    if (
+        service
+        and "width" in document
+        and (asked_directly or "profile" in document or "protocol" in document)
+    ):
         return PageRef(origin.source, service + SERVICE_SUFFIX, service=service)
     kind = f"a IIIF {type_of(document)}" if type_of(document) and "@context" in document else "JSON"
     return replace(origin, error=f"this is {kind}, not a IIIF manifest, collection or info.json")
@@ -50,7 +54,7 @@ def _image_page(document: Node, origin: PageRef) -> PageRef:
 
 def _collection_pages(
     collection: Node, origin: PageRef, dates: DateRange, read_band: BandReader | None
-) -> Iterator[PageRef]:
+) -> Iterator[Listed]:
     # Hashes, since one collection has three million members. Both lists are stacks.
     seen = {hash(origin.location), hash(id_of(collection))}
     waiting = _members(collection)
@@ -58,9 +62,12 @@ def _collection_pages(
     while waiting:
         member = waiting.pop()
         address = id_of(member)
-        if (address and hash(address) in seen) or not dates.holds(date_of(member)):
+        if address and hash(address) in seen:
             continue
         seen.add(hash(address))
+        if not dates.holds(date_of(member)):
+            yield Note(address or origin.source, Reason.OUTSIDE_DATES)
+            continue
         record = {"date": date_of(member)} if date_of(member) else {}
         # What is not a web address must not become a location, which would be taken for a path.
         location = address if is_web(address) else f"{origin.location}#member-{len(seen)}"

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from foliolens.sources.dates import iso_date
-from foliolens.sources.refs import SERVICE_SUFFIX, BandRef, CanvasRef, PageRef
+from foliolens.sources.dates import iso_date, read_date
+from foliolens.sources.notes import Listed, Note, Reason
+from foliolens.sources.refs import SERVICE_SUFFIX, BandRef, CanvasRef, ImagePart, PageRef
 from foliolens.sources.remote.iiif.terms import api_and_level, id_of, text_of, type_of, web_id
 from foliolens.sources.web.jsonvalues import (
     Node,
@@ -15,13 +16,14 @@ from foliolens.sources.web.jsonvalues import (
     first_string,
     nodes,
     positive_int,
-    strings,
 )
 
 Region = tuple[int, int, int, int]
 BandReader = Callable[[str], str | None]
 
 _REGION = re.compile(r"xywh=(?:pixel:)?" + ",".join([r"(\d{1,9})(?:\.\d+)?"] * 4))
+_ALTO = re.compile(r"(?<![a-z])alto|alto(?![a-z])", re.IGNORECASE)
+_XML_OR_ALTO = re.compile(r"xml|alto", re.IGNORECASE)
 _SHELFMARK_LABELS = {
     "shelfmark",
     "shelf mark",
@@ -31,7 +33,7 @@ _SHELFMARK_LABELS = {
     "signatur",
     "cote",
 }
-_DATE_LABELS = {"date", "date issued", "issue date", "publication date"}
+_DATE_LABELS = {"date", "date issued", "issue date", "publication date", "date of issue", "datum"}
 _OTHER_MEDIA = (
     "sound",
     "audio",
@@ -54,9 +56,10 @@ class _Image:
     region: Region | None
     version: int | None
     address: str
+    part: ImagePart | None
 
 
-def manifest_pages(manifest: Node, origin: PageRef, read_band: BandReader | None) -> Iterator[PageRef]:
+def manifest_pages(manifest: Node, origin: PageRef, read_band: BandReader | None) -> Iterator[Listed]:
     """`origin` is the manifest's own place. With `read_band`, labelled layers become a page's bands."""
     record = origin.record | _manifest_record(manifest)
     canvases = nodes(manifest.get("items") or first_node(manifest.get("sequences")).get("canvases"))
@@ -65,7 +68,10 @@ def manifest_pages(manifest: Node, origin: PageRef, read_band: BandReader | None
         width, height = positive_int(canvas.get("width")), positive_int(canvas.get("height"))
         described = {"label": text_of(canvas.get("label")), "date": date_of(canvas), "link": _link(canvas)}
         page_record = record | _filled(described) | {"page_number": str(number)}
-        for layers in _stacks(canvas, width, height):
+        stacks = _stacks(canvas, width, height)
+        if not stacks:
+            yield Note(f"{origin.source}, page {number}", Reason.NO_IMAGE)
+        for layers in stacks:
             found, image = True, layers[0]
             yield PageRef(
                 origin.source,
@@ -78,6 +84,7 @@ def manifest_pages(manifest: Node, origin: PageRef, read_band: BandReader | None
                 service_version=image.version,
                 canvas=CanvasRef(id_of(canvas), origin.location, width, height, image.region, image.address),
                 error=None if image.location else "the canvas's image has no http or https address",
+                part=image.part,
             )
     if not found:
         yield replace(origin, record=record, error="the manifest has no images")
@@ -94,7 +101,8 @@ def _manifest_record(manifest: Node) -> dict[str, str]:
         if label in _SHELFMARK_LABELS:
             record.setdefault("shelfmark", text_of(entry.get("value")))
         elif label in _DATE_LABELS and not record["date"]:
-            record["date"] = iso_date(text_of(entry.get("value")))
+            written = text_of(entry.get("value"))
+            record["date"] = (len(read_date(written)) == 1 and iso_date(written)) or written
     return _filled(record)
 
 
@@ -107,10 +115,26 @@ def _link(node: Node) -> str:
 
 
 def _alto(canvas: Node) -> str | None:
-    for link in nodes(canvas.get("seeAlso")) + nodes(canvas.get("rendering")):
-        if "alto" in " ".join(strings([link.get("profile"), link.get("format")])).lower():
-            return web_id(link) or None
-    return None
+    """A link that is called ALTO in any way, or else one to XML of no stated kind, which may be ALTO."""
+    pages = nodes(canvas.get("annotations")) + nodes(canvas.get("otherContent"))
+    notes = [note for page in pages for note in nodes(page.get("items") or page.get("resources"))]
+    linked = [
+        canvas.get("seeAlso"),
+        canvas.get("rendering"),
+        *(n.get("body") or n.get("resource") for n in notes),
+    ]
+    plain = []
+    for link in (first_node(link) or {"id": link} for links in linked for link in as_list(links)):
+        address, media, profile = web_id(link), text_of(link.get("format")), text_of(link.get("profile"))
+        if not address or (media and not _XML_OR_ALTO.search(media)):
+            continue
+        if _ALTO.search(f"{address} {media} {profile} {text_of(link.get('label'))}"):
+            return address
+        if not profile and (
+            media in ("text/xml", "application/xml") or (not media and address.endswith(".xml"))
+        ):
+            plain.append(address)
+    return next(iter(plain), None)
 
 
 def _stacks(canvas: Node, width: int | None, height: int | None) -> list[list[_Image]]:
@@ -141,18 +165,28 @@ def _choices(body: Any) -> list[Node]:
 
 
 def _image(body: Node, region: Region | None) -> _Image:
-    label = text_of(body.get("label"))
+    label, part = text_of(body.get("label")), _part(body)
     if type_of(body) == "specificresource":
-        # The canvas shows a part of this image, so the whole image has no place on the canvas.
         whole = body.get("source") or body.get("full")
-        body = first_node(whole) or {"id": whole}
+        body = {"service": body.get("service")} | (first_node(whole) or {"id": whole})
+    image = web_id(body).partition("#")[0]
     for service in as_list(body.get("service")):
         version, _ = api_and_level(first_node(service))
         # A body may also list services for logging in or searching, which have a profile or type.
         is_other = not version and any(key in first_node(service) for key in ("profile", "type", "@type"))
         if not is_other and (address := web_id(service).removesuffix(SERVICE_SUFFIX).rstrip("/")):
-            return _Image(label, address + SERVICE_SUFFIX, address, region, version, web_id(body))
-    return _Image(label, web_id(body), None, region, None, web_id(body))
+            return _Image(label, address + SERVICE_SUFFIX, address, region, version, image, part)
+    return _Image(label, image, None, region, None, image, part)
+
+
+def _part(body: Node) -> ImagePart | None:
+    """From an ImageApiSelector, a FragmentSelector, or a fragment in the image's address."""
+    selector = first_node(body.get("selector"))
+    stated = first_string(selector.get("value")) or id_of(body.get("source") or body).partition("#")[2]
+    fragment = stated.removeprefix("xywh=").replace("pixel:", "").replace("percent:", "pct:")
+    region = first_string(selector.get("region")) or (fragment if stated.startswith("xywh=") else "full")
+    part = ImagePart(region, text_of(selector.get("rotation")) or "0")
+    return None if part == ImagePart() else part
 
 
 def _region(target: Any) -> Region | None:
@@ -169,5 +203,5 @@ def _bands(layers: list[_Image], read_band: BandReader) -> tuple[BandRef, ...]:
     bands: dict[str, BandRef] = {}
     for band, layer in named:
         if band:
-            bands.setdefault(band, BandRef(layer.location, band))
+            bands.setdefault(band, BandRef(layer.location, band, part=layer.part))
     return tuple(bands.values()) if len(bands) > 1 else ()

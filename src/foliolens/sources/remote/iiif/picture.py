@@ -53,16 +53,14 @@ class ServicePicture(Picture):
             return np.zeros(size[::-1], np.uint8)
         return resized(self._read(box, min(1 / step, self._finest_scale)), *size)
 
-    def crop(self, box: Box, scale: float = 1.0) -> Pixels:
+    def _decode_box(self, box: Box, scale: float, colour: bool, draft: bool) -> Pixels:
         box = box.clipped(self.width, self.height)
         if not box.area:
             return np.zeros((box.h, box.w, 3), np.uint8)
         scale = min(scale, self._finest_scale)
         if self._latest and self._latest[0] >= scale:
-            pixels = _cut(self._latest[1], self._service.whole, box).copy()
-        else:
-            pixels = self._read(box, scale)
-        return to_rgb(pixels)
+            return _cut(self._latest[1], self._service.whole, box)
+        return self._read(box, scale)
 
     def _decode(self, scale: float, colour: bool, draft: bool) -> Pixels:
         scale = min(scale, self._finest_scale)

@@ -1,0 +1,105 @@
+"""Sources that add nothing to the others of a command, as a shell's `*` names many."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from foliolens.errors import UnreadableError
+from foliolens.sources.local.files import (
+    CAMERA_SUFFIXES,
+    TABLE_SUFFIXES,
+    is_page_file,
+    lacks_a_suffix,
+    suffix_of,
+)
+from foliolens.sources.local.folders import absolute, is_clutter
+from foliolens.sources.local.paths import parent_of
+from foliolens.sources.locations import is_path
+from foliolens.sources.notes import OUTPUT_MARK, Note, Reason
+from foliolens.sources.packages import internet_archive, mets, ndnp
+
+_SIDECAR_SUFFIXES = {".xml", ".xmp", ".txt", ".json", ".hocr", ".aae", ".md5", ".sha1", ".sha256"}
+_SIDECAR_SUFFIXES |= CAMERA_SUFFIXES  # Cameras save a raw file beside each JPEG.
+
+
+def without_overlaps(sources: Sequence[str]) -> Iterator[str | Note]:
+    """Leaves out repeats, what a named folder holds anyway, and the text and metadata of named images."""
+    if len(sources) < 2:
+        yield from sources
+        return
+    sources = _with_whole_packages(sources)
+    paths = {source: Path(absolute(source)) for source in sources if source and is_path(source)}
+    files = {path for source, path in paths.items() if is_page_file(source)}
+    folders = {path for path in paths.values() if path not in files and os.path.isdir(path)}  # noqa: PTH112
+    stems = {path.with_suffix("") for path in files if suffix_of(path.name) not in CAMERA_SUFFIXES}
+    outputs = {path for path in folders if os.path.isfile(path / OUTPUT_MARK) and _is_all_output(path)}  # noqa: PTH113
+    met: set[Path | str] = set()
+    for source in sources:
+        path, suffix = paths.get(source), suffix_of(source)
+        if (path or source) in met:
+            continue
+        met.add(path or source)
+        if path is None:
+            yield source
+        elif (path in files or path in folders or lacks_a_suffix(source)) and _is_walked(path, folders):
+            continue
+        elif path in outputs and len(outputs) < len(paths):
+            yield Note(source, Reason.OUTPUT)
+        elif suffix not in _SIDECAR_SUFFIXES or path in folders or not _is_beside(path, stems, files):
+            yield source
+        elif suffix != ".xml":  # ALTO is read with its image.
+            yield Note(source, Reason.REPEAT if suffix in CAMERA_SUFFIXES else Reason.NO_PICTURE)
+
+
+def _is_beside(path: Path, stems: set[Path], files: set[Path]) -> bool:
+    """Whether a file is named after a named picture, as `a.xml`, `a.alto.xml` and `a.png.md5` are."""
+    stem = path.with_name(path.stem.removesuffix(".alto") or path.stem)
+    return stem in stems or stem in files
+
+
+def _is_all_output(path: Path) -> bool:
+    with suppress(UnreadableError):
+        parent, name = parent_of(str(path), str(path))
+        contents = parent.folder(name).contents
+        return not contents.files and not contents.folders
+    return False
+
+
+def _with_whole_packages(sources: Sequence[str]) -> list[str]:
+    """Where all that a package's folder holds is named, the folder stands for it; tables stay named."""
+    by_folder: defaultdict[str, set[str]] = defaultdict(set)
+    for source in filter(is_path, sources):
+        start, name = os.path.split(source.rstrip("/"))
+        by_folder[start].add(name)
+    whole = {
+        start for start, names in by_folder.items() if len(names) > 1 and _is_whole_package(start, names)
+    }
+
+    def stand_in(source: str) -> str:
+        start = os.path.dirname(source.rstrip("/"))  # noqa: PTH120
+        return (start or ".") if start in whole and suffix_of(source) not in TABLE_SUFFIXES else source
+
+    return [stand_in(source) if source and is_path(source) else source for source in sources]
+
+
+def _is_whole_package(start: str, names: set[str]) -> bool:
+    if not any(suffix_of(name) in (".xml", ".pdf") for name in names):
+        return False
+    folder, _ = parent_of(f"{start}/.", absolute(start) + os.sep + ".")
+    with suppress(UnreadableError):
+        is_whole = names >= {*folder.contents.files, *folder.contents.folders}
+        return is_whole and bool(
+            ndnp.batch_files(folder) or mets.mets_files(folder) or internet_archive.claim_items(folder, {})
+        )
+    return False
+
+
+def _is_walked(path: Path, folders: set[Path]) -> bool:
+    for step in (path, *path.parents) if folders else ():
+        if step != path and step in folders:
+            return path.exists()
+        if is_clutter(step.name) or (step != path and os.path.isfile(step / OUTPUT_MARK)):  # noqa: PTH113
+            return False
+    return False

@@ -1,0 +1,70 @@
+from pathlib import Path
+
+import pytest
+from loopback.documents import alto, encoded, tarred, write_files, zipped
+
+from foliolens.sources.listing import list_pages
+from foliolens.sources.locations import exists
+from foliolens.sources.opening import open_page, read_lines
+
+PAGES = {f"box/{number}.png": encoded(size=(60 + number, 80)) for number in (1, 2, 3)}
+
+
+def widths(source, subject="page"):
+    return [ref.error or open_page(ref).width for ref in list_pages([source], subject)]
+
+
+@pytest.mark.parametrize(("name", "compression"), [("a.tar", ""), ("a.tar.gz", "gz"), ("a.TBZ2", "bz2")])
+def test_a_tar_file_is_read_like_a_folder(tmp_path, name, compression):
+    write_files(tmp_path / "s", {name: tarred(PAGES | {"./box/1.xml": alto()}, compression)})
+    assert widths("s") == [61, 62, 63]
+    (ref,) = list_pages([f"s/{name}/box/1.png"], "page")
+    assert read_lines(ref, 61, 80)[0].text == "A line of verse"
+    assert exists(ref.location) and not exists(ref.location.replace("1.png", "4.png"))
+
+
+@pytest.mark.parametrize("kept", [100, 1024, 1100, 1700, 3072])
+def test_a_tar_file_that_is_cut_off_anywhere_is_reported(kept):
+    Path("a.tar").write_bytes(tarred(PAGES)[:kept])
+    (failure,) = widths("a.tar")
+    assert "damaged or cut off" in failure
+
+
+@pytest.mark.parametrize("unpacked_in", ["s/scans/box", "s/box", "s/scans"])
+@pytest.mark.parametrize("pack", [zipped, tarred])
+def test_an_archive_that_is_partly_unpacked_gives_each_page_once(tmp_path, unpacked_in, pack):
+    write_files(
+        tmp_path, {f"s/scans.{pack.__name__[:3]}": pack(PAGES), f"{unpacked_in}/2.png": PAGES["box/2.png"]}
+    )
+    assert widths("s") == [61, 63, 62]
+
+
+def test_another_file_of_a_members_name_and_size_is_no_copy_of_it(tmp_path):
+    light, dark = encoded("TIFF"), encoded("TIFF", shade=50)
+    write_files(tmp_path, {"s/scans.zip": zipped({"1.tif": light}), "s/scans/1.tif": dark})
+    assert len(light) == len(dark) and widths("s") == [60, 60]
+
+
+def test_an_archive_in_an_archive_is_read_but_no_deeper():
+    inner = zipped(PAGES | {"deeper.zip": zipped(PAGES)})
+    Path("outer.tar").write_bytes(tarred({"inner.zip": inner}))
+    too_deep, *pages = widths("outer.tar")
+    assert "unpack the outer one" in too_deep and pages == [61, 62, 63]
+    assert widths("outer.tar/inner.zip/box/3.png") == [63]
+
+
+def test_an_archive_at_a_web_address_is_read_without_downloading_it(server):
+    server.honours_ranges = True
+    url = server.serve("/a.tar", tarred({"padding": bytes(3_000_000)} | PAGES))
+    assert widths(url) == widths(server.serve("/a.zip", zipped(PAGES))) == [61, 62, 63]
+    assert server.sent_bytes < 1_000_000
+
+
+def test_captures_are_found_in_an_archive_that_lies_in_a_folder(tmp_path):
+    write_files(tmp_path, {"s/a.zip": zipped({"a_VIS.png": encoded(), "a_IR.png": encoded()})})
+    assert [len(ref.bands) for ref in list_pages(["s"], "capture")] == [2]
+
+
+def test_an_archive_of_another_kind_is_reported(tmp_path):
+    write_files(tmp_path, {"s/more.7z": b"7z"})
+    assert widths("s") == [".7z files are not read; unpack it first"]

@@ -1,0 +1,171 @@
+import gzip
+from pathlib import Path
+
+import pytest
+from loopback.documents import alto, encoded, mets, tarred, write_files, zipped
+
+from foliolens.sources.listing import list_pages
+from foliolens.sources.notes import ListingNotes, Reason
+from foliolens.sources.opening import open_page, read_lines
+
+JP2 = encoded("JPEG2000")
+ISSUE = """<dmdSec ID="A"><m:mods><m:titleInfo><m:title>An article</m:title></m:titleInfo></m:mods></dmdSec>
+  <dmdSec ID="D"><m:mods><m:titleInfo><m:nonSort>Der</m:nonSort><m:title>Bote</m:title></m:titleInfo>
+  <m:originInfo><m:dateIssued>01.08.1821</m:dateIssued></m:originInfo></m:mods></dmdSec>"""
+GROUPS = {"Thumbnails": "small/{}.jpg", "Images": "file://./MASTER/{}.JP2", "Text": "file://./ALTO/{}.xml"}
+EXPECTED = [({"title": "Der Bote", "date": "1821-08-01", "page_number": n}, f"Page {n}") for n in "12"]
+
+
+def document(sections=ISSUE, groups=GROUPS, more=""):
+    """Its pages stand in the wrong order, and have blocks that point at parts of their files."""
+    files = "".join(
+        f'<fileGrp USE="{use}">'
+        + "".join(f'<file ID="{use}{n}"><FLocat x:href="{address.format(n)}"/></file>' for n in "12")
+        + "</fileGrp>"
+        for use, address in groups.items()
+    )
+    pages = ""
+    for n in "21":
+        areas = "<fptr><par>" + "".join(f'<area FILEID="{use}{n}"/>' for use in groups) + "</par></fptr>"
+        pages += (
+            f'<div ID="p{n}" ORDER="{n}" TYPE="CONTENT_PAGE">{areas}<div TYPE="pagearea">{areas}</div></div>'
+        )
+    return f"""<mets xmlns="http://www.loc.gov/METS/" xmlns:m="http://www.loc.gov/mods/v3"
+      xmlns:x="http://www.w3.org/1999/xlink">{sections}<fileSec>{files}</fileSec>
+      <structMap TYPE="PHYSICAL"><div DMDID="D">{pages}</div></structMap>{more}</mets>""".encode()
+
+
+def package(name="issue-METS.xml", **changes):
+    files = {name: document(**changes), "issue.pdf": encoded("PDF", pages=2)}
+    for n in "12":
+        files |= {f"MASTER/{n}.jp2": JP2, f"small/{n}.jpg": encoded(), f"ALTO/{n}.xml": alto(f"Page {n}")}
+    return files
+
+
+def pages(*sources):
+    return [ref.error or (ref.record, read_lines(ref, 60, 80)[0].text) for ref in list_pages(sources, "page")]
+
+
+@pytest.mark.parametrize(
+    "source", [".", "issue", "issue/*", "issue/issue-METS.xml", "issue/MASTER", "**/*.jp2"]
+)
+def test_a_mets_package_gives_title_date_page_and_text_however_it_is_named(tmp_path, source):
+    write_files(tmp_path / "issue", package())
+    assert pages(source) == EXPECTED
+
+
+def test_a_package_gives_each_page_once_under_a_shells_star_or_in_an_archive(tmp_path):
+    write_files(tmp_path / "issue", package())
+    Path("issue.zip").write_bytes(zipped(package()))
+    assert pages(*map(str, Path("issue").iterdir())) == pages("issue.zip") == EXPECTED
+
+
+def test_dublin_core_and_compressed_text_are_read_as_the_bnf_delivers_them(tmp_path):
+    files = package(
+        "manifest.xml", sections='<dmdSec ID="D"><title>Der Bote</title><date>1821/08/01</date></dmdSec>'
+    )
+    files |= {f"ALTO/{n}.xml.gz": gzip.compress(files.pop(f"ALTO/{n}.xml")) for n in "12"}
+    assert pages(str(write_files(tmp_path / "issue", files))) == EXPECTED
+
+
+def test_a_mets_that_describes_nothing_is_dated_by_its_name_as_at_rero(tmp_path):
+    write_files(tmp_path / "data/BLB/18451228_01", package("18451228_01-METS.xml", sections=""))
+    assert pages("data/*/*/*.xml")[0][0] == {"title": "BLB", "date": "1845-12-28", "page_number": "1"}
+
+
+def test_converted_images_or_the_issues_pdf_stand_in_for_missing_ones_but_no_thumbnail(tmp_path):
+    folder = write_files(tmp_path / "issue", package())
+    (folder / "MASTER/1.jp2").rename(folder / "MASTER/1.j2k")
+    (folder / "MASTER/2.jp2").unlink()
+    assert [ref.source for ref in list_pages(["issue"], "page")] == ["issue/MASTER/1.j2k", "issue/issue.pdf"]
+    assert pages("issue") == EXPECTED
+    (folder / "issue.pdf").unlink()
+    assert pages("issue")[1] == "the METS file lists this file, but it is missing"
+
+
+def test_a_picture_that_the_mets_does_not_list_is_still_read(tmp_path):
+    write_files(tmp_path / "issue", package() | {"MASTER/insert.jp2": JP2})
+    assert [Path(ref.source).name for ref in list_pages(["issue"], "page")] == [
+        "1.jp2",
+        "2.jp2",
+        "insert.jp2",
+    ]
+
+
+def test_each_issue_of_a_bound_volume_has_its_own_date(tmp_path):
+    dates = "".join(f'<dmdSec ID="i{n}"><m:dateIssued>1821-08-0{n}</m:dateIssued></dmdSec>' for n in "12")
+    issues = "".join(f'<div ID="l{n}" TYPE="issue" DMDID="i{n}"/>' for n in "12")
+    links = "".join(f'<smLink x:from="l{n}" x:to="p{n}"/>' for n in "12")
+    more = f'<structMap TYPE="LOGICAL"><div>{issues}</div></structMap><structLink>{links}</structLink>'
+    write_files(tmp_path / "issue", package(sections=ISSUE + dates, more=more))
+    assert [(record["title"], record["date"]) for record, _ in pages("issue")] == [
+        ("Der Bote", "1821-08-01"),
+        ("Der Bote", "1821-08-02"),
+    ]
+
+
+def test_addresses_in_a_mets_are_followed_only_where_it_is_named_itself(tmp_path, server):
+    write_files(tmp_path / "s", {"mets.xml": document(groups={"DEFAULT": server.url + "/{}.jpg"})})
+    assert [ref.location for ref in list_pages(["s/mets.xml"], "page")] == [
+        f"{server.url}/{n}.jpg" for n in "12"
+    ]
+    assert pages("s") == ["no pages are found here"]
+
+
+def test_an_ndnp_issue_outside_its_batch_is_known_by_its_content(tmp_path):
+    write_files(tmp_path / "Star", {"issue.xml": mets("1859-02-21", ["7"]), "7.jp2": JP2, "7.xml": alto()})
+    ((record, text),) = pages("Star")
+    assert (record["title"], record["date"], text) == ("The Daily Example", "1859-02-21", "A line of verse")
+
+
+BOOK = {f"poems_jp2/poems_000{n}.jp2": JP2 for n in (0, 1)}
+DOWNLOAD = {
+    "poems_meta.xml": b"<m><identifier>poems</identifier><title>Poems</title><date>1850</date></m>",
+    "poems_orig_jp2.tar": tarred({"poems_orig_jp2/poems_orig_0000.jp2": JP2}),
+    "poems.djvu": b"AT&T",
+    **dict.fromkeys(("poems.pdf", "poems_bw.pdf"), encoded("PDF", pages=2)),
+    **dict.fromkeys(("__ia_thumb.jpg", "poems.gif"), encoded()),
+}
+
+
+@pytest.mark.parametrize(
+    "images",
+    [
+        {"poems_jp2.zip": zipped(BOOK)},
+        {"poems_jp2.tar": tarred(BOOK)},
+        BOOK,
+        BOOK | {"poems_jp2.zip": zipped(BOOK)},
+    ],
+    ids=["zip", "tar", "unpacked", "both"],
+)
+def test_an_internet_archive_download_gives_each_page_once(tmp_path, images):
+    folder = write_files(tmp_path / "poems", DOWNLOAD | images)
+    Path("all.zip").write_bytes(zipped(DOWNLOAD | images))
+    for sources in (["poems"], ["all.zip"], [str(path) for path in folder.iterdir()]):
+        refs = list(list_pages(sources, "page"))
+        assert [(Path(ref.source).name, open_page(ref).width) for ref in refs] == [
+            (Path(name).name, 60) for name in BOOK
+        ]
+        assert refs[0].record == {
+            "title": "Poems",
+            "date": "1850",
+            "link": "https://archive.org/details/poems",
+        }
+
+
+def test_a_download_without_page_images_gives_its_best_pdf(tmp_path):
+    write_files(tmp_path / "s", {name: content for name, content in DOWNLOAD.items() if "jp2" not in name})
+    assert [ref.source for ref in list_pages(["s"], "page")] == ["s/poems.pdf"] * 2
+
+
+@pytest.mark.parametrize("best", ["results/REFLECTANCE_317", "capture/317"])
+def test_a_specim_shot_is_one_capture(tmp_path, best):
+    cubes = {best, "capture/317", "capture/WHITEREF_317", "capture/DARKREF_317"}
+    files = [f"{cube}.{end}" for cube in cubes for end in ("hdr", "raw")] + [
+        "317.png",
+        "results/RGBSCENE_317.png",
+    ]
+    write_files(tmp_path / "day/317", dict.fromkeys([*files, "metadata/317.xml"], b""))
+    (ref,) = list_pages(["day"], "capture", notes=(notes := ListingNotes()))
+    assert (ref.source, ref.location, ref.error) == ("day/317", str(tmp_path / f"day/317/{best}.hdr"), None)
+    assert (notes.counts[Reason.REFERENCE], notes.counts.total()) == (4, len(files) - 1)
