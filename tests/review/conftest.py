@@ -2,7 +2,8 @@ from contextlib import ExitStack
 
 import httpx
 import pytest
-from review.made import MadeRun, Reviewer, serving
+from review.browsing import WAIT_MILLISECONDS
+from review.made import BOTTOM, MIDDLE, TOKEN, TOP, MadeRun, Reviewer, finding, serving
 
 
 @pytest.fixture
@@ -33,19 +34,36 @@ def review(held, serve):
 
 
 @pytest.fixture
-def visit(browser, serve, held):
-    """Opens the app in Chromium. A script error, or a request to another address, fails the test."""
-    faults = []
+def three(run):
+    """One page with three poems, in the order of their scores."""
+    poems = [
+        finding(TOP, 0.9, text="Fair night"),
+        finding(MIDDLE, 0.8, text="Sweet day"),
+        finding(BOTTOM, 0.7),
+    ]
+    return run.scan({"a.png": poems})
 
-    def open_app(folder, route=""):
-        address = serve(folder)
-        tab = held.enter_context(browser.new_page(viewport={"width": 1200, "height": 800}))
-        tab.set_default_timeout(60_000)
+
+@pytest.fixture
+def open_tab(browser, held):
+    """Opens the app at an address in Chromium. A script error, or a request elsewhere, fails the test."""
+    faults = []
+    window = browser.new_context(viewport={"width": 1200, "height": 800}, reduced_motion="reduce")
+    window.set_default_timeout(WAIT_MILLISECONDS)
+
+    def open_app(address, route="", token=TOKEN):
+        tab = window.new_page()
         tab.on("pageerror", lambda error: faults.append(error.stack))
         tab.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
         tab.on("request", lambda asked: asked.url.startswith(address) or faults.append(asked.url))
-        tab.goto(f"{address}/{route}")
+        tab.goto(f"{address}/?token={token}{route}")
         return tab
 
     yield open_app
+    window.close()
     assert not faults
+
+
+@pytest.fixture
+def visit(serve, open_tab):
+    return lambda folder, route="": open_tab(serve(folder), route)

@@ -19,6 +19,8 @@ from foliolens.sources.local.folders import local_file
 
 WIDTH, HEIGHT = 400, 600
 API = "/api/runs/run"
+TOKEN = "only-for-tests"
+TOP, MIDDLE, BOTTOM = (10, 10, 100, 100), (150, 200, 100, 100), (10, 400, 100, 100)
 
 
 def finding(box, score=0.9, label="verse", analysis="verse", **evidence):
@@ -33,14 +35,14 @@ def save_scan(path, shade=200, size=(WIDTH, HEIGHT)):
     path.parent.mkdir(parents=True, exist_ok=True)
     Image.fromarray(pixels).save(path)
     with path.open("ab") as file:  # Files with the same bytes would be one page.
-        file.write(path.name.encode())
+        file.write(path.name.encode() * (path.suffix == ".png"))
 
 
 class MadeRun:
     def __init__(self, root, analysis="verse"):
         self.scans, self.folder, self.analysis = root / "scans", root / "run", analysis
 
-    def scan(self, pages, model="first", redo=False, records=None, alto=None):
+    def scan(self, pages, model="first", redo=False, records=None, alto=None, warnings=()):
         """`pages` maps a file name to its findings, or to why it failed."""
         refs = []
         for name in pages:
@@ -48,12 +50,17 @@ class MadeRun:
                 save_scan(self.scans / name)
             ref = local_file(f"scans/{name}", str(self.scans / name))
             refs.append(replace(ref, record=(records or {}).get(name, {}), alto=alto and str(alto)))
-        results = [self._result(ref, answer, model) for ref, answer in zip(refs, pages.values(), strict=True)]
+        results = [
+            self._result(ref, answer, model, warnings)
+            for ref, answer in zip(refs, pages.values(), strict=True)
+        ]
         record_run(self.folder, zip(refs, results, strict=True), self.analysis, model, redo)
         return self
 
-    def _result(self, ref, answer, model):
-        result = PageResult(source=ref.source, analysis=self.analysis, model=model, record=ref.record)
+    def _result(self, ref, answer, model, warnings):
+        result = PageResult(
+            source=ref.source, analysis=self.analysis, model=model, record=ref.record, warnings=warnings
+        )
         if isinstance(answer, str):
             return replace(result, status="error", error=answer)
         with Image.open(ref.location) as image:
@@ -76,8 +83,9 @@ class MadeRun:
 
 
 class Reviewer:
-    def __init__(self, client):
-        self.client = client
+    def __init__(self, client, tab="first", token=TOKEN):
+        self.client, self.tab = client, tab
+        client.params = {"token": token}
 
     def get(self, path, **query):
         reply = self.client.get(API + path, params=query)
@@ -93,7 +101,7 @@ class Reviewer:
     def ask(self, verb, place=None, page=1, **action):
         card = self.get(f"/pages/{page}")["card"]
         key = "" if place is None else card["places"][place]["key"]
-        body = {"verb": verb, "version": card["page"]["version"], "key": key, **action}
+        body = {"verb": verb, "version": card["page"]["version"], "key": key, "tab": self.tab, **action}
         return self.client.post(f"{API}/pages/{page}/decisions", json=body)
 
     def do(self, verb, place=None, page=1, **action):
@@ -101,14 +109,14 @@ class Reviewer:
         assert reply.status_code == 200, reply.text
 
     def turn(self, direction):
-        return self.client.post(f"{API}/{direction}").json()
+        return self.client.post(f"{API}/{direction}", json={"tab": self.tab}).json()
 
 
 @contextmanager
-def serving(run, drops_folder=None):
-    with ServedRuns(run, drops_folder) as served, socket.create_server(("127.0.0.1", 0)) as listener:
+def serving(run, drops_folder=None, port=0, token=TOKEN):
+    with ServedRuns(run, drops_folder) as served, socket.create_server(("127.0.0.1", port)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        config = uvicorn.Config(create_app(served), log_config=None, ws="none", lifespan="off")
+        config = uvicorn.Config(create_app(served, token), log_config=None, ws="none", lifespan="off")
         server = uvicorn.Server(config)
         thread = threading.Thread(target=server.run, args=([listener],))
         address = f"http://127.0.0.1:{listener.getsockname()[1]}"

@@ -1,37 +1,26 @@
 """The app in real Chromium, used as people use it."""
 
+import io
 import re
 
-import numpy as np
 import pytest
+import toy  # noqa: F401 (registers it)
+from loopback.iiif import IiifServer
+from loopback.s3 import s3_store
 from PIL import Image
 from playwright.sync_api import expect
-from review.made import finding, save_scan
-from scipy.ndimage import binary_erosion
+from recorded import record_run
+from review.browsing import drag, grey_at, loaded, press, saved
+from review.made import BOTTOM, MIDDLE, TOP, MadeRun, finding, save_scan
 
 import foliolens
+from foliolens.findings import PageResult
+from foliolens.review.descriptions import STATIC
 from foliolens.runs.reviewed import reviewed_examples
 from foliolens.runs.store import Run
-from foliolens.synthetic.inks import demo_capture
+from foliolens.sources.listing import list_pages
 
-TOP, MIDDLE, BOTTOM = (10, 10, 100, 100), (150, 200, 100, 100), (10, 400, 100, 100)
 MARKUP = '<img src=x onerror="document.title=1">'
-
-expect.set_options(timeout=60_000)
-
-
-def press(tab, *keys):
-    for key in keys:
-        tab.keyboard.press(key)
-
-
-def saved(tab):
-    expect(tab.locator("#saved")).to_have_text("All saved")
-
-
-def loaded(image):
-    expect(image).to_be_visible()
-    assert image.evaluate("image => image.decode().then(() => image.naturalWidth)") > 0
 
 
 def scanned(tmp_path, source, analysis):
@@ -61,25 +50,16 @@ def test_a_gallery_is_reviewed_by_keyboard_alone(run, visit):
 
 def test_boxes_land_on_the_pixels_under_the_pointer_at_any_zoom(run, visit):
     tab = visit(run.scan({"a.png": []}).folder, "#/run/page/1")
-    scan = tab.locator(".sheet .whole")
-    loaded(scan)
+    loaded(tab.locator(".sheet .whole"))
     press(tab, "+", "ArrowUp")
     expect(tab.locator(".zoom")).to_have_text("147%")
 
-    def drag(*points):
-        frame = scan.bounding_box()
-        for index, (x, y) in enumerate(points):
-            tab.mouse.move(
-                frame["x"] + x * frame["width"] / 400, frame["y"] + y * frame["height"] / 600, steps=2
-            )
-            (tab.mouse.up if index else tab.mouse.down)()
-
     press(tab, "d")
-    drag((150, 250), (100, 200))
+    drag(tab, (150, 250), (100, 200))
     expect(tab.locator(".handle")).to_have_count(8)
     saved(tab)
     assert run.findings()[0].box == pytest.approx((100, 200, 50, 50), abs=1)
-    drag((150, 250), (250, 300))
+    drag(tab, (150, 250), (250, 300))
     saved(tab)
     assert run.findings()[0].box == pytest.approx((100, 200, 150, 100), abs=2)
 
@@ -122,7 +102,7 @@ def test_users_text_stays_text(run, visit):
     expect(tab.locator(".first-line")).to_have_text(MARKUP)
     tab.locator(".card .picture").click()
     expect(tab.locator(".panel h1")).to_have_text(MARKUP)
-    expect(tab.locator(".panel .facts")).to_contain_text(name)
+    expect(tab.locator(".panel .facts").last).to_contain_text(name)
     expect(tab.locator(".panel a")).to_have_count(0)
     press(tab, "Escape")
     tab.get_by_role("link", name="1 page failed").click()
@@ -131,46 +111,6 @@ def test_users_text_stays_text(run, visit):
     tab.locator(".card .picture").click()
     expect(tab.locator(".stage")).to_contain_text(MARKUP)
     assert (tab.locator('img[src="x"]').count(), tab.title()) == (0, "run · foliolens")
-
-
-def test_a_decision_that_was_not_saved_says_so_and_is_not_shown_as_made(run, visit):
-    tab = visit(run.scan({"a.png": [finding(TOP)]}).folder)
-    expect(tab.locator(".card")).to_have_count(1)
-    (run.folder / "decisions.sqlite").mkdir()
-    tab.get_by_role("button", name="Accept").click()
-    expect(tab.get_by_role("alert")).to_contain_text("Not saved")
-    expect(tab.locator(".card")).to_have_attribute("data-state", "unreviewed")
-
-
-def test_a_newcomer_drops_in_bands_and_sees_the_inks(visit, tmp_path):
-    bands = demo_capture().bands
-    files = {tmp_path / "front.png": min(bands, key=float), tmp_path / "other.png": max(bands, key=float)}
-    for file, band in files.items():
-        Image.fromarray(np.asarray(bands[band])).save(file)
-    tab = visit(None)
-    tab.get_by_role("button", name="What is it written with?").click()
-    dropped = tab.evaluate_handle("""() => {
-        const transfer = new DataTransfer();
-        transfer.items.add(new File(["text"], "mistake.doc"));
-        return transfer;
-    }""")
-    tab.locator(".drop").dispatch_event("drop", {"dataTransfer": dropped})
-    tab.get_by_role("button", name="Analyse 1 file").click()
-    expect(tab.locator(".warning")).to_contain_text("not a capture")
-    tab.get_by_role("button", name="Remove").click()
-    tab.locator("input[type=file]").set_input_files(list(files))
-    for file, band in files.items():
-        tab.get_by_label(f"Band of {file.name}").fill(band)
-    tab.get_by_role("button", name="Analyse 2 files").click()
-    expect(tab.locator(".places")).to_contain_text("Carbon")
-    expect(tab.locator(".ink-map")).to_be_visible()
-    rows, columns = np.nonzero(binary_erosion(demo_capture().truth["carbon"], iterations=2))
-    frame = tab.locator(".ink-map").bounding_box()
-    zoom = frame["width"] / bands[band].shape[1]
-    tab.mouse.click(frame["x"] + columns[len(rows) // 2] * zoom, frame["y"] + rows[len(rows) // 2] * zoom)
-    expect(tab.locator('.place-row[aria-pressed="true"] strong')).to_have_text("Carbon")
-    tab.get_by_role("link", name="foliolens").click()
-    expect(tab.locator(".earlier a")).to_contain_text("Ink")
 
 
 def test_a_real_newspaper_page_shows_its_poem_and_sharpens_when_zoomed(data, visit, tmp_path):
@@ -190,8 +130,8 @@ def test_a_real_fragment_shows_its_outline_votes_and_spectrum(data, visit, tmp_p
     expect(tab.locator(".place.selected .outline")).to_be_visible()
     assert tab.locator(".overlay .sample").count() == tab.locator(".vote").count() > 1
     press(tab, "s")
-    expect(tab.locator(".pair")).to_contain_text("Sample 2")
-    loaded(tab.locator('img[src*="spectrum"]'))
+    expect(tab.locator(".pair").last).to_contain_text("Sample 2")
+    loaded(tab.locator('img[src*="close-up"]').last)
     press(tab, "3")
     saved(tab)
     with Run(folder) as run:
@@ -206,7 +146,7 @@ def test_a_real_capture_shows_its_bands_ink_map_and_curve(data, visit, tmp_path)
     loaded(tab.locator('.sheet .whole[src*="band=0"]'))
     inked = """map => map.getContext("2d").getImageData(0, 0, map.width, map.height).data
         .filter((level, at) => at % 4 === 3 && level).length / (map.width * map.height)"""
-    assert 0.01 < tab.locator(".ink-map").evaluate(inked) < 0.3
+    assert 0.01 < tab.locator(".finding-map").evaluate(inked) < 0.3
     press(tab, "v")
     loaded(tab.locator("dialog img"))
 
@@ -220,3 +160,95 @@ def test_cards_of_jpeg_2000_scans_all_show_coarse_before_any_is_sharpened(run, v
     tab.evaluate("Promise.all([...document.images].map(image => image.decode()))")
     asked = tab.evaluate("performance.getEntriesByType('resource').map(entry => entry.name)")
     assert re.findall(r"size=(\d+)", " ".join(asked)) == ["280"] * 3 + ["560"] * 3
+
+
+@pytest.mark.parametrize("kind", ["iiif", "s3"])
+def test_a_remote_page_shows_in_the_gallery_and_the_viewer_and_can_be_decided(kind, run, visit, held):
+    save_scan(run.scans / "p1.png")
+    if kind == "iiif":
+        server = held.enter_context(IiifServer())
+        source = server.manifest(
+            "book", [server.image("p1", Image.open(run.scans / "p1.png").convert("RGB"))]
+        )
+    else:
+        held.enter_context(s3_store()).put(str(run.scans / "p1.png"), "scans/box/p1.png")
+        source = "s3://scans/box/"
+    [ref] = list_pages([source], "page")
+    found = (finding((100, 200, 50, 50)),)
+    result = PageResult(
+        source=ref.source, width=400, height=600, analysis="verse", model="first", findings=found
+    )
+    tab = visit(record_run(run.folder, [(ref, result)]))
+    assert grey_at(tab.locator(".card img.loaded"), 0.5, 0.5) < 30
+    press(tab, "Enter")
+    scan = tab.locator(".sheet .whole")
+    assert grey_at(scan, 125 / 400, 225 / 600) < 30 < 170 < grey_at(scan, 0.9, 0.9)
+    press(tab, "a")
+    saved(tab)
+    assert run.counts() == {"accepted": 1}
+
+
+def test_an_analysis_with_no_panel_is_reviewed_in_its_own_words_and_colours(tmp_path, visit):
+    run = MadeRun(tmp_path, "stains").scan(
+        {"a.png": [finding(TOP, label="stain", analysis="stains", grey=7)]}
+    )
+    tab = visit(run.folder)
+    expect(tab.locator("h1")).to_have_text("1 stain")
+    expect(tab.locator(".card .swatch")).to_have_css("background-color", "rgb(85, 51, 17)")
+    expect(tab.locator("#bar")).to_contain_text("Stains")
+    press(tab, "Enter")
+    loaded(tab.locator(".sheet .whole"))
+    expect(tab.locator(".panel")).to_contain_text("A dark half.")
+    press(tab, "r", "d", "ArrowUp", "Enter", "1", "Enter")
+    saved(tab)
+    assert run.counts() == {"rejected": 1, "drawn": 1}
+
+
+def test_no_shared_script_or_style_names_an_analysis():
+    shared = [file for file in STATIC.rglob("*.*s") if file.parent.name != "panels"]
+    naming = re.compile(r"""["'./-](verse|material|ink)\b""")
+    assert shared and not [file.name for file in shared if naming.search(file.read_text("utf-8"))]
+
+
+def test_cards_show_a_warnings_cause_and_stand_upright(run, visit):
+    # The black square lies at the top right of this box, so a quarter turn anticlockwise puts it top left.
+    run.scan({"a.png": [finding((50, 200, 100, 100), turn_degrees=90)]}, warnings=("the print is too small",))
+    tab = visit(run.folder)
+    expect(tab.locator(".card")).to_contain_text("The print is too small")
+    loaded(tab.locator(".card img.loaded"))
+    shown = Image.open(io.BytesIO(tab.locator(".card .picture").screenshot())).convert("L").resize((4, 4), 0)
+    assert [shown.getpixel(at) < 100 for at in ((1, 1), (2, 1), (1, 2), (2, 2))] == [
+        True,
+        False,
+        False,
+        False,
+    ]
+
+
+def test_a_poem_is_corrected_beside_its_picture_and_its_blocks_joined_and_parted(run, visit):
+    blocks = [finding(TOP, 0.9, text="Swcet day", poem_title="VIRTUF"), finding(MIDDLE, 0.8, text="so cool")]
+    tab = visit(run.scan({"a.png": blocks}).folder, "#/run/page/1")
+    expect(tab.locator(".poem")).to_contain_text("Swcet day")
+    press(tab, "t")
+    loaded(tab.locator("dialog .original img"))
+    tab.get_by_label("Title").fill("Virtue")
+    tab.get_by_label("Author").fill("George Herbert")
+    tab.get_by_label("Text", exact=True).fill("Sweet day,\n  so calm")
+    press(tab, "Control+Enter")
+    expect(tab.locator(".poem cite")).to_have_text("George Herbert")
+    first = run.findings()[0].evidence
+    assert (first.poem_title, first.author, first.text) == (
+        "Virtue",
+        "George Herbert",
+        "Sweet day,\n  so calm",
+    )
+    press(tab, "j")
+    tab.get_by_role("button", name="Continues the block before").click()
+    expect(tab.get_by_role("button", name="Block 1")).to_be_visible()
+    assert run.findings()[0].evidence.continues_in == 1
+    press(tab, "Shift+J")
+    saved(tab)
+    assert run.findings()[0].evidence.continues_in is None
+    press(tab, "u", "u", "u")
+    expect(tab.locator(".poem strong")).to_have_text("VIRTUF")
+    assert run.counts() == {}

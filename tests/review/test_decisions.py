@@ -71,6 +71,29 @@ def test_undo_and_redo_walk_the_steps_and_outlast_the_app(three, review):
     assert me.states() == ["accepted", "unreviewed", "rejected"]
 
 
+def test_an_undo_names_the_finding_that_it_changed(three, review):
+    me = review(three)
+    me.do("accept", 1)
+    me.do("clear", 1)
+    assert [me.turn(direction)["keys"] for direction in ("undo", "undo", "redo", "redo")] == [["1"]] * 4
+
+
+def test_what_was_typed_outlasts_a_cleared_decision_and_a_model_that_finds_nothing(three, review):
+    me = review(three)
+    me.do(
+        "correct",
+        0,
+        corrections={"poem_title": " Virtue ", "text": "Sweet day \r\n  so cool\n", "author": ""},
+    )
+    me.do("clear", 0)
+    me.do("note", 1, note="ask about this")
+    three.scan({"a.png": []}, model="second", redo=True)
+    corrected, noted = three.findings()
+    assert (corrected.evidence.poem_title, corrected.evidence.text) == ("Virtue", "Sweet day\n  so cool")
+    assert noted.note == "ask about this"
+    assert len(me.get("/findings")) == 2 and len(me.get("/findings", words="virtue")) == 1
+
+
 def test_decisions_follow_their_places_through_a_rerun_with_another_model(three, review):
     me = review(three)
     me.do("reject", 0)
@@ -204,6 +227,9 @@ def test_what_cannot_be_decided_is_refused_with_its_cause(run, review):
     me = review(run.scan({"a.png": [finding(TOP)], "b.png": "the file ends early"}))
     for reply, cause in (
         (me.ask("draw", box=(900, 900, 5, 5), label="verse"), "must cover some of the page"),
+        (me.ask("draw", box=(10, 10, 67, 1), label="verse"), "4 pixels each way"),
+        (me.ask("correct", 0, corrections={"lines": "3"}), "what can be corrected"),
+        (me.ask("correct", 0, corrections={"text": True}), "does not fit"),
         (me.ask("relabel", 0, label="  "), "give a label"),
         (me.ask("accept", key="7"), "no longer on the page"),
         (me.ask("check", page=2), "could not be read"),
@@ -218,11 +244,11 @@ def test_a_decision_survives_the_app_being_killed(three):
     command = [sys.executable, "-m", "foliolens", "review", three.folder, "--no-browser", "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as app:
         try:
-            address = app.stdout.readline().strip()
+            address, _, token = app.stdout.readline().strip().partition("?token=")
             assert address.startswith("http://127.0.0.1:")
             with httpx.Client(base_url=address, trust_env=False, timeout=60) as client:
-                Reviewer(client).do("reject", 0)
-                assert client.get(API).json()["analysis"] == "verse"
+                Reviewer(client, token=token).do("reject", 0)
+                assert client.get(API).json()["analysis"]["name"] == "verse"
         finally:
             app.kill()
     assert three.counts() == {"rejected": 1}

@@ -1,5 +1,10 @@
+from pathlib import Path
+
 import pytest
 from review.made import MadeRun, finding
+
+from foliolens.review.search import has_words
+from foliolens.review.views import shown_path
 
 BOX, OTHER = (10, 10, 100, 100), (200, 200, 100, 100)
 
@@ -40,7 +45,7 @@ def test_an_undetermined_fragment_is_the_most_doubtful(tmp_path, review):
 
 
 def test_each_filter_narrows_the_findings(me):
-    assert scores(me, lowest=0.5, highest=0.8) == [0.8, 0.55]
+    assert scores(me, lowest=50, highest=80) == [0.8, 0.55]
     assert scores(me, title="Star") == [0.99, 0.3]
     assert scores(me, title="even") == [0.55]
     assert scores(me, file="C.png") == [0.8]
@@ -54,9 +59,46 @@ def test_words_match_whatever_their_case_and_accents_and_are_never_a_pattern(me)
     assert scores(me, words='"gipfeln ist"') == [0.99]
     assert scores(me, words="sweet") == [0.55, 0.3]
     assert scores(me, words="virtue") == [0.55]
-    assert scores(me, words="%") == [0.3]
-    for odd in (".*", "' OR 1=1 --", "[", "\\", "^"):
+    for odd in ("z.*", "' OR 1=1 --", "[z", "\\z", "^z"):
         assert scores(me, words=odd) == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "text", "found"),
+    [
+        ("\u201csweet day so cool\u201d", "Sweet day, so cool", True),
+        ("\u201cday sweet\u201d", "Sweet day, so cool", False),
+        ("o'er", "O\u2019er the hills", True),
+        ("o\u2019er hills!", "oer the hills", True),
+        ("today", "to-day", True),
+        ('"night and"', "night\u2014and day", True),
+        ("beautiful", "beau-\ntiful", True),
+        ("fire", "\ufb01re", True),
+        ("strasse", "Straße", True),
+        ("ΦΩΣ", "φῶς", True),
+        ("today", "to day", False),
+    ],
+)
+def test_search_ignores_punctuation(typed, text, found):
+    assert has_words(typed, text) == found
+
+
+def test_score_filters_go_by_the_percentage_that_a_card_shows(tmp_path, review):
+    answers = (0.896, "paper"), (0.904, "paper"), (0.906, "paper"), (0.9, "undetermined"), (0.996, "paper")
+    me = review(
+        MadeRun(tmp_path, "material").scan({"a.png": [finding(BOX, *a, "material") for a in answers]})
+    )
+    assert scores(me, lowest=90, highest=90) == [0.904, 0.896]
+    me.do("draw", box=OTHER, label="paper")
+    assert scores(me, lowest=90, highest=90) == [0.904, 0.896]
+    assert scores(me, lowest=100) == [0.996]
+
+
+def test_the_file_filter_goes_by_the_path_that_is_shown(me, tmp_path):
+    assert scores(me, file=tmp_path.name) == []
+    assert len(scores(me, file="scans/")) == 4
+    assert shown_path("/home/me/project/scans/a.png", Path("/home/me/project/run")) == "scans/a.png"
+    assert shown_path("/mnt/scans/a.png", Path("/home/me/run")) == "/mnt/scans/a.png"
 
 
 def test_filters_and_counts_follow_the_decisions(me):
@@ -89,7 +131,7 @@ def test_paging_skips_and_repeats_nothing_while_decisions_shrink_the_list(run, r
 
 def test_empty_failed_and_checked_pages_can_be_listed(me):
     def names(show):
-        return [card["page"]["source"].removeprefix("scans/") for card in me.get("/pages", show=show)]
+        return [card["page"]["path"].removeprefix("scans/") for card in me.get("/pages", show=show)]
 
     me.do("reject", 0, page=3)
     me.do("check", page=1)

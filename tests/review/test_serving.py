@@ -1,17 +1,15 @@
 import io
 import socket
+from pathlib import Path
+from queue import SimpleQueue
 
 import numpy as np
 import pytest
-from loopback.iiif import IiifServer
 from PIL import Image
-from recorded import record_run
 from review.made import API, finding
 
 from foliolens.errors import UsageError
-from foliolens.findings import PageResult
 from foliolens.review.server import serve as serve_until_stopped
-from foliolens.sources.listing import list_pages
 
 
 @pytest.fixture
@@ -74,29 +72,30 @@ def test_a_port_in_use_or_a_folder_that_is_no_run_is_explained(run, tmp_path):
         serve_until_stopped(tmp_path, 0, print)
 
 
-def test_a_drop_with_nothing_to_read_is_refused_and_leaves_nothing(review, tmp_path):
-    client = review(None).client
-    for analysis, cause in (
-        ("verse", "none of these files"),
-        ("ink", "not a capture"),
-        ("dye", "choose verse"),
-    ):
-        reply = client.post(
-            "/api/drops", data={"analysis": analysis}, files={"file": ("../../a.doc", b"text")}
+def test_without_the_secret_nothing_can_be_read_or_changed(me, run):
+    me.do("accept", 0)
+    for token in ("", "another", "é"):
+        me.client.params = {"token": token}
+        for path in ("/", "/api/start", f"{API}/findings", f"{API}/pages/1", "/static/../api/start"):
+            assert me.client.get(path).status_code == 403
+        assert me.client.post(f"{API}/undo").status_code == 403
+    assert run.counts() == {"accepted": 1}
+
+
+def test_the_browser_gets_the_secret_through_a_private_file_and_not_as_an_argument(
+    run, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(Path, "home", lambda: tmp_path)
+    opened, seen = SimpleQueue(), {}
+
+    def look_and_stop(address):
+        link = opened.get(timeout=60)
+        [file] = tmp_path.glob("*.html")
+        seen.update(
+            link=link, uri=file.as_uri(), leads_on=address in file.read_text(), mode=file.stat().st_mode
         )
-        assert cause in reply.json()["detail"]
-    assert [path.name for path in tmp_path.rglob("*")] == ["drops"]
+        raise KeyboardInterrupt
 
-
-def test_a_canvas_is_cropped_by_its_image_service_and_can_be_decided_on(run, review):
-    with IiifServer() as server:
-        pixels = np.zeros((600, 400, 3), np.uint8)
-        pixels[200:250, 100:150] = 255
-        [ref] = list_pages([server.manifest("book", [server.image("p1", pixels)])], "page")
-        result = PageResult(source=ref.source, width=400, height=600, analysis="verse", model="first")
-        record_run(run.folder, [(ref, result)])
-        me = review(run)
-        assert np.asarray(Image.open(io.BytesIO(image(me, "100,200,50,50").content))).min() > 230
-        assert "/100,200,50,50/" in server.requests[-1]
-    me.do("draw", box=(100, 200, 50, 50), label="verse")
-    assert run.counts() == {"drawn": 1}
+    serve_until_stopped(run.scan({"a.png": []}).folder, 0, look_and_stop, opened.put)
+    assert seen["link"] == seen["uri"] and seen["leads_on"] and not seen["mode"] & 0o077
+    assert not list(tmp_path.glob("*.html"))

@@ -1,11 +1,11 @@
-"""The pixels that the browser shows: parts of pages, bands, ink maps, spectra and evidence figures."""
+"""The pixels that the browser shows: parts of pages, bands, maps of findings, close-ups and figures."""
 
 import io
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import cv2
 import numpy as np
@@ -13,20 +13,19 @@ import numpy as np
 from foliolens.errors import UsageError
 from foliolens.exports.pictures import on_copy
 from foliolens.figures import save
-from foliolens.findings import Box
+from foliolens.findings import Box, PageResult
 from foliolens.imaging.capture import Capture
 from foliolens.imaging.picture import Mask, Picture, Pixels
 from foliolens.imaging.resizing import crop_within, resized
 from foliolens.output.pictures import encoded
 from foliolens.registry import draw
 from foliolens.review.views import CARD_PIXELS, version_of
-from foliolens.runs.store import StoredPage
-from foliolens.settings import Settings
+from foliolens.runs.store import Run, StoredPage
 
 Value = TypeVar("Value")
 
 LARGEST_PIXELS, LARGEST_BAND_PIXELS = 4096, 8192
-KEPT_CARDS, KEPT_PAGES, KEPT_INK_MAPS = 1000, 4, 16
+KEPT_CARDS, KEPT_PAGES, KEPT_MAPS = 1000, 4, 16
 SPOTLIGHT_REACH_PIXELS, PALING = 2.0, 0.85
 
 
@@ -55,11 +54,11 @@ class _Recent(Generic[Value]):
 
 
 class Pictures:
-    def __init__(self, settings: Callable[[], Settings]) -> None:
-        self._settings = settings
+    def __init__(self, run: Run) -> None:
+        self._run, self._analysis = run, run.settings.analysis
         self._cards: _Recent[bytes] = _Recent(KEPT_CARDS)
         self._open: _Recent[tuple[Picture, threading.Lock]] = _Recent(KEPT_PAGES)
-        self._ink_maps: _Recent[Pixels] = _Recent(KEPT_INK_MAPS)
+        self._maps: _Recent[Pixels] = _Recent(KEPT_MAPS)
         self._close_ups: _Recent[tuple[Callable[[int, Box], Pixels], threading.Lock]] = _Recent(KEPT_PAGES)
         self._drawing = threading.Lock()
 
@@ -68,13 +67,14 @@ class Pictures:
     ) -> bytes:
         """JPEG, at most `size` pixels on its longer side.
 
-        `band` is a number, `visible` or `infrared`. `spotlight` pales all but the ink of that finding.
+        `band` is a band's index or one of the analysis's card views. `spotlight` pales all but the finding
+        at that position.
         """
 
         def render() -> bytes:
             pixels = self._pixels(page, box, size, band)
             if spotlight is not None:
-                pixels = _paled_around(pixels, _part_of(self._inks(page), page, box) == spotlight + 1)
+                pixels = _paled_around(pixels, _part_of(self._map(page), page, box) == spotlight + 1)
             return encoded(pixels, "JPEG")
 
         key = version_of(page), box, size, band, spotlight
@@ -95,30 +95,32 @@ class Pictures:
         return resized(pixels, box.w * scale, box.h * scale)
 
     def _opened(self, page: StoredPage, band: str) -> tuple[Picture, threading.Lock]:
-        return self._open.get((version_of(page), band), lambda: self._picture(page, band))
+        return self._open.get((version_of(page), page.ref.location, band), lambda: self._picture(page, band))
 
     def _picture(self, page: StoredPage, band: str) -> tuple[Picture, threading.Lock]:
-        settings = self._settings()
-        name = band or settings.analysis.card_views[0]
-        _, picture = settings.analysis.view(page.result, settings.open(page.ref), name, LARGEST_BAND_PIXELS)
+        name = band or self._analysis.card_views[0]
+        _, picture = self._analysis.view(page.result, self._run.open(page), name, LARGEST_BAND_PIXELS)
         return picture, threading.Lock()
+
+    def _reopened(self, page: StoredPage) -> tuple[PageResult[Any], Any, Any]:
+        """The result, its picture or capture, and the options that it was read with."""
+        return page.result, self._run.open(page), self._run.settings_of(page).options
 
     def band_names(self, page: StoredPage) -> list[str]:
         return [band.name for band in self._capture(page).bands]
 
-    def ink_map(self, page: StoredPage) -> bytes:
-        """PNG over the whole capture: grey level k where the k-th finding's ink lies, and 0 elsewhere."""
-        return encoded(self._inks(page), "PNG")
+    def finding_map(self, page: StoredPage) -> bytes:
+        """PNG over the whole capture: grey level k where the k-th finding lies, and 0 elsewhere."""
+        return encoded(self._map(page), "PNG")
 
-    def _inks(self, page: StoredPage) -> Pixels:
+    def _map(self, page: StoredPage) -> Pixels:
         def find() -> Pixels:
-            settings = self._settings()
-            return settings.analysis.finding_map(page.result, settings.open(page.ref), settings.options)
+            return self._analysis.finding_map(*self._reopened(page))
 
-        return self._ink_maps.get(version_of(page), find)
+        return self._maps.get(version_of(page), find)
 
     def _capture(self, page: StoredPage) -> Capture:
-        subject = self._settings().open(page.ref)
+        subject = self._run.open(page)
         if not isinstance(subject, Capture):
             raise UsageError("this page has no bands")
         return subject
@@ -127,8 +129,8 @@ class Pictures:
         """PNG of what the analysis shows for a box in a finding's evidence."""
 
         def prepare() -> tuple[Callable[[int, Box], Pixels], threading.Lock]:
-            settings = self._settings()  # With its own copy of the page, so that the viewer need not wait.
-            close_ups = settings.analysis.close_ups(page.result, settings.open(page.ref), settings.options)
+            # With its own copy of the page, so that the viewer need not wait.
+            close_ups = self._analysis.close_ups(*self._reopened(page))
             return close_ups, threading.Lock()
 
         close_up, in_use = self._close_ups.get(version_of(page), prepare)
@@ -137,9 +139,9 @@ class Pictures:
 
     def figure(self, page: StoredPage) -> bytes:
         """PNG of the figure that `--figures` saves."""
-        settings, png = self._settings(), io.BytesIO()
+        png = io.BytesIO()
         with self._drawing:  # Matplotlib's fonts are shared between threads.
-            save(draw(page.result, settings.open(page.ref), settings.options), png, format="png")
+            save(draw(*self._reopened(page)), png, format="png")
         return png.getvalue()
 
 
@@ -151,8 +153,8 @@ def _part_of(whole: Pixels, page: StoredPage, box: Box) -> Pixels:
     return whole[_on_copy(box, page, whole.shape[1], whole.shape[0]).slices]
 
 
-def _paled_around(pixels: Pixels, ink: Mask) -> Pixels:
-    cover = resized(ink.astype(np.float32), *pixels.shape[1::-1])
+def _paled_around(pixels: Pixels, shown: Mask) -> Pixels:
+    cover = resized(shown.astype(np.float32), *pixels.shape[1::-1])
     near = np.clip(4 * cv2.GaussianBlur(cover, (0, 0), SPOTLIGHT_REACH_PIXELS), 0, 1)[..., None]
     ground = np.median(pixels.reshape(-1, 3), axis=0)
     return np.asarray(pixels + (ground - pixels) * PALING * (1 - near), np.uint8)

@@ -2,13 +2,13 @@
 
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi import APIRouter, Body, Depends, Query, Request, Response
 from fastapi import Path as InPath
 
 from foliolens.findings import Box
 from foliolens.jsonlines import to_json
-from foliolens.review.actions import Action
-from foliolens.review.filters import Filters
+from foliolens.review.actions import Action, Tab
+from foliolens.review.filters import MOST_CARDS, Filters, RowId
 from foliolens.review.open_run import OpenRun
 from foliolens.review.pictures import LARGEST_PIXELS
 from foliolens.runs.store import StoredPage
@@ -33,6 +33,8 @@ def _open_run(run: str, request: Request) -> OpenRun:
 TheRun = Annotated[OpenRun, Depends(_open_run)]
 TheFilters = Annotated[Filters, Query()]
 PageNumber = Annotated[int, InPath(ge=0, lt=2**63)]
+Turn = Literal["undo", "redo"]
+TheTab = Annotated[Tab, Body(embed=True)]
 
 
 def _page(opened: TheRun, number: PageNumber, version: str) -> StoredPage:
@@ -50,6 +52,16 @@ TheBox = Annotated[Box, Depends(_box)]
 @router.get("")
 def overview(opened: TheRun) -> Response:
     return json_reply(opened.overview())
+
+
+@router.get("/status")
+def status(opened: TheRun) -> Response:
+    return json_reply(opened.status())
+
+
+@router.get("/cards")
+def cards(opened: TheRun, page: Annotated[tuple[RowId, ...], Query(max_length=MOST_CARDS)] = ()) -> Response:
+    return json_reply(opened.catalogue.cards(page))
 
 
 @router.get("/choices")
@@ -88,8 +100,8 @@ def decide(opened: TheRun, number: PageNumber, action: Action) -> Response:
 
 
 @router.post("/{turn}")
-def undo_or_redo(opened: TheRun, turn: Literal["undo", "redo"]) -> Response:
-    return json_reply(opened.turn(back=turn == "undo"))
+def undo_or_redo(opened: TheRun, turn: Turn, tab: TheTab = "") -> Response:
+    return json_reply(opened.turn(turn == "undo", tab))
 
 
 @router.get("/pages/{number}/image")
@@ -98,15 +110,10 @@ def image(
     page: ThePage,
     box: TheBox,
     size: Annotated[int, Query(ge=1, le=LARGEST_PIXELS)],
-    band: Annotated[str, Query(pattern=r"^([0-9]{0,4}|visible|infrared)$")] = "",
+    band: Annotated[str, Query(max_length=40)] = "",
     spotlight: Annotated[int | None, Query(ge=0, le=254)] = None,
 ) -> Response:
     return _picture_reply(opened.pictures.part(page, box, size, band, spotlight), "jpeg")
-
-
-@router.get("/pages/{number}/text")
-def text(opened: TheRun, page: ThePage, box: TheBox) -> Response:
-    return json_reply(opened.transcription(page, box))
 
 
 @router.get("/pages/{number}/bands")
@@ -114,13 +121,13 @@ def bands(opened: TheRun, page: ThePage) -> Response:
     return json_reply(opened.pictures.band_names(page))
 
 
-@router.get("/pages/{number}/ink-map")
-def ink_map(opened: TheRun, page: ThePage) -> Response:
-    return _picture_reply(opened.pictures.ink_map(page), "png")
+@router.get("/pages/{number}/map")
+def finding_map(opened: TheRun, page: ThePage) -> Response:
+    return _picture_reply(opened.pictures.finding_map(page), "png")
 
 
-@router.get("/pages/{number}/spectrum")
-def spectrum(opened: TheRun, page: ThePage, position: Annotated[int, Query(ge=0)], box: TheBox) -> Response:
+@router.get("/pages/{number}/close-up")
+def close_up(opened: TheRun, page: ThePage, position: Annotated[int, Query(ge=0)], box: TheBox) -> Response:
     return _picture_reply(opened.pictures.close_up(page, position, box), "png")
 
 

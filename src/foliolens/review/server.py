@@ -1,9 +1,11 @@
-"""Serves the app on loopback."""
+"""Serves the app on loopback, at an address with a secret in it."""
 
+import secrets
 import socket
+import tempfile
 import threading
-from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 
@@ -14,6 +16,7 @@ LOOPBACK = "127.0.0.1"
 USUAL_PORT = 8741
 DROPS_FOLDER = Path("foliolens-runs")
 SHUTDOWN_SECONDS = 2
+BROWSER_START_SECONDS = 60
 
 
 def serve(
@@ -23,22 +26,50 @@ def serve(
     open_browser: Callable[[str], object] | None = None,
 ) -> None:
     """Until interrupted. `announce` gets the address once requests are answered."""
+    token = secrets.token_hex(24)
     with Run(run) if run else nullcontext(), _listen(port) as listener:
-        address = f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
-        if open_browser:  # It starts while the app loads. Some launchers return only when the browser closes.
-            threading.Thread(target=open_browser, args=(address,), daemon=True).start()
-        with suppress(KeyboardInterrupt):
-            _serve_app(run, listener, partial(announce, address))
+        address = f"http://{LOOPBACK}:{listener.getsockname()[1]}/?token={token}"
+        # The browser starts while the app loads.
+        with (
+            _browser_at(address, open_browser) if open_browser else nullcontext(),
+            suppress(KeyboardInterrupt),
+        ):
+            _serve_app(run, listener, token, partial(announce, address))
 
 
-def _serve_app(run: Path | None, listener: socket.socket, announce: Callable[[], None]) -> None:
+@contextmanager
+def _browser_at(address: str, open_browser: Callable[[str], object]) -> Iterator[None]:
+    """Other accounts can read a command's arguments, so the browser gets a private file that leads on.
+
+    The file lies in the home folder, as sandboxed browsers cannot read the temporary one.
+    """
+    try:
+        handle, name = tempfile.mkstemp(".html", "foliolens-review-", Path.home())
+    except OSError:  # The printed address still leads there.
+        yield
+        return
+    with open(handle, "w", encoding="ascii") as file:  # noqa: PTH123 (a descriptor)
+        file.write(f'<!doctype html><meta http-equiv="refresh" content="0;url={address}">')
+    remove = partial(Path(name).unlink, missing_ok=True)
+    removal = threading.Timer(BROWSER_START_SECONDS, remove)
+    removal.start()
+    # Some launchers return only when the browser closes.
+    threading.Thread(target=open_browser, args=(Path(name).as_uri(),), daemon=True).start()
+    try:
+        yield
+    finally:
+        removal.cancel()
+        remove()
+
+
+def _serve_app(run: Path | None, listener: socket.socket, token: str, announce: Callable[[], None]) -> None:
     import uvicorn
 
     from foliolens.review.app import GIVEN_RUN, ServedRuns, create_app
 
     with ServedRuns(run, DROPS_FOLDER) as served:
         config = uvicorn.Config(
-            create_app(served),
+            create_app(served, token),
             log_level="warning",
             ws="none",
             lifespan="off",

@@ -1,31 +1,34 @@
 """What the browser is told about pages and findings."""
 
 import hashlib
-from dataclasses import dataclass
+import os
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
 from typing import Any
 
-from foliolens.analysis import AnyAnalysis
 from foliolens.findings import Box, Finding
 from foliolens.imaging.reader import JPEG_2000_SUFFIXES
 from foliolens.jsonlines import to_json
 from foliolens.registry import analysis_named
-from foliolens.runs.items import ReviewItem, State
+from foliolens.review.windows import card_window
+from foliolens.runs.decisions import PageDecisions
+from foliolens.runs.items import PERSONS_SCORE, ReviewItem, State, review_items, with_decisions
 from foliolens.runs.store import StoredPage
 from foliolens.sources.locations import scheme_of
 
-Cursor = tuple[float, int, int]
+Cursor = tuple[float | str, int, int]
 
 CARD_PIXELS = 560
 """Longer side of a card's picture: sharp on a screen with two pixels to the point."""
-CARD_MARGIN = 0.08
 
 
 @dataclass(frozen=True)
 class PageView:
     id: int
     version: str
-    """Changes with the answer, so that a tab left open over a rerun cannot decide on another page."""
-    source: str
+    """Changes with the answer, so that a tab left open over a rerun cannot decide on another finding."""
+    path: str
     page: int
     width: int | None
     height: int | None
@@ -38,21 +41,43 @@ class PageView:
 
 
 @dataclass(frozen=True)
+class Answer:
+    label: str
+    score: float
+    reason: str | None
+
+
+@dataclass(frozen=True)
 class PlaceView:
+    """A place on a page: a finding, a decision, or both."""
+
     key: str
+    revision: str
+    """Changes with the decision, so that one tab cannot overwrite another's unseen."""
     state: State
     label: str
     box: Box
+    outline: tuple[tuple[int, int], ...] | None
     note: str
-    contents: Any
-    """The evidence for what lies inside `box`, where that can differ from the machine's."""
-    machine: Finding[Any] | None
+    evidence: Any
+    """With the corrections, as it would be exported."""
+    facts: list[tuple[str, str]]
+    text: dict[str, str | None]
+    machine: Answer | None
+    """None for a drawn box."""
     position: int | None
     """Among the machine's findings; None where the present model finds nothing here."""
+    index: int | None
+    """Among the page's reviewed findings, to which `evidence` may refer; None where it is left out."""
     window: Box
     """The part of the page that its card shows."""
+    crop: Box
+    """The whole finding with its surroundings."""
+    turn: int
+    """Anticlockwise, in degrees, to set those two upright."""
+    map_colour: str | None
     spotlight: int | None
-    """Its position, where it is one of several inks and its card must pick it out from the others."""
+    """Its position, where it shares its box with others and its card must pick it out."""
 
 
 @dataclass(frozen=True)
@@ -67,29 +92,49 @@ class PageCard:
     page: PageView
     places: list[PlaceView]
     checked: bool
-    cursor: Cursor
+    revision: str
+    cursor: Cursor | None = None
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(to_json(value)).hexdigest()[:16]
 
 
 def version_of(page: StoredPage) -> str:
-    return hashlib.sha256(to_json((page.ref, page.result))).hexdigest()[:16]
-
-
-def finding_card(page: StoredPage, place: ReviewItem, cursor: Cursor) -> FindingCard:
-    return FindingCard(_page_view(page), _place_view(page, place), cursor)
-
-
-def page_card(page: StoredPage, places: list[ReviewItem], checked: bool) -> PageCard:
-    return PageCard(
-        _page_view(page), [_place_view(page, place) for place in places], checked, (0, page.id, 0)
-    )
-
-
-def _page_view(page: StoredPage) -> PageView:
+    """A file that has only moved keeps its version."""
     result = page.result
-    return PageView(
+    return digest((page.identity, result.width, result.height, result.error, result.findings))
+
+
+def revision_of(item: ReviewItem) -> str:
+    return digest(item.decision) if item.decision else ""
+
+
+def shown_path(source: str, run_folder: Path) -> str:
+    """A source as it was given, but without the folders that it shares with the run."""
+    shared = next((folder for folder in _folders_above(run_folder) if source.startswith(folder)), "")
+    return source.removeprefix(shared)
+
+
+@cache
+def _folders_above(path: Path) -> list[str]:
+    """Nearest first, and without the root."""
+    return [f"{folder}{os.sep}" for folder in path.parents[:-1]]
+
+
+def page_card(page: StoredPage, decided: PageDecisions, run_folder: Path) -> PageCard:
+    """`run_folder` is absolute."""
+    result = page.result
+    items = review_items(result, decided)
+    reviewed = enumerate(with_decisions(result, items).findings)
+    places = [
+        _place_view(page, item, *(next(reviewed) if item.stands else (None, _left_out(item))))
+        for item in items
+    ]
+    view = PageView(
         page.id,
         version_of(page),
-        result.source,
+        shown_path(result.source, run_folder),
         result.page,
         result.width,
         result.height,
@@ -98,6 +143,9 @@ def _page_view(page: StoredPage) -> PageView:
         result.record,
         result.model,
         _card_sizes(page),
+    )
+    return PageCard(
+        view, places, decided.checked, digest((decided.checked, [one.revision for one in places]))
     )
 
 
@@ -109,29 +157,36 @@ def _card_sizes(page: StoredPage) -> tuple[int, ...]:
     return (CARD_PIXELS // 2, CARD_PIXELS) if quick else (CARD_PIXELS,)
 
 
-def _place_view(page: StoredPage, place: ReviewItem) -> PlaceView:
-    among_inks = place.analysis.subject == "capture" and len(page.result.findings) > 1
+def _left_out(item: ReviewItem) -> Finding[Any]:
+    """What a rejected or overruled item would be, were it kept."""
+    evidence = item.contents or item.analysis.evidence_type()
+    if item.machine is None:
+        return Finding(item.label, PERSONS_SCORE, item.box, evidence, reason="set in review")
+    outline = None if item.redrawn else item.machine.outline
+    return replace(item.machine, box=item.box, evidence=evidence, outline=outline)
+
+
+def _place_view(page: StoredPage, item: ReviewItem, index: int | None, finding: Finding[Any]) -> PlaceView:
+    analysis, machine, position = item.analysis, item.machine, item.position
+    size = page.result.width or 1, page.result.height or 1
+    turn, colours = analysis.turn_degrees(finding.evidence), analysis.map_colours
     return PlaceView(
-        place.key,
-        place.state,
-        place.label,
-        place.box,
-        place.note,
-        place.contents if place.analysis.sought else None,
-        place.machine,
-        place.position,
-        _card_window(place.analysis, page, place.box),
-        place.position if among_inks else None,
+        key=item.key,
+        revision=revision_of(item),
+        state=item.state,
+        label=item.label,
+        box=item.box,
+        outline=finding.outline,
+        note=item.note,
+        evidence=finding.evidence,
+        facts=analysis.facts(finding),
+        text=analysis.text(finding.evidence)._asdict(),
+        machine=Answer(machine.label, machine.score, machine.reason) if machine else None,
+        position=position,
+        index=index,
+        window=card_window(analysis, item.box, size, turn),
+        crop=analysis.crop_box(finding).clipped(*size),
+        turn=turn,
+        map_colour=colours[position % len(colours)] if colours and position is not None else None,
+        spotlight=position if colours and len(page.result.findings) > 1 else None,
     )
-
-
-def _card_window(analysis: AnyAnalysis, page: StoredPage, box: Box) -> Box:
-    """The box with its surroundings, in the card's shape and moved to lie on the page."""
-    page_width, page_height = page.result.width or 1, page.result.height or 1
-    shape = analysis.card_shape
-    shown = min(box.h, max(box.w, 1) * analysis.tallest_card)
-    across = max(box.w, shown / shape, 1) * (1 + 2 * CARD_MARGIN)
-    width, height = min(across, page_width), min(across * shape, page_height)
-    left = min(max(box.x + (box.w - width) / 2, 0), page_width - width)
-    top = min(max(box.y + (shown - height) / 2, 0), page_height - height)
-    return Box.from_edges(left, top, left + width, top + height)

@@ -4,17 +4,24 @@
 export const HANDLES = [0, 0.5, 1]
   .flatMap((x) => [0, 0.5, 1].map((y) => [x, y]))
   .filter(([x, y]) => x !== 0.5 || y !== 0.5);
+export const HANDLE_SIDE = 9;
 const REACH_PIXELS = 9;
+// On a box with a shorter side than this on screen, handles would leave no room to take hold of its inside.
+const ROOMY_PIXELS = 60;
 
 export const handlePoint = ([x, y, w, h], [across, down]) => [x + w * across, y + h * down];
 export const holds = ([x, y, w, h], [px, py]) => px >= x && px <= x + w && py >= y && py <= y + h;
 
-/** The box and the point are in screen pixels. */
-export const handleAt = (box, [x, y]) =>
-  HANDLES.find((handle) => {
-    const [handleX, handleY] = handlePoint(box, handle);
-    return Math.hypot(handleX - x, handleY - y) <= REACH_PIXELS;
-  });
+export const shorterSide = ([, , w, h]) => Math.min(w, h);
+export const isRoomy = (boxOnScreen) => shorterSide(boxOnScreen) >= ROOMY_PIXELS;
+
+/** The box and the point are in screen pixels. Inside a small box there is no handle. */
+export function handleAt(box, point) {
+  const [x, y, w, h] = box;
+  if (!isRoomy(box) && holds([x + 1, y + 1, w - 2, h - 2], point)) return undefined;
+  const away = (handle) => Math.hypot(...handlePoint(box, handle).map((value, axis) => value - point[axis]));
+  return HANDLES.filter((handle) => away(handle) <= REACH_PIXELS).sort((a, b) => away(a) - away(b))[0];
+}
 
 export function cursorFor([across, down]) {
   if (across === 0.5 || down === 0.5) return across === 0.5 ? "ns-resize" : "ew-resize";

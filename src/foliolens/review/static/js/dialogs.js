@@ -2,10 +2,13 @@
 
 import { whyNot } from "./api.js";
 import { button, html, put } from "./dom.js";
-import { warning } from "./notices.js";
-import { colourOf, labelName } from "./words.js";
+import { hint, section, swatch, warning } from "./widgets.js";
 
-function ask(title, kind, build) {
+const LONGEST_LABEL = 60;
+const NUMBERED_LABELS = 9;
+
+/** `build(answer, onKey)` gives the content. `onKey(name, act)` takes a key, unless `act` gives false. */
+export function ask(title, kind, build) {
   return new Promise((resolve) => {
     const dialog = html(`dialog.${kind}`, { "aria-label": title, oncancel: () => answer(null) });
     // Removed at once: the close event comes late enough to swallow a quick typist's next key.
@@ -14,71 +17,70 @@ function ask(title, kind, build) {
       dialog.remove();
       resolve(value);
     }
+    const onKey = (name, act) =>
+      dialog.addEventListener(
+        "key",
+        (event) => event.detail === name && act() !== false && event.preventDefault(),
+      );
+    onKey("escape", () => answer(null));
     const close = button("Close", { symbol: "reject", key: "Esc", quiet: true }, () => answer(null));
-    document.body.append(
-      put(dialog, html("header", {}, html("h2", {}, title), close), build(answer, dialog)),
-    );
+    document.body.append(put(dialog, html("header", {}, html("h2", {}, title), close), build(answer, onKey)));
     dialog.showModal();
   });
 }
 
-export const swatch = (label) => html("span.swatch", { style: { background: colourOf(label) } });
-
+/** Whatever is typed is text, digits too. Only Enter ends it, and the button says what that will give. */
 export function askLabel(run) {
-  return ask("Choose a label", "narrow", (answer, dialog) => {
-    const own = html("input", { id: "own-label", maxlength: 60, autocomplete: "off", autofocus: true });
-    dialog.addEventListener("keydown", (event) => {
-      const label = !own.value && run.labels[Number(event.key) - 1];
-      if (!label) return;
-      event.preventDefault();
-      event.stopPropagation();
-      answer(label);
-    });
-    function onsubmit(event) {
-      event.preventDefault();
-      const typed = own.value.trim();
+  const { labels, labelName } = run;
+  return ask("Choose a label", "narrow", (answer, onKey) => {
+    function meant() {
+      const typed = own.value.trim().replace(/\s+/g, " ");
       const same = (label) =>
         [label, labelName(label)].some((name) => name.toLowerCase() === typed.toLowerCase());
-      if (typed) answer(run.labels.find(same) ?? typed);
+      return labels.find(same) ?? (/^[1-9]$/.test(typed) ? labels[typed - 1] : null) ?? typed;
     }
-    const choice = (label, index) =>
+    function showMeant() {
+      choices.forEach((choice, index) => choice.classList.toggle("meant", labels[index] === meant()));
+      put(use, html("span.name", {}, labels.includes(meant()) ? `Use ${labelName(meant())}` : "Use"));
+      use.disabled = !meant();
+    }
+    function step(sign) {
+      const at = labels.indexOf(meant());
+      own.value = labelName(labels.at(at < 0 && sign < 0 ? -1 : (at + sign) % labels.length));
+      own.select();
+      showMeant();
+    }
+    const own = html("input", {
+      id: "own-label",
+      maxlength: LONGEST_LABEL,
+      autocomplete: "off",
+      autofocus: true,
+      oninput: showMeant,
+    });
+    const use = html(
+      "button.primary",
+      { type: "button", disabled: true, onclick: () => answer(meant()) },
+      "Use",
+    );
+    const choices = labels.map((label, index) =>
       html(
         "button.choice",
-        { type: "button", onclick: () => answer(label) },
-        swatch(label),
+        { type: "button", title: run.meaningOf(label), onclick: () => answer(label) },
+        swatch(run.colourOf(label)),
         html("span", {}, labelName(label)),
-        index < 9 && html("kbd", {}, String(index + 1)),
-      );
-    const hint =
-      run.analysis === "verse"
-        ? "Or a kind of verse, such as hymn. What is not verse, reject."
-        : "Or a label of your own";
-    return html(
-      "form",
-      { onsubmit },
-      run.labels.map(choice),
-      html("label.field", { for: "own-label" }, hint),
-      html("div.row", {}, own, html("button.primary", {}, "Use")),
+        index < NUMBERED_LABELS && html("kbd", {}, String(index + 1)),
+      ),
     );
-  });
-}
-
-export function askNote(note) {
-  return ask("Note", "narrow", (answer) => {
-    function onkeydown(event) {
-      if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
-      event.preventDefault();
-      event.stopPropagation();
-      answer(text.value);
-    }
-    const text = html(
-      "textarea",
-      { rows: 5, maxlength: 10000, autofocus: true, "aria-label": "Note", onkeydown },
-      note,
-    );
-    text.setSelectionRange(note.length, note.length);
-    const save = button("Save", { kind: "primary", key: "Enter" }, () => answer(text.value));
-    return [text, html("div.row", {}, html("span.hint", {}, "Shift+Enter starts a new line"), save)];
+    onKey("enter", () => document.activeElement === own && void use.click());
+    onKey("arrowdown", () => step(1));
+    onKey("arrowup", () => step(-1));
+    const { sought } = run.analysis;
+    return [
+      choices,
+      html("label.field", { for: "own-label" }, "Type a number from the list, or a label of your own"),
+      html("div.row", {}, own, use),
+      sought && hint(`A label of your own is a kind of ${sought}. What is not ${sought}, reject.`),
+    ];
   });
 }
 
@@ -104,7 +106,7 @@ export function showKeys(groups) {
     ),
     html("dd", {}, does),
   ];
-  const section = ([name, shortcuts]) =>
-    html("section", {}, html("h3", {}, name), html("dl", {}, shortcuts.filter((one) => one.does).map(row)));
-  return ask("Keyboard", "keys", () => html("div.columns", {}, Object.entries(groups).map(section)));
+  const listed = ([name, shortcuts]) =>
+    section(name, html("dl", {}, shortcuts.filter((one) => one.does).map(row)));
+  return ask("Keyboard", "keys", () => html("div.columns", {}, Object.entries(groups).map(listed)));
 }

@@ -48,13 +48,13 @@ const ICONS = {
   figure: "M3 3v14h14M6 13l3-4 3 2 4-6",
   warning: "M10 3 2 17h16zM10 8.5v4M10 14.8h.01",
   upload: "M10 13V3M6 7l4-4 4 4M3 13v4h14v-4",
-  verse: "M3 4h12M6 8h9M3 12h14M6 16h8",
-  material: "m4 3 7 1 5-1 1 6-2 2 1 6-6-1-3 1-4-2 1-6z",
-  ink: "M10 2.5C7 7 5 9.5 5 12.5a5 5 0 0 0 10 0c0-3-2-5.5-5-10",
+  similar: "M7 7h10v10H7zM3 13V3h10",
+  correct: "m3 17 1-4 9-9 3 3-9 9zM11 6l3 3",
 };
 
-export const icon = (name) =>
-  svg("svg.icon", { viewBox: "0 0 20 20", "aria-hidden": "true" }, svg("path", { d: ICONS[name] }));
+export const iconFrom = (path) =>
+  svg("svg.icon", { viewBox: "0 0 20 20", "aria-hidden": "true" }, svg("path", { d: path }));
+export const icon = (name) => iconFrom(ICONS[name]);
 
 /** A button with an icon. With `quiet`, its name is only a tooltip. */
 export function button(name, { symbol, key, quiet, kind = "plain", ...attributes }, onclick) {
@@ -88,10 +88,18 @@ export function keepingFocus(holder, redraw) {
   buttons()[at]?.focus({ preventScroll: true });
 }
 
+/** Calls `action` once the calls have paused. Its `flush()` ends the wait at once. */
 export function debounced(milliseconds, action) {
-  let timer;
-  return (...values) => {
+  let timer = null;
+  function flush() {
+    if (timer === null) return;
     clearTimeout(timer);
-    timer = setTimeout(action, milliseconds, ...values);
-  };
+    timer = null;
+    action();
+  }
+  function call() {
+    clearTimeout(timer);
+    timer = setTimeout(flush, milliseconds);
+  }
+  return Object.assign(call, { flush });
 }

@@ -1,10 +1,15 @@
 // What the pointer and the arrow keys do on the scan: pan, pick, draw a box, adjust one.
 
-import { between, cursorFor, handleAt, holds, shifted, stretched } from "./boxes.js";
+import { between, cursorFor, handleAt, holds, isRoomy, shifted, shorterSide, stretched } from "./boxes.js";
+import { inTurn, isBusy } from "./input.js";
 import { ARROWS, directionOf } from "./keys.js";
+import { toast } from "./notices.js";
+import { setEditing } from "./saving.js";
 
 const DRAG_FROM_PIXELS = 4;
 const KEY_STEP_PIXELS = 8;
+// A box with a side shorter than this on screen comes from a slip of the hand.
+const LEAST_SIDE_PIXELS = 12;
 
 export class Editor {
   /** null, "draw" or "adjust". */
@@ -12,19 +17,27 @@ export class Editor {
   /** The box in hand, in page pixels. */
   box = null;
   #drag = null;
+  #dragged = false;
+  #finishing = null;
 
-  /** `view` is the page view: it has `place`, `pick(point)`, `saveBox(mode, box)` and `editingChanged()`. */
+  /** `view` is the page view: it has `place`, `pick(point)`, `saveBox(mode, box)` and `draw()`. */
   constructor(viewer, view) {
     Object.assign(this, { viewer, view, page: viewer.page });
     const stage = viewer.element;
-    stage.addEventListener(
-      "pointerdown",
-      (event) => event.button === 0 && event.isPrimary && this.#press(event),
-    );
-    stage.addEventListener("pointermove", (event) => event.isPrimary && this.#move(viewer.pointOf(event)));
-    stage.addEventListener("pointerup", (event) => event.isPrimary && this.#release(viewer.pointOf(event)));
-    stage.addEventListener("pointercancel", () => (this.#drag = null));
-    stage.addEventListener("dblclick", (event) => viewer.zoom(2, viewer.pointOf(event)));
+    const listen = (kind, act) =>
+      stage.addEventListener(kind, (event) => event.isPrimary && act(viewer.pointOf(event), event));
+    let clicked = false;
+    listen("pointerdown", (point, event) => event.button === 0 && this.#press(point, event));
+    listen("pointermove", (point) => this.#move(point));
+    listen("pointerup", () => this.#release());
+    listen("pointercancel", () => this.#abandonDrag());
+    stage.addEventListener("click", (event) => {
+      clicked = !this.#dragged && !this.mode;
+      const point = viewer.toPage(viewer.pointOf(event));
+      if (clicked) inTurn(() => view.pick(point));
+    });
+    // Not where the first of the two clicks was the one that opened this page.
+    stage.addEventListener("dblclick", (event) => clicked && viewer.zoom(2, viewer.pointOf(event)));
   }
 
   start(mode) {
@@ -37,38 +50,54 @@ export class Editor {
     this.#set(null, null);
   }
 
+  /** Whether the screen shows a box that is not saved. */
+  get hasChanges() {
+    return Boolean(this.box) && (this.mode === "draw" || String(this.box) !== String(this.view.place?.box));
+  }
+
   #set(mode, box) {
     const changed = mode !== this.mode;
     Object.assign(this, { mode, box });
-    if (changed) this.view.editingChanged();
+    setEditing(this.hasChanges);
+    if (changed && mode) document.activeElement.blur(); // Enter now saves the box.
+    if (changed) this.view.draw();
     this.viewer.redraw();
   }
 
+  /** Saves the box in hand, and gives whether that went well. If not, the box stays in hand. */
   finish() {
-    const { mode, box } = this;
-    if (box && !(mode === "adjust" && String(box) === String(this.view.place.box)))
-      this.view.saveBox(mode, box);
-    this.cancel();
+    const saveAndEnd = async () => {
+      this.#drag = null;
+      const saved = !this.hasChanges || (await this.view.saveBox(this.mode, this.box));
+      if (saved) this.cancel();
+      return Boolean(saved);
+    };
+    return (this.#finishing ??= saveAndEnd().finally(() => (this.#finishing = null)));
   }
 
-  /** The box whose handles are on show. */
+  /** The box whose handles are on show. A small one has none until Adjust is chosen. */
   get handled() {
-    return this.mode ? this.box : this.view.showsMarks && this.view.place?.box;
+    if (this.mode) return this.box;
+    const box = this.view.showsMarks && this.view.place?.box;
+    return box && isRoomy(this.viewer.toScreen(box)) && box;
   }
 
   #gripAt(point) {
+    const pan = { kind: "pan", cursor: "" };
+    if (this.#finishing || (isBusy() && !this.mode)) return pan;
     const onScreen = this.handled && this.viewer.toScreen(this.handled);
     const handle = onScreen && handleAt(onScreen, point);
     if (handle) return { kind: "stretch", handle, cursor: cursorFor(handle) };
     if (this.mode && onScreen && holds(onScreen, point)) return { kind: "shift", cursor: "move" };
-    return this.mode === "draw" ? { kind: "draw", cursor: "crosshair" } : { kind: "pan", cursor: "" };
+    return this.mode === "draw" ? { kind: "draw", cursor: "crosshair" } : pan;
   }
 
-  #press(event) {
-    const from = this.viewer.pointOf(event);
-    const grip = this.#gripAt(from);
-    const savesOnRelease = grip.kind === "draw" || (grip.kind === "stretch" && !this.mode);
-    this.#drag = { ...grip, from, last: from, box: this.handled, savesOnRelease, moved: false };
+  #press(point, event) {
+    const grip = this.#gripAt(point);
+    const before = { mode: this.mode, box: this.box };
+    // On the page, since the view may be zoomed during the drag.
+    this.#drag = { ...grip, before, from: this.viewer.toPage(point), last: point, box: this.handled };
+    this.#dragged = false;
     this.viewer.element.setPointerCapture(event.pointerId);
   }
 
@@ -77,33 +106,50 @@ export class Editor {
     const drag = this.#drag;
     viewer.element.style.cursor = (drag ?? this.#gripAt(point)).cursor;
     if (!drag) return;
-    const travel = point.map((value, axis) => value - drag.from[axis]);
-    if (!(drag.moved ||= Math.hypot(...travel) >= DRAG_FROM_PIXELS)) return;
-    const shift = travel.map((value) => value / viewer.scale);
-    if (drag.kind === "pan") viewer.pan(point[0] - drag.last[0], point[1] - drag.last[1]);
-    else if (drag.kind === "draw")
-      this.#set("draw", between(viewer.toPage(drag.from), viewer.toPage(point), page));
+    const step = point.map((value, axis) => value - drag.last[axis]);
+    if (!(this.#dragged ||= Math.hypot(...step) >= DRAG_FROM_PIXELS)) return;
+    const to = viewer.toPage(point);
+    const shift = to.map((value, axis) => value - drag.from[axis]);
+    if (drag.kind === "pan") viewer.pan(...step);
+    else if (drag.kind === "draw") this.#set("draw", between(drag.from, to, page));
     else if (drag.kind === "shift") this.#set(this.mode, shifted(drag.box, shift, page));
     else this.#set(this.mode ?? "adjust", stretched(drag.box, drag.handle, shift, page));
     drag.last = point;
   }
 
-  #release(point) {
+  /** A box that was already so thin may stay so. */
+  #isSliver(box, before) {
+    const side = shorterSide(box);
+    return side * this.viewer.scale < LEAST_SIDE_PIXELS && !(before && side >= shorterSide(before));
+  }
+
+  #release() {
+    const drag = this.#drag;
+    if (!drag || !this.#dragged || drag.kind === "pan") return void (this.#drag = null);
+    if (this.#isSliver(this.box, drag.kind !== "draw" && drag.box)) {
+      toast("That box was too thin to be meant. Zoom in for a small one.");
+      return this.#abandonDrag();
+    }
+    this.#drag = null;
+    if (drag.kind === "draw" || !drag.before.mode) this.finish();
+  }
+
+  #abandonDrag() {
     const drag = this.#drag;
     this.#drag = null;
-    if (drag?.moved && drag.savesOnRelease) this.finish();
-    else if (drag && !drag.moved && !this.mode) this.view.pick(this.viewer.toPage(point));
+    if (drag && drag.kind !== "pan") this.#set(drag.before.mode, drag.before.box);
   }
 
   #nudge(event) {
-    const [x, y, w, h] = this.viewer.inView;
-    const starter = between([x + w * 0.35, y + h * 0.35], [x + w * 0.65, y + h * 0.65], this.page);
+    const { box, page, viewer } = this;
+    const [x, y, w, h] = viewer.inView;
+    if (!box)
+      return this.#set(this.mode, between([x + w * 0.35, y + h * 0.35], [x + w * 0.65, y + h * 0.65], page));
     const shift = directionOf(event).map(
-      (sign) => sign * Math.max(Math.round(KEY_STEP_PIXELS / this.viewer.scale), 1),
+      (sign) => sign * Math.max(Math.round(KEY_STEP_PIXELS / viewer.scale), 1),
     );
-    if (!this.box) this.#set(this.mode, starter);
-    else if (event.shiftKey) this.#set(this.mode, stretched(this.box, [1, 1], shift, this.page));
-    else this.#set(this.mode, shifted(this.box, shift, this.page));
+    const next = event.shiftKey ? stretched(box, [1, 1], shift, page) : shifted(box, shift, page);
+    if (!this.#isSliver(next, box)) this.#set(this.mode, next);
   }
 
   get shortcuts() {

@@ -1,9 +1,13 @@
-// Finds the shortcut for a key. A shortcut is { keys, act, does, shown, once }.
+// Turns keys into actions. A shortcut is { keys, act, does, shown, once }; `once` ignores a key that is held.
 
 import { reachedByTab } from "./dom.js";
+import { inTurn, isBusy, isDeaf, isWaiting } from "./input.js";
 
 export const ARROWS = { arrowleft: [-1, 0], arrowright: [1, 0], arrowup: [0, -1], arrowdown: [0, 1] };
 export const directionOf = (event) => ARROWS[event.key.toLowerCase()];
+
+const FIELD = "input:not([type=range], [type=checkbox], [type=file]), textarea";
+const PLAYED_KEY = /^(shift\+)?(.|enter|escape|backspace|delete|arrow\w+|page\w+)$|^ctrl\+(shift\+)?[yz]$/;
 
 function nameOf(event) {
   const key = event.key.toLowerCase();
@@ -14,17 +18,48 @@ function nameOf(event) {
   return [...held.filter(Boolean), key].join("+");
 }
 
+/** Does to a field what the browser would have done with the key, had the field been there in time. */
+function typeInto(field, event) {
+  const name = nameOf(event);
+  if (name === "backspace") document.execCommand("delete");
+  else if (name === "shift+enter" && field.matches("textarea")) document.execCommand("insertLineBreak");
+  else if (/^(shift\+)?.$/.test(name)) document.execCommand("insertText", false, event.key);
+}
+
 export function listenForKeys(shortcuts) {
-  addEventListener("keydown", (event) => {
-    if (!event.key || event.target.closest?.("dialog") || document.querySelector("dialog[open]")) return;
+  /** Says whether the key was used. */
+  function act(event, target) {
     const name = nameOf(event);
-    if (event.target.matches("input, textarea, select")) {
-      if (name === "escape" || name === "enter") event.target.blur();
-      return;
+    const dialog = document.querySelector("dialog[open]");
+    if (dialog) return !dialog.dispatchEvent(new CustomEvent("key", { detail: name, cancelable: true }));
+    if (target.matches(`${FIELD}, select`)) {
+      if (name === "escape" || name === "enter") target.blur();
+      return false;
     }
+    if ((name === "enter" || name === " ") && reachedByTab(target)) return false;
     const shortcut = shortcuts().find(({ keys }) => keys.includes(name));
-    if (!shortcut || ((name === "enter" || name === " ") && reachedByTab(event.target))) return;
-    event.preventDefault();
-    if (!(event.repeat && shortcut.once)) shortcut.act(event);
+    if (shortcut && !(event.repeat && shortcut.once)) shortcut.act(event);
+    return Boolean(shortcut);
+  }
+
+  function play(event) {
+    const target = document.activeElement;
+    if (!act(event, target) && target.matches(FIELD)) typeInto(target, event);
+  }
+
+  addEventListener("keydown", (event) => {
+    if (!event.key || event.isComposing) return;
+    const { target } = event;
+    const name = nameOf(event);
+    // A list that loads must not hold up the field that filters it.
+    const isFilter = target.matches(`${FIELD}, select`) && !target.closest("dialog") && !isWaiting();
+    const isOnControl = (name === "enter" || name === " ") && reachedByTab(target);
+    const waits = !isFilter && !isOnControl && PLAYED_KEY.test(name);
+    if ((event.repeat && name === "enter" && !target.matches("textarea")) || (waits && isDeaf())) {
+      event.preventDefault();
+    } else if (waits && isBusy()) {
+      event.preventDefault();
+      if (!event.repeat) inTurn(() => play(event));
+    } else if (act(event, target)) event.preventDefault();
   });
 }

@@ -1,7 +1,7 @@
 // Loads the cards' pictures: those on screen first, then the next screens, before anyone scrolls to them.
 // Where a picture has a quick coarse version, a whole screen gets those before any is sharpened.
 
-import { saving } from "./deciding.js";
+import { saving } from "./saving.js";
 
 // Browsers keep six connections to a server; the rest stay free, so that a decision never queues behind a crop.
 const AT_ONCE = 3;

@@ -1,60 +1,68 @@
-// Shows the view that the address names: #/RUN/findings, #/RUN/pages, #/RUN/page/NUMBER, or the start page.
+// Shows the view that the address names. Under #/RUN/ these are findings, pages, page/NUMBER, groups,
+// group/ID and similar/MEMBER; with no run, the start page.
+//
+// A view has `element`, `shortcuts`, `open()` and `close()`, and may have `mayClose()` and `turn(direction)`.
 
-import { Run, request } from "./api.js";
-import { saveStatus, turn } from "./deciding.js";
+import { address, request } from "./api.js";
+import { drawBar } from "./bar.js";
 import { showKeys } from "./dialogs.js";
-import { button, html, icon, put } from "./dom.js";
 import { Gallery } from "./gallery.js";
+import { GroupList } from "./groups/list.js";
+import { GroupView } from "./groups/group.js";
+import { SimilarView } from "./groups/similar.js";
 import { listenForKeys } from "./keys.js";
-import { showFailure } from "./notices.js";
+import { startNavigation } from "./navigation.js";
+import { clearFailure, showFailure } from "./notices.js";
 import { PageView } from "./page.js";
+import { Run } from "./run.js";
 import { Welcome } from "./welcome.js";
-import { ANALYSES } from "./words.js";
 
-const views = document.getElementById("views");
+const GROUP_VIEWS = { groups: GroupList, group: GroupView, similar: SimilarView };
+
 let run = null;
-// A page opens over its gallery, which keeps its place meanwhile.
+let watching = new AbortController();
+// Other views open in front of a gallery, which keeps its place meanwhile.
 let gallery = null;
 let front = null;
+let shownLink = "";
 let latest = 0;
 
-const shortcuts = () => (front ?? gallery)?.shortcuts ?? {};
+const current = () => front ?? gallery;
+const shortcuts = () => current()?.shortcuts ?? {};
 const help = () => run && showKeys(shortcuts());
+const linkKey = (kind) => `link ${run.identity} ${kind}`;
 
-function drawBar() {
-  const brand = html(
-    "a.brand",
-    { href: "#/" },
-    html("img", { src: "/static/mark.svg", alt: "" }),
-    "foliolens",
-  );
-  const tab = (kind, name) =>
-    html(
-      "a",
-      {
-        href: gallery?.kind === kind ? gallery.link : run.link(kind),
-        "aria-current": gallery?.kind === kind && "page",
-      },
-      name,
-    );
-  document.title = run ? `${run.name} · foliolens` : "foliolens";
-  put(
-    document.getElementById("bar"),
-    brand,
-    run && [
-      html("nav", {}, tab("findings", "Findings"), tab("pages", "Pages")),
-      html(
-        "p.run",
-        { title: `${run.folder}\n${run.model}` },
-        icon(run.analysis),
-        html("strong", {}, ANALYSES[run.analysis]),
-        run.name !== run.analysis && html("span", {}, run.name),
-      ),
-      saveStatus,
-      button("Undo", { symbol: "undo", key: "U", quiet: true }, () => turn(run, "undo")),
-      button("Redo", { symbol: "redo", key: "Shift+U", quiet: true }, () => turn(run, "redo")),
-      button("Keyboard", { symbol: "keys", key: "?", quiet: true }, help),
-    ],
+/** Each gallery's tab leads to the filters that it last had. */
+function galleryLink(kind) {
+  return gallery?.kind === kind ? gallery.link : (sessionStorage.getItem(linkKey(kind)) ?? run.link(kind));
+}
+
+function showBar() {
+  const inGroups = Object.values(GROUP_VIEWS).some((kind) => front instanceof kind);
+  const tab = (kind, name) => ({
+    name,
+    href: galleryLink(kind),
+    current: !inGroups && gallery?.kind === kind,
+  });
+  const groups = run?.analysis.has_groups
+    ? [{ name: "Groups", href: run.link("groups"), current: inGroups }]
+    : [];
+  const tabs = run && [tab("findings", "Findings"), tab("pages", "Pages"), ...groups];
+  drawBar(run, { tabs, turn: (direction) => current().turn(direction), help });
+}
+
+function useRun(opened) {
+  if (opened === run) return;
+  run = opened;
+  watching.abort();
+  watching = new AbortController();
+  if (!run) return;
+  run.watch(watching.signal);
+  let { scan } = run.status;
+  run.addEventListener("changed", () => scan !== (scan = run.status.scan) && showBar());
+  run.addEventListener(
+    "filtered",
+    () => (sessionStorage.setItem(linkKey(gallery.kind), gallery.link), showBar()),
   );
 }
 
@@ -62,40 +70,56 @@ function arrange(newGallery, newFront) {
   if (gallery !== newGallery) gallery?.close();
   front?.close();
   [gallery, front] = [newGallery, newFront];
-  for (const view of [gallery, front]) if (view && !view.element.isConnected) views.append(view.element);
-  if (gallery) gallery.element.inert = Boolean(front);
-  drawBar();
+  for (const view of [gallery, front])
+    if (view && !view.element.isConnected) document.getElementById("views").append(view.element);
+  if (gallery) {
+    gallery.element.inert = Boolean(front);
+    sessionStorage.setItem(linkKey(gallery.kind), gallery.link);
+  }
+  shownLink = location.hash;
+  showBar();
+  return current().open();
 }
 
-async function route() {
+async function show() {
   const mine = ++latest;
-  const address = new URL(location.hash.slice(1) || "/", location.origin);
-  const [, key, view, number] = address.pathname.split("/").map(decodeURIComponent);
-  const query = Object.fromEntries(address.searchParams);
+  if (front?.mayClose && !(await front.mayClose())) return false;
+  const wanted = new URL(location.hash.slice(1) || "/", location.origin);
+  const [, key, name, id] = wanted.pathname.split("/").map(decodeURIComponent);
+  const query = Object.fromEntries(wanted.searchParams);
   if (!key) {
-    const start = await request("/api/start");
-    if (mine !== latest) return;
-    if (start.run) return location.replace(`#/${start.run}/findings`);
-    run = null;
-    return arrange(null, new Welcome(start));
+    const start = await request(address("/api/start"));
+    if (mine !== latest) return true;
+    if (!start.run) return (useRun(null), arrange(null, await Welcome.of(start)));
+    history.replaceState(null, "", run ? galleryLink("findings") : `#/${start.run}/findings`);
+    return show();
   }
   const opened = run?.key === key ? run : await Run.open(key);
-  const detail = view === "page" && (await opened.get(`/pages/${Number(number)}`));
-  if (mine !== latest) return;
-  run = opened;
-  const kind = view === "pages" ? "pages" : "findings";
+  const detail = name === "page" && (await opened.get(`/pages/${Number(id)}`));
+  if (mine !== latest) return true;
+  useRun(opened);
+  const behind = gallery?.run === run ? gallery : null;
+  const home = behind?.link ?? galleryLink("findings");
   if (detail) {
-    const behind = gallery?.run === run ? gallery : null;
-    arrange(behind, new PageView(run, detail, behind));
-    await front.open(query.place);
-  } else if (gallery?.link === run.link(kind, query)) {
-    arrange(gallery, null);
-    await gallery.resume();
-  } else arrange(new Gallery(run, kind, query), null);
+    const back = front?.run !== run ? home : front instanceof PageView ? front.back : shownLink;
+    return arrange(
+      behind,
+      new PageView(run, detail, { key: query.place, gallery: back === home ? behind : null, back }),
+    );
+  }
+  if (Object.hasOwn(GROUP_VIEWS, name)) return arrange(behind, new GROUP_VIEWS[name](run, id, home));
+  const kind = name === "pages" ? "pages" : "findings";
+  return arrange(behind?.link === run.link(kind, query) ? behind : new Gallery(run, kind, query), null);
 }
 
-const navigate = () => route().catch(showFailure);
-addEventListener("hashchange", navigate);
+/** Where a view cannot be shown, the address goes back to the one that is. */
+async function showOrStay() {
+  clearFailure("view");
+  const shown = await show().catch((error) => (showFailure(error), false));
+  if (shown === false && current()) history.replaceState(null, "", front ? shownLink : gallery.link);
+  return shown;
+}
+
 listenForKeys(() => [...Object.values(shortcuts()).flat(), { keys: ["?"], act: help }]);
-drawBar();
-navigate();
+showBar();
+startNavigation(showOrStay);

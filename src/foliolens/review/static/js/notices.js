@@ -4,6 +4,7 @@ import { button, html, icon, put } from "./dom.js";
 import { sentence } from "./words.js";
 
 const TOAST_MILLISECONDS = 3500;
+const banner = document.getElementById("failure");
 let timer;
 
 export function toast(...content) {
@@ -13,19 +14,17 @@ export function toast(...content) {
   timer = setTimeout(() => element.classList.remove("shown"), TOAST_MILLISECONDS);
 }
 
-/** Stays until it is dismissed. */
-export function showFailure(error, lead = "") {
-  if (error.name === "AbortError") return;
-  const banner = document.getElementById("failure");
+/** Stays until it is dismissed, or until what it is `about` has gone well. */
+export function showFailure(error, { lead = "", about = "view" } = {}) {
+  const repeats = about === "connection" && !banner.hidden;
+  if (error.name === "AbortError" || repeats) return;
   const dismiss = button("Dismiss", { symbol: "reject", quiet: true }, () => (banner.hidden = true));
-  put(
-    banner,
-    icon("warning"),
-    html("span", {}, html("strong", {}, lead), ` ${sentence(error.message)}.`),
-    dismiss,
-  );
+  const words = html("span", {}, html("strong", {}, lead), ` ${sentence(error.message)}.`);
+  put(banner, icon("warning"), words, dismiss);
+  banner.dataset.about = about;
   banner.hidden = false;
 }
 
-export const warning = (text, ...more) =>
-  html("div.warning", {}, icon("warning"), html("div", {}, html("p", {}, sentence(text)), more));
+export function clearFailure(about) {
+  if (banner.dataset.about === about) banner.hidden = true;
+}

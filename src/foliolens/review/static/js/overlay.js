@@ -1,12 +1,10 @@
-// What is drawn over the scan: boxes, outlines, sample votes, handles and the ink map.
+// What is drawn over the scan: boxes, outlines and handles.
 
-import { HANDLES, handlePoint } from "./boxes.js";
-import { html, rectangle, svg } from "./dom.js";
-import { colourOf, labelName, toneOf } from "./words.js";
+import { HANDLES, HANDLE_SIDE, handlePoint } from "./boxes.js";
+import { rectangle, svg } from "./dom.js";
+import { toneOf } from "./words.js";
 
 const TAG_HEIGHT = 20;
-const HANDLE_SIDE = 9;
-const OTHER_INKS_ALPHA = 90;
 const ruler = document.createElement("canvas").getContext("2d");
 
 function tag([x, y], text, tone) {
@@ -20,31 +18,21 @@ function tag([x, y], text, tone) {
   );
 }
 
-/** Samples overlap, so each is a dot, and only the chosen one shows its square. */
-function samples({ machine }, { viewer, sample }) {
-  const all = machine?.evidence.samples ?? [];
-  function dot({ box, label }) {
-    const [cx, cy] = handlePoint(viewer.toScreen(box), [0.5, 0.5]);
-    return svg("circle.sample", { cx, cy, r: 6, fill: colourOf(label) });
-  }
-  return [all[sample] && rectangle("rect.chosen-sample", viewer.toScreen(all[sample].box)), all.map(dot)];
-}
-
 function marksOf(place, index, view) {
-  const { viewer, editor } = view;
+  const { run, viewer, editor } = view;
   const selected = place === view.place;
-  // Inks on one page mostly share a box, so only the selected one's is drawn.
+  // Of findings that share a box, only the selected one's is drawn.
   if (selected ? editor.mode === "adjust" : place.spotlight !== null) return [];
   const [box, tone] = [viewer.toScreen(place.box), toneOf(place.state)];
-  const outline = place.machine?.outline?.map((point) => viewer.toScreen(point).slice(0, 2));
+  const outline = place.outline?.map((point) => viewer.toScreen(point).slice(0, 2));
   return svg(
     `g.place.${tone}${selected ? ".selected" : ""}${outline ? ".outlined" : ""}`,
     {},
-    selected && samples(place, view),
+    selected && run.panel.overlay(view),
     outline && svg("polygon.outline", { points: outline.join(" ") }),
     rectangle("rect.halo", box),
     rectangle("rect.box", box),
-    tag(box, `${index + 1}  ${labelName(place.label)}`, tone),
+    tag(box, `${index + 1}  ${run.labelName(place.label)}`, tone),
   );
 }
 
@@ -60,36 +48,4 @@ export function overlayOf(view) {
     editor.box && rectangle("rect.in-hand", handled),
     handled && HANDLES.map(handle),
   ];
-}
-
-/** Which of the machine's findings has its ink at these shares of the width and height; -1 for none. */
-export function positionOnMap(map, across, down) {
-  const context = html("canvas", { width: 1, height: 1 }).getContext("2d");
-  context.drawImage(map, -Math.floor(across * map.naturalWidth), -Math.floor(down * map.naturalHeight));
-  return context.getImageData(0, 0, 1, 1).data[0] - 1;
-}
-
-/** Colours the server's map, whose grey level is the number of the machine's finding. */
-export function inkCanvas(map, places, selected) {
-  const canvas = html("canvas.ink-map", { width: map.naturalWidth, height: map.naturalHeight });
-  const context = canvas.getContext("2d");
-  context.drawImage(map, 0, 0);
-  const pixels = context.getImageData(0, 0, canvas.width, canvas.height);
-  const colours = [];
-  for (const { position, label, state } of places) {
-    if (position === null || toneOf(state) === "dropped") continue;
-    colours[position + 1] = [
-      ...colourOf(label)
-        .match(/\w\w/g)
-        .map((pair) => parseInt(pair, 16)),
-      position === selected?.position ? 255 : OTHER_INKS_ALPHA,
-    ];
-  }
-  for (let at = 0; at < pixels.data.length; at += 4) {
-    const colour = colours[pixels.data[at]];
-    if (colour) pixels.data.set(colour, at);
-    else pixels.data[at + 3] = 0;
-  }
-  context.putImageData(pixels, 0, 0);
-  return canvas;
 }

@@ -1,69 +1,72 @@
 // One page: its scan, its findings, and the way to the pages before and after it.
 
-import { request, whyNot } from "./api.js";
-import { handlePoint, holds } from "./boxes.js";
-import { decide, verbsFor } from "./deciding.js";
+import { holds } from "./boxes.js";
+import { pageLink } from "./cards.js";
 import { askLabel, showFigure } from "./dialogs.js";
 import { html, icon, keepingFocus, put } from "./dom.js";
 import { Editor } from "./editor.js";
-import { showFailure, toast } from "./notices.js";
-import { clearestBand } from "./opacity.js";
-import { inkCanvas, overlayOf, positionOnMap } from "./overlay.js";
+import { hold, inTurn } from "./input.js";
+import { Layers } from "./layers.js";
+import { go } from "./navigation.js";
+import { toast } from "./notices.js";
+import { overlayOf } from "./overlay.js";
 import { pageKeys } from "./page-keys.js";
-import { panelOf } from "./panel.js";
+import { sidePanel } from "./page-panel.js";
+import { decide, turn } from "./saving.js";
 import { navigation, scanTools } from "./tools.js";
+import { verbsFor } from "./verbs.js";
 import { Viewer, wholePicture } from "./viewer.js";
-import { sentence } from "./words.js";
 
-const FINDING_SHARE = { verse: 0.9, material: 1, ink: 1 };
+// What is sought on a page is shown with some of its surroundings.
+const SOUGHT_SHARE = 0.9;
 const area = ({ box }) => box[2] * box[3];
 
 export class PageView {
-  bands = [];
-  band = 0;
-  sample = 0;
   showsMarks = true;
-  showsInk = false;
+  /** For the analysis's panel to keep what it likes in. Emptied when another finding is selected. */
+  panelState = {};
+  /** Whether the run now holds another answer for this page, or none. */
+  isOutdated = false;
   #closed = new AbortController();
-  #askedForInk = false;
-  #address = location.hash;
 
-  /** Paging follows `gallery` while it has this page selected, and otherwise the sources' order. */
-  constructor(run, detail, gallery) {
-    Object.assign(this, { run, detail, gallery, page: detail.card.page, zoomShown: html("span.zoom") });
-    this.verbs = verbsFor(
-      run,
-      () => this,
-      () => this.#moveOn(),
-    );
+  /** Paging follows `gallery` while it has this page selected. `back` is where Esc leads. */
+  constructor(run, detail, { key, gallery, back }) {
+    Object.assign(this, { run, detail, key, gallery, back, page: detail.card.page });
+    this.verbs = verbsFor(run, (target) => this.#moveOn(target.place));
     this.parts = [html("header"), html("div.body"), html("footer")];
     this.tools = html("div");
+    this.zoomShown = html("span.zoom");
     if (!this.page.error) {
       this.viewer = new Viewer(run, this.page, () => this.#drawOverlay());
       this.editor = new Editor(this.viewer, this);
+      this.layers = new Layers(this);
     }
-    const stage = this.viewer?.element ?? this.#failed();
-    this.element = html(
-      "div.page-view",
-      {},
-      html("div.scan", {}, stage, this.tools),
-      html("aside.panel", {}, this.parts),
-    );
+    const scan = html("div.scan", {}, this.viewer?.element ?? this.#failed(), this.tools);
+    const panel = html("aside.panel", { "aria-label": "The page and its findings" }, this.parts);
+    this.element = html(`div.page-view${run.panel.wide ? ".wide" : ""}`, {}, scan, panel);
     const { signal } = this.#closed;
     run.addEventListener("decided", ({ detail }) => this.#update(detail), { signal });
-    run.addEventListener("turned", ({ detail }) => this.#follow(detail.card.page), { signal });
+    run.addEventListener("changed", () => this.#refresh(), { signal });
   }
 
-  /** Once it is in the document. `key` names the finding to zoom to. */
-  async open(key) {
-    this.key = key ?? this.places[0]?.key;
-    this.#draw();
+  /** Once it is in the document. */
+  open() {
+    const named = this.place;
+    this.key = (named ?? this.places[0])?.key;
+    this.draw();
     this.#revealRow();
     if (!this.viewer) return;
-    if (key) this.frame();
+    if (named) this.frame();
     else this.viewer.show(this.viewer.whole);
-    await (this.run.analysis === "ink" ? this.#openBands() : this.viewer.load());
-    this.#prepareNext();
+    this.layers.open().then(() => this.#prepareNext());
+  }
+
+  /** A box in hand is saved first. Gives false if the page must stay. */
+  async mayClose() {
+    if (!this.editor?.hasChanges) return true;
+    if (this.editor.mode === "adjust") return this.editor.finish();
+    toast("Save or cancel the new box first");
+    return false;
   }
 
   close() {
@@ -77,18 +80,25 @@ export class PageView {
   }
 
   get place() {
-    return this.places.find(({ key }) => key === this.key);
+    return this.#placeOf(this.key);
+  }
+
+  #placeOf(key) {
+    return this.places.find((place) => place.key === key);
   }
 
   #failed() {
-    const words = [html("h2", {}, "This page could not be read"), html("p", {}, sentence(this.page.error))];
+    const words = [
+      html("h2", {}, "This page could not be read"),
+      html("p", {}, this.run.worded(this.page.error)),
+    ];
     return html("div.stage.failed", {}, icon("warning"), words);
   }
 
-  #draw() {
+  draw() {
     keepingFocus(this.element, () => {
       const scrolled = this.element.querySelector(".places")?.scrollTop ?? 0;
-      panelOf(this).forEach((content, index) => put(this.parts[index], content));
+      sidePanel(this).forEach((content, index) => put(this.parts[index], content));
       put(this.tools, !this.editor?.mode && navigation(this), this.viewer && scanTools(this));
       this.element.querySelector(".places")?.scrollTo(0, scrolled);
     });
@@ -101,33 +111,90 @@ export class PageView {
   }
 
   #update(detail) {
-    if (detail.card.page.version !== this.page.version) return;
-    this.detail = detail;
-    this.key = (this.place ?? this.places[0])?.key;
-    this.#drawInk();
-    this.#draw();
+    const { id, version } = detail.card.page;
+    if (id !== this.page.id || JSON.stringify(detail) === JSON.stringify(this.detail)) return;
+    this.isOutdated = version !== this.page.version;
+    if (!this.isOutdated) Object.assign(this, { detail, page: detail.card.page });
+    if (!this.place && this.editor?.mode === "adjust") this.editor.cancel();
+    this.layers?.drawMap();
+    this.draw();
   }
 
-  /** An undo on another page goes there, so that nothing changes unseen. */
-  #follow(page) {
-    if (page.id !== this.page.id) location.replace(this.run.link(`page/${page.id}`));
+  async #refresh() {
+    const { decisions } = this.run;
+    const detail = await this.run.get(`/pages/${this.page.id}`).catch(() => null);
+    if (detail && decisions === this.run.decisions) this.#update(detail);
   }
 
-  decide(action) {
-    return decide(this.run, this.page, action);
+  /** Runs `act` once the box in hand, if any, is saved: the user takes the box on screen for the real one. */
+  afterBox(act) {
+    if (!this.editor?.mode) return act();
+    return this.editor.finish().then((saved) => saved && act());
+  }
+
+  /** Applies a verb to the finding that is selected, or to the box in hand. */
+  onSelected(verb, ...values) {
+    const savesBox = this.editor?.hasChanges;
+    if (this.editor?.mode === "draw" && !savesBox) return toast("Draw the box first, or press Esc");
+    return this.afterBox(() => {
+      if (!this.place) return;
+      // Saving a box keeps its finding, so accepting it too would only be a second step to undo.
+      if (savesBox && verb === "accept") this.#moveOn(this.place);
+      else this.verbs[verb](this.#target(this.key), ...values);
+    });
+  }
+
+  /** For a button. It acts on the finding that it was shown for, even if a save has moved on from that. */
+  clicker(verb) {
+    const { key } = this;
+    return () => inTurn(() => (key === this.key ? this.onSelected(verb) : null));
+  }
+
+  #target(key) {
+    const placeOf = () => this.#placeOf(key);
+    return {
+      page: this.page,
+      get place() {
+        return placeOf();
+      },
+    };
+  }
+
+  /** An action on the selected finding. */
+  decideOnPlace(action) {
+    const { key, revision } = this.place;
+    return decide(this.run, this.page, { key, revision, ...action });
+  }
+
+  /** An action on the whole page. */
+  decideOnPage(verb) {
+    return this.afterBox(() => decide(this.run, this.page, { verb, revision: this.detail.card.revision }));
   }
 
   toggleChecked() {
-    this.decide({ verb: this.detail.card.checked ? "uncheck" : "check" });
+    return this.decideOnPage(this.detail.card.checked ? "uncheck" : "check");
+  }
+
+  /** The first undo takes back the box in hand. One on another page goes there, so that it is seen. */
+  turn(direction) {
+    if (this.editor?.hasChanges) return direction === "undo" && this.editor.cancel();
+    this.editor?.cancel();
+    return turn(this.run, direction, async (step) => {
+      const [{ page }, [key]] = [step.detail.card, step.keys];
+      if (page.id === this.page.id)
+        return step.keys.length === 1 && this.select(key, { frame: key !== this.key });
+      this.gallery?.follow(step);
+      return void go(this.run.link(`page/${page.id}`, { place: key }), { replace: true });
+    });
   }
 
   select(key, { frame = true } = {}) {
     this.editor.cancel();
-    Object.assign(this, { key, sample: 0 });
-    this.#drawInk();
-    this.#draw();
+    Object.assign(this, { key, panelState: {} });
+    this.layers.drawMap();
+    this.draw();
     this.#revealRow();
-    if (frame) this.frame();
+    if (frame && this.place) this.frame();
   }
 
   #revealRow() {
@@ -135,137 +202,78 @@ export class PageView {
   }
 
   frame() {
-    this.viewer.show(this.place?.box ?? this.viewer.whole, FINDING_SHARE[this.run.analysis]);
+    this.viewer.show(this.place?.box ?? this.viewer.whole, this.run.analysis.sought ? SOUGHT_SHARE : 1);
   }
 
   pick(point) {
-    const samples = this.place?.machine?.evidence.samples ?? [];
-    const away = ({ box }) =>
-      Math.hypot(...handlePoint(box, [0.5, 0.5]).map((value, axis) => value - point[axis]));
-    const sample = samples.indexOf(
-      samples.filter(({ box }) => holds(box, point)).sort((a, b) => away(a) - away(b))[0],
-    );
+    if (this.place && this.run.panel.pick(this, point)) return;
     const [smallest] = this.places
       .filter(({ box, spotlight }) => spotlight === null && holds(box, point))
       .sort((a, b) => area(a) - area(b));
-    const picked = (this.showsInk && this.#inkAt(point)) || smallest;
-    if (sample >= 0) this.chooseSample(sample);
-    else if (picked) this.select(picked.key, { frame: false });
+    const picked = this.layers.placeAt(point) ?? smallest;
+    if (picked) this.select(picked.key, { frame: false });
   }
 
-  #inkAt([x, y]) {
-    const position = positionOnMap(this.inkMap, x / this.page.width, y / this.page.height);
-    return this.places.find((place) => place.position === position);
-  }
-
-  chooseSample(index) {
-    this.sample = index % (this.place?.machine?.evidence.samples?.length || 1);
-    this.#draw();
-  }
-
-  #moveOn() {
-    const next = this.places
-      .slice(this.places.indexOf(this.place) + 1)
-      .find(({ state }) => state === "unreviewed");
+  #moveOn(from) {
+    const next =
+      from && this.places.slice(this.places.indexOf(from) + 1).find(({ state }) => state === "unreviewed");
     if (next) this.select(next.key);
   }
 
   step(sign) {
     const next = this.places[this.places.indexOf(this.place) + sign];
-    return next ? this.select(next.key) : this.turnPage(sign);
+    return next ? this.afterBox(() => this.select(next.key)) : this.turnPage(sign);
   }
 
   async #neighbour(sign) {
-    const { gallery, run } = this;
-    if (gallery?.items[gallery.selected]?.page.id === this.page.id) {
-      const index = await gallery.beyond(this.page.id, sign);
-      return index === null
-        ? null
-        : { index, page: gallery.items[index].page, link: gallery.linkTo(gallery.items[index]) };
-    }
+    const cards = this.gallery?.cards;
+    if (cards?.selected?.page.id === this.page.id) return cards.beyondPage(sign);
     const id = sign > 0 ? this.detail.after : this.detail.before;
-    return id && { link: run.link(`page/${id}`) };
+    return id && { page: { id } };
   }
 
-  async turnPage(sign) {
-    const next = await this.#neighbour(sign);
-    if (!next) return toast(sign > 0 ? "That was the last page" : "This is the first page");
-    if (next.page) this.gallery.select(next.index);
-    location.replace(next.link);
+  turnPage(sign) {
+    const open = (next) => {
+      if (!next) return (toast(sign > 0 ? "That was the last page" : "This is the first page"), false);
+      if (next.element) this.gallery.cards.mark(next);
+      return go(pageLink(this.run, next), { replace: true });
+    };
+    return this.afterBox(() => hold(this.#neighbour(sign).then(open)));
   }
 
   async #prepareNext() {
     const page = (await this.#neighbour(1))?.page;
-    if (page && !page.error && this.run.analysis !== "ink" && this.element.isConnected) {
+    if (page?.width && !this.layers.bands.length && this.element.isConnected) {
       new Image().src = wholePicture(this.run, page);
     }
   }
 
   leave() {
-    location.hash = this.gallery?.link ?? this.run.link("findings");
+    go(this.back);
   }
 
-  editingChanged() {
-    document.activeElement.blur(); // Enter now saves the box.
-    // Has the server read the page's OCR now, so that saving the box need not wait for it.
-    if (this.editor.mode) request(this.run.on(this.page, "text", { box: [0, 0, 1, 1] })).catch(() => {});
-    this.#draw();
-  }
-
+  /** Gives whether it was saved. */
   async saveBox(mode, box) {
-    if (mode === "adjust") return this.decide({ verb: "adjust", key: this.key, box });
-    const label = this.run.analysis === "verse" ? "verse" : await askLabel(this.run);
-    const saved = label && (await this.decide({ verb: "draw", box, label }));
-    const drawn = saved && this.places.findLast((place) => String(place.box) === String(box));
-    if (drawn && !this.editor.mode) this.select(drawn.key, { frame: false });
+    if (mode === "adjust") return this.decideOnPlace({ verb: "adjust", box });
+    const label = this.run.analysis.sought ?? (await askLabel(this.run));
+    if (!label) return (this.editor.cancel(), false);
+    const then = () => {
+      const drawn = this.places.findLast((place) => String(place.box) === String(box));
+      this.select(drawn?.key, { frame: false });
+    };
+    return decide(this.run, this.page, { verb: "draw", box, label }, { then });
   }
 
   toggleMarks() {
     this.showsMarks = !this.showsMarks;
-    this.#draw();
+    this.draw();
   }
 
   showFigure() {
     showFigure(this.run.on(this.page, "figure"));
   }
 
-  async #openBands() {
-    // Where the capture cannot be opened, the viewer says why.
-    this.bands = await request(this.run.on(this.page, "bands")).catch(() => [""]);
-    await this.showBand(Math.max(this.bands.indexOf(clearestBand(this.place)), 0));
-    // Where there are several inks, only the map shows which is which.
-    if (this.place?.spotlight != null && !this.showsInk) await this.toggleInk({ asked: false });
-  }
-
-  showBand(index) {
-    if (!this.bands.length) return null;
-    this.band = (index + this.bands.length) % this.bands.length;
-    // The map would hide how the ink changes from band to band, so it stays only if it was asked for.
-    if (this.showsInk && !this.#askedForInk) this.toggleInk();
-    this.#draw();
-    return this.viewer.load(String(this.band));
-  }
-
-  async toggleInk({ asked = true } = {}) {
-    this.#askedForInk = asked;
-    this.showsInk = !this.showsInk;
-    this.#draw();
-    this.inkMap ??= html("img", { src: this.run.on(this.page, "ink-map") });
-    try {
-      await this.inkMap.decode();
-      this.#drawInk();
-    } catch {
-      showFailure(new Error(await whyNot(this.inkMap.src)), "No ink map.");
-    }
-  }
-
-  #drawInk() {
-    if (this.inkMap?.naturalWidth)
-      this.viewer.cover(this.showsInk ? inkCanvas(this.inkMap, this.places, this.place) : null);
-  }
-
   get shortcuts() {
-    // A key meant for the page that is on its way must not decide on this one.
-    return location.hash === this.#address ? pageKeys(this) : {};
+    return pageKeys(this);
   }
 }

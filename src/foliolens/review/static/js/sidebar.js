@@ -1,8 +1,9 @@
 // The filters beside the gallery, with how many cards each choice would show.
 
-import { swatch } from "./dialogs.js";
 import { button, debounced, html, keepingFocus, pressed, put } from "./dom.js";
-import { STATES, labelName, number, toneOf } from "./words.js";
+import { inTurn } from "./input.js";
+import { section, swatch } from "./widgets.js";
+import { STATES, number, toneOf } from "./words.js";
 
 const TYPING_MILLISECONDS = 250;
 const PAGE_KINDS = {
@@ -16,7 +17,6 @@ const PAGE_KINDS = {
 };
 const DATE = String.raw`\d{4}(-\d\d){0,2}`;
 
-const group = (name, ...content) => html("section", {}, html("h3", {}, name), content);
 const inState = (wanted, state) =>
   !wanted || wanted === state || (wanted === "kept" && toneOf(state) === "kept");
 
@@ -24,28 +24,28 @@ export class Sidebar {
   /** `change(filters)` is called with those that the user has set or emptied. */
   constructor(run, kind, filters, change) {
     Object.assign(this, { run, filters, change, kinds: html("div"), inputs: new Map() });
-    const titles = html("datalist", { id: "titles" });
-    const byTitle = group(
+    this.titles = html("datalist", { id: "titles" });
+    this.byTitle = section(
       "Title",
       this.#input("title", "Title", { list: "titles", placeholder: "Any title" }),
-      titles,
+      this.titles,
     );
     const date = (name, label) =>
       this.#input(name, label, { pattern: DATE, title: "1859, 1859-02 or 1859-02-21" });
-    const byDate = group(
+    this.byDate = section(
       "Date",
       html("div.range", {}, date("since", "From date"), "to", date("until", "To date")),
     );
     const score = (name, label, placeholder) =>
-      this.#input(name, label, { type: "number", min: 0, max: 100, step: "any", placeholder }, 100);
-    const words = run.analysis === "verse" ? "Words of the text or notes" : "Words of the notes";
+      this.#input(name, label, { type: "number", min: 0, max: 100, step: "any", placeholder });
+    const words = run.analysis.has_text ? "Words of the text or notes" : "Words of the notes";
     this.element = html(
       "aside.filters",
       { "aria-label": "Filters" },
       kind === "findings" && this.#input("words", words, { type: "search", placeholder: words }),
       this.kinds,
       kind === "findings" &&
-        group(
+        section(
           "Score",
           html(
             "div.range",
@@ -56,44 +56,46 @@ export class Sidebar {
             "%",
           ),
         ),
-      byTitle,
-      byDate,
-      group("File", this.#input("file", "File", { placeholder: "Part of a name or path" })),
+      this.byTitle,
+      this.byDate,
+      section("File", this.#input("file", "File", { placeholder: "Part of a name or path" })),
       (this.reset = button("Clear filters", { kind: "link" }, () => this.clear())),
     );
-    byTitle.hidden = byDate.hidden = true;
-    run.get("/choices").then(
-      ({ titles: known, dates }) => {
-        put(
-          titles,
-          known.map((value) => html("option", { value })),
-        );
-        byTitle.hidden = !known.length && !filters.title;
-        byDate.hidden = !dates[0] && !filters.since && !filters.until;
-        ["since", "until"].forEach(
-          (name, end) => (this.inputs.get(name).placeholder = dates[end]?.slice(0, 4) ?? ""),
-        );
-      },
-      () => {},
-    ); // The gallery reports a server that does not answer.
+    this.byTitle.hidden = this.byDate.hidden = true;
+    this.offerChoices();
   }
 
-  /** The field shows its filter multiplied by `unit`, where one is given. */
-  #input(name, label, attributes, unit) {
-    const typed = () => (unit && input.value ? String(input.value / unit) : input.value.trim());
-    const oninput = debounced(
-      TYPING_MILLISECONDS,
-      () => input.validity.valid && this.change({ [name]: typed() }),
+  /** Shows the filters by title and date, if the run has any. */
+  async offerChoices() {
+    const { filters } = this;
+    // The gallery reports a server that does not answer.
+    const { titles = [], dates = [] } = await this.run.get("/choices").catch(() => ({}));
+    put(
+      this.titles,
+      titles.map((value) => html("option", { value })),
     );
-    const given = this.filters[name] ?? "";
-    const value = unit && given ? Number((given * unit).toFixed(6)) : given;
+    this.byTitle.hidden = !titles.length && !filters.title;
+    this.byDate.hidden = !dates[0] && !filters.since && !filters.until;
+    ["since", "until"].forEach(
+      (name, end) => (this.inputs.get(name).placeholder = dates[end]?.slice(0, 4) ?? ""),
+    );
+  }
+
+  #input(name, label, attributes) {
+    const apply = () => {
+      const typed = input.value.trim();
+      if (input.validity.valid && typed !== (this.filters[name] ?? "")) this.change({ [name]: typed });
+    };
+    const oninput = debounced(TYPING_MILLISECONDS, apply);
     const input = html("input", {
       name,
-      value,
+      value: this.filters[name],
       maxlength: 500,
       "aria-label": label,
       autocomplete: "off",
       oninput,
+      // At once, since the next key is meant for the new list.
+      onblur: oninput.flush,
       ...attributes,
     });
     this.inputs.set(name, input);
@@ -113,7 +115,7 @@ export class Sidebar {
 
   #choice(name, value, content, count, kind = "facet") {
     const chosen = (this.filters[name] ?? "") === value;
-    const onclick = () => this.change({ [name]: chosen ? "" : value });
+    const onclick = () => inTurn(() => this.change({ [name]: chosen ? "" : value }));
     return html(
       `button.${kind}`,
       { type: "button", onclick, ...pressed(chosen) },
@@ -146,14 +148,21 @@ export class Sidebar {
       return this.#choice("state", one, content, sum(label, one), isPart ? "facet.part" : "facet");
     }
     this.#show(
-      group(
+      section(
         "Review",
         this.#choice("state", "", name("All"), sum(label, "")),
         Object.keys(STATES).map(stateChoice, this),
       ),
-      group(
+      section(
         "Label",
-        labels.map((one) => this.#choice("label", one, [swatch(one), name(labelName(one))], sum(one, state))),
+        labels.map((one) =>
+          this.#choice(
+            "label",
+            one,
+            [swatch(this.run.colourOf(one)), name(this.run.labelName(one))],
+            sum(one, state),
+          ),
+        ),
       ),
     );
     return { shown: sum(label, state), all: sum(label, ""), done: sum(label, "") - sum(label, "unreviewed") };
@@ -161,7 +170,7 @@ export class Sidebar {
 
   showPageCounts(counts) {
     const choice = ([kind, name]) => this.#choice("show", kind, html("span.name", {}, name), counts[kind]);
-    this.#show(group("Show", Object.entries(PAGE_KINDS).map(choice)));
+    this.#show(section("Show", Object.entries(PAGE_KINDS).map(choice)));
     return {
       shown: counts[this.filters.show ?? ""],
       all: counts.checked + counts.unchecked,

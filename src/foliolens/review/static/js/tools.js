@@ -1,17 +1,19 @@
 // The controls that float over the scan.
 
 import { button, html, pressed } from "./dom.js";
+import { inTurn } from "./input.js";
+import { sentence } from "./words.js";
 
 const MOST_BAND_BUTTONS = 12;
 export const ZOOM_STEP = 1.5;
 
 export function navigation(view) {
   const step = (name, symbol, key, sign) =>
-    button(name, { symbol, key, quiet: true }, () => view.turnPage(sign));
+    button(name, { symbol, key, quiet: true, "data-repeats": true }, () => inTurn(() => view.turnPage(sign)));
   return html(
     "div.tools.top-left",
     {},
-    button("Gallery", { symbol: "left", key: "Esc" }, () => view.leave()),
+    button("Back", { symbol: "left", key: "Esc" }, () => inTurn(() => view.leave())),
     html("span.divider"),
     step("Previous page", "left", "P", -1),
     step("Next page", "right", "Space", 1),
@@ -21,6 +23,7 @@ export function navigation(view) {
 export function scanTools(view) {
   const { viewer, editor } = view;
   const tool = (name, symbol, key, act, more) => button(name, { symbol, key, quiet: true, ...more }, act);
+  const repeats = { "data-repeats": true };
   return [
     editor.mode
       ? editingHint(editor)
@@ -34,34 +37,37 @@ export function scanTools(view) {
     html(
       "div.tools.bottom-right",
       {},
-      tool("Zoom out", "minus", "-", () => viewer.zoom(1 / ZOOM_STEP)),
+      tool("Zoom out", "minus", "-", () => viewer.zoom(1 / ZOOM_STEP), repeats),
       view.zoomShown,
-      tool("Zoom in", "plus", "+", () => viewer.zoom(ZOOM_STEP)),
+      tool("Zoom in", "plus", "+", () => viewer.zoom(ZOOM_STEP), repeats),
       tool("Whole page", "fit", "0", () => viewer.show(viewer.whole)),
       tool("Zoom to the finding", "target", "F", () => view.frame()),
     ),
-    view.bands.length > 0 && bandSwitcher(view),
+    (view.layers.bands.length > 0 || view.run.analysis.has_map) && layerSwitcher(view),
   ];
 }
 
-function bandSwitcher(view) {
-  const { bands } = view;
-  const choice = (name, index) => button(name, pressed(index === view.band), () => view.showBand(index));
-  const name = html("span.band-name", {}, bands[view.band]);
+function layerSwitcher({ run, layers }) {
+  const { bands } = layers;
+  const map = `${sentence(run.analysis.words.finding)} map`;
+  const choice = (name, index) => button(name, pressed(index === layers.band), () => layers.showBand(index));
+  const name = html("span.band-name", {}, bands[layers.band]);
   const slider = html("input", {
     type: "range",
     "aria-label": "Band",
     max: bands.length - 1,
-    value: view.band,
+    value: layers.band,
     oninput: () => (name.textContent = bands[slider.value]),
-    onchange: () => view.showBand(Number(slider.value)),
+    onchange: () => layers.showBand(Number(slider.value)),
   });
   return html(
     "div.tools.bottom-left.bands",
     { role: "group", "aria-label": "Bands" },
     bands.length > MOST_BAND_BUTTONS ? [slider, name] : bands.map(choice),
-    html("span.divider"),
-    button("Ink map", { key: "M", ...pressed(view.showsInk) }, () => view.toggleInk()),
+    run.analysis.has_map && [
+      bands.length > 0 && html("span.divider"),
+      button(map, { key: "M", ...pressed(layers.showsMap) }, () => layers.toggleMap()),
+    ],
   );
 }
 

@@ -2,7 +2,7 @@
 
 import { whyNot } from "./api.js";
 import { debounced, html, put, svg } from "./dom.js";
-import { warning } from "./notices.js";
+import { warning } from "./widgets.js";
 
 const WHOLE_PIXELS = 1600;
 const LARGEST_PIXELS = 4096;
@@ -144,7 +144,7 @@ export class Viewer {
       if (this.#band === band) this.#setLayers({ whole: { element, box: this.whole, band }, sharp: null });
     } catch {
       this.#layers.whole = this.#layers.sharp = null;
-      put(this.sheet, warning(`The scan cannot be shown: ${await whyNot(address)}`));
+      put(this.sheet, warning(`The scan cannot be shown. ${this.run.worded(await whyNot(address))}`));
     }
     this.element.classList.remove("loading");
   }

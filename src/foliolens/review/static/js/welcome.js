@@ -1,69 +1,54 @@
 // The start page without a run: drop images, pick an analysis, see the result.
 
-import { request } from "./api.js";
-import { button, html, icon, pressed, put } from "./dom.js";
-import { warning } from "./notices.js";
-import { ANALYSES, counted } from "./words.js";
+import { address, request } from "./api.js";
+import { droppedFiles, pickedFiles, withAdded } from "./chosen-files.js";
+import { button, html, icon, iconFrom, pressed, put } from "./dom.js";
+import { go } from "./navigation.js";
+import { panelOf } from "./panels.js";
+import { hint, warning } from "./widgets.js";
+import { counted, sentence, withoutCommands } from "./words.js";
 
 const POLL_MILLISECONDS = 300;
-const MOST_LISTED = 40;
-const QUESTIONS = {
-  verse: ["Where are the poems?", "Pages of newspapers, periodicals or books."],
-  material: ["What is it written on?", "Colour photographs of leaves or fragments."],
-  ink: ["What is it written with?", "The bands of one capture, visible and infrared."],
+const FORMATS = "JPEG, PNG, TIFF, JPEG 2000, HEIC or PDF";
+const ADVICE = {
+  failed:
+    "Check that such a file opens in another program. If not, copy or download it again, and add the new copy.",
+  bands:
+    "A capture needs two or more bands. Type each file's wavelength, or VIS or IR, in the box beside it.",
+  leftOut: `foliolens reads ${FORMATS} files.`,
 };
 
 const runLink = (name, view = "findings") => `#/${encodeURIComponent(name)}/${view}`;
-
-function earlierRun(name) {
-  const [, day, hour, minute, analysis] =
-    name.match(/^([\d-]{10})-(\d\d)(\d\d)\d\d-(verse|material|ink)/) ?? [];
-  const words = day
-    ? [
-        icon(analysis),
-        html("strong", {}, ANALYSES[analysis]),
-        html("span", {}, `${day} at ${hour}:${minute}`),
-      ]
-    : name;
-  return html("a", { href: runLink(name) }, words);
-}
-
-/** The files of what was dropped, with those inside folders. */
-async function filesIn(entry) {
-  if (entry.name.startsWith(".")) return [];
-  if (entry.isFile) return [await new Promise((resolve, reject) => entry.file(resolve, reject))];
-  const [reader, files] = [entry.createReader(), []];
-  for (
-    let batch;
-    (batch = await new Promise((resolve, reject) => reader.readEntries(resolve, reject))).length;
-  ) {
-    files.push(...(await Promise.all(batch.map(filesIn))).flat());
-  }
-  return files;
-}
+const plainly = (message) => sentence(withoutCommands(message));
 
 export class Welcome {
-  analysis = "verse";
-  /** Each is { file, band }. */
+  /** Each is { file, path, band, problem }. */
   chosen = [];
+  /** What came of the last try: its `scan`, or an `error`. */
+  outcome = {};
+  working = null;
   shortcuts = {};
 
+  static async of(start) {
+    const withIcon = async (analysis) => ({ ...analysis, icon: (await panelOf(analysis)).icon });
+    return new Welcome({ ...start, analyses: await Promise.all(start.analyses.map(withIcon)) });
+  }
+
   constructor(start) {
-    this.start = start;
-    this.sheet = html("div.welcome-sheet");
+    Object.assign(this, { start, analysis: start.analyses[0], sheet: html("div.welcome-sheet") });
     const dragging = (isOver) => (event) => {
       event.preventDefault();
-      this.element.classList.toggle("dragging", isOver);
+      this.element.classList.toggle("dragging", isOver && !this.working);
     };
+    const ondrop = (event) => (dragging(false)(event), this.working || this.#drop(event));
     this.element = html(
       "div.welcome",
-      {
-        ondragover: dragging(true),
-        ondragleave: dragging(false),
-        ondrop: (event) => (dragging(false)(event), this.#drop(event)),
-      },
+      { ondragover: dragging(true), ondragleave: dragging(false), ondrop },
       this.sheet,
     );
+  }
+
+  open() {
     this.#draw();
   }
 
@@ -72,36 +57,27 @@ export class Welcome {
   }
 
   async #drop({ dataTransfer }) {
-    const entries = [...dataTransfer.items].map((item) => item.webkitGetAsEntry()).filter(Boolean);
-    this.#add(
-      entries.some((entry) => entry.isDirectory)
-        ? (await Promise.all(entries.map(filesIn))).flat()
-        : dataTransfer.files,
-    );
+    try {
+      this.#add(await droppedFiles(dataTransfer));
+    } catch {
+      this.#draw({
+        outcome: { error: "That folder could not be read. Check that you can open it, and drop it again" },
+      });
+    }
   }
 
   #add(files) {
-    this.chosen.push(...[...files].map((file) => ({ file, band: "" })));
-    this.#draw({ problem: null });
+    const outcome = files.length
+      ? {}
+      : { error: "There are no files in that. Drop image files, or a folder of them" };
+    this.#draw({ chosen: withAdded(this.chosen, files), outcome });
   }
 
   #draw(changes = {}) {
     Object.assign(this, changes);
-    const question = ([analysis, [asks, takes]]) =>
-      html(
-        "button.question",
-        {
-          type: "button",
-          "data-analysis": analysis,
-          onclick: () => this.#draw({ analysis, problem: null }),
-          ...pressed(analysis === this.analysis),
-        },
-        html("span.kind", {}, icon(analysis), ANALYSES[analysis]),
-        html("strong", {}, asks),
-        html("span.hint", {}, takes),
-      );
-    const picker = html("input", { type: "file", multiple: true, onchange: () => this.#add(picker.files) });
-    const { runs, folder } = this.start;
+    const { earlier, folder } = this.start;
+    const scrolled = this.sheet.querySelector(".files")?.scrollTop;
+    const label = this.chosen.length ? `Analyse ${counted(this.chosen.length, "file")}` : "Analyse";
     put(
       this.sheet,
       html("h1", {}, "Read a document from its image"),
@@ -109,105 +85,211 @@ export class Welcome {
       html(
         "fieldset",
         { disabled: Boolean(this.working) },
-        html("div.questions", {}, Object.entries(QUESTIONS).map(question)),
         html(
-          "label.drop",
+          "div.questions",
           {},
-          picker,
-          icon("upload"),
-          html("strong", {}, "Drop images here, or choose them"),
-          html("span.hint", {}, "JPEG, PNG, TIFF, JPEG 2000, HEIC or PDF"),
+          this.start.analyses.map((analysis) => this.#question(analysis)),
         ),
+        this.#dropZone(),
         this.#files(),
-        this.problem && warning(this.problem),
+        html("div", { role: "alert" }, this.#report()),
         html(
           "div.go",
           {},
-          this.working ?? html("span.hint", {}, `Copies and results are kept in ${folder}`),
-          button(
-            this.chosen.length ? `Analyse ${counted(this.chosen.length, "file")}` : "Analyse",
-            { kind: "primary", disabled: !this.chosen.length },
-            () => this.#analyse(),
-          ),
+          this.working ?? hint(`Copies and results are kept in ${folder}`),
+          button(label, { kind: "primary", disabled: !this.chosen.length }, () => this.#analyse()),
         ),
       ),
-      runs.length > 0 && html("section.earlier", {}, html("h3", {}, "Earlier results"), runs.map(earlierRun)),
+      earlier.length > 0 &&
+        html(
+          "section.earlier",
+          {},
+          html("h2.rubric", {}, "Earlier results"),
+          earlier.map((drop) => this.#earlier(drop)),
+        ),
     );
+    this.sheet.querySelector(".files")?.scrollTo(0, scrolled);
     if (changes.analysis) this.sheet.querySelector('.question[aria-pressed="true"]').focus();
   }
 
+  #question(analysis) {
+    const { title, question, takes } = analysis.words;
+    const onclick = () => (this.#markProblems(), this.#draw({ analysis, outcome: {} }));
+    return html(
+      "button.question",
+      { type: "button", "data-analysis": analysis.name, onclick, ...pressed(analysis === this.analysis) },
+      html("span.kind", {}, iconFrom(analysis.icon), title),
+      html("strong", {}, question || title),
+      html("span.hint", {}, takes),
+    );
+  }
+
+  #dropZone() {
+    const onchange = ({ target }) => this.#add(pickedFiles(target.files));
+    function pickFolder(event) {
+      event.preventDefault();
+      html("input", { type: "file", webkitdirectory: true, onchange }).click();
+    }
+    return html(
+      "label.drop",
+      {},
+      html("input", { type: "file", multiple: true, onchange }),
+      icon("upload"),
+      html("strong", {}, "Drop images or folders here, or choose files"),
+      html("span.hint", {}, `${FORMATS} · `, button("Choose a folder", { kind: "link" }, pickFolder)),
+    );
+  }
+
   #files() {
+    const hasBands = this.analysis.subject === "capture";
+    const remove = (gone) => this.#draw({ chosen: this.chosen.filter((one) => !gone(one)), outcome: {} });
     const row = (one) =>
       html(
         "li",
         {},
-        html("span.name", {}, one.file.name),
-        this.analysis === "ink" &&
+        html(
+          "div.file",
+          {},
+          html("p.name", { title: one.path }, one.path),
+          one.problem && html("p.warned", {}, one.problem),
+        ),
+        hasBands &&
           html("input", {
             value: one.band,
             placeholder: "940, VIS or IR",
-            "aria-label": `Band of ${one.file.name}`,
+            "aria-label": `Band of ${one.path}`,
             oninput: ({ target }) => (one.band = target.value),
           }),
-        button("Remove", { symbol: "reject", quiet: true }, () =>
-          this.#draw({ chosen: this.chosen.filter((other) => other !== one) }),
+        button(`Remove ${one.path}`, { symbol: "reject", quiet: true }, () =>
+          remove((other) => other === one),
         ),
       );
-    const unlisted = this.chosen.length - MOST_LISTED;
+    const bands =
+      "Each folder is one capture. Leave the bands empty if the files' names give them, or for a cube.";
     return (
       this.chosen.length > 0 && [
+        html("ul.files", {}, this.chosen.slice(0, this.start.most_files).map(row)),
         html(
-          "ul.files",
+          "div.go",
           {},
-          this.chosen.slice(0, MOST_LISTED).map(row),
-          unlisted > 0 && html("li.hint", {}, `and ${unlisted} more`),
+          hint(hasBands && bands),
+          button("Clear the list", { kind: "link" }, () => remove(() => true)),
         ),
-        this.analysis === "ink" &&
-          html(
-            "p.hint",
-            {},
-            "Leave the bands empty if the files' names give them, or if the file is a cube.",
-          ),
       ]
+    );
+  }
+
+  /** What went wrong, what to do about it, and the way on to whatever could be read. */
+  #report() {
+    const { scan, error } = this.outcome;
+    if (!scan) return error && warning(`${plainly(error)}.`);
+    const hasBands = this.analysis.subject === "capture";
+    const named = (names) =>
+      names.slice(0, 5).join(", ") + (names.length > 5 ? ` and ${names.length - 5} more` : "");
+    const failure = ([path, cause]) =>
+      html("p", {}, html("strong", {}, `${path}: `), `${withoutCommands(cause)}.`);
+    const results = html("a.button", { href: this.#resultsLink(scan) }, "See the results");
+    return warning(
+      scan.read
+        ? `${counted(scan.read, "page")} of this drop could be read, but not all of it.`
+        : "Nothing could be read.",
+      scan.error && html("p", {}, `${plainly(scan.error)}.`),
+      scan.failed.slice(0, 5).map(failure),
+      scan.failed.length > 0 && html("p", {}, ADVICE.failed),
+      scan.left_out.length > 0 && html("p", {}, `Left out: ${named(scan.left_out)}. `, ADVICE.leftOut),
+      hasBands && html("p", {}, ADVICE.bands),
+      scan.read > 0 && results,
+    );
+  }
+
+  /** Puts each file's problem beside it, and such files first. With no `scan`, clears them. */
+  #markProblems(scan) {
+    const causes = new Map([
+      ...(scan?.left_out ?? []).map((path) => [path, "left out"]),
+      ...(scan?.failed ?? []),
+    ]);
+    for (const one of this.chosen) one.problem = causes.has(one.path) && plainly(causes.get(one.path));
+    this.chosen.sort((a, b) => Boolean(b.problem) - Boolean(a.problem));
+  }
+
+  #earlier({ name, analysis: analysisName, first_files, files, findings, failed }) {
+    const { icon: path, words } = this.start.analyses.find((one) => one.name === analysisName);
+    const [, day, hour, minute] = name.match(/^([\d-]{10})-(\d\d)(\d\d)\d\d-/) ?? [];
+    const others = files > first_files.length ? ` and ${files - first_files.length} more` : "";
+    const counts = [counted(files, "file"), counted(findings, words.finding), failed && `${failed} failed`];
+    return html(
+      "a",
+      { href: runLink(name, findings ? "findings" : "pages") },
+      iconFrom(path),
+      html(
+        "div.file",
+        {},
+        html("p.name", {}, html("strong", {}, words.title), ` ${first_files.join(", ")}${others}`),
+        hint(counts.filter(Boolean).join(" · ")),
+      ),
+      html("span.hint", {}, day ? `${day} at ${hour}:${minute}` : name),
     );
   }
 
   #form() {
     const { most_files, most_gigabytes } = this.start;
-    if (
-      this.chosen.length > most_files ||
-      this.chosen.reduce((sum, { file }) => sum + file.size, 0) > most_gigabytes * 1e9
-    ) {
-      throw new Error(
-        `a drop can hold ${most_files} files and ${most_gigabytes} GB; scan more than that from the command line`,
-      );
-    }
+    const bytes = this.chosen.reduce((sum, { file }) => sum + file.size, 0);
+    if (this.chosen.length > most_files || bytes > most_gigabytes * 1e9)
+      throw new Error(`A drop can hold ${most_files} files and ${most_gigabytes} GB. Add fewer at a time`);
     const form = new FormData();
-    form.set("analysis", this.analysis);
-    this.chosen.forEach(
-      ({ file, band }, index) => (form.append("file", file), form.set(`band-${index}`, band)),
-    );
+    form.set("analysis", this.analysis.name);
+    for (const { file, path, band } of this.chosen) {
+      form.append("file", file);
+      form.append("path", path);
+      form.append("band", band);
+    }
     return form;
+  }
+
+  /** An upload of a file that has gone fails just as one to a server that has gone. */
+  async #checkFiles() {
+    for (const { file, path } of this.chosen) {
+      await file
+        .slice(0, 1)
+        .arrayBuffer()
+        .catch(() => {
+          throw new Error(
+            `${path} has been moved or changed since it was added. Remove it, and add it again`,
+          );
+        });
+    }
+  }
+
+  #resultsLink({ name, pages }) {
+    return runLink(name, pages === 1 ? "page/1" : "pages");
   }
 
   async #analyse() {
     const show = (words, bar = {}) =>
-      this.#draw({ problem: null, working: html("div.progress", {}, html("progress", bar), words) });
+      this.#draw({
+        outcome: {},
+        working: html("div.progress", { role: "status" }, html("progress", bar), words),
+      });
     try {
       show("Copying the files…");
-      let scan = await request("/api/drops", { method: "POST", body: this.#form() });
+      const body = this.#form();
+      await this.#checkFiles();
+      let scan = await request(address("/api/drops"), { method: "POST", body });
       while (!scan.finished) {
         show(
           `Read ${scan.done} of ${counted(scan.pages, "page")}…`,
           scan.done ? { max: scan.pages, value: scan.done } : {},
         );
         await new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
-        scan = await request(`/api/drops/${encodeURIComponent(scan.name)}`);
+        scan = await request(address(`/api/drops/${encodeURIComponent(scan.name)}`));
       }
-      if (scan.error) throw new Error(scan.error);
-      location.hash = runLink(scan.name, scan.pages === 1 ? "page/1" : "pages");
+      if (!this.element.isConnected) return; // The user has gone on to an earlier result.
+      if (scan.read === scan.pages && scan.read && !scan.left_out.length)
+        return void go(this.#resultsLink(scan));
+      this.#markProblems(scan);
+      this.#draw({ outcome: { scan }, working: null });
     } catch (error) {
-      this.#draw({ problem: error.message, working: null });
+      this.#draw({ outcome: { error: error.message }, working: null });
     }
   }
 }

@@ -1,7 +1,6 @@
-// How labels, scores, states and pages are named and coloured.
+// How scores, states and pages are named.
 
-export const NOUNS = { verse: "poem", material: "fragment", ink: "ink" };
-export const ANALYSES = { verse: "Verse", material: "Writing material", ink: "Ink" };
+export const UNDETERMINED = "undetermined";
 
 export const STATES = {
   unreviewed: "Not reviewed",
@@ -20,41 +19,34 @@ export function toneOf(state) {
   return state === "rejected" || state === "overruled" ? "dropped" : "kept";
 }
 
-// Okabe and Ito's palette, which stays distinct under colour blindness.
-const PALETTE = ["#e69f00", "#009e73", "#56b4e9", "#cc79a7", "#d55e00", "#0072b2"];
-const COLOURS = new Map([
-  ...["parchment", "papyrus", "paper", "palm_leaf"].map((label, index) => [label, PALETTE[index]]),
-  ["carbon", PALETTE[2]],
-  ["non-carbon", PALETTE[0]],
-  ["coloured", PALETTE[3]],
-  ["verse", PALETTE[5]],
-  ["undetermined", "#9b958a"],
-]);
-
-export const colourOf = (label) =>
-  COLOURS.get(label) ??
-  PALETTE[[...label].reduce((sum, letter) => sum + letter.codePointAt(0), 0) % PALETTE.length];
-
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
-export const labelName = (label) => (COLOURS.has(label) ? sentence(label.replace("_", " ")) : label);
 export const fieldName = (name) => (name === "lccn" ? "LCCN" : sentence(name.replaceAll("_", " ")));
 export const number = (count) => count.toLocaleString("en");
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 
-/** Never rounds up to certainty. */
+/** Rounds as the score filter does, and never claims certainty. */
 export function percent(score) {
-  if (score > 0.99) return ">99%";
-  return score < 0.01 ? "<1%" : `${Math.round(score * 100)}%`;
+  const whole = Math.floor(score * 100 + 0.5);
+  return { 0: "<1%", 100: ">99%" }[whole] ?? `${whole}%`;
 }
 
-export const fileName = (page) => page.source.split(/[\\/]/).filter(Boolean).at(-1) ?? page.source;
+/** Cuts a message off at the first clause that names an option or a command. */
+export function withoutCommands(message) {
+  const clauses = message.split(/(?=[;:,.] )/);
+  const first = clauses.findIndex((clause) => /(^|[\s(`])--[a-z]|`foliolens/.test(clause));
+  return first < 0 ? message : clauses.slice(0, first).join("") || "it cannot be read as it is";
+}
+
+const pathOf = (page) => page.path.split(/[\\/]/).filter(Boolean);
+const fileName = (page) => pathOf(page).at(-1) ?? page.path;
 export const pageName = (page) => page.record.title || page.record.shelfmark || fileName(page);
 
-/** What tells a page from the others of its title. */
+/** What tells a page from the others of its name. */
 export function pageDetails(page) {
   const place = page.record.page_number || (page.page > 1 && page.page);
   const leaf = page.record.label || (place && `p. ${place}`);
   const named = pageName(page) !== fileName(page);
-  const file = named && !leaf && !/^https?:/.test(page.source) && fileName(page);
+  const isWeb = /^https?:/.test(page.path);
+  const file = !isWeb && (named ? !leaf && fileName(page) : pathOf(page).slice(0, -1).join("/"));
   return [page.record.date, page.record.side, leaf, file].filter(Boolean).join(" · ");
 }

@@ -1,7 +1,6 @@
-// The chart of each ink's opacity, band by band.
+// The chart of inks' opacity, band by band.
 
-import { svg } from "./dom.js";
-import { colourOf, labelName } from "./words.js";
+import { svg } from "../dom.js";
 
 const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [340, 200, 38, 26, 16, 26];
 const INFRARED_FROM_NM = 750;
@@ -14,18 +13,23 @@ const channelOf = (point) => point.band.split(" ").at(-1);
 const wavelengthOf = (point) => point.wavelength_nm ?? NOMINAL_NM[channelOf(point)] ?? NOMINAL_NM.VIS;
 /** The name that the band switcher has for it. */
 const bandOf = (point) => point.band.replace(/ (red|green|blue)$/, "");
-const curveOf = (place) =>
-  (place.machine?.evidence.opacity ?? []).toSorted((a, b) => wavelengthOf(a) - wavelengthOf(b));
+const curveOf = (place) => place.evidence.opacity.toSorted((a, b) => wavelengthOf(a) - wavelengthOf(b));
 
 /** The band in which this ink is easiest to see. */
 export function clearestBand(place) {
-  const [clearest] = curveOf(place ?? {}).sort((a, b) => b.opacity - a.opacity);
+  const [clearest] = curveOf(place).sort((a, b) => b.opacity - a.opacity);
   return clearest && bandOf(clearest);
 }
 
-/** `band` names the band on show, and `showBand(name)` is called for a point that is clicked. */
-export function opacityChart(places, selected, band, showBand) {
-  const points = places.flatMap(curveOf).toSorted((a, b) => wavelengthOf(a) - wavelengthOf(b));
+/**
+ * `inks` are { place, name, colour, selected }.
+ * `band` names the band on show, and `showBand(name)` is called for a point that is clicked.
+ */
+export function opacityChart(inks, { band, showBand } = {}) {
+  const points = inks
+    .flatMap(({ place }) => curveOf(place))
+    .toSorted((a, b) => wavelengthOf(a) - wavelengthOf(b));
+  if (!points.length) return null;
   const [first, last] = [points[0], points.at(-1)].map(wavelengthOf);
   const along = (nm) => LEFT + 10 + ((nm - first) / (last - first || 1)) * (WIDTH - LEFT - RIGHT - 10);
   const x = (point) => along(wavelengthOf(point));
@@ -47,17 +51,17 @@ export function opacityChart(places, selected, band, showBand) {
       point.wavelength_nm && wavelengthOf(point) === last ? `${name} nm` : name,
     );
   }
-  function ink(place) {
+  function ink({ place, name, colour, selected }) {
     const curve = curveOf(place);
     const dot = (point) =>
       svg(
         "circle",
-        { cx: x(point), cy: y(point.opacity), r: 4, onclick: () => showBand(bandOf(point)) },
-        svg("title", {}, `${labelName(place.label)}, ${point.band}: ${Math.round(point.opacity * 100)}%`),
+        { cx: x(point), cy: y(point.opacity), r: 4, onclick: () => showBand?.(bandOf(point)) },
+        svg("title", {}, `${name}, ${point.band}: ${Math.round(point.opacity * 100)}%`),
       );
     return svg(
-      place === selected ? "g.curve.selected" : "g.curve",
-      { style: { color: colourOf(place.label) } },
+      selected ? "g.curve.selected" : "g.curve",
+      { style: { color: colour } },
       svg("polygon", { points: `${path(curve, "high")} ${path(curve.toReversed(), "low")}` }),
       svg("polyline", { points: path(curve, "opacity") }),
       curve.length <= MOST_DOTS && curve.map(dot),
@@ -75,6 +79,6 @@ export function opacityChart(places, selected, band, showBand) {
     [0, 0.5, 1].map(level),
     points.map(tick),
     shown && svg("line.shown", { x1: x(shown), x2: x(shown), y1: TOP, y2: y(0) }),
-    [...places.filter((place) => place !== selected), selected].map(ink),
+    inks.toSorted((a, b) => Boolean(a.selected) - Boolean(b.selected)).map(ink),
   );
 }

@@ -1,0 +1,99 @@
+// One run: its analysis, its labels, its addresses, and word of what changes in it.
+//
+// Its events: "decided", with a page that this tab has changed; "changed", when a scan or any tab has written
+// to the run; and "filtered", when the gallery has other filters.
+
+import { address, post, request } from "./api.js";
+import { panelOf } from "./panels.js";
+import { clearFailure, showFailure } from "./notices.js";
+import { counted, sentence, withoutCommands } from "./words.js";
+
+const WATCH_MILLISECONDS = 1500;
+// For labels that the analysis does not know: Paul Tol's muted palette, distinct under colour blindness.
+const OWN_COLOURS = ["#882255", "#44aa99", "#999933", "#332288", "#aa4499", "#cc6677"];
+
+export class Run extends EventTarget {
+  /** Counts this tab's decisions, so that a reply from before the latest one can be told apart. */
+  decisions = 0;
+  #watching = false;
+
+  static async open(key) {
+    const run = new Run();
+    run.key = key;
+    Object.assign(run, await run.get(""));
+    run.panel = await panelOf(run.analysis);
+    return run;
+  }
+
+  address(path, query) {
+    return address(`/api/runs/${encodeURIComponent(this.key)}${path}`, query);
+  }
+
+  get(path, query, signal) {
+    return request(this.address(path, query), { signal });
+  }
+
+  post(path, body) {
+    return post(this.address(path), body);
+  }
+
+  /** The address of one of a page's pictures. */
+  on(page, what, { box, ...query } = {}) {
+    return this.address(`/pages/${page.id}/${what}`, { version: page.version, box: box?.join(), ...query });
+  }
+
+  link(path, query = {}) {
+    const search = String(new URLSearchParams(Object.entries(query).filter(([, value]) => value)));
+    return `#/${encodeURIComponent(this.key)}/${path}${search && `?${search}`}`;
+  }
+
+  announce(kind, detail) {
+    this.dispatchEvent(new CustomEvent(kind, { detail }));
+  }
+
+  /** Asks the server for changes until `signal` is aborted, while the tab is on show. */
+  watch(signal) {
+    const timer = setInterval(() => this.look(), WATCH_MILLISECONDS);
+    signal.addEventListener("abort", () => clearInterval(timer));
+    document.addEventListener("visibilitychange", () => this.look(), { signal });
+  }
+
+  async look() {
+    if (document.hidden || this.#watching) return;
+    this.#watching = true;
+    try {
+      const [before, decisions] = [this.status, this.decisions];
+      const status = await this.get("/status");
+      clearFailure("connection");
+      if (decisions !== this.decisions || JSON.stringify(status) === JSON.stringify(before)) return;
+      this.status = status;
+      this.announce("changed", { scanned: status.results !== before.results });
+    } catch (error) {
+      showFailure(error, { about: "connection" });
+    } finally {
+      this.#watching = false;
+    }
+  }
+
+  /** In the order of their number keys. */
+  get labels() {
+    return this.status.labels;
+  }
+
+  #known(label) {
+    return this.analysis.labels.find((one) => one.label === label);
+  }
+
+  labelName = (label) => (this.#known(label) ? sentence(label.replaceAll("_", " ")) : label);
+  meaningOf = (label) => this.#known(label)?.meaning;
+
+  colourOf = (label) =>
+    this.#known(label)?.colour ??
+    OWN_COLOURS[[...label].reduce((sum, letter) => sum + letter.codePointAt(0), 0) % OWN_COLOURS.length];
+
+  /** Such as "3 poems". */
+  counted = (count) => counted(count, this.analysis.words.finding);
+
+  /** A message from the analysis. Those who drop files in have no command line to follow its advice on. */
+  worded = (message) => sentence(this.dropped ? withoutCommands(message) : message);
+}
