@@ -9,7 +9,7 @@ from foliolens.groups.candidates import Indexes
 
 ALIKE_SHARE: dict[int, float] = {Verdict.SAME: 1 / 2, Verdict.WITHIN: 1 / 6}
 """More than this share of the pairs between two groups must be alike, by the verdict that links them."""
-CHECKED_PAIRS_IN_ALL = 4_000_000
+CHECKED_PAIRS_IN_ALL = 1_000_000
 FEWEST_CHECKED, MOST_CHECKED = 12, 4096
 """Pairs judged before two groups merge: every one in a small collection, a sample in a large one."""
 

@@ -22,7 +22,7 @@ GARBLED_LEGIBILITY, GARBLED_WEIGHT = 0.27, 0.3
 """In a pair less legible than this, shared lines are often missed, so unshared ones count for less."""
 COUPLET_LETTERS, STANZA_LETTERS = 100, 110
 """More than a couplet has, and as many as a short stanza has."""
-QUOTATION_SHARE = 0.75
+QUOTATION_SHARE, GARBLED_QUOTATION_SHARE = 0.75, 0.25
 """A text that shares only a couplet, and has less than this share of itself in that, is quoting."""
 TAG_LETTERS, TAG_SHARE = 60, 0.4
 """A text this short is a quotation of any other of which it makes less than this share."""
@@ -55,7 +55,8 @@ def judge_shared(
     against = shared.apart * np.where(garbled, GARBLED_WEIGHT, 1)
     fit = (letters - REWRITING_COST * shared.rewritten) / np.maximum(letters + against, 1)
     tag = shorter < np.minimum(TAG_LETTERS, TAG_SHARE * longer)
-    quotation = ~garbled & (tag | (letters < np.minimum(COUPLET_LETTERS, QUOTATION_SHARE * shorter)))
+    enough = shorter * np.where(garbled, GARBLED_QUOTATION_SHARE, QUOTATION_SHARE)
+    quotation = (tag & ~garbled) | (letters < np.minimum(COUPLET_LETTERS, enough))
     stanza = (shared.bits >= CLEAN_BITS_PER_LETTER * STANZA_LETTERS) & (letters >= STANZA_LETTERS)
     stanza &= shared.rewritten <= CLEAN_REWRITTEN_SHARE * letters
     same = (shared.bits >= SAME_BITS + STOCK_PHRASE_BITS * legibility) & (letters >= LEAST_SHARE * shorter)

@@ -143,9 +143,9 @@ def _count_passages(a: Letters, b: Letters, runs: Counts, bits: NDArray[np.float
     taken_a, taken_b = np.zeros(len(a), np.uint8), np.zeros(len(b), np.uint8)
     used, row = np.zeros(len(runs), np.uint8), np.empty(WIDEST_GAP + WIDEST_SHIFT + 1, np.int32)
     letters, rewritten, evidence = 0, 0, 0
+    chance = np.log2(len(a) * len(b))
     ends = np.flatnonzero(bits > _FEWEST_BITS)
     for last in ends[np.argsort(-bits[ends])]:
-        chance = np.log2((len(a) - letters + 1) * (len(b) - letters + 1))
         if used[last] or bits[last] < chance + SPARE_BITS:
             continue
         run, before, own_rewritten = last, runs[last, _BEFORE], 0
@@ -167,6 +167,7 @@ def _count_passages(a: Letters, b: Letters, runs: Counts, bits: NDArray[np.float
                 rewritten + own_rewritten,
                 evidence + int(own_bits),
             )
+            chance = np.log2((len(a) - letters + 1) * (len(b) - letters + 1))
     apart = min(known_letters(a | taken_a), known_letters(b | taken_b))
     counts[0], counts[1], counts[2], counts[3] = letters, rewritten, apart, evidence
 

@@ -1,0 +1,196 @@
+"""Accuracy and speed of grouping reprints: `python -m benchmarks.reprints [PART ...]`.
+
+`hundred_thousand` and `million` need a clone of dchud/chronam-text (public domain) in the data folder.
+"""
+
+import csv
+import json
+import os
+import subprocess
+import sys
+import tarfile
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations, islice
+from pathlib import Path
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from benchmarks.pairs import pair_counts, precision_and_recall
+from benchmarks.shared import run_parts
+from datasets import GATHERED
+from datasets.reprints import (
+    Witness,
+    book_poems,
+    is_set_aside,
+    parodied,
+    quoting,
+    real_witnesses,
+    spoiled,
+    without_lines,
+)
+from foliolens.groups.engine import ALONE, find_groups
+from foliolens.verse.reprints.grouping import Reprints
+
+NEWSPAPERS = GATHERED / "chronam-text"
+NEWSPAPERS_COMMIT = "f681a25f300e296fb3c313ea1c26ed3cbd10eae4"
+DRAWS = 10
+POEM_LINES = (4, 8, 12, 16, 24, 32)
+BASELINE_SHARE = 0.3
+"""Of the shorter text's 5-letter strings."""
+
+Grouper = Callable[[Sequence[str]], list[int | None]]
+
+
+def ours(texts: Sequence[str]) -> list[int | None]:
+    grouping = Reprints()
+    firsts = find_groups(grouping, [grouping.sign_text(text) for text in texts], [""] * len(texts)).firsts
+    return [None if first == ALONE else first for first in firsts.tolist()]
+
+
+def shared_strings(texts: Sequence[str]) -> list[int | None]:
+    """The baseline: all pairs, by shared 5-letter strings, joined in chains."""
+    letters = ["".join(filter(str.isalpha, text.lower())) for text in texts]
+    strings = [{text[at : at + 5] for at in range(len(text) - 4)} for text in letters]
+    linked = np.zeros((len(texts), len(texts)), bool)
+    for (i, a), (j, b) in combinations(enumerate(strings), 2):
+        linked[i, j] = len(a & b) > BASELINE_SHARE * min(len(a), len(b))
+    return connected_components(linked, directed=False)[1].tolist()
+
+
+def _damaged(text: str, chance: np.random.Generator) -> str:
+    return spoiled(without_lines(text, 1 / 3, chance), 0.15, chance)
+
+
+def _report(title: str, poems: list[str], draws: list[list[str]]) -> None:
+    for name, grouper in (("foliolens", ours), ("5-letter strings", shared_strings)):
+        counts: dict[object, np.ndarray] = defaultdict(lambda: np.zeros(3))
+        for texts in draws:
+            for poem, own in pair_counts(poems, grouper(texts)).items():
+                counts[poem] += own
+        aside = [own for poem, own in counts.items() if is_set_aside(str(poem))]
+        print(f"{title}, {name}")
+        print(f"  poems set aside: {precision_and_recall(aside)}")
+        print(f"  all poems:       {precision_and_recall(counts.values())}")
+
+
+def real() -> None:
+    poems, texts = (list(column) for column in zip(*real_witnesses(), strict=True))
+    _report(f"{len(texts)} real witnesses", poems, [texts])
+    grouping, sizes = Reprints(), Counter(poems)
+    outcome = find_groups(grouping, [grouping.sign_text(text) for text in texts], [""] * len(texts))
+    nearest = [
+        [poems[other] for other in outcome.similar(index)["index"][:1]] == [poem]
+        for index, poem in enumerate(poems)
+        if sizes[poem] > 1
+    ]
+    print(f"the nearest other is a reprint for {sum(nearest)} of {len(nearest)}")
+    chance = np.random.default_rng(1)
+    draws = [[_damaged(text, chance) for text in texts] for _ in range(DRAWS)]
+    _report(f"15% spoiled and a third of the lines dropped (simulated, {DRAWS} draws)", poems, draws)
+
+
+def lookalikes() -> None:
+    """How often a simulated parody or quotation is wrongly grouped with its source."""
+    chance, poems = np.random.default_rng(1), book_poems()
+    words = [word for poem in poems for line in poem for word in line.split()]
+    sources = [poem[: chance.choice(POEM_LINES)] for poem in poems[::4]]
+    kinds: dict[str, Callable[[list[str]], str]] = {
+        "quotes a couplet": lambda lines: quoting(
+            poems[4 * chance.integers(len(sources) - 1) + 2][:12], lines, chance
+        ),
+        "a third of the words changed": lambda lines: parodied("\n".join(lines), 1 / 3, words, chance),
+        "half of the words changed": lambda lines: parodied("\n".join(lines), 1 / 2, words, chance),
+    }
+    for kind, make in kinds.items():
+        for share in (0, 0.03, 0.15):
+            pairs = [
+                [spoiled(text, share, chance) for text in ("\n".join(lines), make(lines))]
+                for lines in sources
+            ]
+            wrong = [sum(grouper(pair) == [0, 0] for pair in pairs) for grouper in (ours, shared_strings)]
+            print(
+                f"{kind}, {share:.0%} spoiled: {wrong[0]} of {len(pairs)} grouped; by 5-letter strings {wrong[1]}"
+            )
+
+
+def _passages(chance: np.random.Generator) -> Iterator[str]:
+    """Real OCR, cut to the lengths of poems."""
+    command = ["git", "-C", str(NEWSPAPERS), "archive", NEWSPAPERS_COMMIT, "dates"]
+    with (
+        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as git,
+        tarfile.open(fileobj=git.stdout, mode="r|") as archive,
+    ):
+        for member in archive:
+            if file := archive.extractfile(member):
+                lines = (line for line in file.read().decode(errors="replace").splitlines() if len(line) > 15)
+                while len(passage := list(islice(lines, 4 + POEM_LINES[chance.integers(6)]))) >= 4:
+                    yield "\n".join(passage)
+
+
+def _collection(count: int) -> Iterator[Witness]:
+    """A tenth are copies of real poems, some very often printed. A tenth are single copies of the passages."""
+    chance, poems = np.random.default_rng(0), book_poems()
+    poems = [poem[: chance.choice(POEM_LINES[1:])] for poem in poems]
+
+    def copy(text: str) -> str:
+        return spoiled(without_lines(text, chance.uniform(0, 1 / 3), chance), chance.uniform(0, 0.12), chance)
+
+    def rows() -> Iterator[Witness]:
+        for number, passage in enumerate(_passages(chance)):
+            yield Witness(f"passage {number}" if number % 8 == 0 else "", passage)
+            if number % 8 == 0:
+                poem = int(len(poems) * chance.random() ** 2)
+                yield Witness(f"passage {number}", copy(passage))
+                yield Witness(f"poem {poem}", copy("\n".join(poems[poem])))
+
+    return islice(rows(), count)
+
+
+def _at_scale(count: int) -> None:
+    truth, letters = [], 0
+    with tempfile.TemporaryDirectory() as folder:
+        table, output = Path(folder, "poems.csv"), Path(folder, "groups.jsonl")
+        with table.open("w", encoding="utf-8", newline="") as file:
+            writer = csv.writer(file)
+            writer.writerow(("id", "text"))
+            for number, (poem, text) in enumerate(_collection(count)):
+                writer.writerow((number, text))
+                truth.append(poem or number)
+                letters += len(text)
+        with output.open("wb") as file:
+            command = [sys.executable, "-m", "foliolens", "group", str(table), "--json"]
+            _, status, usage = os.wait4(subprocess.Popen(command, stdout=file).pid, 0)
+        if status:
+            raise RuntimeError("the command failed")
+        with output.open("rb") as file:
+            groups = [json.loads(line)["group"] for line in file]
+    seconds, peak = usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 2**20
+    print(
+        f"{len(truth):,} texts of {letters / len(truth):.0f} characters: {seconds:.0f} CPU-s, {peak:.2f} GB"
+    )
+    counts = pair_counts(truth, groups)
+    print(
+        "  poems:", precision_and_recall(own for name, own in counts.items() if str(name).startswith("poem"))
+    )
+    # Newspapers reprint their own passages too, unlabelled, so precision cannot be had for these.
+    found = [own[0] for name, own in counts.items() if str(name).startswith("passage") and own[2]]
+    print(f"  passages copied once: recall {np.mean(found):.3f} of {len(found):,}")
+
+
+def hundred_thousand() -> None:
+    _at_scale(100_000)
+
+
+def million() -> None:
+    _at_scale(1_000_000)
+
+
+def main() -> None:
+    run_parts(real, lookalikes, hundred_thousand, million)
+
+
+if __name__ == "__main__":
+    main()
