@@ -111,9 +111,7 @@ def lookalikes() -> None:
                 for lines in sources
             ]
             wrong = [sum(grouper(pair) == [0, 0] for pair in pairs) for grouper in (ours, shared_strings)]
-            print(
-                f"{kind}, {share:.0%} spoiled: {wrong[0]} of {len(pairs)} grouped; by 5-letter strings {wrong[1]}"
-            )
+            print(f"{kind}, {share:.0%} spoiled: {wrong[0]} of {len(pairs)} (5-letter strings: {wrong[1]})")
 
 
 def _passages(chance: np.random.Generator) -> Iterator[str]:
@@ -131,7 +129,7 @@ def _passages(chance: np.random.Generator) -> Iterator[str]:
 
 
 def _collection(count: int) -> Iterator[Witness]:
-    """A tenth are copies of real poems, some very often printed. A tenth are single copies of the passages."""
+    """A tenth are copies of real poems, some very often printed. A tenth are single copies of passages."""
     chance, poems = np.random.default_rng(0), book_poems()
     poems = [poem[: chance.choice(POEM_LINES[1:])] for poem in poems]
 

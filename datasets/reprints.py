@@ -9,7 +9,7 @@ import numpy as np
 
 from datasets import DATA
 
-_BOOKS = ("home-book-of-verse.txt", "humorous-verse.txt")
+ANTHOLOGIES = ("home-book-of-verse.txt", "humorous-verse.txt")
 _SHORTEST_LINE, _LONGEST_LINE = 15, 62
 """In characters. The books' prose is wrapped wider, and their headings are shorter."""
 
@@ -29,10 +29,10 @@ def is_set_aside(poem: str) -> bool:
     return zlib.crc32(poem.encode()) % 2 == 1
 
 
-def book_poems(books: tuple[str, ...] = _BOOKS) -> list[list[str]]:
+def book_poems() -> list[list[str]]:
     """The lines of each poem in two public-domain anthologies."""
     poems = []
-    for book in books:
+    for book in ANTHOLOGIES:
         for piece in re.split(r"\n{4,}", (DATA / "verse" / "text" / book).read_text("utf-8", "replace")):
             lines = [line.strip() for line in piece.splitlines() if len(line.strip()) >= _SHORTEST_LINE]
             verse = [line for line in lines if not line.isupper() and not line.endswith(("]", "_"))]

@@ -3,12 +3,13 @@
 import numpy as np
 
 from datasets import DATA
+from datasets.reprints import ANTHOLOGIES
 from foliolens.learning.models import SHIPPED_FOLDER, Model, save_model
 from foliolens.verse.reprints.letters import WORDS, words_of
 
 
 def main() -> None:
-    books = sorted((DATA / "verse" / "text").glob("*.txt"))
+    books = [DATA / "verse" / "text" / name for name in ANTHOLOGIES]
     words = {word for book in books for word in words_of(book.read_text("utf-8", "replace"))}
     # Damaged print is full of stray letters and pairs of letters.
     short = set(

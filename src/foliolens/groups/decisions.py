@@ -10,6 +10,7 @@ from foliolens.errors import UsageError
 from foliolens.groups.files import SideFile
 from foliolens.groups.members import Anchor
 from foliolens.jsonlines import to_json
+from foliolens.runs.decisions import ConflictError
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,9 @@ class GroupDecisions(SideFile):
         for number, summary in self.rows(query, tab, before):
             own, later = self._holds("id = ?", number), self._holds("id > ? AND standing = 'done'", number)
             if {hold.group for hold in own} & {hold.group for hold in later}:
-                raise UsageError("that group has since been changed in another tab; undo that change first")
+                raise ConflictError(
+                    "that group has since been changed in another tab; undo that change first"
+                )
             with self.writing() as connection:
                 connection.execute("UPDATE steps SET standing = ? WHERE id = ?", (after, number))
             return str(summary)

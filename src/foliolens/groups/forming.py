@@ -7,8 +7,11 @@ import numpy as np
 from foliolens.grouping import Judge, Verdict
 from foliolens.groups.candidates import Indexes
 
-ALIKE_SHARE: dict[int, float] = {Verdict.SAME: 1 / 2, Verdict.WITHIN: 1 / 6}
-"""More than this share of the pairs between two groups must be alike, by the verdict that links them."""
+ALIKE_SHARE = 1 / 2
+"""More than this share of the pairs between two groups must be alike."""
+EXCERPT_SHARE, EXCERPTS_SHARE = 1 / 8, 0.3
+"""The same where a `WITHIN` pair links them: for one or two members, and for more. The second is higher, so
+that one text which holds two poems does not join the reprints of both."""
 CHECKED_PAIRS_IN_ALL = 1_000_000
 FEWEST_CHECKED, MOST_CHECKED = 12, 4096
 """Pairs judged before two groups merge: every one in a small collection, a sample in a large one."""
@@ -43,7 +46,7 @@ class Partition:
         names = {self._names[leader] for leader in (kept, merged) if leader in self._names}
         if len(names) > 1 or attempt in self._refused:
             return
-        if len(larger) > 1 and not self._agree(larger, smaller, ALIKE_SHARE[verdict]):
+        if len(larger) > 1 and not self._agree(larger, smaller, verdict):
             self._refused.add(attempt)
             return
         for member in smaller:
@@ -54,7 +57,10 @@ class Partition:
         if names:
             self._names[kept] = names.pop()
 
-    def _agree(self, larger: list[int], smaller: list[int], share: float) -> bool:
+    def _agree(self, larger: list[int], smaller: list[int], verdict: int) -> bool:
+        share = ALIKE_SHARE
+        if verdict == Verdict.WITHIN:
+            share = EXCERPT_SHARE if len(smaller) <= 2 else EXCERPTS_SHARE
         count = len(larger) * len(smaller)
         picks = (
             range(count)

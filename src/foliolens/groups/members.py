@@ -82,7 +82,7 @@ def anchored(page: StoredPage, log: DecisionLog | None) -> AnchoredPage:
 
 def findings_stamp(run: Run, log: DecisionLog) -> str:
     """Changes when a page is added or read again, or review changes what would be grouped."""
-    stamp = blake2b(to_json((run.model_id, run.settings.options)), digest_size=12)
+    stamp = blake2b(digest_size=12)
     for row in run.connection.execute(
         "SELECT id, identity, inputs, setup, found FROM pages WHERE found ORDER BY id"
     ):

@@ -120,17 +120,18 @@ def _enter_members(
 
 
 def _enter_groups(outcome: Outcome, draft: sqlite3.Connection) -> None:
-    """A group's id comes from its first member, so it stays the same when later pages join."""
+    """A group's id comes from the member that was scanned first, so it stays when later pages join."""
     firsts = outcome.firsts.tolist()
-    sizes = Counter(first for first in firsts if first != ALONE)
-    query = "SELECT image, key, label, x, y, w, h FROM parts WHERE member = ? AND position = 0"
+    sizes = Counter(firsts)
     ids: dict[int, str] = {}
-    copies: Counter[tuple[object, ...]] = Counter()
-    for first, size in sizes.items():
-        seed = draft.execute(query, (first,)).fetchone()
-        copies[seed] += 1  # A run may hold one image twice.
-        ids[first] = group_id((seed, copies[seed]))
-        draft.execute("INSERT INTO groups VALUES (?, ?, ?)", (ids[first], outcome.names.get(first), size))
+    query = "SELECT member, image, label, x, y, w, h FROM parts WHERE position = 0 ORDER BY page_id, member"
+    seeds: Counter[str] = Counter()
+    for number, *place in draft.execute(query):
+        if (first := firsts[number]) != ALONE and first not in ids:
+            seeds[seed := group_id(place)] += 1  # Two findings may share a label and a box.
+            ids[first] = group_id((seed, seeds[seed]))
+    rows = ((group, outcome.name(first), sizes[first]) for first, group in ids.items())
+    draft.executemany("INSERT INTO groups VALUES (?, ?, ?)", rows)
     draft.executemany(
         "UPDATE members SET formed = ?, name = ?, suggestions = ? WHERE number = ?",
         (

@@ -58,13 +58,13 @@ class Signer(SideFile):
         return {index: by_place[place] for index, place in places if place in by_place}
 
     def _made(self, page: AnchoredPage, version: str, subject: Callable[[], Any]) -> Signatures:
-        run, findings = self._run, page.reviewed.result.findings
+        options, findings = self._run.settings_of(page.machine).options, page.reviewed.result.findings
         image = page.machine.identity
         shapes = [(finding.box, finding.outline) for finding in findings]
-        content = blake2b(to_json((version, run.settings.options, image, shapes)), digest_size=16).digest()
+        content = blake2b(to_json((version, options, image, shapes)), digest_size=16).digest()
         for (stored,) in self.rows("SELECT signatures FROM pages WHERE content = ?", content):
             return msgspec.msgpack.decode(stored, type=Signatures)
-        made = self._grouping.sign(findings, subject, run.settings.options)
+        made = self._grouping.sign(findings, subject, options)
         with self.writing() as connection:
             connection.execute("REPLACE INTO pages VALUES (?, ?)", (content, msgspec.msgpack.encode(made)))
         return made

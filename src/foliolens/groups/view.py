@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from heapq import merge
 from itertools import islice
 from typing import Any, Self
@@ -80,6 +80,7 @@ class Groups:
         self._decisions = self._open.enter_context(GroupDecisions(run.folder))
         self._log = self._open.enter_context(DecisionLog(run))
         self._remembered_number = cache(self._number_at)
+        self._stamp = lru_cache(1)(lambda *editions: findings_stamp(run, self._log))
         self._editions: tuple[object, object] = None, None
 
     def __enter__(self) -> Self:
@@ -110,7 +111,8 @@ class Groups:
     @property
     def stale(self) -> bool:
         """Whether pages or review have changed the findings since then."""
-        return self.formed and self._store.stamp() != findings_stamp(self._run, self._log)
+        [run_edition] = self._run.connection.execute("PRAGMA data_version")
+        return self.formed and self._store.stamp() != self._stamp(run_edition, self._log.outside_changes())
 
     def missing(self) -> int:
         """How many findings a person placed in groups, that the run no longer has."""

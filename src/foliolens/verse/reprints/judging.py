@@ -14,11 +14,13 @@ from foliolens.verse.reprints.passages import Shared, known_letters, shared_pass
 ALIKE_BITS, SAME_BITS, STOCK_PHRASE_BITS = 10, 14, 40
 """Unrelated poems share up to 45 bits in stock phrases where both are clean, and 22 where both are garbled.
 So the last is added to the second in proportion to the pair's legibility."""
-ALIKE_FIT, SAME_FIT, WITHIN_FIT = 0.35, 0.66, 0.75
+SMALL_COLLECTION, BITS_PER_DOUBLING = 200, 2.0
+"""The more texts there are, the closer the best chance match, so each doubling asks for more evidence."""
+ALIKE_FIT, SAME_FIT, WITHIN_FIT = 0.35, 0.66, 0.7
 """The fit is the share of one text that is found in the other, leaving aside what could not be read."""
 REWRITING_COST = 2.0
 """Letters taken off the fit for each that is rewritten. So a text with a sixth rewritten is another poem."""
-GARBLED_LEGIBILITY, GARBLED_WEIGHT = 0.27, 0.3
+GARBLED_LEGIBILITY, GARBLED_WEIGHT = 0.25, 0.2
 """In a pair less legible than this, shared lines are often missed, so unshared ones count for less."""
 COUPLET_LETTERS, STANZA_LETTERS = 100, 110
 """More than a couplet has, and as many as a short stanza has."""
@@ -39,11 +41,15 @@ class ReprintJudge:
         self.space = Strings(np.frombuffer(b"".join(signatures), np.uint8), starts)
         known = [known_letters(np.frombuffer(signature, np.uint8)) for signature in signatures]
         self._legibility = known / self._lengths
+        self._chance_bits = int(BITS_PER_DOUBLING * np.log2(max(len(signatures) / SMALL_COLLECTION, 1)))
 
     def __call__(self, first: NDArray[np.intp], second: NDArray[np.intp]) -> Judgements:
         shared = shared_passages(self.space.joined, self.space.starts, first, second)
+        shared = shared._replace(bits=np.maximum(shared.bits - self._chance_bits, 0))
         lengths = self._lengths[first], self._lengths[second]
-        legibility = self._legibility[first] * self._legibility[second]
+        one, other = self._legibility[first], self._legibility[second]
+        # A text taken as meant may only be too garbled to pass for English, so its partner speaks for it.
+        legibility = np.where(one < 1, one, other) * np.where(other < 1, other, one)
         return judge_shared(shared, np.minimum(*lengths), np.maximum(*lengths), legibility)
 
 

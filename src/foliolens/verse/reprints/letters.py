@@ -1,7 +1,8 @@
 """A poem's signature: its letters alone, as printers and OCR disagree on all the rest.
 
 Each letter is a byte. Its low five bits name it, and `DOUBTFUL` is set unless it is part of a known word. A
-difference between two known words was meant, as in a parody; any other may be a misreading.
+difference between two known words was meant, as in a parody; any other may be a misreading. The known
+words are English. In any other language every letter is taken as meant, which errs towards keeping apart.
 """
 
 import re
@@ -17,6 +18,12 @@ FEWEST_LETTERS = 24
 """A short line. Less cannot be told from a common phrase."""
 MOST_LETTERS = 20_000
 """About 600 lines. Of a longer text only the opening is compared."""
+ENGLISH_SHARE = 0.05
+"""Of a text's words, in `_COMMONEST`. Over 95% of badly garbled English lies above, and 1% of German."""
+_COMMONEST = frozenset(
+    b"the and of to you that with is we my for it his her our are not all but your from they be".split()
+)
+_AS_MEANT = bytes(code & ~DOUBTFUL for code in range(256))
 _WORD_BREAKS = bytes(code if chr(code).islower() or code >= 128 else ord(" ") for code in range(256))
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
@@ -44,5 +51,8 @@ def _known_words() -> dict[bytes, bytes]:
 def letters_of(text: str) -> bytes:
     """The signature of a text; empty for one that is too short to compare."""
     words = words_of(text)
-    letters = b"".join(map(_known_words().get, words, words))
+    if sum(map(_COMMONEST.__contains__, words)) >= ENGLISH_SHARE * len(words):
+        letters = b"".join(map(_known_words().get, words, words))
+    else:
+        letters = b"".join(words).translate(_AS_MEANT)
     return letters[:MOST_LETTERS] if len(letters) >= FEWEST_LETTERS else b""

@@ -1,0 +1,135 @@
+import codecs
+import csv
+import json
+import re
+from itertools import combinations
+
+import pytest
+from typer.testing import CliRunner
+
+import foliolens
+from datasets.reprints import spoiled, without_lines
+from foliolens.cli.main import app
+from foliolens.groups import candidates
+from foliolens.groups.engine import ALONE, find_groups
+from foliolens.verse.reprints.grouping import Reprints
+
+
+def outcome_of(*texts):
+    return find_groups(Reprints(), [Reprints().sign_text(text) for text in texts], [""] * len(texts))
+
+
+def firsts_of(*texts):
+    return outcome_of(*texts).firsts.tolist()
+
+
+def lines(text, *numbers):
+    return "\n".join(text.split("\n")[number] for number in numbers)
+
+
+def write_table(path, rows, header=("id", "text")):
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([header, *rows])
+    return path
+
+
+def test_reprints_are_found_through_bad_ocr_lost_lines_and_new_titles(poems, chance):
+    damaged = spoiled(without_lines(poems.mill, 1 / 3, chance), 0.15, chance)
+    retitled = "A COUNTRY MORNING.\n" + re.sub(r"(\w{3})(\w{3})", "\\1-\n\\2", poems.mill.upper())
+    reordered = lines(poems.mill, 4, 5, 6, 7, 0, 1, 2, 3)
+    assert firsts_of(poems.mill, poems.harbour, damaged, retitled, reordered) == [0, ALONE, 0, 0, 0]
+
+
+def test_different_stanzas_of_one_poem_meet_through_a_whole_copy(poems):
+    opening, close = lines(poems.mill, 0, 1, 2, 3), lines(poems.mill, 4, 5, 6, 7)
+    assert firsts_of(opening, close) == [ALONE, ALONE]
+    assert firsts_of(opening, close, poems.mill) == [0, 0, 0]
+
+
+def test_a_parody_and_a_quotation_are_similar_but_not_the_same(poems):
+    swaps = {
+        "miller": "editor", "light": "dawn", "wheel": "type", "stream": "clock", "frosty": "dusty",
+        "daughter": "printer", "barley": "copy", "sacks": "heaps", "geese": "clerks", "muddy": "office",
+        "meal": "sheet", "carter's horse": "hungry press", "baker's": "paper", "bread": "news",
+        "water": "public", "hopper": "fellow", "fields": "axes", "vows": "books",
+    }  # fmt: skip
+    parody = re.sub("|".join(swaps), lambda word: swaps[word[0]], poems.mill)
+    quoting = poems.harbour + "\n" + lines(poems.mill, 0, 1)
+    outcome = outcome_of(poems.mill, parody, quoting, poems.orchard)
+    assert outcome.firsts.tolist() == [ALONE] * 4
+    assert outcome.similar(0)["index"].tolist()[:2] == [1, 2]
+
+
+def test_a_text_made_of_two_poems_does_not_join_them(poems):
+    medley = lines(poems.mill, 0, 1, 2, 3) + "\n" + lines(poems.harbour, 0, 1, 2, 3)
+    firsts = firsts_of(poems.mill, poems.mill, medley, poems.harbour, poems.harbour)
+    assert (firsts[0], firsts[1]) == (0, 0)
+    assert firsts[3] == firsts[4] != 0
+
+
+def test_a_box_around_two_whole_poems_does_not_join_their_reprints(poems):
+    firsts = firsts_of(*[poems.mill] * 3, *[poems.harbour] * 3, poems.mill + "\n" + poems.harbour)
+    assert firsts[:6] == [0, 0, 0, 3, 3, 3]
+
+
+def test_other_scripts_and_accents_are_compared(poems, chance):
+    cyrillic = str.maketrans("abcdefghijklmnopqrstuvwxyz", "".join(map(chr, range(0x430, 0x44A))))
+    mill, harbour = (text.lower().translate(cyrillic) for text in (poems.mill, poems.harbour))
+    accented = poems.orchard.replace("e", "é").replace("s", "\u017f")
+    texts = mill, harbour, spoiled(mill, 0.05, chance), poems.orchard, accented
+    assert firsts_of(*texts) == [0, ALONE, 0, 3, 3]
+
+
+def test_stock_words_of_another_language_do_not_make_a_reprint(poems, chance):
+    words = codecs.encode(" ".join(vars(poems).values()), "rot13").split()
+    texts = [" ".join(chance.choice(words, 60)) for _ in range(40)]
+    assert firsts_of(*texts) == [ALONE] * len(texts)
+
+
+def test_texts_that_repeat_one_letter_or_have_none_are_handled():
+    assert firsts_of("", "12 34", "a" * 50_000, "a" * 50_000, "Amen.", "Amen.")[:2] == [ALONE, ALONE]
+
+
+def test_the_search_for_candidates_finds_damaged_copies_among_many(poems, chance, monkeypatch):
+    monkeypatch.setattr(candidates, "ALL_PAIRS_UP_TO", 1)
+    words = ["".join(chance.choice(list("etaoinshrdlu"), 5)) for _ in range(3000)]
+    texts = [" ".join(chance.choice(words, chance.integers(30, 200))) for _ in range(150)]
+    copies = [spoiled(text, 0.08, chance) for text in texts]
+    assert firsts_of(*texts, *copies) == [*range(150)] * 2
+
+
+def test_real_witnesses_are_grouped_by_poem(data):
+    table = data / "verse" / "reprints.csv"
+    with table.open(encoding="utf-8", newline="") as file:
+        poems = [row["poem"] for row in csv.DictReader(file)]
+    pairs = list(combinations(zip(poems, foliolens.group(table), strict=True), 2))
+    grouped = [a == b for (a, one), (b, other) in pairs if one.group and one.group == other.group]
+    assert sum(grouped) >= 0.98 * len(grouped)
+    assert sum(grouped) >= 0.93 * sum(a == b for (a, _), (b, _) in pairs)
+
+
+def test_the_command_prints_a_line_for_each_row_of_a_table(poems, tmp_path):
+    table = write_table(tmp_path / "t.csv", [("a", poems.mill), ("007", ""), ("c", poems.mill[60:])])
+    known = write_table(tmp_path / "k.csv", [("The Mill", poems.mill), ("Stub", "Oh!")], ("Title", "Text"))
+    ended = CliRunner().invoke(app, ["group", str(table), "--known", str(known), "--json"])
+    first, blank, last = map(json.loads, ended.stdout.splitlines())
+    assert first["group"] == last["group"] is not None
+    assert (first["name"], [other["id"] for other in first["similar"]]) == ("The Mill", ["c"])
+    assert (blank["id"], blank["group"], blank["similar"]) == ("007", None, [])
+    assert "'Stub'" in ended.stderr
+    assert "2 in 1 group, 1 alone" in CliRunner().invoke(app, ["group", str(table)]).stdout
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "message"),
+    [
+        (("id", "text"), [("a", "x"), ("a", "y")], "line 3: the id 'a' is used twice"),
+        (("id", "text"), [("", "x")], "line 2: the `id` is blank"),
+        (("name", "text"), [("a", "x")], "no column `id`"),
+        (("id", "words"), [("a", "x")], "`text`"),
+        (("id", "text"), [], "no rows"),
+    ],
+)
+def test_a_faulty_table_is_refused_with_its_cause(tmp_path, header, rows, message):
+    with pytest.raises(foliolens.UsageError, match=message):
+        foliolens.group(write_table(tmp_path / "t.csv", rows, header))
