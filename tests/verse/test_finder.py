@@ -95,13 +95,22 @@ def test_boxes_are_in_full_size_pixels_after_a_reduced_decode(finder, page):
     assert_finds(finder, open_picture(file.getvalue()), [Box(*(2 * value for value in b)) for b in page[1]])
 
 
+def test_a_tiled_jpeg_2000_is_surveyed_smaller_than_a_jpeg_and_gives_the_same_poems(finder, page):
+    tall, files = np.pad(page[0], ((0, 1600), (0, 0)), constant_values=226), (io.BytesIO(), io.BytesIO())
+    Image.fromarray(tall).save(files[0], "JPEG2000", tile_size=(512, 512), quality_layers=[30])
+    Image.fromarray(tall).save(files[1], "JPEG")
+    tiled, plain = (read_print(open_picture(file.getvalue()), finder.networks.gauge) for file in files)
+    assert tiled.scale < plain.scale
+    assert_finds(finder, tiled.picture, page[1])
+
+
 def test_a_coarse_raster_has_a_sharper_view_of_the_same_place(finder, page):
     file = io.BytesIO()
     Image.fromarray(np.pad(255 - page[0], ((0, 4400), (0, 0)), constant_values=29)).save(file, "JPEG")
     scan = read_print(open_picture(file.getvalue()), finder.networks.gauge, wanted_pitch=4)
     window, pitch = scan.raster.from_page(page[1][0]), scan.print.pitch
-    (coarse, _), (sharp, sharp_pitch) = (scan.view(window, pitch, sharper) for sharper in (False, True))
-    assert scan.is_coarse(pitch) and sharp_pitch == pytest.approx(2 * pitch, rel=0.05)
+    coarse, sharp = scan.raster.pixels[window.slices], scan.sharper(window, pitch)
+    assert scan.is_coarse(pitch) and len(sharp) == pytest.approx(2 * len(coarse), rel=0.05)
     shrunk = cv2.resize(sharp, coarse.shape[::-1], interpolation=cv2.INTER_AREA)
     assert np.corrcoef(shrunk.ravel(), coarse.ravel())[0, 1] > 0.8
 

@@ -22,6 +22,7 @@ _DRAFT_LAYERS = {2: 16, 3: 12}
 _LIKELY_SHARES = {2: 0.18, 3: 0.07, 4: 0.04}
 """By halvings, the share of an NDNP tile's bytes that a draft needs. More is read where it is too little."""
 _GROWTH = 1.5
+_LEAST_TILES = 4
 _LEAST_HEAD_BYTES = 256
 _LEAST_TILE_BYTES = 16_000
 """Below this mean size, a read and a decode for each tile cost more than they save."""
@@ -38,6 +39,9 @@ class Jpeg2000Picture(StoredPicture):
         if self._by_pillow and codestream.is_aligned:
             self.most_halvings = min(codestream.levels, min(self.width, self.height).bit_length() - 1)
         self._tiles_stand_alone = self._by_pillow and codestream.has_separable_tiles
+        # Deep samples take their levels from the whole page.
+        as_stored = orientation == 1 and codestream.bits == 8
+        self.decodes_parts = as_stored and self._tiles_stand_alone and codestream.tile_count >= _LEAST_TILES
         self._tile_bytes = file.size // codestream.tile_count
         self._reads_heads = (
             self._tiles_stand_alone
@@ -76,9 +80,7 @@ class Jpeg2000Picture(StoredPicture):
         reduced_size = -(-self.width // step), -(-self.height // step)
         reduced = box.scaled(reduced_size[0] / self.width, reduced_size[1] / self.height)
         area = reduced.scaled(step, step).clipped(self.width, self.height)
-        # Deep samples take their levels from the whole page.
-        as_stored = self._orientation == 1 and self.pixel_aspect == 1 and self._codestream.bits == 8
-        if as_stored and self._tiles_stand_alone and area.area and not self._has_decoded(request):
+        if self.decodes_parts and self.pixel_aspect == 1 and area.area and not self._has_decoded(request):
             tiles = self._codestream.tiles_under(area)
             if 2 * len(tiles) <= self._codestream.tile_count:
                 with decoding(), suppress(OSError):

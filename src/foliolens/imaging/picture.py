@@ -48,6 +48,8 @@ class Picture(ABC):
     height: int
     pixel_aspect: float = 1.0
     """Height of a pixel over its width. Rasters are stretched to square pixels."""
+    decodes_parts = False
+    """Whether a crop costs only its share of a decode of the whole page."""
     warnings: tuple[str, ...] = ()
     """What limited the decodes so far, such as a server that held back resolution."""
 
@@ -127,6 +129,7 @@ class CroppedPicture(Picture):
     def __init__(self, whole: Picture, box: Box) -> None:
         self._whole, self._box = whole, box.clipped(whole.width, whole.height)
         self.width, self.height = self._box.w, self._box.h
+        self.decodes_parts = whole.decodes_parts
 
     def samples(self) -> Samples:
         samples = self._whole.read_window(self._box, 1)

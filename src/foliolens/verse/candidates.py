@@ -20,7 +20,15 @@ from foliolens.verse.blocks import (
 )
 from foliolens.verse.contrast import even_ink, rescale
 from foliolens.verse.lines import count_lines
-from foliolens.verse.maps import CONTEXT_CELL, FIRST_PITCH, SECOND_PITCH, VerseMap, map_page, map_verse
+from foliolens.verse.maps import (
+    CONTEXT_CELL,
+    FIRST_PITCH,
+    SECOND_PITCH,
+    VerseMap,
+    map_page,
+    map_twice,
+    map_verse,
+)
 from foliolens.verse.scaling import Scan, pitch_within
 
 _FIRST_CHANCE, _SECOND_CHANCE = 0.06, 0.08
@@ -29,7 +37,7 @@ _SAME_PLACE_LINES = 6
 _MARGIN_LINES, _LEAST_WIDTH_LINES = 4, 28
 _CRAMPED_LINES, _GROWTH_LINES, _MOST_GROWTHS = 2, 16, 4
 _SURE_LOGIT = 2.5
-"""A look that is surer than this, either way, is not repeated on a larger decode."""
+"""A look that is surer than this, either way, is not repeated with more care."""
 _FULL_LINES = 4
 """Verse is four lines or more."""
 
@@ -88,6 +96,8 @@ def find_candidates(scan: Scan, pitch: float, survey: Survey, networks: Networks
     for place in map(survey.ink.to_page, places):
         own_pitch = pitch_within(scan.raster.pixels, place, pitch, networks.gauge)
         look = _look_closer(scan, place, own_pitch, networks.second)
+        if any(abs(pooled_logit(look.seen.logits, block)) < _SURE_LOGIT for block in look.blocks):
+            look = _look_again(scan, look.window, place, own_pitch, networks)
         candidates += [_describe(block, look, survey) for block in look.blocks]
     return _without_repeats(candidates)
 
@@ -100,11 +110,17 @@ def _evened(grey: Pixels, pitch: float, wanted_pitch: int, shape: tuple[int, ...
 
 def _look_closer(scan: Scan, place: Box, pitch: float, network: Network) -> _Look:
     """The window grows for as long as verse runs to its edge."""
-    height, width = scan.raster.pixels.shape
+    grey = scan.raster.pixels
+    height, width = grey.shape
+
+    def look_through(window: Box) -> _Look:
+        ink = _evened(grey[window.slices], pitch, SECOND_PITCH, (window.h, window.w))
+        return _with_blocks(window, place, ink, map_verse(ink.pixels, network))
+
     margin, growth = _MARGIN_LINES * pitch, _GROWTH_LINES * pitch
     side = max(1.5 * margin, (_LEAST_WIDTH_LINES * pitch - place.w) / 2)
     window = Box.from_edges(place.x - side, place.y - margin, place.right + side, place.bottom + margin)
-    look = _look_through(scan, window.clipped(width, height), place, pitch, network)
+    look = look_through(window.clipped(width, height))
     for _ in range(_MOST_GROWTHS):
         window, (rows, columns) = look.window, look.ink.pixels.shape
         room = [(block.x, block.y, columns - block.right, rows - block.bottom) for block in look.blocks]
@@ -114,22 +130,30 @@ def _look_closer(scan: Scan, place: Box, pitch: float, network: Network) -> _Loo
         grown = Box.from_edges(*edges).clipped(width, height)
         if grown == window:
             break
-        look, growth = _look_through(scan, grown, place, pitch, network), 2 * growth
-    doubtful = any(abs(pooled_logit(look.seen.logits, block)) < _SURE_LOGIT for block in look.blocks)
-    if doubtful and scan.is_coarse(pitch):
-        return _look_through(scan, look.window, place, pitch, network, sharper=True)
+        look, growth = look_through(grown), 2 * growth
     return look
 
 
-def _look_through(
-    scan: Scan, window: Box, place: Box, pitch: float, network: Network, sharper: bool = False
-) -> _Look:
-    ink = _evened(*scan.view(window, pitch, sharper), SECOND_PITCH, (window.h, window.w))
-    seen = map_verse(ink.pixels, network)
+def _look_again(scan: Scan, window: Box, place: Box, pitch: float, networks: Networks) -> _Look:
+    """At two sizes, and from a larger decode where the print is coarse."""
+    grey = scan.raster.pixels[window.slices]
+    if scan.is_coarse(pitch):
+        grey = scan.sharper(window, pitch)
+        zoom = len(grey) / window.h
+        pitch = pitch_within(grey, _within(place, window).scaled(zoom, zoom), pitch * zoom, networks.gauge)
+    ink = _evened(grey, pitch, SECOND_PITCH, (window.h, window.w))
+    return _with_blocks(window, place, ink, map_twice(ink.pixels, networks.second))
+
+
+def _within(box: Box, window: Box) -> Box:
+    return box._replace(x=box.x - window.x, y=box.y - window.y)
+
+
+def _with_blocks(window: Box, place: Box, ink: Raster, seen: VerseMap) -> _Look:
     blocks = find_blocks(seen.logits, ink.pixels, SECOND_PITCH, _SECOND_CHANCE)
     one_poem = partial(is_one_poem, logits=seen.logits, ink=ink.pixels, pitch=SECOND_PITCH)
     # Verse in the next column is cut by the window's side, and has a window of its own.
-    aim = ink.from_page(place._replace(x=place.x - window.x, y=place.y - window.y))
+    aim = ink.from_page(_within(place, window))
     return _Look(
         window, ink, seen, [block for block in join_blocks(blocks, one_poem) if share_a_column(block, aim)]
     )

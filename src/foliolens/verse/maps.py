@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from foliolens.imaging.networks import Network
 from foliolens.imaging.picture import Pixels
+from foliolens.verse.contrast import rescale
 
 FIRST_PITCH, SECOND_PITCH = 8, 12
 """Pixels a line at which each network reads."""
@@ -14,6 +16,7 @@ CELL_WIDTH, CELL_HEIGHT = 8, 4
 """Pixels that one value of a map stands for."""
 CONTEXT_CELL = 16
 """Pixels each way that one feature vector stands for."""
+_SMALLER_COPY = 0.85
 _BAND_PIXELS, _BAND_OVERLAP = 5_000_000, 9 * CONTEXT_CELL
 
 
@@ -27,9 +30,28 @@ class VerseMap:
 
 def map_verse(ink: Pixels, network: Network) -> VerseMap:
     """`ink` is from `even_ink`, at the network's pitch."""
-    padded = np.pad(ink, [(0, -side % CONTEXT_CELL) for side in ink.shape])
-    logits, features = network(np.multiply(padded[None, None], np.float32(1 / 255), dtype=np.float32))
+    below, beside = (-side % CONTEXT_CELL for side in ink.shape)
+    padded = cv2.copyMakeBorder(ink, 0, below, 0, beside, cv2.BORDER_CONSTANT).astype(np.float32)
+    padded *= np.float32(1 / 255)
+    logits, features = network(padded[None, None])
     return VerseMap(logits[0, 0], features[0])
+
+
+def map_twice(ink: Pixels, network: Network) -> VerseMap:
+    """`map_verse`, with its log odds averaged with those of a smaller copy.
+
+    A doubtful place can change sides when the print is moved or resized by a pixel. The mean is steadier.
+    """
+    seen, smaller = map_verse(ink, network), map_verse(rescale(ink, _SMALLER_COPY), network)
+    shift = (_SMALLER_COPY - 1) / 2
+    enlarged = cv2.warpAffine(
+        smaller.logits,
+        np.array([[_SMALLER_COPY, 0, shift], [0, _SMALLER_COPY, shift]]),
+        seen.logits.shape[::-1],
+        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+        borderMode=cv2.BORDER_REPLICATE,
+    )
+    return VerseMap(np.add(seen.logits, enlarged, dtype=np.float32) / 2, seen.features)
 
 
 def map_page(ink: Pixels, network: Network) -> NDArray[np.float32]:

@@ -3,15 +3,20 @@
 from dataclasses import dataclass, replace
 
 from foliolens.findings import Box
-from foliolens.imaging.depth import to_grey
 from foliolens.imaging.networks import Network
 from foliolens.imaging.picture import Picture, Pixels, Raster
 from foliolens.verse.gauge import Print, measure_print
 
-_FIRST_LONG_SIDE = 1500
-"""Pixels. A broadsheet of 250 lines then has 6 a line, which the gauge reads well."""
-_LEAST_PITCH, _LEAST_CLOSE_PITCH = 5.3, 7.0
-"""Pixels a line under which a larger decode is worth its cost: of the page, and of one place on it."""
+_FIRST_LONG_SIDE, _LEAST_PITCH = 1500, 5.3
+"""Pixels of the first decode, and pixels a line under which the page is decoded larger. A broadsheet of 250
+lines then has 6 a line."""
+_COARSE_LONG_SIDE, _LEAST_COARSE_PITCH = 800, 3.6
+"""The same where a place can be decoded larger on its own. The first look finds as many poems at that."""
+_SURE_LONG_SIDE = 2800
+"""Pixels. If no lines are seen at this size, there are none."""
+_MOST_DECODES, _NEXT_SIZE, _ROUNDING = 3, 1.9, 0.95
+_LEAST_CLOSE_PITCH = 7.0
+"""Pixels a line under which a doubtful place is decoded larger."""
 _LOCAL_RANGE = (0.6, 2.4)
 """How far the pitch of one place is believed to stand from the page's."""
 
@@ -32,24 +37,30 @@ class Scan:
         """Whether print of this pitch would read better from a larger decode."""
         return pitch < _LEAST_CLOSE_PITCH and self.scale < 1
 
-    def view(self, window: Box, pitch: float, sharper: bool) -> tuple[Pixels, float]:
-        """The pixels of a window of the raster, and their pitch."""
-        if not sharper:
-            return self.raster.pixels[window.slices], pitch
+    def sharper(self, window: Box, pitch: float) -> Pixels:
+        """A window of the raster whose print has this pitch, from a decode that is large enough for it."""
         wanted = min(self.scale * _LEAST_CLOSE_PITCH / pitch, 1.0)
-        grey = to_grey(self.picture.crop(self.raster.to_page(window), wanted))
-        return 255 - grey if self.print and self.print.negative else grey, pitch * len(grey) / window.h
+        grey = self.picture.grey_crop(self.raster.to_page(window), wanted, draft=True)
+        return 255 - grey if self.print and self.print.negative else grey
 
 
-def read_print(picture: Picture, gauge: Network, wanted_pitch: float = _LEAST_PITCH) -> Scan:
-    """At `wanted_pitch` or more, where the file holds that much."""
-    raster = picture.grey(min(_FIRST_LONG_SIDE / max(picture.width, picture.height), 1.0), draft=True)
-    seen = measure_print(raster.pixels, gauge)
-    scale = min(raster.scale_x, raster.scale_y)
-    if scale < 1 and (seen is None or seen.pitch < wanted_pitch):
-        more = 1.9 if seen is None else wanted_pitch / seen.pitch
-        raster = picture.grey(min(scale * more, 1.0), draft=True)
+def read_print(picture: Picture, gauge: Network, wanted_pitch: float | None = None) -> Scan:
+    """The page at `wanted_pitch` pixels a line or more, if it has that; by default, as small as will do."""
+    long_side, least_pitch = (
+        (_COARSE_LONG_SIDE, _LEAST_COARSE_PITCH)
+        if picture.decodes_parts
+        else (_FIRST_LONG_SIDE, _LEAST_PITCH)
+    )
+    wanted_pitch = wanted_pitch or least_pitch
+    asked = min(long_side / max(picture.width, picture.height), 1.0)
+    for _ in range(_MOST_DECODES):
+        raster = picture.grey(asked, draft=True)
         seen = measure_print(raster.pixels, gauge)
+        scale = min(raster.scale_x, raster.scale_y)
+        is_enough = seen.pitch >= wanted_pitch if seen else max(raster.pixels.shape) >= _SURE_LONG_SIDE
+        if is_enough or not _ROUNDING * asked < scale < 1:  # A server may hold the larger sizes back.
+            break
+        asked = min(scale * (wanted_pitch / seen.pitch if seen else _NEXT_SIZE), 1.0)
     if seen and seen.negative:
         raster = replace(raster, pixels=255 - raster.pixels)
     return Scan(picture, raster, seen)

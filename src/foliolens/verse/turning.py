@@ -50,6 +50,7 @@ def turned_box(box: Box, turns: int, page: Picture) -> Box:
 class TurnedPicture(Picture):
     def __init__(self, page: Picture, turns: int) -> None:
         self._page, self._turns = page, turns
+        self.decodes_parts = page.decodes_parts
         self.width, self.height = (page.height, page.width) if turns % 2 else (page.width, page.height)
 
     def samples(self) -> Samples:
