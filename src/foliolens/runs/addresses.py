@@ -117,14 +117,16 @@ class Relocation:
         return None if now == before[0] else Relocation(before, now)
 
     def path(self, old: str) -> str:
-        """The same path relative to the run, if a file is there; otherwise the old one."""
+        """The same path relative to the run, if the file or its own folder is there; else the old one."""
         for folder in self.before:
             rules = path_rules(folder)
             try:
                 steps = rules.relpath(old, folder).split(rules.sep)
             except ValueError:  # On another drive.
                 continue
-            if os.path.exists(new := os.path.normpath(os.path.join(self.now, *steps))):  # noqa: PTH110, PTH118
+            new = os.path.normpath(os.path.join(self.now, *steps))  # noqa: PTH118 (a Path is slow)
+            has_own_folder = len(steps) > 1 and steps[-2] != os.pardir
+            if os.path.exists(os.path.dirname(new) if has_own_folder else new):  # noqa: PTH110, PTH120
                 return new
         return old
 

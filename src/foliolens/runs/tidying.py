@@ -10,6 +10,8 @@ from foliolens.runs.requests import Request
 from foliolens.runs.rows import PageRows, Row
 from foliolens.sources import locations
 
+_SHARES_ITS_PLACE = "EXISTS (SELECT 1 FROM pages AS twin WHERE sort_key = pages.sort_key AND id != pages.id)"
+
 
 def tidy_after_scan(rows: PageRows, planner: Planner, request: Request, scan: int) -> None:
     """Results are only marked as unlisted, for `forget`, unless their own file no longer has them."""
@@ -26,7 +28,7 @@ def tidy_after_scan(rows: PageRows, planner: Planner, request: Request, scan: in
             rows.delete(row.id)
     stores = [source for source in request.sources if is_stored(source)]
     # A page on disk that is alone in its file needs no mark, since its absence shows.
-    for row in rows.each("status = 'ok' AND (page > 1 OR identity != content OR location LIKE '%://%')"):
+    for row in rows.each(f"status = 'ok' AND (page > 1 OR location LIKE '%://%' OR {_SHARES_ITS_PLACE})"):
         if planner.was_listed(row.id):
             continue
         if _has_left_its_file(rows, planner, row):

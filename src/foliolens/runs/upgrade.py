@@ -173,7 +173,7 @@ class _Upgrade:
     def __init__(self, connection: sqlite3.Connection, folder: Path) -> None:
         self._connection, self._execute = connection, connection.execute
         self._about = dict(self._execute("SELECT name, value FROM about"))
-        self._settings = Settings.from_json(self._about["settings"])
+        self._settings = Settings.from_json(self._about.get("settings", ""))
         self._rows = PageRows(connection, self._settings.analysis)
         first = self._execute("SELECT ref FROM pages WHERE status = 'ok' LIMIT ?", (_PAGES_TRIED_FOR_A_MOVE,))
         self._folder = folder

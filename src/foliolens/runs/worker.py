@@ -31,7 +31,7 @@ def _receive(stream: BinaryIO, messages: "queue.SimpleQueue[Any]") -> None:
         os._exit(1)
 
 
-def _answer(
+def answer(
     job: Job, reader: PageReader, ref: PageRef, stored: PageResult[Any] | None
 ) -> tuple[bytes, bytes | None] | StopError:
     try:
@@ -77,9 +77,9 @@ def serve() -> None:
         for ref, stored in batches.get():
             # This watchdog needs no interpreter lock, so it also ends a decoder that spins.
             faulthandler.dump_traceback_later(assignment.page_seconds, exit=True)
-            answer = _answer(assignment.job, reader, ref, stored)
+            answered = answer(assignment.job, reader, ref, stored)
             faulthandler.cancel_dump_traceback_later()
-            reply(answer)
+            reply(answered)
             trimmer.after_page()
 
 
