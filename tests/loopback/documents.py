@@ -56,6 +56,7 @@ def batch_files(dates=("1859-02-21", "1860-01-02"), frames=("0007", "0008"), ree
     """The files of a batch by their paths, with a microfilm target and the validated copies of its XML."""
     jp2, pdf = encoded("JPEG2000"), encoded("PDF")
     files = {f"data/sn83045462/{reel}/0001.jp2": jp2}
+    files[f"data/sn83045462/{reel}/{reel}.xml"] = mets("", ["0001"]).replace(b"np:page", b"np:target")
     entries = ""
     for date in dates:
         issue = f"{date.replace('-', '')}01"

@@ -154,6 +154,17 @@ def test_an_unusable_list_names_the_cause(content, cause):
     assert cause in ref.error
 
 
+def test_a_row_outside_the_dates_keeps_its_file_out_of_a_named_folder_too():
+    Path("job/list.csv").write_text("file,date\nscans/a.png,1800\n")
+    refs = list_pages(["job/scans", "job/list.csv"], "page", dates=("1860", None))
+    assert [ref.source for ref in refs] == ["job/scans/b é.png"]
+
+
+def test_a_capture_with_a_missing_band_fails_whole():
+    (ref,) = listed("file,capture,band_nm\nscans/a.png,c,445\ngone.png,c,924\n", subject="capture")
+    assert "gone.png: there is no such file" in ref.error
+
+
 def test_rows_of_one_capture_are_its_bands():
     (ref,) = listed(
         "file,capture,Band nm,side\nscans/a.png,c,445,r\nscans/b é.png,c,924,r\n", subject="capture"

@@ -169,3 +169,4 @@ def test_a_specim_shot_is_one_capture(tmp_path, best):
     (ref,) = list_pages(["day"], "capture", notes=(notes := ListingNotes()))
     assert (ref.source, ref.location, ref.error) == ("day/317", str(tmp_path / f"day/317/{best}.hdr"), None)
     assert (notes.counts[Reason.REFERENCE], notes.counts.total()) == (4, len(files) - 1)
+    assert list(list_pages([str(path) for path in Path("day/317").iterdir()], "capture")) == [ref]

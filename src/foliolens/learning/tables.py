@@ -98,7 +98,7 @@ class UserTable:
             if any(cells[width:]) and not problem:
                 problem = f"more cells than columns; put quotes around a cell that holds {delimiter!r}"
             row = Row(self, line, (*cells, *[""] * (width - len(cells)))[:width], problem)
-            is_comment = cells[0].startswith("# ") and not any(cells[1:])
+            is_comment = cells[0].startswith(("# ", "```")) and not any(cells[1:])
             if line <= self.header_line or row.cells == self.columns or is_comment:
                 continue
             if problem and not with_bad:

@@ -80,14 +80,22 @@ class BandGatherer:
         self._folders: dict[str, dict[str, PageRef]] = {}
         self.added = 0
 
+    @staticmethod
+    def is_band_row(record: dict[str, str]) -> bool:
+        """Whether a table's row says which band of which capture its file is. Otherwise the names do."""
+        try:
+            return bool(record.get("capture")) and len(parse_wavelengths(record.get("band_nm", ""))) == 1
+        except UsageError:
+            return False
+
     def add(self, file: PageRef, record: dict[str, str]) -> None:
-        """A table's row that has a `capture` and one `band_nm` says where it belongs; otherwise names do."""
         self.added += 1
         file, name = replace(file, record=record, alto=None), name_of(file.location)
-        if record.get("capture") and _is_one_band(record.get("band_nm", "")):
+        if self.is_band_row(record):
             self._rows.setdefault(record["capture"], {})[record["band_nm"], file.location] = file
         else:
-            self._folders.setdefault("".join(file.source.rsplit(name, 1)), {})[name] = file
+            path = file.source if scheme_of(file.location) else file.location
+            self._folders.setdefault(path.removesuffix(name), {})[name] = file
 
     def captures(self) -> Iterator[Listed]:
         """Gives all that it holds, and is then empty."""
@@ -110,13 +118,6 @@ def _lacks_its_header(file: PageRef, named: dict[str, PageRef]) -> bool:
     """True for an ENVI cube that was named by its data file alone."""
     header = None if scheme_of(file.location) else envi.header_of(Path(file.location))
     return header is not None and header.name not in named
-
-
-def _is_one_band(cell: str) -> bool:
-    try:
-        return len(parse_wavelengths(cell)) == 1
-    except UsageError:
-        return False
 
 
 def _capture_of_rows(files: list[PageRef]) -> PageRef:

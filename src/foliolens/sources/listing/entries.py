@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from foliolens.errors import UnreadableError, UsageError
 from foliolens.sources import limits, locations
 from foliolens.sources.archives import archive_kind
-from foliolens.sources.dates import DateRange, read_date
+from foliolens.sources.dates import DateRange
 from foliolens.sources.listing.pages import PageWalk, PhotographWalk
 from foliolens.sources.listing.patterns import matches_of
 from foliolens.sources.local.files import ONE_PAGE_SUFFIXES, PagesOnce, file_pages, name_of, suffix_of
@@ -44,7 +44,7 @@ class EntryLister:
         if is_system_file(os.path.basename(entry.source)):  # noqa: PTH119
             yield Note(entry.source, Reason.HIDDEN)
             return
-        if not self._dates.holds(date) and len(read_date(date)) == 1:
+        if locations.is_web(entry.source) and not self._dates.holds(date):  # Saves the request.
             yield Note(entry.source, Reason.OUTSIDE_DATES)
             return
         waiting = self._waiting()
@@ -92,7 +92,9 @@ class EntryLister:
         suffix = suffix_of(file.source)
         try:
             _refuse_list(suffix)
-            if file.error:
+            if self._band_files and self._band_files.is_band_row(entry.record):
+                self._band_files.add(file, entry.record)  # Even a missing one, so that its capture fails.
+            elif file.error:
                 yield file
             elif archive_kind(file.source):
                 yield from self._walk().archive(file, name_of(file.source))

@@ -14,7 +14,7 @@ from foliolens.sources.local.files import (
     lacks_a_suffix,
     suffix_of,
 )
-from foliolens.sources.local.folders import absolute, is_clutter
+from foliolens.sources.local.folders import LocalFolder, absolute, is_clutter
 from foliolens.sources.local.paths import parent_of
 from foliolens.sources.locations import is_path
 from foliolens.sources.notes import OUTPUT_MARK, Note, Reason
@@ -85,14 +85,15 @@ def _with_whole_packages(sources: Sequence[str]) -> list[str]:
 
 
 def _is_whole_package(start: str, names: set[str]) -> bool:
-    if not any(suffix_of(name) in (".xml", ".pdf") for name in names):
+    if "capture" not in names and not any(suffix_of(name) in (".xml", ".pdf") for name in names):
         return False
-    folder, _ = parent_of(f"{start}/.", absolute(start) + os.sep + ".")
+    from foliolens.sources.captures.specim import claim_shot
+
+    folder = LocalFolder(start, absolute(start))
     with suppress(UnreadableError):
-        is_whole = names >= {*folder.contents.files, *folder.contents.folders}
-        return is_whole and bool(
-            ndnp.batch_files(folder) or mets.mets_files(folder) or internet_archive.claim_items(folder, {})
-        )
+        if names >= {*folder.contents.files, *folder.contents.folders}:
+            indexes = ndnp.batch_files(folder) or mets.mets_files(folder)
+            return bool(indexes or internet_archive.claim_items(folder, {}) or claim_shot(folder, {}))
     return False
 
 

@@ -9,7 +9,7 @@ from foliolens.sources.dates import DateRange
 from foliolens.sources.local.files import loose_pages, suffix_of
 from foliolens.sources.local.folders import Folder
 from foliolens.sources.local.walk import Walk
-from foliolens.sources.notes import Listed, Reason
+from foliolens.sources.notes import Listed, Note, Reason
 from foliolens.sources.packages import internet_archive, mets, ndnp
 from foliolens.sources.packages.markup import kind_of, read_xml
 from foliolens.sources.refs import PageRef
@@ -34,8 +34,10 @@ class PageWalk(Walk):
 
     def _with_packages(self, folder: Folder, unclaimed: Iterator[Listed]) -> Iterator[Listed]:
         def pages() -> Iterator[Listed]:
-            yield from self._issue_pages(folder)
-            if folder.source in self._batches.reels or ndnp.is_reel(folder):
+            is_issue = folder.source in self._batches.issues
+            if is_issue or not (folder.source in self._batches.reels or ndnp.is_reel(folder)):
+                yield from self._issue_pages(folder)
+            else:
                 targets = (name for name in folder.contents.files if suffix_of(name) in IMAGE_SUFFIXES)
                 self.claims.update(dict.fromkeys(map(folder.source_of, targets), Reason.TARGET))
             records = internet_archive.claim_items(folder, self.claims)
@@ -72,6 +74,7 @@ class PageWalk(Walk):
             try:
                 if folder.source in issues:
                     yield from self._issue_pages(folder)
+                    yield from (Note(source, reason) for source, reason in self.claims.items() if reason)
                     self.claims.clear()
                 waiting += reversed([below for below in folder.subfolders() if below.source in above])
             except UnreadableError as error:
@@ -85,8 +88,8 @@ class PageWalk(Walk):
         if names:
             self._batches.issues.pop(folder.source, None)
         if names and not self._dates.holds(ndnp.issue_date(folder.name)):
-            files = map(folder.source_of, folder.contents.files)
-            self.claims.update(dict.fromkeys(files, Reason.OUTSIDE_DATES))
+            held = map(folder.source_of, (*folder.contents.files, *folder.contents.folders))
+            self.claims.update(dict.fromkeys(held, Reason.OUTSIDE_DATES))
             return
         for name in names:
             try:

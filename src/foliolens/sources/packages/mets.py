@@ -28,7 +28,8 @@ _METS_NAME = re.compile(r"(?<![a-z])mets(?![a-z])")
 _THUMBNAIL = re.compile(r"thumb|preview|teaser")
 _TARGET = re.compile(r"colou?rprofile|target")
 # By a file's USE, lowest first. NDNP's `service` JP2 has the master's pixels, and decodes faster.
-_RANKS = {"service": 0, "master": 1, "preserv": 1, "original": 1, "max": 1, "view": 3, "min": 3, "access": 3}
+_RANKS = {"service": 0} | dict.fromkeys(("master", "preserv", "original", "max"), 1)
+_RANKS |= dict.fromkeys(("view", "min", "access", "bin", "crop", "deskew", "seg"), 3)
 _OTHER_RANK = 2
 
 
@@ -105,7 +106,9 @@ class _Package:
         for position, (page, files) in enumerate(zip(listed, images, strict=True)):
             for file in (file for file in files if file.source not in claimed_before):
                 self.claims[file.source] = None
-                pages = file_pages(file.folder.file(file.name))
+                if beside := file.folder.alto_beside(file.name):
+                    self.claims[file.folder.source_of(beside)] = None
+                pages = file_pages(file.folder.scan(file.name))
                 if len(pages) == uses[file.source]:
                     yield self._described(pages[turns[file.source]], page)
                 elif not turns[file.source]:  # The METS does not say which of the file's pages is which.
@@ -132,13 +135,11 @@ class _Package:
 
     def _described(self, ref: PageRef, page: ListedPage) -> PageRef:
         """With the page's record and text. Each ALTO file holds one page."""
-        ref = replace(ref, record=page.record, alto_page=1 if ref.page > 1 else None)
-        texts = [
-            file for file in page.files if suffix_of(file.path[-1]) == ".xml" or "xml" in file.media_type
-        ]
+        ref = replace(ref, record=page.record)
+        texts = [file for file in page.files if file.may_be_alto]
         for listed in sorted(texts, key=lambda file: "alto" not in f"{file.use} {file.address}".lower()):
             if file := self._find(listed):
-                return file.folder.with_alto(ref, file.name)
+                return file.folder.with_alto(ref if ref.page == 1 else replace(ref, alto_page=1), file.name)
             if self.follow_addresses and is_web(listed.address):
                 return replace(ref, alto=listed.address)
         return ref

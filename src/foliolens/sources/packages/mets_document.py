@@ -42,6 +42,11 @@ class ListedFile:
         return suffix_of(self.path[-1]) in IMAGE_SUFFIXES or self.media_type.startswith("image/")
 
     @property
+    def may_be_alto(self) -> bool:
+        is_xml = "xml" in self.media_type or self.path[-1].lower().endswith(".xml")
+        return is_xml and not re.search("page|tei|html", self.media_type)
+
+    @property
     def is_pdf(self) -> bool:
         return self.path[-1].lower().endswith(".pdf")
 
@@ -157,7 +162,10 @@ class MetsDocument:
             return _first(" ".join((one.findtext(f".//{path}") or "").split()) for one in sections)
 
         in_path = _RERO_PATH.search(self._location)
-        title = _first(map(_own_title, sections)) or _DATE.split(label)[0].rstrip(" ,") or stated("{*}title")
+        titles = list(filter(None, map(_own_title, sections)))
+        # One description may give the title with its article, and another without.
+        fullest = max((title for title in titles if title.endswith(titles[0])), key=len, default="")
+        title = fullest or _DATE.split(label)[0].rstrip(" ,") or stated("{*}title")
         date = stated("{*}dateIssued") or stated("{*}date") or stated("{*}dateCreated")
         in_names = _DATE.findall(f"{label} {name_of(self._location)}")
         link = self._root.get("OBJID", "")

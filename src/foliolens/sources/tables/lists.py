@@ -105,7 +105,7 @@ def _row_entry(row: Row, finder: PathFinder) -> Entry:
         (at for at in columns if (cell := row.cells[at]) and (at == columns[0] or scheme_of(cell))), None
     )
     record = {
-        name: row.cells[at]
+        name: row.cells[at].replace("\u00a0", " ")
         for at, name in enumerate(names)
         if name and at != (columns[0] if taken is None else taken)
     }

@@ -6,7 +6,7 @@ import re
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -25,6 +25,7 @@ FIRST_GAP_SECONDS, WIDEST_GAP_SECONDS = 1.0, 30.0
 _WIDENING = 1.5
 # Each answer narrows the gap again, so that one stray 429 does not slow a whole run.
 _NARROWING = 0.95
+_NO_GAP_SECONDS = 0.05
 _FORGOTTEN_AFTER_SECONDS = 600
 _LOCK_SECONDS = 60
 
@@ -104,6 +105,14 @@ def speed_up(server: str) -> None:
         with _ledger(server) as ledger:
             ledger.gap_seconds *= _NARROWING
             ledger.pause_seconds = 0.0
+        if ledger.gap_seconds < _NO_GAP_SECONDS and not _chosen_gap_seconds:
+            with suppress(OSError):
+                _ledger_path(server).unlink()
+
+
+def is_paced(server: str) -> bool:
+    """Whether requests to a server other than loc.gov must wait their turn."""
+    return bool(_chosen_gap_seconds) or _is_slowed(server)
 
 
 def block(server: str, seconds: float, cause: str) -> StopError:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import httpx
 
 from foliolens.errors import UnreadableError
-from foliolens.sources.web import loc_rules
+from foliolens.sources.web import loc_rules, pacing
 from foliolens.sources.web.client import Reply, fetch, fetch_range
 
 HEAD_BYTES = 64 * 1024
@@ -24,7 +25,7 @@ class WebRanges:
 
     def __init__(self, url: str, limit: int) -> None:
         self._url, self._limit = url, limit
-        first = None if loc_rules.is_loc_address(url) else fetch_range(url, 0, HEAD_BYTES, limit)
+        first = None if _is_rationed(url) else fetch_range(url, 0, HEAD_BYTES, limit)
         if first and (stated := _CONTENT_RANGE.fullmatch(first.headers.get("content-range", ""))):
             self._head, self.size, self._version = first.body, int(stated[2]), _version(first)
         else:
@@ -58,6 +59,13 @@ class WebRanges:
         ):
             raise UnreadableError("the server sent another part of the file than was asked for")
         return reply.body
+
+
+def _is_rationed(address: str) -> bool:
+    with suppress(httpx.InvalidURL, ValueError):
+        url = httpx.URL(address)
+        return loc_rules.is_loc(url) or pacing.is_paced(url.netloc.decode())
+    return False
 
 
 def _version(reply: Reply) -> str:
