@@ -5,6 +5,7 @@ python -m benchmarks.listing
 
 import io
 import json
+import tarfile
 import tempfile
 import time
 import tracemalloc
@@ -67,11 +68,18 @@ def ndnp_batches(folder: Path, count: int) -> Path:
     return folder
 
 
-def archive(folder: Path, count: int) -> Path:
+def zip_file(folder: Path, count: int) -> Path:
     with zipfile.ZipFile(folder / "scans.zip", "w") as packed:
         for name in _names(count, ".jpg"):
             packed.writestr(name, b"")
     return folder / "scans.zip"
+
+
+def tar_file(folder: Path, count: int) -> Path:
+    with tarfile.open(folder / "scans.tar", "w") as packed:
+        for name in _names(count, ".jpg"):
+            packed.addfile(tarfile.TarInfo(name))
+    return folder / "scans.tar"
 
 
 def manifests(folder: Path, count: int) -> Path:
@@ -101,7 +109,7 @@ def _measure(build: Callable[[Path, int], Path], size: int) -> tuple[int, float,
 
 def main() -> None:
     print(f"{'source':<14}{'pages':>8}{'pages/CPU-s':>14}{'peak MB':>10}")
-    for build in (jpeg_folders, tiff_folders, table, ndnp_batches, archive, manifests):
+    for build in (jpeg_folders, tiff_folders, table, ndnp_batches, zip_file, tar_file, manifests):
         for size in SIZES:
             pages, rate, peak = _measure(build, size)
             print(f"{build.__name__:<14}{pages:>8,}{rate:>14,.0f}{peak:>10.1f}", flush=True)

@@ -143,11 +143,12 @@ def test_a_rate_that_the_server_does_not_state_is_learnt(server, clock):
 
 def test_a_chosen_pace_meets_no_refusal(server, clock, monkeypatch):
     monkeypatch.setattr(pacing, "_chosen_gap_seconds", 0.0)
+    monkeypatch.setattr(pacing, "wait_listeners", [(announced := []).append])
     pacing.set_pace(15)
     answered = allow_five_a_minute(server, clock)
     for _ in range(8):
         read_bytes(server.url)
-    assert (len(server.requests), answered[-1] - answered[0]) == (8, 7 * 15)
+    assert (len(server.requests), answered[-1] - answered[0], sum(announced)) == (8, 7 * 15, 7 * 15)
 
 
 def test_a_server_that_only_refuses_stops_the_run(server, clock):

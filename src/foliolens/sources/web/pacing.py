@@ -5,7 +5,7 @@ import os
 import re
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
@@ -30,6 +30,9 @@ _FORGOTTEN_AFTER_SECONDS = 600
 _LOCK_SECONDS = 60
 
 _chosen_gap_seconds = 0.0
+
+wait_listeners: list[Callable[[float], object]] = []
+"""Each is told the seconds before every wait for a turn, so that a page's timeout can leave them out."""
 
 
 @dataclass
@@ -74,7 +77,10 @@ def wait_for_turn(server: str, queue: str = "", least_gap_seconds: float = 0.0) 
         ledger.next_turn[queue] = turn + max(least, ledger.gap_seconds)
     # Turns keep the queue fair. The last request is checked too, as sleepers can wake late and together.
     while True:
-        time.sleep(max(turn - time.time(), 0))
+        seconds = max(turn - time.time(), 0)
+        for listener in wait_listeners:
+            listener(seconds)
+        time.sleep(seconds)
         with _ledger(server) as ledger:
             ledger.check()
             after_last = ledger.last_request.get(queue, 0) + max(least, ledger.gap_seconds)
