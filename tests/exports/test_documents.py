@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import jsonschema
 import numpy as np
@@ -14,7 +15,7 @@ from foliolens.exports.pictures import with_margin
 from foliolens.findings import Box, Finding
 from foliolens.imaging.picture import ArrayPicture
 from foliolens.material.evidence import MaterialEvidence
-from foliolens.sources.refs import CanvasRef, PageRef
+from foliolens.sources.refs import CanvasRef, ImagePart, PageRef
 from foliolens.training import read_examples
 from foliolens.verse.analysis import VerseAnalysis
 from foliolens.verse.evidence import VerseEvidence
@@ -51,7 +52,7 @@ def test_layout_files_pass_the_official_schema(data, run, material_run, tmp_path
 def test_layout_files_come_back_as_training_labels(run, page, tmp_path, kind):
     assert foliolens.export(run, kind, tmp_path).failures == ["cut.jp2: the file ends early"]
     (example,) = [example for example in read_examples(tmp_path, "verse") if example.label == "verse"]
-    assert example.ref.location == page[0].location
+    assert Path(example.ref.location).samefile(page[0].location)
     assert example.boxes == tuple(finding.box for finding in page[1].findings)
 
 
@@ -77,6 +78,16 @@ def served_page(result, version, width=500, height=700):
     return PageRef(
         canvas.manifest, f"{service}/info.json", service=service, service_version=version, canvas=canvas
     ), result
+
+
+def test_a_canvas_that_shows_part_of_an_image_keeps_its_selector(make_run, page, tmp_path):
+    ref, result = served_page(page[1], 3)
+    run = make_run(tmp_path / "run", [(replace(ref, part=ImagePart("9,0,500,700")), result)])
+    foliolens.export(run, "iiif", tmp_path / "site")
+    manifest = json.loads((tmp_path / "site/manifest.json").read_bytes())
+    body = manifest["items"][0]["items"][0]["items"][0]["body"]
+    assert body["selector"] == {"type": "ImageApiSelector", "region": "9,0,500,700", "rotation": "0"}
+    assert body["source"]["service"][0]["id"] == ref.service
 
 
 def test_iiif_passes_the_official_schema_for_local_and_served_pages(data, make_run, page, tmp_path):

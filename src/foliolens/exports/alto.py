@@ -5,7 +5,7 @@ from typing import Any
 
 from lxml.builder import ElementMaker
 
-from foliolens.exports.layout import corners, write_pages, zone_type
+from foliolens.exports.layout import SCHEMA_LOCATION, XSI, points_of, write_pages, zone_type
 from foliolens.findings import PageResult
 from foliolens.output.files import Exported
 from foliolens.output.markup import xml_text
@@ -14,7 +14,8 @@ from foliolens.release import VERSION
 from foliolens.runs.store import Run
 
 _NAMESPACE = "http://www.loc.gov/standards/alto/ns-v4#"
-_E = ElementMaker(namespace=_NAMESPACE, nsmap={None: _NAMESPACE})
+_SCHEMA = "http://www.loc.gov/standards/alto/v4/alto.xsd"  # Always the latest of version 4.
+_E = ElementMaker(namespace=_NAMESPACE, nsmap={None: _NAMESPACE, "xsi": XSI})
 
 
 def _document(result: PageResult[Any], image: str) -> Any:
@@ -22,7 +23,7 @@ def _document(result: PageResult[Any], image: str) -> Any:
     tags = {zone: f"zone{number}" for number, zone in enumerate(sorted(zones), 1)}
     blocks = [
         _E.TextBlock(
-            _E.Shape(_E.Polygon(POINTS=corners(finding))),
+            _E.Shape(_E.Polygon(POINTS=points_of(finding, " "))),
             dict(zip(("HPOS", "VPOS", "WIDTH", "HEIGHT"), map(str, finding.box), strict=True)),
             ID=f"finding{number}",
             TAGREFS=tags[zone_type(result, finding)],
@@ -34,6 +35,7 @@ def _document(result: PageResult[Any], image: str) -> Any:
             block.set("IDNEXT", f"finding{following + 1}")
     width, height = str(result.width), str(result.height)
     return _E.alto(
+        {SCHEMA_LOCATION: f"{_NAMESPACE} {_SCHEMA}"},
         _E.Description(
             _E.MeasurementUnit("pixel"),
             _E.sourceImageInformation(_E.fileName(image)),

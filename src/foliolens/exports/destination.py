@@ -11,6 +11,8 @@ from foliolens.errors import UsageError
 from foliolens.runs.marks import marked_names, set_marked_names
 
 _STAGING = ".foliolens-partial"
+_LINK = " (link)"
+"""Follows a link's name in a list of files. A real file that has taken its place is the user's."""
 
 
 def check_free(path: Path, run_folder: Path, *, is_folder: bool, overwrite: bool) -> None:
@@ -60,7 +62,10 @@ def _publish(staging: Path, folder: Path, contents: Path) -> None:
 
 
 def _list_in(contents: Path, names: list[Path]) -> None:
-    contents.write_text("".join(f"{name.as_posix()}\n" for name in names), "utf-8")
+    folders = contents.parent, contents.parent / _STAGING
+    marks = (_LINK * any((folder / name).is_symlink() for folder in folders) for name in names)
+    lines = (f"{name.as_posix()}{mark}\n" for name, mark in zip(names, marks, strict=True))
+    contents.write_text("".join(lines), "utf-8")
 
 
 def _earlier_files(folder: Path, contents: Path) -> list[Path]:
@@ -71,7 +76,12 @@ def _earlier_files(folder: Path, contents: Path) -> list[Path]:
         with (folder / "crops.csv").open(encoding="utf-8-sig", errors="replace", newline="") as table:
             names = [row.get("crop_file") or "" for row in csv.DictReader(table)]
     top = folder.resolve()
-    return [Path(name) for name in names if name and top in (top / name).resolve().parents]
+    links = [Path(name.removesuffix(_LINK)) for name in names if name.endswith(_LINK)]
+    files = [Path(name) for name in names if name and not name.endswith(_LINK)]
+    return [
+        *(name for name in files if top in (top / name).resolve().parents),
+        *(name for name in links if (top / name).parent == top and (top / name).is_symlink()),
+    ]
 
 
 def _mark(folder: Path, files: list[Path]) -> None:

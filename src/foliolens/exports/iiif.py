@@ -19,6 +19,7 @@ from foliolens.output.wording import counted
 from foliolens.registry import analysis_named
 from foliolens.runs.reviewed import reviewed_pages
 from foliolens.runs.store import Run, StoredPage
+from foliolens.sources.refs import PageRef
 
 Node = dict[str, Any]
 
@@ -40,12 +41,12 @@ def _plain(text: str) -> str:
 
 
 def _uri(address: str) -> str:
-    return quote(address, safe="%/:=&?~#+!$,;'@()*[]")
+    return quote(address, errors="replace", safe="%/:=&?~#+!$,;'@()*[]")
 
 
 @dataclass
-class _Site:
-    """The folder, and the address where it will be served."""
+class _Publisher:
+    """Writes IIIF files into a folder, with ids under the address where it will be served."""
 
     run: Run
     folder: Path
@@ -53,6 +54,7 @@ class _Site:
     failures: list[str] = field(default_factory=list)
 
     def publish(self, name: str, kind: str, content: Node) -> Node:
+        """Writes a resource of this type, and returns a reference to it."""
         reference = {"id": f"{self.base}/{quote(name)}", "type": kind}
         write_file(self.folder / name, to_json(_CONTEXT | reference | content))
         return reference
@@ -116,18 +118,18 @@ class _Site:
         return canvas
 
     def _image(self, page: StoredPage, name: str) -> Node:
-        ref, size = page.ref, {"width": page.result.width, "height": page.result.height}
-        stated = ref.canvas.image if ref.canvas else ""
-        if ref.service:
-            base, version = _uri(ref.service), ref.service_version or 2
-            # The lowest level is true of every server; viewers read the real one in info.json.
-            service = {"id": base, "type": "ImageService3", "profile": "level0"}
-            if version < 3:
-                service = {"@id": base, "@type": f"ImageService{version}", "profile": "level0"}
-            whole = f"{base}/full/{'max' if version == 3 else 'full'}/0/default.jpg"
-            return {"id": _uri(stated) or whole, "type": "Image", **size, "service": [service]}
-        if ref.canvas:
-            return {"id": _uri(ref.location), "type": "Image", **size}
+        """What is painted on the page's canvas."""
+        ref = page.ref
+        if not ref.service and not ref.canvas:
+            return self._copy(page, name)
+        if ref.part is None:
+            return _served_image(ref) | {"width": page.result.width, "height": page.result.height}
+        selector = {"type": "ImageApiSelector", "region": ref.part.region, "rotation": ref.part.rotation}
+        address = f"{self.base}/part/{quote(name)}"
+        return {"id": address, "type": "SpecificResource", "source": _served_image(ref), "selector": selector}
+
+    def _copy(self, page: StoredPage, name: str) -> Node:
+        """Writes a JPEG of a page that no server holds."""
         _, picture = self.run.settings.analysis.view(page.result, self.run.open(page), "", _LEAST_COPY_PIXELS)
         pixels = picture.colour(min(_LEAST_COPY_PIXELS / max(picture.width, picture.height), 1)).pixels
         pixels = within(pixels, _MOST_COPY_PIXELS, _MOST_COPY_PIXELS)
@@ -141,6 +143,22 @@ class _Site:
         write_file(self.folder / "images" / name / "info.json", to_json(info))
         image = {"id": f"{service['id']}/{_WHOLE_IMAGE}", "type": "Image", "format": "image/jpeg"}
         return image | size | {"service": [service]}
+
+
+def _served_image(ref: PageRef) -> Node:
+    if not ref.service:
+        return {"id": _uri(ref.location), "type": "Image"}
+    base, version = _uri(ref.service), ref.service_version or 2
+    # The lowest level is true of every server; viewers read the real one in info.json.
+    service = {"id": base, "type": "ImageService3", "profile": "level0"}
+    if version < 3:
+        service = {"@id": base, "@type": f"ImageService{version}", "profile": "level0"}
+    whole = f"{base}/full/{'max' if version == 3 else 'full'}/0/default.jpg"
+    return {
+        "id": _uri(ref.canvas.image if ref.canvas else "") or whole,
+        "type": "Image",
+        "service": [service],
+    }
 
 
 def _annotation(
@@ -166,18 +184,18 @@ def write(run: Run, folder: Path, base_url: str) -> Exported:
     base = urlsplit(base_url)
     if base.scheme not in ("http", "https") or not base.netloc or base.query or base.fragment:
         raise UsageError(f"--base-url must be the http or https address of a folder, not {base_url!r}")
-    site, manifests, count = _Site(run, folder, _uri(base_url.rstrip("/"))), list[Node](), 0
+    publisher, manifests, count = _Publisher(run, folder, _uri(base_url.rstrip("/"))), list[Node](), 0
     for source, pages in groupby(
         reviewed_pages(run), lambda page: page.ref.canvas and page.ref.canvas.manifest
     ):
-        canvases = site.canvases(pages)
+        canvases = publisher.canvases(pages)
         while items := list(islice(canvases, _CANVASES_PER_MANIFEST)):
             titles = [fact["value"] for fact in items[0]["metadata"] if fact["label"] == _label("title")]
             label = titles[0] if source and titles else _label(f"foliolens: {run.settings.analysis.name}")
             name = f"manifest-{len(manifests) + 1}.json" if manifests else "manifest.json"
             content = {"label": label, "summary": _label(f"Findings of {run.model_id}"), "items": items}
-            manifests.append(site.publish(name, "Manifest", content) | {"label": label})
+            manifests.append(publisher.publish(name, "Manifest", content) | {"label": label})
             count += len(items)
     if len(manifests) > 1:
-        site.publish("collection.json", "Collection", {"label": _label("foliolens"), "items": manifests})
-    return Exported(f"{counted(len(manifests), 'manifest')} of {counted(count, 'page')}", site.failures)
+        publisher.publish("collection.json", "Collection", {"label": _label("foliolens"), "items": manifests})
+    return Exported(f"{counted(len(manifests), 'manifest')} of {counted(count, 'page')}", publisher.failures)

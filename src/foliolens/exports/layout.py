@@ -1,6 +1,5 @@
-"""What ALTO and PAGE share: a file a page, the region types, and the way back to the image."""
+"""What ALTO and PAGE share: a file a page, the region types, and the page's picture beside it."""
 
-import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -8,7 +7,8 @@ from typing import Any
 
 from lxml import etree
 
-from foliolens.exports.destination import final_folder
+from foliolens.errors import UnreadableError
+from foliolens.exports.page_pictures import PagePictures
 from foliolens.findings import Finding, PageResult
 from foliolens.output.files import Exported, file_stem, write_file
 from foliolens.output.markup import xml_text
@@ -16,16 +16,20 @@ from foliolens.output.wording import counted
 from foliolens.registry import analysis_named
 from foliolens.runs.reviewed import reviewed_pages
 from foliolens.runs.store import Run
-from foliolens.sources.locations import scheme_of
+
+XSI = "http://www.w3.org/2001/XMLSchema-instance"
+SCHEMA_LOCATION = f"{{{XSI}}}schemaLocation"
+"""eScriptorium refuses a file without this attribute, or with an address that is not on its own list."""
 
 
 def zone_type(result: PageResult[Any], finding: Finding[Any]) -> str:
-    """In SegmOnto's words."""
+    """The finding's region type in the SegmOnto vocabulary."""
     own = analysis_named(result.analysis).zone_type(finding.label)
     return own or "CustomZone:" + re.sub(r"[^\w-]", "_", finding.label)
 
 
-def corners(finding: Finding[Any]) -> str:
+def points_of(finding: Finding[Any], between: str) -> str:
+    """Its outline, or the corners of its box, with `between` parting each x from its y."""
     box = finding.box
     points = finding.outline or (
         (box.x, box.y),
@@ -33,19 +37,21 @@ def corners(finding: Finding[Any]) -> str:
         (box.right, box.bottom),
         (box.x, box.bottom),
     )
-    return " ".join(f"{max(x, 0)},{max(y, 0)}" for x, y in points)
+    return " ".join(f"{max(x, 0)}{between}{max(y, 0)}" for x, y in points)
 
 
 def write_pages(run: Run, folder: Path, build: Callable[[PageResult[Any], str], Any]) -> Exported:
-    """`build` makes the root element from a result and the image's place, as seen from the folder."""
-    exported, count, here = Exported(), 0, final_folder(folder).resolve()
+    """Writes a file for each page. `build` makes its root element from the result and the picture's name."""
+    exported, count, pictures = Exported(), 0, PagePictures(run, folder)
     for page in reviewed_pages(run):
         if page.result.error:
             exported.failures.append(f"{page.ref.source}: {page.result.error}")
             continue
-        image = page.ref.location
-        if not scheme_of(image) and Path(image).anchor == here.anchor:
-            image = Path(os.path.relpath(image, here)).as_posix()
+        try:
+            image = pictures.add(page)
+        except UnreadableError as error:
+            image = Path(page.ref.source).name
+            exported.failures.append(f"{page.ref.source}: its XML was written, but no picture: {error}")
         root = build(page.result, xml_text(image))
         content = etree.tostring(root, xml_declaration=True, encoding="UTF-8", pretty_print=True)
         write_file(folder / f"{file_stem(page.ref)}.xml", content)

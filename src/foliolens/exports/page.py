@@ -6,7 +6,7 @@ from typing import Any
 
 from lxml.builder import ElementMaker
 
-from foliolens.exports.layout import corners, write_pages, zone_type
+from foliolens.exports.layout import SCHEMA_LOCATION, XSI, points_of, write_pages, zone_type
 from foliolens.findings import Finding, PageResult
 from foliolens.output.files import Exported
 from foliolens.output.markup import xml_text
@@ -15,13 +15,13 @@ from foliolens.release import VERSION
 from foliolens.runs.store import Run
 
 _NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"
-_E = ElementMaker(namespace=_NAMESPACE, nsmap={None: _NAMESPACE})
+_E = ElementMaker(namespace=_NAMESPACE, nsmap={None: _NAMESPACE, "xsi": XSI})
 
 
 def _region(result: PageResult[Any], number: int, finding: Finding[Any]) -> Any:
     # No `type`: kraken reads the `custom` label only where there is none.
     region = _E.TextRegion(
-        _E.Coords(points=corners(finding), conf=f"{finding.score:.4f}"),
+        _E.Coords(points=points_of(finding, ","), conf=f"{finding.score:.4f}"),
         id=f"finding{number}",
         custom=f"structure {{type:{zone_type(result, finding)};}}",
     )
@@ -40,6 +40,7 @@ def _document(result: PageResult[Any], image: str) -> Any:
         *(("warning", words) for words in result.warnings),
     ]
     return _E.PcGts(
+        {SCHEMA_LOCATION: f"{_NAMESPACE} {_NAMESPACE}/pagecontent.xsd"},
         _E.Metadata(
             _E.Creator(f"foliolens {VERSION}"),
             _E.Created(now),
