@@ -27,7 +27,7 @@ QUERIES = {
     "most doubtful first": "findings?sort=doubt",
     "one title and ten years": "findings?title=Title+7&since=1850&until=1859",
     "a word of the text": "findings?words=nightingale",
-    "the counts beside the filters": "findings/counts",
+    "the counts beside the filters": "findings/counts?",
     "pages with no findings": "pages?show=empty",
 }
 
@@ -93,21 +93,26 @@ def measure(tab: Page, run: Path) -> None:
         _row(f"key to saved, median of {DECISIONS}, crops loading", float(np.median(decisions)), np.nan)
         _row("key to saved, slowest", max(decisions), np.nan)
         tab.close()
-        with httpx.Client(base_url=f"{address}api/runs/run/", trust_env=False, timeout=300) as client:
-            cards = client.get("findings?sort=page").raise_for_status().json()
+        base, _, token = address.partition("?")
+        with httpx.Client(base_url=f"{base}api/runs/run/", trust_env=False, timeout=300) as client:
+            cards = client.get(f"findings?sort=page&{token}").raise_for_status().json()
             time.sleep(3)  # The crops that were under way.
             cpu_since()
             started = time.perf_counter()
             for card in cards:
                 action = {"verb": "reject", "version": card["page"]["version"], "key": card["place"]["key"]}
-                client.post(f"pages/{card['page']['id']}/decisions", json=action).raise_for_status()
+                client.post(f"pages/{card['page']['id']}/decisions?{token}", json=action).raise_for_status()
             _row(
                 "a decision, mean",
                 1000 * (time.perf_counter() - started) / len(cards),
                 cpu_since() / len(cards),
             )
             for name, query in QUERIES.items():
-                _row(name, 1000 * client.get(query).raise_for_status().elapsed.total_seconds(), cpu_since())
+                _row(
+                    name,
+                    1000 * client.get(f"{query}&{token}").raise_for_status().elapsed.total_seconds(),
+                    cpu_since(),
+                )
 
 
 def main() -> None:

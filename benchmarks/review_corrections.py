@@ -30,6 +30,7 @@ from foliolens.sources.local.folders import local_file
 from foliolens.sources.tables.examples import Example
 from foliolens.training import read_examples
 from foliolens.verse.evaluation import ReadPage, per_poem
+from foliolens.verse.options import VerseOptions
 from foliolens.verse.training import adapt
 
 TITLES = "Chicopee Weekly Journal", "Pontenovu (booklet)", "Punch"
@@ -79,8 +80,8 @@ def one_round(pages: Sequence[Example], folder: Path) -> tuple[list[ReadPage], l
         correct(reviewed, pages[half::2])
         with Run(reviewed) as run:
             decisions.update(decision_counts(run))
-            taught = adapt(start, reviewed_examples(run)).model
-        after += scan(pages[1 - half :: 2], taught, folder / f"after-{half}")
+            adapted = adapt(start, reviewed_examples(run), VerseOptions()).model
+        after += scan(pages[1 - half :: 2], adapted, folder / f"after-{half}")
     return before, after, decisions
 
 

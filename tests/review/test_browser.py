@@ -14,7 +14,7 @@ from review.browsing import drag, grey_at, loaded, press, saved
 from review.made import BOTTOM, MIDDLE, TOP, MadeRun, finding, save_scan
 
 import foliolens
-from foliolens.findings import PageResult
+from foliolens.findings import Box, PageResult
 from foliolens.review.descriptions import STATIC
 from foliolens.runs.reviewed import reviewed_examples
 from foliolens.runs.store import Run
@@ -212,7 +212,10 @@ def test_no_shared_script_or_style_names_an_analysis():
 
 def test_cards_show_a_warnings_cause_and_stand_upright(run, visit):
     # The black square lies at the top right of this box, so a quarter turn anticlockwise puts it top left.
-    run.scan({"a.png": [finding((50, 200, 100, 100), turn_degrees=90)]}, warnings=("the print is too small",))
+    run.scan(
+        {"a.png": [finding((50, 200, 100, 100), turn_degrees=90, frame=Box(50, 200, 100, 100), lines=20)]},
+        warnings=("the print is too small",),
+    )
     tab = visit(run.folder)
     expect(tab.locator(".card")).to_contain_text("The print is too small")
     loaded(tab.locator(".card img.loaded"))

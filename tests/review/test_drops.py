@@ -67,7 +67,9 @@ def test_bands_are_only_ever_paired_within_their_folder(tmp_path):
         Upload(name, io.BytesIO((tmp_path / "scan.png").read_bytes()), band) for name, band in names.items()
     ]
     (images := tmp_path / "images").mkdir()
-    refs = drops._pages(Settings.of("ink"), images, dict(zip(keep(uploads, images), uploads, strict=True)))
+    refs, _ = drops._listed(
+        Settings.of("ink"), images, dict(zip(keep(uploads, images), uploads, strict=True))
+    )
     paired = [[band.location.split("/")[-2] for band in ref.bands] for ref in refs if len(ref.bands) > 1]
     assert sorted(paired) == [["b", "b"], ["spot1", "spot1"]]
 
@@ -101,6 +103,6 @@ def test_a_cut_off_file_and_a_text_file_get_advice_and_a_way_back(visit, tmp_pat
     assert not list((tmp_path / "drops").iterdir())
     add("page.png", whole)
     tab.get_by_role("button", name="Analyse 2 files").click()
-    expect(report).to_contain_text("Left out: notes.txt")
+    expect(report).to_contain_text("notes.txt: left out")
     tab.get_by_role("link", name="See the results").click()
     expect(tab.locator(".panel h1")).to_have_text("page.png")

@@ -62,12 +62,8 @@ class Catalogue:
         self._worked_out_at: dict[str, object] = {}
         self._worked_out: dict[int, tuple[int, int]] = {}
 
-    def editions(self) -> dict[str, object]:
-        """Each changes when the run's `results`, or its `decisions`, are written to."""
-        with self._lock:
-            return self._editions()
-
     def _editions(self) -> dict[str, object]:
+        """Each changes when the run's `results`, or its `decisions`, are written to."""
         [(results,)] = self._execute("PRAGMA data_version")
         return {"results": results, "decisions": self._log.outside_changes()}
 

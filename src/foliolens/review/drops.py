@@ -1,6 +1,7 @@
 """Images dropped into the browser: each drop is kept as an ordinary run, with copies of its files."""
 
 import os
+import re
 import shutil
 import threading
 import traceback
@@ -21,11 +22,14 @@ from foliolens.runs.store import Run, is_run
 from foliolens.settings import Settings
 from foliolens.sources.captures import capture_from_bands
 from foliolens.sources.captures.wavelengths import checked_band
+from foliolens.sources.notes import ListingNotes, Note
 from foliolens.sources.refs import PageRef
 
 MOST_FILES, MOST_GIGABYTES = 500, 4
 _IMAGES = "images"
 _NAMES_SHOWN = 3
+_ASIDE = re.compile(r" \(.*\)")
+"""What a reason says in brackets is for the command line."""
 
 
 @dataclass
@@ -40,8 +44,8 @@ class Progress:
     """Why the whole scan stopped."""
     failed: list[tuple[str, str]] = field(default_factory=list)
     """A file's path in the drop, and the cause."""
-    left_out: list[str] = field(default_factory=list)
-    """The files that are no part of any page."""
+    left_out: dict[str, str] = field(default_factory=dict)
+    """The files that are no part of any page, with the reasons."""
 
 
 @dataclass(frozen=True)
@@ -85,57 +89,53 @@ class Drops:
         images.mkdir(parents=True)
         try:
             files = keep(uploads, images)
-            refs = _pages(settings, images, dict(zip(files, uploads, strict=True)))
+            refs, left_out = _listed(settings, images, dict(zip(files, uploads, strict=True)))
         except (FoliolensError, OSError):
             shutil.rmtree(run)
             raise
-        progress = self.progress[run.name] = Progress(run.name, len(refs))
-        progress.left_out = [file.relative_to(images).as_posix() for file in _left_out(files, refs)]
+        progress = self.progress[run.name] = Progress(run.name, len(refs), left_out=left_out)
         threading.Thread(target=_scan, args=(refs, settings, run, progress), daemon=True).start()
         return progress
 
 
-def _pages(settings: Settings, images: Path, uploads: dict[Path, Upload]) -> list[PageRef]:
-    """The files of one folder whose bands were typed in are one capture. The rest is listed as usual."""
-    typed: dict[Path, dict[str, Path]] = defaultdict(dict)
-    for file, upload in uploads.items():
-        if settings.analysis.subject == "capture" and upload.band.strip():
-            band = checked_band(upload.band.strip())
-            if (other := typed[file.parent].setdefault(band, file)) != file:
-                raise UsageError(
-                    f"{uploads[other].path} and {upload.path} both have the band {band}; "
-                    "put each capture in a folder of its own, and add those folders"
-                )
+def _listed(
+    settings: Settings, images: Path, uploads: dict[Path, Upload]
+) -> tuple[list[PageRef], dict[str, str]]:
+    """The pages, and the files that were left out with the reasons. Both go by their paths in the drop.
+
+    In a folder where bands were typed in, those files are one capture. The rest is listed as usual.
+    """
+    typed = _typed_bands(uploads) if settings.analysis.subject == "capture" else {}
     refs = [
         capture_from_bands([f"{band}={file}" for band, file in bands.items()]) for bands in typed.values()
     ]
-    taken = {str(path) for folder, bands in typed.items() for path in (folder, *bands.values())}
-    refs += [
-        ref
-        for ref in list_sources(settings, [images])
-        if taken.isdisjoint(_locations(ref)) and not (ref.error and ref.location == str(images) and typed)
-    ]
-    return [replace(ref, source=_below(images, ref.source)) for ref in refs]
+    untyped = [file for file, upload in uploads.items() if file.parent in typed and not upload.band.strip()]
+    left_out = {str(file): "with no band typed in, beside files that have one" for file in untyped}
+    settled = {str(path) for file in uploads if file.parent in typed for path in (file, file.parent, images)}
+    notes: list[Note] = []
+    for ref in list_sources(settings, [images], notes=ListingNotes(notes.append)):
+        if settled.isdisjoint([band.location for band in ref.bands] or [ref.location]):
+            refs.append(ref)
+    left_out |= {source: _ASIDE.sub("", reason) for source, reason in notes if source not in settled}
+    return (
+        [replace(ref, source=_below(images, ref.source)) for ref in refs],
+        {_below(images, source): reason for source, reason in left_out.items()},
+    )
 
 
-def _locations(ref: PageRef) -> list[str]:
-    """A member of a ZIP file stands for that file."""
-    locations = ref.location, ref.alto or ref.location, *(band.location for band in ref.bands)
-    return [location.rpartition("::")[2] for location in locations]
-
-
-def _left_out(files: Sequence[Path], refs: Sequence[PageRef]) -> list[Path]:
-    used = {Path(location) for ref in refs for location in _locations(ref)}
-    # A cube's data goes with its header, and an issue's XML with its ALTO.
-    headers = {path.with_suffix("") for path in used if path.suffix.lower() == ".hdr"}
-    has_alto = any(ref.alto for ref in refs)
-    return [
-        file
-        for file in files
-        if file not in used
-        and headers.isdisjoint((file, file.with_suffix("")))
-        and not (has_alto and file.suffix.lower() == ".xml")
-    ]
+def _typed_bands(uploads: dict[Path, Upload]) -> dict[Path, dict[str, Path]]:
+    """For each folder, its files by their bands."""
+    typed: dict[Path, dict[str, Path]] = defaultdict(dict)
+    for file, upload in uploads.items():
+        if not upload.band.strip():
+            continue
+        band = checked_band(upload.band.strip())
+        if (other := typed[file.parent].setdefault(band, file)) != file:
+            raise UsageError(
+                f"{uploads[other].path} and {upload.path} both have the band {band}; "
+                "put each capture in a folder of its own, and add those folders"
+            )
+    return typed
 
 
 def _below(images: Path, text: str) -> str:

@@ -1,6 +1,7 @@
 """One run, opened for review. Safe to use from the server's threads."""
 
 import threading
+from collections import Counter
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -54,6 +55,7 @@ class OpenRun:
         self._groups: GroupReview | None = None
         self._labels: dict[str, None] = dict.fromkeys(self.analysis.labels)
         self._labels_read_at: object = None
+        self._steps_by_tab: Counter[str] = Counter()
 
     def __enter__(self) -> Self:
         return self
@@ -73,7 +75,7 @@ class OpenRun:
 
     # Looking
 
-    def overview(self) -> dict[str, Any]:
+    def overview(self, tab: str) -> dict[str, Any]:
         with self._lock:
             self._run.refresh()
             return {
@@ -84,14 +86,23 @@ class OpenRun:
                 "analysis": describe(self.analysis),
                 "model": self._run.model_id,
                 "card_pixels": CARD_PIXELS,
-                "status": self.status(),
+                "status": self.status(tab),
             }
 
-    def status(self) -> dict[str, Any]:
-        """Cheap, since every tab keeps asking. `results` and `decisions` change when those do."""
+    def status(self, tab: str) -> dict[str, Any]:
+        """Cheap, since every tab keeps asking. The last two change when a scan writes, or another tab does."""
         with self._lock:
-            scan, labels = self._run.scan_state(), self.labels()
-        return {"scan": scan, "labels": labels, **self.catalogue.editions()}
+            [(results,)] = self._run.connection.execute("PRAGMA data_version")
+            return {
+                "scan": self._run.scan_state(),
+                "notices": self._run.notices(),
+                "labels": self.labels(),
+                "results": results,
+                "decisions": (
+                    self._steps_by_tab.total() - self._steps_by_tab[tab],
+                    self._log.outside_changes(),
+                ),
+            }
 
     def labels(self) -> list[str]:
         """The analysis's, then people's own in the order of first use, so that number keys never change."""
@@ -167,6 +178,7 @@ class OpenRun:
                 self._log.save(
                     page, change.decisions, change.checked, change.summary, action.tab, self._inherited_step
                 )
+            self._steps_by_tab[action.tab] += 1
             if action.label and action.label not in self._labels:
                 self._labels_read_at = None
             return self.detail(number)
@@ -174,7 +186,7 @@ class OpenRun:
     def _check_revision(self, page: StoredPage, decided: PageDecisions, action: Action) -> None:
         card = page_card(page, decided, self.folder)
         now = {"": card.revision} | {place.key: place.revision for place in card.places}
-        if action.revision not in (None, now.get(action.key)):
+        if action.key in now and action.revision not in (None, now[action.key]):
             what = self.analysis.words.finding if action.key else "page"
             raise ConflictError(f"this {what} has been changed in another tab, and is now shown as it stands")
 
@@ -191,6 +203,7 @@ class OpenRun:
         """Undoes or redoes a step. Gives what it was, its page if the run holds that, and what changed."""
         with self._lock:
             step = (self._log.undo if back else self._log.redo)(tab, self._inherited_step)
+            self._steps_by_tab[tab] += 1
             if step is None or not step.page_ids:
                 return step and {"summary": step.summary, "detail": None}
             detail = self.detail(step.page_ids[-1])

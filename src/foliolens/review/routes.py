@@ -50,13 +50,13 @@ TheBox = Annotated[Box, Depends(_box)]
 
 
 @router.get("")
-def overview(opened: TheRun) -> Response:
-    return json_reply(opened.overview())
+def overview(opened: TheRun, tab: Tab = "") -> Response:
+    return json_reply(opened.overview(tab))
 
 
 @router.get("/status")
-def status(opened: TheRun) -> Response:
-    return json_reply(opened.status())
+def status(opened: TheRun, tab: Tab = "") -> Response:
+    return json_reply(opened.status(tab))
 
 
 @router.get("/cards")

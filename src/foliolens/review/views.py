@@ -170,6 +170,7 @@ def _place_view(page: StoredPage, item: ReviewItem, index: int | None, finding: 
     analysis, machine, position = item.analysis, item.machine, item.position
     size = page.result.width or 1, page.result.height or 1
     turn, colours = analysis.turn_degrees(finding.evidence), analysis.map_colours
+    crop = analysis.crop_box(finding).clipped(*size)
     return PlaceView(
         key=item.key,
         revision=revision_of(item),
@@ -184,8 +185,8 @@ def _place_view(page: StoredPage, item: ReviewItem, index: int | None, finding: 
         machine=Answer(machine.label, machine.score, machine.reason) if machine else None,
         position=position,
         index=index,
-        window=card_window(analysis, item.box, size, turn),
-        crop=analysis.crop_box(finding).clipped(*size),
+        window=card_window(analysis, crop, size, turn),
+        crop=crop,
         turn=turn,
         map_colour=colours[position % len(colours)] if colours and position is not None else None,
         spotlight=position if colours and len(page.result.findings) > 1 else None,

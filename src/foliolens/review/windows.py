@@ -3,8 +3,8 @@
 from foliolens.analysis import AnyAnalysis
 from foliolens.findings import Box
 
-CARD_MARGIN = 0.08
-"""Around the finding, as a share of its width."""
+CARD_MARGIN = 0.02
+"""Around the finding's crop, as a share of its width."""
 
 
 def card_window(analysis: AnyAnalysis, box: Box, page_size: tuple[int, int], turn_degrees: int) -> Box:

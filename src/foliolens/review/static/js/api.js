@@ -3,7 +3,7 @@
 const TOKEN = new URLSearchParams(location.search).get("token");
 
 // Undo is per tab. The name outlasts a reload, and is out of storage meanwhile, as a duplicated tab copies that.
-const TAB = sessionStorage.tab ?? crypto.randomUUID();
+export const TAB = sessionStorage.tab ?? crypto.randomUUID();
 addEventListener("pageshow", () => delete sessionStorage.tab);
 addEventListener("pagehide", () => (sessionStorage.tab = TAB));
 

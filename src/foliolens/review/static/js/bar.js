@@ -5,16 +5,15 @@ import { inTurn } from "./input.js";
 import { saveStatus } from "./saving.js";
 
 const SCAN_STATES = {
-  running: ["A scan is running", "New findings come at the end of the list."],
-  "cut short": [
-    "The scan was cut short",
-    "Some pages have not been read. The same scan, run again, reads the rest.",
-  ],
+  running: "A scan is running",
+  "cut short": "The scan was cut short, so pages may be missing",
+  finished: "Results of different models or settings are mixed",
 };
 
-function scanState({ status }) {
-  const [words, title] = SCAN_STATES[status.scan] ?? [];
-  return words && html("p.scan-state", { role: "status", "data-state": status.scan, title }, words);
+/** Only where there is a reason not to take the run as whole. */
+function scanState({ status: { scan, notices } }) {
+  const attributes = { role: "status", "data-state": scan, title: notices.join("\n") };
+  return notices.length > 0 && html("p.scan-state", attributes, html("span.name", {}, SCAN_STATES[scan]));
 }
 
 /** `tabs` are { name, href, current }. */

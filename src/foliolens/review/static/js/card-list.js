@@ -127,7 +127,7 @@ export class CardList {
   }
 
   #insert(item, index) {
-    item.element = html("article.card", { role: "listitem", tabindex: -1 });
+    item.element = html("div.card", { role: "listitem", tabindex: -1 });
     item.element.addEventListener("click", ({ target }) => target.closest("button") || this.mark(item));
     this.#draw(item);
     this.grid.insertBefore(item.element, this.items[index]?.element ?? null);
@@ -180,7 +180,7 @@ export class CardList {
     const near = this.items.slice(Math.max(first - REFRESHED_CARDS / 4, 0)).slice(0, REFRESHED_CARDS);
     const [ids, decisions] = [new Set(near.map(({ page }) => page.id)), this.run.decisions];
     const cards = await this.run.get("/cards", { page: [...ids] }, this.signal);
-    if (decisions !== this.run.decisions) return;
+    if (decisions !== this.run.decisions) return this.refresh(); // The reply may be older than the screen.
     for (const card of cards) (this.update(card), ids.delete(card.page.id));
     for (const item of near.filter(({ page, outdated }) => ids.has(page.id) && !outdated)) {
       item.outdated = this.isOutOfOrder = true;

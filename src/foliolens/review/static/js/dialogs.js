@@ -8,9 +8,10 @@ const LONGEST_LABEL = 60;
 const NUMBERED_LABELS = 9;
 
 /** `build(answer, onKey)` gives the content. `onKey(name, act)` takes a key, unless `act` gives false. */
-export function ask(title, kind, build) {
+export function ask(title, kind, build, mayCancel = () => true) {
   return new Promise((resolve) => {
     const dialog = html(`dialog.${kind}`, { "aria-label": title, oncancel: () => answer(null) });
+    const cancel = () => void (mayCancel() && answer(null));
     // Removed at once: the close event comes late enough to swallow a quick typist's next key.
     function answer(value) {
       dialog.close();
@@ -22,8 +23,8 @@ export function ask(title, kind, build) {
         "key",
         (event) => event.detail === name && act() !== false && event.preventDefault(),
       );
-    onKey("escape", () => answer(null));
-    const close = button("Close", { symbol: "reject", key: "Esc", quiet: true }, () => answer(null));
+    onKey("escape", cancel);
+    const close = button("Close", { symbol: "reject", key: "Esc", quiet: true }, cancel);
     document.body.append(put(dialog, html("header", {}, html("h2", {}, title), close), build(answer, onKey)));
     dialog.showModal();
   });

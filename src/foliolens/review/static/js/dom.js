@@ -61,10 +61,10 @@ export function button(name, { symbol, key, quiet, kind = "plain", ...attributes
   const title = key ? `${name} (${key})` : name;
   return html(
     `button.${kind}${quiet ? ".quiet" : ""}`,
-    { type: "button", title, "aria-label": name, onclick, ...attributes },
+    { type: "button", title, "aria-label": quiet && name, onclick, ...attributes },
     symbol && icon(symbol),
     !quiet && name,
-    !quiet && key && html("kbd", {}, key),
+    !quiet && key && html("kbd", { "aria-hidden": "true" }, key),
   );
 }
 
@@ -78,7 +78,7 @@ addEventListener("keydown", ({ key }) => (tabbing ||= key === "Tab"));
 addEventListener("pointerdown", () => (tabbing = false));
 
 /** Such a control keeps Enter and Space for itself; one that was merely clicked does not. */
-export const reachedByTab = (element) => tabbing && element.matches(":is(a, button):focus");
+export const reachedByTab = (element) => tabbing && element.matches(":is(a, button, summary):focus");
 
 /** Redraws part of `holder`, and leaves a keyboard user on the button that they had reached. */
 export function keepingFocus(holder, redraw) {

@@ -36,6 +36,10 @@ export async function writeIn({ title, kind = "narrow", beside, fields, draftKey
     });
   });
   inputs[0].autofocus = true;
+  // The picture follows a long text, so that each line stays near its print.
+  const room = ({ scrollHeight, clientHeight }) => scrollHeight - clientHeight;
+  for (const input of beside ? inputs.filter((one) => one.matches("textarea")) : [])
+    input.onscroll = () => (beside.scrollTop = (room(beside) * input.scrollTop) / room(input));
 
   const stored = (names) =>
     facts(fields.filter(({ name }) => names.includes(name)).map((f) => [f.caption, before[f.name]]));
@@ -55,7 +59,16 @@ export async function writeIn({ title, kind = "narrow", beside, fields, draftKey
     put(problem, warning(`Not saved. ${error.message}.`, advice));
   }
 
-  await ask(title, kind, (answer, onKey) => {
+  // Esc is easily pressed, and a long correction is slow to type again.
+  let warned = false;
+  function mayCancel() {
+    if (warned || enterSaves || !Object.keys(changed()).length) return true;
+    put(problem, warning("Your changes are not saved. Close this once more to discard them."));
+    warned = true;
+    return false;
+  }
+
+  function build(answer, onKey) {
     let sending = false;
     async function submit() {
       if (sending) return;
@@ -83,7 +96,9 @@ export async function writeIn({ title, kind = "narrow", beside, fields, draftKey
       html("div.row", {}, hint(newLines), save),
     );
     return beside ? html("div.beside", {}, beside, form) : form;
-  });
+  }
+
+  await ask(title, kind, build, mayCancel);
   removeEventListener("pagehide", keepDraft);
   setEditing(false);
 }
@@ -126,7 +141,11 @@ export function correct(run, target) {
   return writeIn({
     title: `Correct this ${run.analysis.words.finding}`,
     kind: "correction",
-    beside: html("div.original", { tabindex: 0, "aria-label": "The scan" }, findingPicture(run, page, place)),
+    beside: html(
+      "div.original",
+      { role: "img", tabindex: 0, "aria-label": "The scan" },
+      findingPicture(run, page, place),
+    ),
     fields,
     ...onFinding(
       run,

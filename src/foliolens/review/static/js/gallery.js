@@ -52,7 +52,11 @@ export class Gallery {
     this.element = html("div.gallery", {}, this.sidebar.element, results);
     const { signal } = this.#closed;
     run.addEventListener("decided", ({ detail }) => this.#decided(detail), { signal });
-    run.addEventListener("changed", ({ detail }) => this.#changed(detail).catch(showFailure), { signal });
+    run.addEventListener(
+      "changed",
+      ({ detail }) => detail.catchingUp.push(this.#changed(detail).catch(showFailure)),
+      { signal },
+    );
   }
 
   /** Once it is in the document, and again whenever a view in front of it closes. */

@@ -53,3 +53,10 @@ function onlyOnce(event) {
   event.stopPropagation();
 }
 addEventListener("click", onlyOnce, { capture: true });
+
+// Nor does that second half take the focus, or select text, in a dialog that the first has opened.
+let firstPressed = null;
+addEventListener("mousedown", (event) => {
+  if (event.detail < 2) firstPressed = event.target;
+  else if (event.target !== firstPressed) event.preventDefault();
+});

@@ -18,6 +18,11 @@ function nameOf(event) {
   return [...held.filter(Boolean), key].join("+");
 }
 
+const belongsToControl = (name, target) =>
+  name in ARROWS
+    ? target.matches("[type=range]")
+    : (name === "enter" || name === " ") && reachedByTab(target);
+
 /** Does to a field what the browser would have done with the key, had the field been there in time. */
 function typeInto(field, event) {
   const name = nameOf(event);
@@ -36,7 +41,7 @@ export function listenForKeys(shortcuts) {
       if (name === "escape" || name === "enter") target.blur();
       return false;
     }
-    if ((name === "enter" || name === " ") && reachedByTab(target)) return false;
+    if (belongsToControl(name, target)) return false;
     const shortcut = shortcuts().find(({ keys }) => keys.includes(name));
     if (shortcut && !(event.repeat && shortcut.once)) shortcut.act(event);
     return Boolean(shortcut);
@@ -53,8 +58,7 @@ export function listenForKeys(shortcuts) {
     const name = nameOf(event);
     // A list that loads must not hold up the field that filters it.
     const isFilter = target.matches(`${FIELD}, select`) && !target.closest("dialog") && !isWaiting();
-    const isOnControl = (name === "enter" || name === " ") && reachedByTab(target);
-    const waits = !isFilter && !isOnControl && PLAYED_KEY.test(name);
+    const waits = !isFilter && !belongsToControl(name, target) && PLAYED_KEY.test(name);
     if ((event.repeat && name === "enter" && !target.matches("textarea")) || (waits && isDeaf())) {
       event.preventDefault();
     } else if (waits && isBusy()) {

@@ -58,8 +58,8 @@ function useRun(opened) {
   watching = new AbortController();
   if (!run) return;
   run.watch(watching.signal);
-  let { scan } = run.status;
-  run.addEventListener("changed", () => scan !== (scan = run.status.scan) && showBar());
+  let notices = String(run.status.notices);
+  run.addEventListener("changed", () => notices !== (notices = String(run.status.notices)) && showBar());
   run.addEventListener(
     "filtered",
     () => (sessionStorage.setItem(linkKey(gallery.kind), gallery.link), showBar()),

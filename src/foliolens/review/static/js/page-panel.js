@@ -91,7 +91,9 @@ function actions(view) {
   );
 }
 
-function about({ page }) {
+function about({ run, page }) {
+  const { score, limits } = run.analysis.words;
+  const cautions = [score, ...limits].filter(Boolean).map((text) => hint(text));
   const linked = (value) =>
     /^https?:\/\//i.test(value)
       ? html("a", { href: value, target: "_blank", rel: "noreferrer" }, value)
@@ -104,6 +106,7 @@ function about({ page }) {
       ["Size", page.width && `${page.width} × ${page.height} pixels`],
       ["Model", page.model],
     ]),
+    cautions.length > 0 && html("details.limits", {}, html("summary", {}, "How far to trust this"), cautions),
   );
 }
 

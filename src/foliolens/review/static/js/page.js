@@ -123,7 +123,8 @@ export class PageView {
   async #refresh() {
     const { decisions } = this.run;
     const detail = await this.run.get(`/pages/${this.page.id}`).catch(() => null);
-    if (detail && decisions === this.run.decisions) this.#update(detail);
+    if (decisions !== this.run.decisions) return this.#refresh(); // The reply may be older than the screen.
+    if (detail) this.#update(detail);
   }
 
   /** Runs `act` once the box in hand, if any, is saved: the user takes the box on screen for the real one. */

@@ -1,9 +1,9 @@
 // One run: its analysis, its labels, its addresses, and word of what changes in it.
 //
-// Its events: "decided", with a page that this tab has changed; "changed", when a scan or any tab has written
-// to the run; and "filtered", when the gallery has other filters.
+// Its events: "decided", with a page that this tab has changed; "changed", when a scan or another tab has written
+// to the run; and "filtered", when the gallery has other filters. A listener to "changed" may add a promise to `catchingUp`.
 
-import { address, post, request } from "./api.js";
+import { TAB, address, post, request } from "./api.js";
 import { panelOf } from "./panels.js";
 import { clearFailure, showFailure } from "./notices.js";
 import { counted, sentence, withoutCommands } from "./words.js";
@@ -20,7 +20,7 @@ export class Run extends EventTarget {
   static async open(key) {
     const run = new Run();
     run.key = key;
-    Object.assign(run, await run.get(""));
+    Object.assign(run, await run.get("", { tab: TAB }));
     run.panel = await panelOf(run.analysis);
     return run;
   }
@@ -63,11 +63,14 @@ export class Run extends EventTarget {
     this.#watching = true;
     try {
       const [before, decisions] = [this.status, this.decisions];
-      const status = await this.get("/status");
+      const status = await this.get("/status", { tab: TAB });
       clearFailure("connection");
       if (decisions !== this.decisions || JSON.stringify(status) === JSON.stringify(before)) return;
       this.status = status;
-      this.announce("changed", { scanned: status.results !== before.results });
+      const catchingUp = [];
+      this.announce("changed", { scanned: status.results !== before.results, catchingUp });
+      // Or, on a large run, the views' questions would come faster than the answers.
+      await Promise.all(catchingUp);
     } catch (error) {
       showFailure(error, { about: "connection" });
     } finally {

@@ -9,6 +9,7 @@ import { hint, warning } from "./widgets.js";
 import { counted, sentence, withoutCommands } from "./words.js";
 
 const POLL_MILLISECONDS = 300;
+const NAMED_PROBLEMS = 5;
 const FORMATS = "JPEG, PNG, TIFF, JPEG 2000, HEIC or PDF";
 const ADVICE = {
   failed:
@@ -20,6 +21,14 @@ const ADVICE = {
 
 const runLink = (name, view = "findings") => `#/${encodeURIComponent(name)}/${view}`;
 const plainly = (message) => sentence(withoutCommands(message));
+
+/** A cause for each path, as the list of files spells it. */
+function problemsOf({ failed, left_out }) {
+  const skipped = Object.entries(left_out).map(([path, reason]) => [path, `left out (${reason})`]);
+  return new Map(
+    [...failed, ...skipped].map(([path, cause]) => [path.replaceAll("\\", "/"), withoutCommands(cause)]),
+  );
+}
 
 export class Welcome {
   /** Each is { file, path, band, problem }. */
@@ -183,32 +192,30 @@ export class Welcome {
   #report() {
     const { scan, error } = this.outcome;
     if (!scan) return error && warning(`${plainly(error)}.`);
-    const hasBands = this.analysis.subject === "capture";
-    const named = (names) =>
-      names.slice(0, 5).join(", ") + (names.length > 5 ? ` and ${names.length - 5} more` : "");
-    const failure = ([path, cause]) =>
-      html("p", {}, html("strong", {}, `${path}: `), `${withoutCommands(cause)}.`);
-    const results = html("a.button", { href: this.#resultsLink(scan) }, "See the results");
+    const problems = [...problemsOf(scan)];
+    const line = ([path, cause]) => html("p", {}, html("strong", {}, `${path}: `), `${cause}.`);
+    const advice = [
+      this.analysis.subject === "capture" && ADVICE.bands,
+      scan.failed.length > 0 && ADVICE.failed,
+      problems.length > scan.failed.length && ADVICE.leftOut,
+    ];
     return warning(
       scan.read
-        ? `${counted(scan.read, "page")} of this drop could be read, but not all of it.`
+        ? `${counted(scan.read, "page")} could be read, but not everything.`
         : "Nothing could be read.",
       scan.error && html("p", {}, `${plainly(scan.error)}.`),
-      scan.failed.slice(0, 5).map(failure),
-      scan.failed.length > 0 && html("p", {}, ADVICE.failed),
-      scan.left_out.length > 0 && html("p", {}, `Left out: ${named(scan.left_out)}. `, ADVICE.leftOut),
-      hasBands && html("p", {}, ADVICE.bands),
-      scan.read > 0 && results,
+      problems.slice(0, NAMED_PROBLEMS).map(line),
+      problems.length > NAMED_PROBLEMS &&
+        html("p", {}, `And ${problems.length - NAMED_PROBLEMS} more, marked in the list.`),
+      advice.map((text) => text && html("p", {}, text)),
+      scan.read > 0 && html("a.button", { href: this.#resultsLink(scan) }, "See the results"),
     );
   }
 
   /** Puts each file's problem beside it, and such files first. With no `scan`, clears them. */
   #markProblems(scan) {
-    const causes = new Map([
-      ...(scan?.left_out ?? []).map((path) => [path, "left out"]),
-      ...(scan?.failed ?? []),
-    ]);
-    for (const one of this.chosen) one.problem = causes.has(one.path) && plainly(causes.get(one.path));
+    const causes = scan ? problemsOf(scan) : new Map();
+    for (const one of this.chosen) one.problem = causes.has(one.path) && sentence(causes.get(one.path));
     this.chosen.sort((a, b) => Boolean(b.problem) - Boolean(a.problem));
   }
 
@@ -284,7 +291,7 @@ export class Welcome {
         scan = await request(address(`/api/drops/${encodeURIComponent(scan.name)}`));
       }
       if (!this.element.isConnected) return; // The user has gone on to an earlier result.
-      if (scan.read === scan.pages && scan.read && !scan.left_out.length)
+      if (scan.read === scan.pages && scan.read && !problemsOf(scan).size)
         return void go(this.#resultsLink(scan));
       this.#markProblems(scan);
       this.#draw({ outcome: { scan }, working: null });

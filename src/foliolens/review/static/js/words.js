@@ -47,6 +47,6 @@ export function pageDetails(page) {
   const leaf = page.record.label || (place && `p. ${place}`);
   const named = pageName(page) !== fileName(page);
   const isWeb = /^https?:/.test(page.path);
-  const file = !isWeb && (named ? !leaf && fileName(page) : pathOf(page).slice(0, -1).join("/"));
+  const file = !isWeb && (named ? !leaf && fileName(page) : pathOf(page).slice(-3, -1).join("/"));
   return [page.record.date, page.record.side, leaf, file].filter(Boolean).join(" · ");
 }

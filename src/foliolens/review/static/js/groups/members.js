@@ -74,7 +74,7 @@ export function memberCard({ run, loader }, member, { among, widthOf, badge, con
   const plate = pieces.length ? ".strip" : widthOf ? ".scaled" : ".fitted";
   const [width, height] = uprightSize(place);
   return html(
-    "article.card.member",
+    "div.card.member",
     { role: "listitem", "aria-label": pageName(page), "data-member": member.id },
     html(
       `a.plate${plate}`,

@@ -22,8 +22,8 @@ function poem({ run, place: { evidence } }) {
   const words = [
     credit && html("p.credit", {}, credit),
     title && html("strong", {}, title),
-    text && html("p", {}, text),
     author && html("cite", {}, author),
+    text && html("p", {}, text),
   ].filter(Boolean);
   return section(
     "Text",
@@ -59,8 +59,9 @@ function blocks(view) {
     button(name, pressed(joined === value), () =>
       inTurn(() => view.key === place.key && setContinues(view, value)),
     );
-  return section(
-    "One poem or two",
+  return html(
+    "div",
+    { role: "group", "aria-label": "One poem or two" },
     html("div.either", {}, choice("Starts a poem", false), choice("Continues the block before", true)),
     facts([
       ["Runs on from", link(continued_from) || (joined && "The page before, if its last block is a poem")],
@@ -81,7 +82,7 @@ export default {
   wide: true,
   longFields: ["text"],
 
-  evidence: (view) => [poem(view), length(view.place.evidence), view.place.index !== null && blocks(view)],
+  evidence: (view) => [view.place.index !== null && blocks(view), poem(view), length(view.place.evidence)],
 
   caption({ evidence }) {
     const firstLine = evidence.text?.trim().split("\n")[0];
