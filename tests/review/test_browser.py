@@ -249,7 +249,7 @@ def test_a_poem_is_corrected_beside_its_picture_and_its_blocks_joined_and_parted
     tab.get_by_role("button", name="Continues the block before").click()
     expect(tab.get_by_role("button", name="Block 1")).to_be_visible()
     assert run.findings()[0].evidence.continues_in == 1
-    press(tab, "Shift+J")
+    press(tab, "w")
     saved(tab)
     assert run.findings()[0].evidence.continues_in is None
     press(tab, "u", "u", "u")

@@ -37,14 +37,15 @@ def test_a_newcomer_drops_in_bands_and_sees_the_inks(visit, tmp_path):
     expect(tab.locator(".earlier a")).to_contain_text(re.compile(r"front.png, other.png.*2 files · \d inks"))
 
 
-def test_a_dropped_folder_keeps_its_subfolders_and_says_what_it_could_not_use(visit, tmp_path):
+def test_a_dropped_folder_keeps_its_subfolders_and_files_of_one_name_stay_apart(visit, tmp_path):
     for name in ("spot1/VIS.png", "spot1/IR.png", "spot2/VIS.png"):
         save_scan(tmp_path / "spots" / name, shade=200 + len(name) + int(name[4]))
     tab = visit(None)
     tab.get_by_role("button", name="What is it written with?").click()
-    with tab.expect_file_chooser() as choosing:
-        tab.get_by_role("button", name="Choose a folder", exact=True).click()
-    choosing.value.set_files(tmp_path / "spots")
+    dragged = {"items": [], "files": [str(tmp_path / "spots")], "dragOperationsMask": 1}
+    chromium = tab.context.new_cdp_session(tab)
+    for kind in ("dragEnter", "dragOver", "drop"):
+        chromium.send("Input.dispatchDragEvent", {"type": kind, "x": 600, "y": 400, "data": dragged})
     expect(tab.locator(".files .name")).to_have_text(
         ["spots/spot1/IR.png", "spots/spot1/VIS.png", "spots/spot2/VIS.png"]
     )
@@ -97,7 +98,7 @@ def test_a_cut_off_file_and_a_text_file_get_advice_and_a_way_back(visit, tmp_pat
     tab.get_by_role("button", name="Analyse 2 files").dblclick()
     report = tab.get_by_role("alert")
     expect(report).to_contain_text(
-        re.compile("Nothing could be read.*page.png.*download it again.*notes.txt")
+        re.compile("Nothing could be read.*page.png.*notes.txt.*download it again")
     )
     assert not re.search(rf"--|command|{re.escape(str(tmp_path))}", report.inner_text())
     assert not list((tmp_path / "drops").iterdir())

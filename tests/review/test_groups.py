@@ -52,15 +52,15 @@ def test_differences_are_words_and_not_case_or_punctuation():
         "SWEET day so cooll\nThe wedding of the earth", "Sweet day, so cool\nThe bridal of the earth and sky"
     )
     assert [piece for piece in marked if piece.kind != "same"] == [
-        ("spelt", "cooll"),
-        ("changed", "wedding"),
-        ("lacking", "and sky"),
+        ("spelt", "cooll", "cool"),
+        ("changed", "wedding", "bridal"),
+        ("lacking", "and sky", ""),
     ]
 
 
 @given(st.text("ab é,\n'", max_size=30), st.text("ab é,\n'", max_size=30))
 def test_the_marked_pieces_make_up_the_text(text, base):
-    assert "".join(words for kind, words in differences(text, base) if kind != "lacking") == text
+    assert "".join(words for kind, words, _ in differences(text, base) if kind != "lacking") == text
 
 
 def test_reprints_stand_by_date_and_a_group_is_named_confirmed_split_and_added_to(reprints, visit):

@@ -90,7 +90,7 @@ class OpenRun:
             }
 
     def status(self, tab: str) -> dict[str, Any]:
-        """Cheap, since every tab keeps asking. The last two change when a scan writes, or another tab does."""
+        """Cheap, as every tab keeps asking. The last two change when a scan or another tab writes."""
         with self._lock:
             [(results,)] = self._run.connection.execute("PRAGMA data_version")
             return {

@@ -26,7 +26,12 @@ const caution = (text) => html("p.reason", { title: text }, icon("warning"), tex
 const warnings = (run, page) => page.warnings.map((text) => caution(run.worded(text)));
 
 const opener = (run, item, ...content) =>
-  html("a.picture", { href: pageLink(run, item), tabindex: -1, "aria-label": "Open the page" }, content);
+  html(
+    "a.picture",
+    { href: pageLink(run, item), tabindex: -1 },
+    html("span.unseen", {}, "Open the page"),
+    content,
+  );
 
 const outdatedBadge = () => html("span.badge.open", {}, "Scanned again since");
 

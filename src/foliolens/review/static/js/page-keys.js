@@ -46,6 +46,7 @@ export function pageKeys(view) {
     },
   ];
   if (!viewer) return { Decide: turning, "Move about": moving };
+  const own = view.place ? run.panel.shortcuts(view) : [];
   const boxes = [
     { keys: ["d"], does: "Draw a box", act: () => view.afterBox(() => editor.start("draw")) },
     { keys: ["e"], does: "Adjust the box", act: () => editor.mode || editor.start("adjust") },
@@ -54,7 +55,8 @@ export function pageKeys(view) {
   return {
     ...(editor.mode && { "The box": editor.shortcuts }),
     Decide: [...decidingKeys(run, (...given) => view.onSelected(...given)), ...turning, ...boxes],
-    Look: [...lookingKeys(view), ...(view.place ? run.panel.shortcuts(view) : [])],
+    ...(own.length && { [`This ${run.analysis.words.finding}`]: own }),
+    Look: lookingKeys(view),
     "Move about": moving,
   };
 }

@@ -8,6 +8,8 @@ import { counted, pageName } from "../words.js";
 
 // The longer side of the largest picture, where they are all at one scale.
 const LARGEST_PIXELS = 300;
+// The strip over a text shows its first lines, and above them this share of its width, for the heading.
+const HEADING_SHARE = 0.14;
 const SCALE_BARS_MM = [200, 100, 50, 20, 10, 5, 2, 1];
 
 /** A group's own name, or else what its first member is called. */
@@ -40,8 +42,8 @@ export function commonScale(run, members) {
 
 const PIECES = {
   same: (text) => text,
-  changed: (text) => html("mark.changed", {}, text),
-  spelt: (text) => html("mark.spelt", {}, text),
+  changed: (text, other) => html("mark.changed", { title: other && `Instead of: ${other}` }, text),
+  spelt: (text, other) => html("mark.spelt", { title: other && `Instead of: ${other}` }, text),
   lacking(text) {
     const lines = text.split("\n").filter((line) => line.trim()).length;
     const lack = lines > 1 ? counted(lines, "line") : text;
@@ -53,7 +55,7 @@ const markedText = (pieces) =>
   html(
     "p.transcript",
     { dir: "auto" },
-    pieces.map(([kind, text]) => PIECES[kind](text)),
+    pieces.map(([kind, ...texts]) => PIECES[kind](...texts)),
   );
 
 export const differenceLegend = (members) =>
@@ -71,6 +73,10 @@ export function memberCard({ run, loader }, member, { among, widthOf, badge, con
   const { page, place, pieces } = member;
   const picture = findingPicture(run, page, place, loader);
   if (widthOf) picture.style.width = `${widthOf(member)}px`;
+  if (pieces.length && !place.turn) {
+    const above = (place.box[1] - place.crop[1]) / place.crop[2];
+    picture.style.marginTop = `${-100 * Math.max(above - HEADING_SHARE, 0)}%`;
+  }
   const plate = pieces.length ? ".strip" : widthOf ? ".scaled" : ".fitted";
   const [width, height] = uprightSize(place);
   return html(
@@ -78,7 +84,8 @@ export function memberCard({ run, loader }, member, { among, widthOf, badge, con
     { role: "listitem", "aria-label": pageName(page), "data-member": member.id },
     html(
       `a.plate${plate}`,
-      { href: pageLink(run, member), "aria-label": "Open the page", style: { "--aspect": width / height } },
+      { href: pageLink(run, member), style: { "--aspect": width / height } },
+      html("span.unseen", {}, "Open the page"),
       picture,
       badge,
     ),

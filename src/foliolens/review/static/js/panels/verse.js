@@ -12,7 +12,7 @@ function provenance({ text_source, text_confidence }) {
   if (text_source === "corrected") return "Corrected in review.";
   if (text_source !== "image") return "From the source's own OCR.";
   const sure =
-    text_confidence === null ? "" : ` An estimated ${percent(text_confidence)} of the letters are right.`;
+    text_confidence === null ? "" : ` Estimated share of right letters: ${percent(text_confidence)}.`;
   return `Read from the image.${sure}`;
 }
 
@@ -95,8 +95,7 @@ export default {
 
   shortcuts: (view) => [
     {
-      keys: ["shift+j"],
-      shown: ["Shift+J"],
+      keys: ["w"],
       does: "Join it to the block before, or part them",
       once: true,
       act: () => view.place.index !== null && setContinues(view, !continues(view.place.evidence)),
