@@ -154,6 +154,14 @@ def test_an_unusable_list_names_the_cause(content, cause):
     assert cause in ref.error
 
 
+def test_a_bare_name_finds_its_file_below_the_table_only_if_no_other_has_it():
+    write_files(Path("job"), {"scans/box/c.png": encoded(), "old/a.png": encoded()})
+    assert [(ref.source, bool(ref.error)) for ref in listed("file,side\nc.png,r\na.png,v\n")] == [
+        ("job/scans/box/c.png", False),
+        ("job/a.png", True),
+    ]
+
+
 def test_a_row_outside_the_dates_keeps_its_file_out_of_a_named_folder_too():
     Path("job/list.csv").write_text("file,date\nscans/a.png,1800\n")
     refs = list_pages(["job/scans", "job/list.csv"], "page", dates=("1860", None))

@@ -13,6 +13,8 @@ from foliolens.sources.notes import Listed, ListingNotes, Note, Reason
 from foliolens.sources.refs import PageRef, SubjectKind
 from foliolens.sources.tables.lists import Entry, is_list, read_list
 
+_OF_LISTS = (Reason.TABLE, Reason.NO_PICTURE)
+
 
 def list_pages(
     sources: Iterable[str],
@@ -60,8 +62,13 @@ def _each_once(given: Sequence[str], lister: EntryLister) -> Iterator[Listed]:
         if isinstance(item, PageRef) and not item.error:
             described.add(hash(item.key))
         yield item
+    named = set(map(absolute, indexes))
     for item in _in_turn(others, lister):
-        if not (described and isinstance(item, PageRef) and hash(item.key) in described):
+        if isinstance(item, Note):
+            is_read = bool(named) and item.reason in _OF_LISTS and absolute(item.source) in named
+        else:
+            is_read = bool(described) and hash(item.key) in described
+        if not is_read:
             yield item
 
 

@@ -58,7 +58,7 @@ def _table(path: Path, finder: PathFinder) -> UserTable | None:
 
     def is_source(line: str) -> bool:
         is_address = bool(scheme_of(line)) and not set(line) & set(";\t")
-        return is_address or is_page_file(line) or os.path.lexists(finder.find(line))
+        return is_address or is_page_file(line) or bool(finder.find_exactly(line))
 
     try:
         table = read_table(path, SOURCE_COLUMNS)
@@ -87,9 +87,8 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
 
 def _line_entries(path: Path, finder: PathFinder) -> Iterator[Entry]:
     for _, line in _lines(path):
-        source = finder.find(line)
-        if not line.startswith("#") or os.path.lexists(source):
-            yield Entry(source)
+        if not line.startswith("#") or finder.find_exactly(line):
+            yield Entry(finder.find(line))
 
 
 def _row_entries(table: UserTable, finder: PathFinder) -> Iterator[Entry]:

@@ -7,10 +7,12 @@ from functools import cached_property, lru_cache
 
 from foliolens.errors import UnreadableError
 from foliolens.sources.local.files import is_page_file, stem_of
-from foliolens.sources.local.folders import LocalFolder, name_key, walk_folders
+from foliolens.sources.local.folders import LocalFolder, absolute, name_key, walk_folders
 from foliolens.sources.locations import is_path
 
 _FOLDERS_REMEMBERED = 64
+# A table may lie in a home folder, which is no survey and would take minutes to search.
+_MOST_FOLDERS_SEARCHED = 1000
 
 
 class PathFinder:
@@ -21,22 +23,27 @@ class PathFinder:
         self._names_in = lru_cache(_FOLDERS_REMEMBERED)(_names_by_key)
 
     def find(self, cell: str) -> str:
-        """The first that exists: beside the table, in the working folder, or in one of the other folders.
+        """The file as it is typed, or else the only one that fits; what is not found is beside the table.
 
-        Letter case, the Unicode form of accents and a picture's suffix do not count, as long as only one
-        file fits. What is not found is taken to be beside the table.
+        Letter case, the encoding of accents and a picture's suffix do not count. A name without a folder may
+        be anywhere below the other folders or, where there are none, below the table's.
         """
         if not is_path(cell):
             return cell
+        if exact := self.find_exactly(cell):
+            return exact
         path = cell.replace("\\", os.sep)
         beside = path if path.startswith("~") else os.path.join(self._folder, path)  # noqa: PTH118
-        if os.path.lexists(beside):
-            return beside
-        if os.path.lexists(path):
-            return path
         elsewhere = (self._as_typed(os.path.join(other, path)) for other in self._others)  # noqa: PTH118
         found = self._as_typed(beside) or _only(list(filter(None, elsewhere)))
-        return found or _only(self._below_others.get(name_key(path), [])) or beside
+        if not found and os.sep not in path:
+            found = _only(self._below.get(name_key(path), []))
+        return found or beside
+
+    def find_exactly(self, cell: str) -> str | None:
+        """Beside the table or, as `find` writes paths, in the working folder."""
+        path = cell.replace("\\", os.sep)
+        return next(filter(os.path.lexists, (os.path.join(self._folder, path), path)), None)  # noqa: PTH118
 
     def _as_typed(self, path: str) -> str | None:
         if not path or os.path.lexists(path):
@@ -47,20 +54,22 @@ class PathFinder:
         return os.path.join(folder or "", found) if found else None  # noqa: PTH118
 
     @cached_property
-    def _below_others(self) -> dict[str, list[str]]:
+    def _below(self) -> dict[str, list[str]]:
+        """Pictures by name; empty where there are too many folders to know that a name is the only one."""
         paths: dict[str, list[str]] = {}
-        for folder in (below for other in self._others for below in walk_folders(other)):
-            for key, names in _names_by_key(folder.source).items():
-                paths.setdefault(key, []).extend(
-                    folder.source_of(name) for name in names if is_page_file(name)
-                )
+        for top in self._others or [self._folder]:
+            for count, folder in enumerate(walk_folders(top)):
+                if count > _MOST_FOLDERS_SEARCHED and not self._others:
+                    return {}
+                for key, names in _names_by_key(folder.source).items():
+                    paths.setdefault(key, []).extend(folder.source_of(n) for n in names if is_page_file(n))
         return paths
 
 
 def _names_by_key(folder: str) -> dict[str, list[str]]:
     names: dict[str, list[str]] = {}
     with suppress(UnreadableError, ValueError):
-        contents = LocalFolder(folder, folder or os.curdir).contents
+        contents = LocalFolder(folder, absolute(folder)).contents
         for name in (*contents.files, *contents.folders):
             for spelling in {name, stem_of(name) if is_page_file(name) else name}:
                 names.setdefault(name_key(spelling), []).append(name)
