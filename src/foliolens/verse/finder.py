@@ -131,7 +131,7 @@ def examine_page(picture: Picture, networks: Networks) -> Examination:
 
 def _examine(scan: Scan, networks: Networks) -> Examination:
     picture, warnings = scan.picture, _limits(scan)
-    if scan.print is None or scan.print.pitch < HOPELESS_PITCH:
+    if scan.print is None or scan.print.pitch / scan.scale < HOPELESS_PITCH:
         return Examination(warnings=warnings)
     raster, pitch = scan.raster, scan.print.pitch
     survey = survey_page(raster.pixels, pitch, networks)

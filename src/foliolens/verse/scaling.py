@@ -10,7 +10,7 @@ from foliolens.verse.gauge import Print, measure_print
 _FIRST_LONG_SIDE, _LEAST_PITCH = 1500, 5.3
 """Pixels of the first decode, and pixels a line under which the page is decoded larger. A broadsheet of 250
 lines then has 6 a line."""
-_COARSE_LONG_SIDE, _LEAST_COARSE_PITCH = 800, 3.6
+_COARSE_LONG_SIDE, _LEAST_COARSE_PITCH = 800, 3.1
 """The same where a place can be decoded larger on its own. The first look finds as many poems at that."""
 _SURE_LONG_SIDE = 2800
 """Pixels. If no lines are seen at this size, there are none."""
