@@ -32,13 +32,15 @@ export function ask(title, kind, build, mayCancel = () => true) {
 
 /** Whatever is typed is text, digits too. Only Enter ends it, and the button says what that will give. */
 export function askLabel(run) {
-  const { labels, labelName } = run;
+  const { labelName } = run;
+  const labels = [...new Set([...run.labels, ...run.seenLabels])];
+  const numbered = run.labels.slice(0, NUMBERED_LABELS);
   return ask("Choose a label", "narrow", (answer, onKey) => {
     function meant() {
       const typed = own.value.trim().replace(/\s+/g, " ");
       const same = (label) =>
         [label, labelName(label)].some((name) => name.toLowerCase() === typed.toLowerCase());
-      return labels.find(same) ?? (/^[1-9]$/.test(typed) ? labels[typed - 1] : null) ?? typed;
+      return labels.find(same) ?? (/^[1-9]$/.test(typed) ? numbered[typed - 1] : null) ?? typed;
     }
     function showMeant() {
       choices.forEach((choice, index) => choice.classList.toggle("meant", labels[index] === meant()));
@@ -69,7 +71,7 @@ export function askLabel(run) {
         { type: "button", title: run.meaningOf(label), onclick: () => answer(label) },
         swatch(run.colourOf(label)),
         html("span", {}, labelName(label)),
-        index < NUMBERED_LABELS && html("kbd", {}, String(index + 1)),
+        index < numbered.length && html("kbd", {}, String(index + 1)),
       ),
     );
     onKey("enter", () => document.activeElement === own && void use.click());

@@ -36,6 +36,7 @@ export async function writeIn({ title, kind = "narrow", beside, fields, draftKey
     });
   });
   inputs[0].autofocus = true;
+  oninput();
   // The picture follows a long text, so that each line stays near its print.
   const room = ({ scrollHeight, clientHeight }) => scrollHeight - clientHeight;
   for (const input of beside ? inputs.filter((one) => one.matches("textarea")) : [])

@@ -51,6 +51,7 @@ export class PageView {
 
   /** Once it is in the document. */
   open() {
+    for (const { label } of this.places) this.run.seenLabels.add(label);
     const named = this.place;
     this.key = (named ?? this.places[0])?.key;
     this.draw();

@@ -15,6 +15,8 @@ const OWN_COLOURS = ["#882255", "#44aa99", "#999933", "#332288", "#aa4499", "#cc
 export class Run extends EventTarget {
   /** Counts this tab's decisions, so that a reply from before the latest one can be told apart. */
   decisions = 0;
+  /** Every label that has been on show, which with a user's own model are more than `labels`. */
+  seenLabels = new Set();
   #watching = false;
 
   static async open(key) {

@@ -138,6 +138,7 @@ export class Sidebar {
         0,
       );
     const labels = [...new Set([...counts.map(([name]) => name), label])].filter(Boolean);
+    for (const [one] of counts) this.run.seenLabels.add(one);
     const name = (text) => html("span.name", {}, text);
     function stateChoice(one) {
       const isMain = ["unreviewed", "kept", "rejected"].includes(one);
