@@ -198,7 +198,7 @@ def test_an_analysis_with_no_panel_is_reviewed_in_its_own_words_and_colours(tmp_
     expect(tab.locator("#bar")).to_contain_text("Stains")
     press(tab, "Enter")
     loaded(tab.locator(".sheet .whole"))
-    expect(tab.locator(".panel")).to_contain_text("A dark half.")
+    expect(tab.locator(".panel")).to_contain_text("A dark half.Grey7")
     press(tab, "r", "d", "ArrowUp", "Enter", "1", "Enter")
     saved(tab)
     assert run.counts() == {"rejected": 1, "drawn": 1}

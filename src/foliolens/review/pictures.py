@@ -57,6 +57,7 @@ class Pictures:
     def __init__(self, run: Run) -> None:
         self._run, self._analysis = run, run.settings.analysis
         self._cards: _Recent[bytes] = _Recent(KEPT_CARDS)
+        self._captions: _Recent[str] = _Recent(KEPT_CARDS)
         self._open: _Recent[tuple[Picture, threading.Lock]] = _Recent(KEPT_PAGES)
         self._maps: _Recent[Pixels] = _Recent(KEPT_MAPS)
         self._close_ups: _Recent[tuple[Callable[[int, Box], Pixels], threading.Lock]] = _Recent(KEPT_PAGES)
@@ -99,8 +100,16 @@ class Pictures:
 
     def _picture(self, page: StoredPage, band: str) -> tuple[Picture, threading.Lock]:
         name = band or self._analysis.card_views[0]
-        _, picture = self._analysis.view(page.result, self._run.open(page), name, LARGEST_BAND_PIXELS)
+        caption, picture = self._view(page, name)
+        self._captions.get((version_of(page), name), lambda: caption)
         return picture, threading.Lock()
+
+    def _view(self, page: StoredPage, name: str) -> tuple[str, Picture]:
+        return self._analysis.view(page.result, self._run.open(page), name, LARGEST_BAND_PIXELS)
+
+    def caption(self, page: StoredPage, name: str) -> str:
+        """What one of the card views really shows, such as its band. Known at once after its picture."""
+        return self._captions.get((version_of(page), name), lambda: self._view(page, name)[0])
 
     def _reopened(self, page: StoredPage) -> tuple[PageResult[Any], Any, Any]:
         """The result, its picture or capture, and the options that it was read with."""

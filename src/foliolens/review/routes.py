@@ -116,6 +116,11 @@ def image(
     return _picture_reply(opened.pictures.part(page, box, size, band, spotlight), "jpeg")
 
 
+@router.get("/pages/{number}/captions")
+def captions(opened: TheRun, page: ThePage) -> Response:
+    return json_reply([opened.pictures.caption(page, name) for name in opened.analysis.card_views])
+
+
 @router.get("/pages/{number}/bands")
 def bands(opened: TheRun, page: ThePage) -> Response:
     return json_reply(opened.pictures.band_names(page))

@@ -23,6 +23,8 @@ export const source = (page) => [
 ];
 
 const caution = (text) => html("p.reason", { title: text }, icon("warning"), text);
+const reason = (run, { label, machine }) =>
+  label === UNDETERMINED && machine?.reason && caution(run.worded(machine.reason));
 const warnings = (run, page) => page.warnings.map((text) => caution(run.worded(text)));
 
 const opener = (run, item, ...content) =>
@@ -62,7 +64,7 @@ export function drawFindingCard(item, { run, loader, onCard }) {
       {},
       verdict(run, place),
       run.panel.caption(place),
-      place.label === UNDETERMINED && place.machine?.reason && caution(run.worded(place.machine.reason)),
+      reason(run, place),
       source(page),
       warnings(run, page),
       place.note && html("p.note", { title: place.note, dir: "auto" }, place.note),
@@ -106,6 +108,7 @@ export function drawPageCard(item, { run, loader }) {
       labelled
         ? verdict(run, standing[0])
         : html("p.verdict", {}, html("strong", {}, page.error ? "Failed" : found)),
+      labelled && reason(run, standing[0]),
       others && html("p.details", {}, `and ${others}`),
       source(page),
       warnings(run, page),

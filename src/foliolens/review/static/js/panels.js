@@ -3,6 +3,13 @@
 
 import { html } from "./dom.js";
 import { facts, section } from "./widgets.js";
+import { fieldName } from "./words.js";
+
+/** Those that the analysis words itself, or else the plain values of the evidence. */
+function factsOf({ facts: worded, evidence }) {
+  const plain = Object.entries(evidence).filter(([, value]) => typeof value !== "object");
+  return worded.length ? worded : plain.map(([name, value]) => [fieldName(name), value.toLocaleString("en")]);
+}
 
 const PLAIN = {
   /** An SVG path on a grid of 20 by 20. */
@@ -13,7 +20,7 @@ const PLAIN = {
   longFields: [],
   /** The panel's sections on the selected finding. */
   evidence: ({ place }) => [
-    facts(place.facts),
+    facts(factsOf(place)),
     place.text.body && section("Text", html("p.transcript", { dir: "auto" }, place.text.body)),
   ],
   /** Lines for a finding's card. */
@@ -28,7 +35,7 @@ const PLAIN = {
   /** The name of the band in which a finding is first shown. */
   firstBand: (place) => null,
   /** What stands under the picture of one member of a group. */
-  member: (run, member, members) => facts(member.place.facts),
+  member: (run, member, members) => facts(factsOf(member.place)),
   /** Set where members are shown at one scale: a member's pixels to the millimetre, or null if unknown. */
   pixelsPerMm: null,
 };

@@ -1,6 +1,6 @@
 // Pictures of a finding, set upright.
 
-import { whyNot } from "./api.js";
+import { request, whyNot } from "./api.js";
 import { html, icon, put, rectangle, svg } from "./dom.js";
 import { toneOf } from "./words.js";
 
@@ -15,10 +15,24 @@ const upright = (turn, ...content) => html("div.upright", { "data-turn": turn },
 export function pixels(run, page, { box, spotlight, size }, loader) {
   const holder = html("div.pixels");
   const views = run.analysis.card_views;
+  const lights = views.length > 1 && html("div.lights");
+  let loaded = 0;
+  // By what they show: a capture may lack the band that a view asks for.
+  async function nameViews() {
+    const captions = new Set(await request(run.on(page, "captions")).catch(() => []));
+    put(
+      lights,
+      [...captions].map((caption) => html("span", {}, caption)),
+    );
+    holder.classList.toggle("split", captions.size > 1);
+  }
   function image(band, index) {
     const sizes = size ? [size] : page.card_sizes;
     const addresses = sizes.map((size) => run.on(page, "image", { box, size, band, spotlight }));
-    const onload = () => element.classList.add("loaded");
+    const onload = () => (
+      element.classList.add("loaded"),
+      ++loaded === views.length && lights && nameViews()
+    );
     const onerror = async () => put(holder, problem(run.worded(await whyNot(element.src))));
     const strip = { "--before": index, "--after": views.length - index - 1, "--views": views.length };
     const element = html("img", { alt: "", style: strip, onload, onerror });
@@ -26,8 +40,7 @@ export function pixels(run, page, { box, spotlight, size }, loader) {
     else element.src = addresses.at(-1);
     return element;
   }
-  const captions = views.map((name) => html("span", {}, run.worded(name)));
-  return put(holder, views.map(image), views.length > 1 && html("div.lights", {}, captions));
+  return put(holder, views.map(image), lights);
 }
 
 export function mark({ box, outline, state }) {

@@ -118,6 +118,7 @@ export class Welcome {
         ),
     );
     this.sheet.querySelector(".files")?.scrollTo(0, scrolled);
+    this.sheet.querySelector(".warning")?.scrollIntoView({ block: "nearest" });
     if (changes.analysis) this.sheet.querySelector('.question[aria-pressed="true"]').focus();
   }
 
@@ -195,7 +196,7 @@ export class Welcome {
     const problems = [...problemsOf(scan)];
     const line = ([path, cause]) => html("p", {}, html("strong", {}, `${path}: `), `${cause}.`);
     const advice = [
-      this.analysis.subject === "capture" && ADVICE.bands,
+      this.analysis.subject === "capture" && (scan.failed.length > 0 || !scan.read) && ADVICE.bands,
       scan.failed.length > 0 && ADVICE.failed,
       problems.length > scan.failed.length && ADVICE.leftOut,
     ];

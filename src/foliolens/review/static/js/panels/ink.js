@@ -9,10 +9,7 @@ const GAUGE_END = 1.2;
 
 const shares = (candidates) => candidates.map(({ label, posterior }) => [label, posterior]);
 
-/** A broad band has a name, but no wavelength to state. */
-const bandName = (name, nm) => (nm === null ? `in the ${name} band` : `at ${Math.round(nm)} nm`);
-
-function ratioGauge(run, ratio) {
+function ratioGauge(run, ratio, opacity) {
   const { value, non_carbon_below, carbon_above } = ratio;
   const end = Math.max(GAUGE_END, carbon_above * GAUGE_END);
   const share = (part) => `${(Math.min(Math.max(part, 0), end) / end) * 100}%`;
@@ -25,10 +22,12 @@ function ratioGauge(run, ratio) {
   const [kept, low, high] = [value, non_carbon_below, carbon_above].map(
     (part) => `${Math.round(part * 100)}%`,
   );
-  const [infrared, visible] = [
-    bandName(ratio.infrared_band, ratio.infrared_nm),
-    bandName(ratio.visible_band, ratio.visible_nm),
-  ];
+  // A wavelength is stated only if a band has it: older runs hold a nominal one for VIS and IR.
+  const light = (nm, kind) =>
+    nm !== null && opacity.some((point) => point.wavelength_nm === nm)
+      ? `at ${Math.round(nm)} nm`
+      : `in the ${kind}`;
+  const [infrared, visible] = [light(ratio.infrared_nm, "infrared"), light(ratio.visible_nm, "visible")];
   return section(
     "Fading in the infrared",
     html(
@@ -84,7 +83,7 @@ function evidence(view) {
     ranking(run, shares(library), "Against the library"),
     ranking(run, shares(families), "Probability of each family"),
     opacity.length > 0 && curves(view),
-    infrared_ratio && ratioGauge(run, infrared_ratio),
+    infrared_ratio && ratioGauge(run, infrared_ratio, opacity),
     bands.length > 0 && section("Best match in each band", facts(bands.map(bestMatch))),
     facts([
       ["Family", family && run.labelName(family)],
