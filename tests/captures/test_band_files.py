@@ -56,6 +56,11 @@ def test_the_plain_photograph_beside_an_infrared_one_is_its_visible_band(tmp_pat
     ]
 
 
+def test_a_mask_or_overview_beside_its_captures_folder_is_no_capture(tmp_path):
+    [ref] = list_captures(write(tmp_path, "leaf/a_VIS.png leaf/a_IR.png leaf_mask.png overview.png"))
+    assert contents(ref) == {"VIS": 0, "IR": 1}
+
+
 def test_band_files_given_one_by_one_are_one_capture(tmp_path):
     write(tmp_path, "a_VIS.png a_IR.png b_VIS.png")
     [ref] = list_captures([str(tmp_path / "a_IR.png"), str(tmp_path / "a_VIS.png")])
@@ -135,7 +140,7 @@ def test_wrong_band_options_are_refused(specs):
 @pytest.mark.parametrize(
     ("names", "is_one"),
     [
-        ("a_445nm.png a_640nm.png a_mask.png a.jpg", True),
+        ("a_445nm.png a_640nm.png a_mask.png mask_ink.png a.jpg", True),
         ("a-365.tif a-450.tif a-520.tif a-590.tif a-660.tif a-940.tif a-noise.tif", True),
         ("page-0445.jpg page-0640.jpg page-0940.jpg", False),
         ("IMG_450.jpg IMG_500.jpg IMG_550.jpg IMG_600.jpg IMG_700.jpg IMG_940.jpg", False),

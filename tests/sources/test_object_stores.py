@@ -1,9 +1,8 @@
-import io
-import zipfile
 from pathlib import Path
 
 import pytest
-from loopback.documents import alto, batch_files, encoded
+from loopback.documents import alto, batch_files, encoded, tarred, zipped
+from loopback.s3 import s3_store
 
 from foliolens.errors import UnreadableError
 from foliolens.sources.listing import list_pages
@@ -13,29 +12,16 @@ from foliolens.sources.opening import open_page, read_lines
 
 @pytest.fixture(scope="module")
 def store():
-    fsspec = pytest.importorskip("fsspec")
-    pytest.importorskip("s3fs")
-    moto = pytest.importorskip("moto.server").ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-    moto.start()
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("AWS_ENDPOINT_URL", "http://{}:{}".format(*moto.get_host_and_port()))
-        patch.setenv("AWS_ACCESS_KEY_ID", "dummy")
-        patch.setenv("AWS_SECRET_ACCESS_KEY", "dummy")
-        patch.setenv("AWS_DEFAULT_REGION", "us-east-1")
-        patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
-        s3 = fsspec.filesystem("s3", skip_instance_cache=True)
-        s3.mkdir("scans")
-        packed = io.BytesIO()
-        with zipfile.ZipFile(packed, "w") as archive:
-            archive.writestr("z.png", encoded(size=(30, 30)))
+    with s3_store() as s3:
         files = {"p10.png": encoded(), "p2.png": encoded(), "p2.xml": alto(), "._p2.png": b"x"}
-        files |= {"sub/a b#1.tif": encoded("TIFF", pages=2), "sub/z.zip": packed.getvalue()}
+        files |= {
+            "sub/a b#1.tif": encoded("TIFF", pages=2),
+            "sub/z.zip": zipped({"z.png": encoded(size=(30, 30))}),
+        }
         s3.pipe({f"scans/box/{name}": content for name, content in files.items()})
         s3.call_s3("put_object", Bucket="scans", Key="box/sub/", Body=b"")
         s3.pipe({f"scans/batch/{name}": content for name, content in batch_files(["1859-02-21"]).items()})
         yield s3
-        type(s3).clear_instance_cache()
-    moto.stop()
 
 
 def listed(source):
@@ -53,6 +39,7 @@ def test_a_prefix_is_walked_like_a_folder(store):
     ]
     assert [open_page(ref).width for ref in refs] == [60, 60, 60, 60, 30]
     assert read_lines(refs[0], 60, 80)[0].text == "A line of verse"
+    assert refs[0].alto_fingerprint
     assert listed("s3://scans/box") == refs
     assert listed("s3://scans/box/*.png") == refs[:2]
     assert listed("s3://scans/box/p2.png") == refs[:1]
@@ -64,6 +51,13 @@ def test_a_batch_in_a_store_gives_its_issues_pages(store, source):
         ("0007.jp2", "1"),
         ("0008.jp2", "2"),
     ]
+
+
+def test_a_tar_file_and_a_set_of_bands_are_read_in_a_store(store):
+    store.pipe({"scans/more/a.tar": tarred({"a.png": encoded()}), "scans/more/b_VIS.png": encoded()})
+    store.pipe("scans/more/b_IR.png", encoded())
+    assert [open_page(ref).width for ref in listed("s3://scans/more/a.tar")] == [60]
+    assert [len(ref.bands) for ref in list_pages(["s3://scans/more/*.png"], "capture")] == [2]
 
 
 def test_a_replaced_object_has_another_fingerprint(store):

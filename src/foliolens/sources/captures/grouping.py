@@ -48,8 +48,11 @@ class Grouped(NamedTuple):
     left_out: dict[str, Reason]
 
 
-def group_pictures(files: Sequence[str], given_count: int = 0) -> Grouped:
-    """`files` are in page order. `given_count` is the number of wavelengths that the user gave."""
+def group_pictures(files: Sequence[str], given_count: int = 0, folders: Sequence[str] = ()) -> Grouped:
+    """`files` are in page order. `given_count` is the number of wavelengths that the user gave.
+
+    `folders` are those beside the files: a capture's mask or overview may lie beside its folder.
+    """
     parsed = [(file, read_band_name(PurePath(file).stem)) for file in files]
     stated = _by_capture([(file, name) for file, name in parsed if name and name.band])
     rest = _less_plain_photographs([file for file, name in parsed if name is None], stated)
@@ -64,12 +67,17 @@ def group_pictures(files: Sequence[str], given_count: int = 0) -> Grouped:
     reasons = {file: Reason.OTHER_LIGHT for file, name in parsed if name and not name.band}
     reasons |= {file: Reason.REPEAT for members in (*stated.values(), *bare.values()) for file, _ in members}
     named = {found.name for found in sets}
-    beside = named or {_series_name(file) for file in rest}
+    beside = {
+        *folders,
+        *(named or (name for file in rest for name in (_series_name(file), PurePath(file).stem))),
+    }
     for file in (file for file in rest if file not in reasons):
         stem = PurePath(file).stem
         if reason := Reason.DERIVED if stem in named else accompanying(stem, beside):
             reasons[file] = reason
-    sets += _unstated_sets([file for file in rest if file not in reasons], sets, given_count)
+    rest = [file for file in rest if file not in reasons]
+    is_overview = len(rest) == 1 != given_count and bool(folders)
+    sets += [] if is_overview else _unstated_sets(rest, sets, given_count)
     names = {found.name for found in sets}
     serving = {found: reason for found in sets if (reason := accompanying(found.name, names))}
     reasons |= {file: reason for found, reason in serving.items() for file in found.files}

@@ -10,7 +10,7 @@ from foliolens.sources.captures import envi, hdf5, specim
 from foliolens.sources.captures.grouping import BandSet, group_pictures
 from foliolens.sources.captures.names import accompanying, is_derived_folder
 from foliolens.sources.captures.wavelengths import Wavelengths, ask_for_wavelengths, parse_wavelengths
-from foliolens.sources.local.files import file_pages, no_page, stem_of, suffix_of
+from foliolens.sources.local.files import PICTURE_SUFFIXES, file_pages, no_page, stem_of, suffix_of
 from foliolens.sources.local.folders import Folder, local_file
 from foliolens.sources.local.walk import Walk
 from foliolens.sources.locations import scheme_of
@@ -22,7 +22,6 @@ LEAST_BARE_BANDS = 6
 # Lamps are named by round wavelengths, where picked pages have any number.
 _LAMP_STEP_NM = 5
 TIFF_SUFFIXES = (".tif", ".tiff", ".btf")
-_PICTURE_SUFFIXES = IMAGE_SUFFIXES - {".pdf"}
 
 
 class CaptureWalk(Walk):
@@ -39,7 +38,7 @@ class CaptureWalk(Walk):
 
     def _loose(self, folder: Folder, names: list[str], depth: int) -> Iterable[Listed]:
         files = {name: folder.file(name) for name in names}
-        refs, rest = captures_among(files, self._given)
+        refs, rest = captures_among(files, self._given, folder.contents.folders)
         if depth and is_derived_folder(folder.name) and all(ref.error for ref in refs):
             return [Note(file.source, Reason.DERIVED) for file in files.values()]
         if len(refs) == 1 and "capture" in refs[0].record:
@@ -48,10 +47,13 @@ class CaptureWalk(Walk):
         return [*refs, *rest]
 
 
-def captures_among(files: dict[str, PageRef], given: tuple[str, ...]) -> tuple[list[PageRef], list[Listed]]:
+def captures_among(
+    files: dict[str, PageRef], given: tuple[str, ...], folders: Sequence[str] = ()
+) -> tuple[list[PageRef], list[Listed]]:
     """The captures among files that lie side by side, in the order of their names; and the other files.
 
-    `files` are by name, in page order. `given` are the wavelengths that the user gave.
+    `files` are by name, in page order. `given` are the wavelengths that the user gave, and
+    `folders` the names of those beside the files.
     """
     pictures = [name for name in files if _is_picture(name)]
     in_named_sets = {
@@ -59,7 +61,7 @@ def captures_among(files: dict[str, PageRef], given: tuple[str, ...]) -> tuple[l
     }
     stacks = {name for name in pictures if name not in in_named_sets and _is_stack(name, files[name])}
     whole = [name for name in files if name in stacks or _is_cube(name, files)]
-    sets, left_out = group_pictures([name for name in pictures if name not in stacks], len(given))
+    sets, left_out = group_pictures([name for name in pictures if name not in stacks], len(given), folders)
     for found in list(sets) if whole else ():
         if not found.bands and not len(found.files) == len(given) > 1:  # Cameras save previews beside cubes.
             sets.remove(found)
@@ -133,7 +135,7 @@ def _is_certain(found: BandSet) -> bool:
 
 
 def _is_picture(name: str) -> bool:
-    return suffix_of(name) in _PICTURE_SUFFIXES
+    return suffix_of(name) in PICTURE_SUFFIXES
 
 
 def _is_cube(name: str, files: dict[str, PageRef]) -> bool:

@@ -36,7 +36,8 @@ _BARE_NUMBER = re.compile(r"(?P<capture>|.*[_-])(?P<nm>[1-9]\d{2,3})")
 _COUNTER = _words(r"img|dsc[a-z]?|image|photo|pic|pages?|pg?|fol|folio|f|scan|seite|frame|plate|leaf|no")
 
 _DERIVED = _words(
-    r"masks?|gt|ground[ _-]?truth|noise|thumb(?:nail)?s?|previews?|pca|irfc|fcir|psc|composite"
+    r"(?:(?:ink|support)[ _-]?)?masks?(?:[ _-]?(?:ink|support))?|gt"
+    r"|ground[ _-]?truth|noise|thumb(?:nail)?s?|previews?|pca|irfc|fcir|psc|composite"
     r"|(?:true|false|pseudo)[ _-]?colou?r|pseudo(?![ _-]*[a-z])|colorcaldata"
 )
 _OTHER_LIGHTING = _words(r"transmi(?:tted|ssion|ssive)|raking|(?:luminesc|fluoresc)ence")

@@ -17,6 +17,7 @@ from foliolens.sources.refs import PageRef
 
 PAGED_SUFFIXES = frozenset({".tif", ".tiff", ".ptif", ".btf", ".pdf", ".heic", ".heif", ".hif"})
 ONE_PAGE_SUFFIXES = IMAGE_SUFFIXES - PAGED_SUFFIXES
+PICTURE_SUFFIXES = IMAGE_SUFFIXES - {".pdf"}
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 CAMERA_SUFFIXES = RAW_SUFFIXES | {".ari", ".bay", ".dcs", ".eip", ".gpr", ".k25", ".mdc", ".ori", ".ptx"}
 # Files that may hold pages, which a survey must report as failures and not merely count.
@@ -118,7 +119,7 @@ def _originals_of_others(suffixes: dict[str, str]) -> set[str]:
     """Cameras save a raw file beside each JPEG, and editors their own format beside what they export."""
     kinds = CAMERA_SUFFIXES | (_OTHER_PICTURES - {".djvu", ".djv"})
     originals = {name for name, suffix in suffixes.items() if suffix in kinds}
-    plain = IMAGE_SUFFIXES - kinds - {".pdf"}
+    plain = PICTURE_SUFFIXES - kinds
     stems = {stem_of(name) for name, suffix in suffixes.items() if suffix in plain} if originals else set()
     return {name for name in originals if stem_of(name) in stems}
 

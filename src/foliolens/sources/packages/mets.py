@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from foliolens.errors import UnreadableError
 from foliolens.imaging.reader import IMAGE_SUFFIXES
-from foliolens.sources.local.files import file_pages, stem_of, suffix_of
+from foliolens.sources.local.files import PICTURE_SUFFIXES, file_pages, stem_of, suffix_of
 from foliolens.sources.local.folders import Folder, name_key
 from foliolens.sources.local.walk import Claims
 from foliolens.sources.locations import is_web, read_start
@@ -35,7 +35,7 @@ _OTHER_RANK = 2
 
 def mets_files(folder: Folder, taken: Container[str] = (), listed_stem: str = "") -> list[str]:
     """The METS files in a folder, but for those whose `source` is `taken`. A batch may list one's stem."""
-    pictures = (name for name in folder.contents.files if suffix_of(name) in IMAGE_SUFFIXES - {".pdf"})
+    pictures = (name for name in folder.contents.files if suffix_of(name) in PICTURE_SUFFIXES)
     texts = set(map(folder.alto_beside, pictures))
     named, others = [], []
     for key, name in folder.xml_files.items():
@@ -152,9 +152,10 @@ class _Package:
         if is_web(listed.address):
             return PageRef(listed.address, listed.address) if self.follow_addresses else None
         path = [part for part in listed.path if part != ".."]
+        problem = "it is missing" if path == listed.path else "outside its own folder, where it is not sought"
         location = "/".join([self.folder.location, *path])
         return PageRef(
-            self.folder.source_of(*path), location, error="the METS file lists this file, but it is missing"
+            self.folder.source_of(*path), location, error=f"the METS file lists this file, but {problem}"
         )
 
     def _whole_pdf(self, count: int) -> list[PageRef]:
@@ -174,12 +175,11 @@ class _Package:
         for one in self.document.files.values():
             if not (file := self._find(one)):
                 continue
-            if not one.is_picture:
-                self.claims.setdefault(
-                    file.source, None if ".xml" in file.name.lower() else Reason.NO_PICTURE
-                )
-            elif reason := _no_page_reason(one) or (Reason.REPEAT if id(one) in read else None):
-                self.claims.setdefault(file.source, reason)
+            if one.is_picture:
+                if reason := _no_page_reason(one) or (Reason.REPEAT if id(one) in read else None):
+                    self.claims.setdefault(file.source, reason)
+            elif ".xml" in file.name.lower():
+                self.claims.setdefault(file.source, None)
         chosen = [file for files in images for file in files]
         stems = {(file.folder.source, stem_of(file.name)) for file in chosen}
         for folder in {file.folder.source: file.folder for file in chosen}.values():
@@ -190,7 +190,7 @@ class _Package:
     def _find(self, listed: ListedFile) -> _File | None:
         """The BnF's text comes compressed. An address or absolute path still names a file in the package."""
         path = listed.path
-        starts = range(max(len(path) - 2, 0), len(path)) if listed.is_absolute else (0,)
+        starts = range(len(path)) if listed.is_absolute else (0,)
         with suppress(UnreadableError):
             for start in starts:
                 *parents, name = path[start:]
@@ -206,7 +206,7 @@ class _Package:
         for folder in (self.folder, *map(self.folder.folder, self.folder.contents.folders)):
             with suppress(UnreadableError):
                 for name in folder.contents.files if folder is self.folder or not mets_files(folder) else ():
-                    if suffix_of(name) in IMAGE_SUFFIXES - {".pdf"}:
+                    if suffix_of(name) in PICTURE_SUFFIXES:
                         pictures.setdefault(name_key(stem_of(name)), []).append(_File(folder, name))
         return pictures
 
