@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -14,10 +15,13 @@ from foliolens.findings import Box, Finding, PageResult
 from foliolens.imaging.picture import Samples
 from foliolens.imaging.reader import open_picture
 from foliolens.runs.decisions import Decision, DecisionLog
-from foliolens.runs.recorder import Recorder, Task
+from foliolens.runs.identity import content_of
+from foliolens.runs.jobs import Answer
+from foliolens.runs.recorder import Recorder
 from foliolens.runs.store import Run
 from foliolens.settings import Settings
 from foliolens.sources.local.folders import local_file
+from foliolens.sources.refs import PageRef
 from foliolens.sources.tables.examples import Example
 from foliolens.synthetic.inks import INKS, LED_BANDS, PEN_WIDTHS, demo_capture, write_sample
 from foliolens.training import read_examples
@@ -110,7 +114,7 @@ def ink_labels(folder: Path, count: int) -> Path:
     return _table(folder, rows)
 
 
-def _pages(folder: Path, count: int, poems: int) -> Iterator[tuple[Task, PageResult[VerseEvidence]]]:
+def _pages(folder: Path, count: int, poems: int) -> Iterator[tuple[PageRef, PageResult[VerseEvidence]]]:
     rng = np.random.default_rng(0)
     scans = [(scan, open_picture(scan)) for scan in sorted(NDNP_BATCH.rglob("*.jp2"))]
     book = (DATA / "verse/text/home-book-of-verse.txt").read_text(encoding="utf-8")
@@ -130,16 +134,24 @@ def _pages(folder: Path, count: int, poems: int) -> Iterator[tuple[Task, PageRes
             height=picture.height,
             analysis="verse",
             model="made-up",
-            record={"title": f"Title {number % _TITLES}", "date": f"{1836 + number % 87}-01-01"},
+            record={
+                "title": f"Title {number % _TITLES}",
+                "date": f"{1836 + number % 87}-01-01",
+                "copy": str(number),
+            },
             findings=tuple(poem() for _ in range(poems)),
         )
-        yield Task(local_file(link.name, str(link)), number), result
+        yield replace(local_file(link.name, str(link)), record=result.record), result
 
 
 def verse_run(folder: Path, pages: int, poems: int = _POEMS_A_PAGE) -> Path:
     """Made-up findings on links to the real NDNP scans of 33 MP, with a decision on one page in 25."""
     with Recorder(folder / "run", Settings.of("verse"), "made-up") as recorder:
-        recorder.save(_pages(folder, pages, poems))
+        for ref, result in _pages(folder, pages, poems):
+            if listing := recorder.planner.look_up(ref):
+                tasks = recorder.plan([listing._replace(content=content_of(ref))])
+                recorder.save((task, Answer(result)) for task in tasks)
+        recorder.finish()
     with Run(folder / "run") as run, DecisionLog(run) as log:
         for page in run.pages("id % ? = 0", (_DECIDED_EVERY,)):
             seen = page.result.findings[0]

@@ -16,45 +16,53 @@ from benchmarks.loopback_cluster import loopback_cluster
 from benchmarks.shared import run_parts
 from datasets import DATA
 from foliolens.findings import PageResult
-from foliolens.runs.jobs import AnalysisJob, Job
+from foliolens.runs.identity import image_digest
+from foliolens.runs.jobs import AnalysisJob, Answer, Job, Pictures
 from foliolens.runs.runner import RunOptions, run_pages
 from foliolens.settings import Settings
 from foliolens.sources.listing import list_pages
 from foliolens.sources.refs import PageRef
 
 MEGABYTE = 1e6
-VERSE = AnalysisJob(Settings.of("verse"))
+VERSE = AnalysisJob(Settings.of("verse", text="none"))
 
 
 @dataclass(frozen=True)
 class TrivialJob:
     settings: Settings = field(default_factory=lambda: Settings.of("verse"))
+    pictures: Pictures = field(default_factory=Pictures)
     model_id: str = "verse-trivial@0"
 
-    def start(self) -> Self:
+    def start(self, for_run: bool = False) -> Self:
         return self
 
-    def __call__(self, ref: PageRef) -> PageResult[Any]:
-        return PageResult(source=ref.source, analysis="verse", model=self.model_id, record=ref.record)
+    def __call__(self, ref: PageRef, stored: PageResult[Any] | None = None) -> Answer:
+        return Answer(PageResult(source=ref.source, analysis="verse", model=self.model_id, record=ref.record))
 
 
 def references(count: int) -> Iterator[PageRef]:
-    record = {"title": "Evening Star", "date": "1859-02-21", "lccn": "sn83045462", "page_number": "1"}
+    """As an object store lists them, with checksums, so that nothing is ever opened."""
     for number in range(count):
+        record = {"title": "Evening Star", "date": "1859-02-21", "lccn": "sn83045462", "page_number": "1"}
         name = f"batch_dlc_name_ver01/data/sn83045462/00280654139/{number // 8:010}/{number:07}.jp2"
-        yield PageRef(name, f"/corpus/{name}", record=record, fingerprint="4108097:1735689600")
+        yield PageRef(name, f"s3://corpus/{name}", record=record, fingerprint=f"4108097:{number:032x}")
 
 
 def repeated(folder: Path, count: int) -> list[PageRef]:
-    """Real pages over and over, each under a place of its own."""
+    """Real pages over and over, each with a record of its own, so that a run reads them all."""
     pages = islice(cycle(list(list_pages([str(folder)], "page"))), count)
-    return [
-        replace(ref, location=_another_spelling(ref.location, number)) for number, ref in enumerate(pages)
-    ]
+    return [replace(ref, record={"copy": str(number)}) for number, ref in enumerate(pages)]
 
 
-def _another_spelling(location: str, number: int) -> str:
-    return "/" + "".join("./" if digit == "0" else ".//" for digit in f"{number:b}") + location.lstrip("/")
+def identity() -> None:
+    for ref in list_pages([str(NDNP_BATCH)], "page"):
+        before, start = psutil.Process().io_counters().read_chars, time.process_time()
+        image_digest(ref)
+        seconds, read = time.process_time() - start, psutil.Process().io_counters().read_chars - before
+        size = Path(ref.location).stat().st_size
+        print(
+            f"Identity of a JP2 of {size / MEGABYTE:.1f} MB: {seconds * 1000:.1f} CPU-ms, {read / size:.1%} read"
+        )
 
 
 def timed(refs: Iterable[PageRef], job: Job, **options: Any) -> float:
@@ -71,25 +79,34 @@ def timed(refs: Iterable[PageRef], job: Job, **options: Any) -> float:
         return time.perf_counter() - start
 
 
-def ceiling(count: int = 1_000_000) -> None:
+def ceiling(count: int = 100_000) -> None:
     from benchmarks.runner import TrivialJob  # Workers must find it by this module's name, not `__main__`.
 
-    memory, process = [], psutil.Process()
     with tempfile.TemporaryDirectory() as folder:
-        options, start = RunOptions(Path(folder), jobs=1), time.perf_counter()
-        for number, _ in enumerate(run_pages(references(count), TrivialJob(), options), 1):
-            if number % (count // 10) == 0:
-                memory.append(process.memory_info().rss / MEGABYTE)
-        print(f"Coordinator, {count:,} trivial pages: {count / (time.perf_counter() - start):,.0f} a second")
-        print(f"  memory at 10%, 50%, 100%: {memory[0]:.0f}, {memory[4]:.0f}, {memory[-1]:.0f} MB")
-        stored = sum(file.stat().st_size for file in Path(folder).iterdir())
-        print(f"  run size: {stored / count:.0f} bytes a page")
-        start = time.perf_counter()
-        redone = sum(1 for _ in run_pages(references(count), TrivialJob(), options))
-        print(f"  resuming it when finished: {time.perf_counter() - start:.1f} s, {redone} pages redone")
+
+        def scan(what: str, refs: Iterable[PageRef]) -> None:
+            start = time.process_time()
+            read = sum(1 for _ in run_pages(refs, TrivialJob(), RunOptions(Path(folder), jobs=1)))
+            rate, memory = (
+                count / (time.process_time() - start),
+                psutil.Process().memory_info().rss / MEGABYTE,
+            )
+            print(f"  {what}: {rate:,.0f} pages a CPU-second, {read:,} read, {memory:.0f} MB")
+
+        print(f"The coordinator, with {count:,} trivial pages")
+        scan("a new run", references(count))
+        print(
+            f"  its size: {sum(file.stat().st_size for file in Path(folder).iterdir()) / count:.0f} bytes a page"
+        )
+        scan("resuming it when finished", references(count))
+
+
+def cluster_ceiling(count: int = 20_000) -> None:
+    from benchmarks.runner import TrivialJob
+
     with loopback_cluster(workers=2) as (address, _):
-        seconds = timed(references(count // 10), TrivialJob(), cluster=address)
-    print(f"  on Dask: {count // 10 / seconds:,.0f} a second")
+        seconds = timed(references(count), TrivialJob(), cluster=address)
+    print(f"The coordinator on Dask, with {count:,} trivial pages: {count / seconds:,.0f} a second")
 
 
 def scaling(count: int = 200) -> None:
@@ -121,7 +138,7 @@ def worker_memory(count: int = 2000) -> None:
 
 
 def main() -> None:
-    run_parts(ceiling, scaling, worker_memory)
+    run_parts(identity, ceiling, cluster_ceiling, scaling, worker_memory)
 
 
 if __name__ == "__main__":

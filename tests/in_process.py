@@ -25,7 +25,7 @@ class _Pool:
     batch_seconds = 0
 
     def __init__(self, job, options):
-        self._job, self._reader = job, job.start(sign=True)
+        self._job, self._reader = job, job.start(for_run=True)
 
     def model_id(self):
         return self._reader.model_id
@@ -60,7 +60,7 @@ class EchoJob:
     settings: Settings = field(default_factory=lambda: Settings.of("verse"))
     pictures: Pictures = field(default_factory=Pictures)
 
-    def start(self, sign=False):
+    def start(self, for_run=False):
         return self
 
     def __call__(self, ref, stored=None):

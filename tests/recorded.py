@@ -1,6 +1,7 @@
 """Makes a run from results that a test gives, with no worker."""
 
 from foliolens.runs.identity import content_of
+from foliolens.runs.jobs import Answer
 from foliolens.runs.recorder import Recorder
 from foliolens.settings import Settings
 
@@ -13,7 +14,7 @@ def record_run(folder, pages, analysis="verse", model=None, redo=False, finish=T
             if listing := recorder.planner.look_up(ref):
                 tasks = recorder.plan([listing._replace(content=content_of(ref))])
                 tasks += recorder.plan_postponed(1) or []
-                recorder.save((task, result, None) for task in tasks)
+                recorder.save((task, Answer(result)) for task in tasks)
         if finish:
             recorder.finish()
     return folder

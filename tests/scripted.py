@@ -20,7 +20,7 @@ class ScriptedJob:
     settings: Settings = Settings.of("verse")  # noqa: RUF009
     pictures: Pictures = Pictures()  # noqa: RUF009
 
-    def start(self, sign=False):
+    def start(self, for_run=False):
         return self
 
     def __call__(self, ref, stored=None):

@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 from unittest import mock
 
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 from in_process import EchoJob, results, scan, write_note
@@ -160,4 +160,4 @@ class History(RuleBasedStateMachine):
 
 
 TestHistory = History.TestCase
-TestHistory.settings = settings(max_examples=25, stateful_step_count=25)
+TestHistory.settings = settings(max_examples=25, stateful_step_count=25, phases=[Phase.generate])

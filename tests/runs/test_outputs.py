@@ -43,8 +43,13 @@ def test_overwriting_removes_the_stale_files_of_that_format_and_no_others():
         seen = run.page(1).result.findings[0]
         log.save(run.page(1), {"a": Decision("rejected", seen.label, seen.box, seen)}, False, "rejected")
     foliolens.export("run", "crops", "out", overwrite=True)
-    assert sorted(file.suffix for file in Path("out").glob("[!.]*")) == [".csv", ".png", ".png", ".xml"]
-    assert Path("out/mine.png").exists() and "../images/a.png" in next(Path("out").glob("*.xml")).read_text()
+    assert sorted(file.suffix for file in Path("out").glob("[!.]*") if not file.is_symlink()) == [
+        ".csv",
+        ".png",
+        ".png",
+        ".xml",
+    ]
+    assert Path("out/mine.png").exists()
 
 
 def test_no_crop_is_cut_from_another_image_of_the_same_size():

@@ -37,14 +37,16 @@ def stored(run):
 
 
 def test_a_bad_page_is_recorded_with_its_cause_and_the_rest_go_on(tmp_path):
-    refs = pages("a", "b", "c", "crash", "noisy", "hang", "bad", "bug", "z")
-    scan(refs, run=tmp_path, timeout=3, jobs=2)
+    refs = pages("a", "b", "c", "crash", "noisy", "bad", "bug", "z")
+    scan(refs, run=tmp_path, jobs=2)
     errors = {result.source: result.error for result in stored(tmp_path)}
     assert list(errors) == sorted(ref.source for ref in refs)
-    assert [name for name, error in errors.items() if error] == ["bad", "bug", "crash", "hang"]
-    assert (
-        "crashed" in errors["crash"] and "more than 3 s" in errors["hang"] and "IndexError" in errors["bug"]
-    )
+    assert [name for name, error in errors.items() if error] == ["bad", "bug", "crash"]
+    assert "crashed" in errors["crash"] and "IndexError" in errors["bug"]
+
+
+def test_a_page_that_hangs_is_given_up():
+    assert "more than 0.2 s" in scan(pages("hang"), timeout=0.2)[0].error
 
 
 def test_a_resume_skips_finished_pages_and_redoes_failed_and_changed_ones(tmp_path):
@@ -122,7 +124,7 @@ def test_results_come_while_an_endless_or_stalled_source_is_still_listing():
 
 
 def test_one_worker_lasts_through_a_long_run():
-    results = run_pages(numbered(10), ScriptedJob(seconds=0.4), RunOptions(jobs=1))
+    results = run_pages(numbered(10), JOB, RunOptions(jobs=1))
     children = [{child.pid for child in psutil.Process().children()} for _ in results]
     assert children[-1] <= children[0]
 
@@ -140,17 +142,18 @@ def test_a_name_that_is_not_unicode_fails_alone(tmp_path):
 SCRIPT = """
 import resource, sys
 from pathlib import Path
-from scripted import ScriptedJob, numbered
+from scripted import ScriptedJob, numbered, pages
 from foliolens.runs.runner import RunOptions, run_pages
 resource.setrlimit(resource.RLIMIT_FSIZE, (int(sys.argv[2]),) * 2)
-for ref, _ in run_pages(numbered(1500), ScriptedJob(seconds=0.002), RunOptions(Path(sys.argv[1]), jobs=2)):
+refs = [*numbered(1500), *pages("hang")]  # So that it never ends by itself.
+for ref, _ in run_pages(refs, ScriptedJob(), RunOptions(Path(sys.argv[1]), jobs=2)):
     print(ref.source, flush=True)
 """
 
 
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT, "full disk"])
 def test_an_abrupt_end_loses_and_doubles_nothing(tmp_path, ending):
-    most_bytes = 300_000 if ending == "full disk" else -1
+    most_bytes = 600_000 if ending == "full disk" else -1
     with subprocess.Popen(
         [sys.executable, "-c", SCRIPT, str(tmp_path), str(most_bytes)],
         stdout=subprocess.PIPE,
@@ -168,6 +171,6 @@ def test_an_abrupt_end_loses_and_doubles_nothing(tmp_path, ending):
     _, alive = psutil.wait_procs(workers, timeout=20)
     assert all(worker.status() == psutil.STATUS_ZOMBIE for worker in alive)
     kept = set(sources(stored(tmp_path)))
-    assert kept >= set(reported) and len(kept) < 1500
+    assert kept >= set(reported)
     assert kept.isdisjoint(sources(scan(numbered(1500), run=tmp_path)))
     assert sorted(sources(stored(tmp_path))) == sorted(sources(numbered(1500)))

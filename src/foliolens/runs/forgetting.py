@@ -1,28 +1,37 @@
 """Pages whose files are gone, and taking them out of a run. Their review decisions always stay."""
 
+import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from foliolens.errors import UsageError
-from foliolens.runs.addresses import is_missing, lies_within
+from foliolens.runs.addresses import disk_path, is_missing, lies_within
+from foliolens.runs.identity import stamp_of
 from foliolens.runs.recorder import writable_run
 from foliolens.runs.requests import Request
-from foliolens.runs.rows import PageRows, Row
+from foliolens.runs.rows import PageRows, Row, ref_from_json
 from foliolens.runs.schema import transaction
 from foliolens.runs.store import Run
+from foliolens.sources.locations import split_member
 
 
 def missing_pages(run: Run) -> Iterator[Row]:
     """Pages that are no longer on disk or in their source, and sources that could not be found at all."""
-    for row in run.rows.each():
-        if row.unlisted or (row.ref.error and not row.ref.fingerprint) or _has_gone(run, row):
-            yield row
+    is_plain = """status = 'ok' AND NOT unlisted AND instr(ref, '"bands":[]')"""
+    for number, location, plain in run.connection.execute(f"SELECT id, location, {is_plain} FROM pages"):
+        # Most pages are settled without decoding them, which is five times faster.
+        if plain and not run.has_moved and (not disk_path(location) or os.path.exists(location)):  # noqa: PTH110
+            continue
+        for row in run.rows.where("id = ?", number):
+            if row.unlisted or (row.ref.error and not row.ref.fingerprint) or _has_gone(run, row):
+                yield row
 
 
 def _has_gone(run: Run, row: Row) -> bool:
-    return is_missing(run.relocated(row.ref)) and all(
-        is_missing(run.relocated(copy)) for copy, _ in run.rows.copies_of(row.id)
-    )
+    ref = run.relocated(row.ref)
+    if split_member(ref.location) and stamp_of(ref) == row.stamp:  # Saves opening the archive.
+        return False
+    return is_missing(ref) and all(is_missing(run.relocated(copy)) for copy, _ in run.rows.copies_of(row.id))
 
 
 def forget(run: Path, sources: Sequence[str] = ()) -> list[str]:
@@ -32,12 +41,24 @@ def forget(run: Path, sources: Sequence[str] = ()) -> list[str]:
         rows = PageRows(connection, opened.settings.analysis)
         named = Request.of(sources)
         pages = [row for row in rows.each() if _is_of(row, named, sources)] if sources else _missing(opened)
+        _forget_copies(rows, named)
+        pages = [row for row in pages if not (sources and rows.move_to_copy(row))]
         for row in pages:
             rows.delete(row.id)
         for number, stored in connection.execute("SELECT id, request FROM scans").fetchall():
             if (request := Request.from_json(stored)).sources and named.covers(request):
                 connection.execute("UPDATE scans SET finished = 1 WHERE id = ?", (number,))
         return [row.ref.source for row in pages]
+
+
+def _forget_copies(rows: PageRows, named: Request) -> None:
+    for key, stored in rows.execute("SELECT sort_key, ref FROM copies").fetchall():
+        ref = ref_from_json(stored)
+        if is_missing(ref) or any(lies_within(ref.location, source) for source in named.sources):
+            rows.execute("DELETE FROM copies WHERE sort_key = ?", (key,))
+    for row in rows.where("id IN (SELECT page_id FROM copies)"):
+        if is_missing(row.ref):
+            rows.move_to_copy(row)
 
 
 def _is_of(row: Row, named: Request, as_given: Sequence[str]) -> bool:

@@ -66,9 +66,14 @@ def files_of(ref: PageRef) -> list[str]:
 
 def stamp_of(ref: PageRef) -> str:
     """Begins with the size in bytes of the file at `ref.location`, where that is on disk, and a colon."""
-    stamps = [_file_stamp(file) or ref.fingerprint for file in (ref.location, *files_of(ref))]
-    alto = ref.alto and (_file_stamp(ref.alto) or (ref.alto, ref.alto_fingerprint))
-    return f"{stamps[0].partition(':')[0]}:{digest_of(stamps, alto, [b.band for b in ref.bands])[:16]}"
+    stamps = {file: _file_stamp(file) for file in (ref.location, *files_of(ref), ref.alto) if file}
+    # A file on disk keeps its stamp when its folder moves. Any other is known by its name too.
+    files = [(file if locations.scheme_of(file) else "", stamp) for file, stamp in stamps.items()]
+    listed = (
+        "" if all(stamps.values()) else (ref.fingerprint, ref.alto_fingerprint, ref.canvas and ref.canvas.id)
+    )
+    size = stamps.get(ref.location, "").partition(":")[0]
+    return f"{size}:{digest_of(files, listed, [band.band for band in ref.bands], ref.alto_page)[:16]}"
 
 
 def _file_stamp(location: str) -> str:
@@ -99,13 +104,13 @@ def inputs_digest(ref: PageRef) -> str:
         alto = ref.alto and file_digest(ref.alto, ref.alto_fingerprint)
     except UnreadableError:
         alto = "unreadable"
-    return digest_of(alto, [band.band for band in ref.bands])[:16]
+    return digest_of(alto, ref.alto_page, [band.band for band in ref.bands])[:16]
 
 
 def image_digest(ref: PageRef, whole: bool = False) -> str:
     """`whole` reads even the files that are otherwise sampled. Raises UnreadableError."""
     if ref.canvas:
-        return digest_of(files_of(ref), ref.canvas.id, ref.canvas.region, ref.part)
+        return digest_of(files_of(ref), ref.canvas.id or ref.canvas.manifest, ref.canvas.region, ref.part)
     if ref.bands:
         first, *others = (f"{file_digest(band.location, whole=whole)}-{band.page}" for band in ref.bands)
         return digest_of(first, sorted(others))  # Boxes are in the first band's pixels.

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import Any
 
 from foliolens.runs.feed import Feed
-from foliolens.runs.planner import TO_BE_READ, Listing, Task
 from foliolens.runs.pools import Pending, Pool
 from foliolens.runs.recorder import Recorder
+from foliolens.runs.tasks import TO_BE_READ, Listing, Task
 
 _LEAST_FILES_AT_ONCE = 8
 _MOST_LISTINGS_AT_ONCE = 512

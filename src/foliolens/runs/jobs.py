@@ -13,6 +13,7 @@ from foliolens.findings import PageResult
 from foliolens.output.files import file_stem
 from foliolens.registry import draw
 from foliolens.runs.marks import mark_pictures
+from foliolens.runs.thumbnails import thumbnail_of
 from foliolens.settings import Settings, read_page
 from foliolens.sources.refs import PageRef
 
@@ -21,6 +22,7 @@ class Answer(NamedTuple):
     result: PageResult[Any]
     signatures: bytes | None = None
     """For grouping, as the run stores them."""
+    thumbnail: str = ""
 
 
 class PageReader(Protocol):
@@ -47,6 +49,10 @@ class Pictures:
         """Empty for no folders."""
         return xxh3_64_hexdigest(ascii(self).encode()) if self.folders else ""
 
+    def mark_folders(self) -> None:
+        for folder in self.folders:
+            mark_pictures(folder)
+
     def figure_of(self, ref: PageRef) -> Path | None:
         return self.figures and self.figures / f"{file_stem(ref)}.png"
 
@@ -63,8 +69,8 @@ class Job(Protocol):
     @property
     def pictures(self) -> Pictures: ...
 
-    def start(self, sign: bool = False) -> PageReader:
-        """Loads the model, once in each worker. `sign` asks for signatures with the results."""
+    def start(self, for_run: bool = False) -> PageReader:
+        """Loads the model, once in each worker. `for_run` asks for all that a run keeps of a page."""
 
 
 def failed_page(ref: PageRef, analysis: str, model_id: str, cause: str) -> PageResult[Any]:
@@ -91,15 +97,15 @@ class AnalysisJob:
             *(folder and folder.expanduser().absolute() for folder in (self.figures, self.cutouts))
         )
 
-    def start(self, sign: bool = False) -> PageReader:
-        return _AnalysisReader(self.settings, self.pictures, sign)
+    def start(self, for_run: bool = False) -> PageReader:
+        return _AnalysisReader(self.settings, self.pictures, for_run)
 
 
 class _AnalysisReader:
-    def __init__(self, settings: Settings, pictures: Pictures, sign: bool) -> None:
-        self._settings, self._pictures = settings, pictures
+    def __init__(self, settings: Settings, pictures: Pictures, for_run: bool) -> None:
+        self._settings, self._pictures, self._for_run = settings, pictures, for_run
         self._reader = settings.load()
-        self._grouping = settings.analysis.grouping() if sign else None
+        self._grouping = settings.analysis.grouping() if for_run else None
         self.model_id = self._reader.model_id
 
     def __call__(self, ref: PageRef, stored: PageResult[Any] | None = None) -> Answer:
@@ -109,17 +115,20 @@ class _AnalysisReader:
             self._save_pictures(result, subject, ref)
         except OSError as error:
             raise StopError(f"cannot write {error.filename or 'a picture'}: {error.strerror}") from error
-        return Answer(result, None if stored else self._signatures(result, subject))
+        if stored or not self._for_run:
+            return Answer(result)
+        return Answer(
+            result, self._signatures(result, subject), thumbnail_of(self._settings.analysis, ref, subject)
+        )
 
     def _save_pictures(self, result: PageResult[Any], subject: Any, ref: PageRef) -> None:
-        for folder in self._pictures.folders:
-            mark_pictures(folder)
+        self._pictures.mark_folders()
         if path := self._pictures.figure_of(ref):
             from foliolens.figures import save
 
             save(draw(result, subject, self._settings.options), path)
-        if folder_of_cutouts := self._pictures.cutouts:
-            self._settings.analysis.save_cutouts(result, subject, folder_of_cutouts, file_stem(ref))
+        if folder := self._pictures.cutouts:
+            self._settings.analysis.save_cutouts(result, subject, folder, file_stem(ref))
 
     def _signatures(self, result: PageResult[Any], subject: Any) -> bytes | None:
         if self._grouping and self._grouping.version and result.findings:

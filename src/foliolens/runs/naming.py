@@ -34,14 +34,14 @@ class Names:
             if not holders and (image.record_key == key or not self._has_twins(image, content)):
                 return image.identity
         if content in self._decided or self._rows.where("identity = ?", content):
-            return self._twin_identity(ref, content)
+            return self.unused_identity(ref, content)
         return content
 
     def _has_twins(self, image: Image, content: str) -> bool:
         """Where several pages with this content were decided, only its record can tell which this is."""
         return any(other.record_key != image.record_key for other in self._by_content.get(content, ()))
 
-    def _twin_identity(self, ref: PageRef, content: str) -> str:
+    def unused_identity(self, ref: PageRef, content: str) -> str:
         identity = f"{content}-{digest_of(record_key(ref), sort_key(ref))[:16]}"
         while identity in self._decided or self._rows.where("identity = ?", identity):
             identity = f"{content}-{digest_of(identity)[:16]}"

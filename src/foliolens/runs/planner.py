@@ -1,4 +1,4 @@
-"""Decides, for each page that a scan lists, whether the run holds it already, and stores the answers.
+"""Decides, for each page that a scan lists, whether the run holds it already.
 
 A listed page is a page of the run if it has the same content and a description that agrees. So a file that
 is moved or copied stays one page, and a placeholder image that two issues list is two.
@@ -6,88 +6,35 @@ is moved or copied stays one page, and a placeholder image that two issues list 
 
 import pickle
 from collections import defaultdict
-from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any
 
 from foliolens.errors import UnreadableError
-from foliolens.findings import PageResult
-from foliolens.registry import result_from_json
-from foliolens.runs.addresses import disk_path, is_missing, sort_key
-from foliolens.runs.identity import Content, digest_of, image_digest, is_sampled, stamp_of
+from foliolens.runs.addresses import is_missing, sort_key
+from foliolens.runs.identity import Content, image_digest, is_sampled, stamp_of
 from foliolens.runs.locating import holds
-from foliolens.runs.naming import Names
 from foliolens.runs.rows import PageRows, Row, description, record_key
 from foliolens.runs.tally import Tally
-from foliolens.runs.upgrade import UNKNOWN, unknown_content
+from foliolens.runs.tasks import TO_BE_READ, Listing, Task, Wanted
+from foliolens.runs.writer import PageWriter
 from foliolens.sources.refs import PageRef
 
 _MOST_TWINS_COMPARED = 16  # A placeholder may stand for thousands of pages.
 _ISSUE_FIELDS = ("lccn", "date", "edition", "page_number")
 
 
-class Listing(NamedTuple):
-    """A page as the scan lists it."""
-
-    ref: PageRef
-    sort_key: str
-    record_key: str
-    stamp: str
-    content: Content
-    """`TO_BE_READ` until the files are read, where the run has not met them as they are now."""
-
-
-TO_BE_READ = Content("", "")
-
-
-@dataclass(frozen=True, slots=True)
-class Task:
-    """A page for a worker."""
-
-    ref: PageRef
-    listing: Listing | None = None
-    """None where there is no run."""
-    id: int = 0
-    """Its row, or a free one."""
-    failed_before: bool = False
-    stored: PageResult[Any] | None = None
-    """The run's result, where only its pictures are to be saved."""
-
-
-@dataclass(frozen=True)
-class Wanted:
-    """What this scan asks of a page."""
-
-    scan: int
-    setup: int
-    good_setups: frozenset[int]
-    """A page that was read with one of these need not be read again."""
-    pictures: str = ""
-    """Names the folders for figures and cut-outs, if any."""
-    lacks_pictures: Callable[[PageRef], bool] = lambda ref: False
-
-
 class Planner:
     """Works inside the caller's transactions."""
 
-    def __init__(self, rows: PageRows, names: Names, wanted: Wanted, tally: Tally) -> None:
-        self._rows, self._names, self._wanted, self._tally = rows, names, wanted, tally
-        (self._last_id,) = rows.execute("SELECT coalesce(max(id), 0) FROM pages").fetchone()
-        self._listed = bytearray()
+    def __init__(self, rows: PageRows, writer: PageWriter, wanted: Wanted, tally: Tally) -> None:
+        self._rows, self._writer, self._wanted, self._tally = rows, writer, wanted, tally
         self._being_read: dict[str, list[tuple[Listing, list[Listing]]]] = defaultdict(list)
+        """By content: each listing that a worker has, with those that wait for its answer."""
         self.waiting = 0
-        """Listings that wait for the answer on a page of their content."""
         self.manifests: set[str] = set()
+        """Those that this scan has listed."""
         rows.execute("CREATE TEMP TABLE postponed (listing BLOB)")
-
-    def was_listed(self, number: int) -> bool:
-        """In this scan."""
-        return number < len(self._listed) and bool(self._listed[number])
-
-    def _mark_listed(self, number: int) -> None:
-        self._listed.extend(bytes(max(number + 1 - len(self._listed), 0)))
-        self._listed[number] = True
 
     def look_up(self, ref: PageRef) -> Listing | None:
         """None for a page that is finished and just as it was, as most are when a scan is resumed."""
@@ -100,7 +47,7 @@ class Planner:
             "sort_key = ? AND stamp = ? AND inputs != ''", listing.sort_key, listing.stamp
         ):
             if row.record_key == listing.record_key and not (row.unlisted or self._needs_work(row, ref)):
-                self._mark_listed(row.id)
+                self._writer.mark_listed(row.id)
                 self._tally.skipped += 1
                 return None
             listing = listing._replace(content=Content(row.content, row.inputs))
@@ -117,8 +64,6 @@ class Planner:
         return bool(wanted.pictures) and (
             row.pictures != wanted.pictures or wanted.lacks_pictures(replace(ref, lasting_key=row.content))
         )
-
-    # Planning
 
     def plan(self, listing: Listing, may_postpone: bool = True) -> Task | None:
         """None where there is nothing to do for the page, or nothing yet."""
@@ -140,7 +85,7 @@ class Planner:
                 return None
             given = description(listing.ref).items()
             row = max(unclaimed, key=lambda row: len(description(row.ref).items() & given))
-        row = row or self._restored(listing)
+        row = row or self._writer.restore(listing)
         return self._update(row, listing) if row else self._new_task(listing)
 
     def take_postponed(self, most: int) -> list[Listing]:
@@ -177,9 +122,9 @@ class Planner:
 
     def _may_be_redescribed(self, row: Row, listing: Listing) -> bool:
         old, new = row.ref, listing.ref
-        if self.was_listed(row.id):
+        if self._writer.was_listed(row.id):
             return False
-        if old.location == new.location:
+        if old.location == new.location and _manifest(old) == _manifest(new):
             return True
         # A placeholder in one batch must not take the place of one in a batch that is no longer mounted.
         is_other_issue = "lccn" in old.record and any(
@@ -187,22 +132,10 @@ class Planner:
         )
         return not is_other_issue and not self._is_in_place(row)
 
-    def _restored(self, listing: Listing) -> Row | None:
-        displaced = self._rows.take_displaced(listing.content.digest, listing.record_key)
-        if displaced is None or self._rows.where("identity = ?", displaced.row.identity):
-            return None
-        row = displaced.row
-        if row.id > self._last_id or self._rows.where("id = ?", row.id):
-            row = replace(row, id=self._free_id())
-        self._rows.write(
-            row, row.ref, result_from_json(displaced.result, self._rows.analysis.name), displaced.signatures
-        )
-        return row
-
     def _update(self, row: Row, listing: Listing) -> Task | None:
         """Records where and as what the page is listed now."""
-        before, ref, was_listed = row, listing.ref, self.was_listed(row.id)
-        self._vacate(listing)
+        before, ref, was_listed = row, listing.ref, self._writer.was_listed(row.id)
+        self._writer.vacate(listing)
         if description(ref).items() < description(row.ref).items() and (was_listed or not description(ref)):
             ref = replace(ref, record=row.ref.record | ref.record)  # A bare listing erases no record.
         inputs = listing.content.inputs
@@ -217,8 +150,8 @@ class Planner:
                 row = self._rows.relist(row, ref, row.stamp)
         else:
             self._tally.moved += row.sort_key != listing.sort_key
-            row = self._rows.relist(row, ref, listing.stamp)
-        self._mark_listed(row.id)
+            row = self._rows.relist(row, ref, listing.stamp if listing.content.is_read else "")
+        self._writer.mark_listed(row.id)
         # An analysis may use a table's columns, but a page that is only renamed is not read again.
         is_redescribed = row.record_key != before.record_key and row.sort_key == before.sort_key
         settled = Listing(ref, row.sort_key, row.record_key, row.stamp, Content(row.content, inputs))
@@ -234,50 +167,29 @@ class Planner:
         """Whether the page stays listed where it was, with this as another place of it."""
         if row.sort_key == listing.sort_key:
             return False
-        if not self.was_listed(row.id) and row.ref.location == listing.ref.location:
+        if not self._writer.was_listed(row.id) and row.ref.location == listing.ref.location:
             return False  # A canvas that has another number in its manifest.
         if not self._is_in_place(row):
             return False
         known = self._rows.copy_at(listing.sort_key)
         brings_text = listing.ref.alto and listing.content.inputs not in (row.inputs, known and known.inputs)
-        if brings_text and not (row.ref.alto and self.was_listed(row.id)):
+        if brings_text and not (row.ref.alto and self._writer.was_listed(row.id)):
             self._rows.add_copy(row.id, row.ref, row.inputs, row.stamp)
             return False
         return True
 
-    def _free_id(self) -> int:
-        self._last_id += 1
-        return int(self._last_id)
-
     def _new_task(self, listing: Listing) -> Task:
         failures = self._rows.where("sort_key = ? AND +content = ''", listing.sort_key)
         own = next((row.id for row in failures if row.record_key == listing.record_key), None)
-        return self._task(listing, own or self._free_id(), failed_before=bool(failures))
+        return self._task(listing, own or self._writer.free_id(), failed_before=bool(failures))
 
     def _task(self, listing: Listing, number: int, **more: Any) -> Task:
         if not listing.ref.error:
             self._being_read[listing.content.digest].append((listing, []))
         return Task(replace(listing.ref, lasting_key=listing.content.digest), listing, number, **more)
 
-    # Storing
-
-    def save(self, task: Task, result: PageResult[Any], signatures: bytes | None) -> Iterator[Task]:
-        """Gives the tasks of any listings that waited for this one."""
-        listing = task.listing
-        assert listing
-        held = self._rows.where("id = ? AND content = ?", task.id, listing.content.digest)
-        if held and not result.error:
-            row = replace(held[0], inputs=listing.content.inputs, pictures=self._wanted.pictures)
-            if task.stored is None:
-                row = replace(row, setup=self._wanted.setup, scan=self._wanted.scan)
-            self._rows.write(
-                row, row.ref, result, signatures if task.stored is None else self._rows.signatures(row.id)
-            )
-        elif not held and not (result.error and self._has_result(listing)):
-            self._add(task, listing, result, signatures)
-        yield from filter(None, map(self.plan, self._followers(listing)))
-
-    def _followers(self, listing: Listing) -> list[Listing]:
+    def release(self, listing: Listing) -> list[Task]:
+        """Once the answer on a listing is saved, plans those that waited for it."""
         if listing.ref.error:
             return []
         leaders = self._being_read[listing.content.digest]
@@ -285,62 +197,11 @@ class Planner:
         if not leaders:
             del self._being_read[listing.content.digest]
         self.waiting -= len(followers)
-        return followers
+        return list(filter(None, map(self.plan, followers)))
 
-    def _has_result(self, listing: Listing) -> bool:
-        """A page that is out of reach just now keeps its result, unless its image is known to be another."""
-        rows = self._rows.where("sort_key = ? AND status = 'ok'", listing.sort_key)
-        content = listing.content
-        return any(
-            not content.is_read or row.content == content.digest or row.content.startswith(UNKNOWN)
-            for row in rows
-        )
 
-    def _add(self, task: Task, listing: Listing, result: PageResult[Any], signatures: bytes | None) -> None:
-        ref, content = listing.ref, listing.content
-        gone = self._vacate(listing)
-        earlier = next(
-            (row for row in gone if row.record_key == listing.record_key), gone[0] if gone else None
-        )
-        if result.error:
-            content, identity = (
-                Content("", ""),
-                f"failed-{digest_of(listing.sort_key, listing.record_key, task.id)}",
-            )
-        else:
-            self._drop_moved_before_upgrade(ref)
-            identity = self._names.identity(ref, content.digest, result)
-        wanted, number = self._wanted, earlier.id if earlier else task.id
-        if not earlier and self._rows.where("id = ?", number):
-            number = self._free_id()
-        replaced = self._names.decided_identity(earlier) if earlier else ""
-        keys = listing.sort_key, listing.record_key, listing.stamp
-        row = Row(
-            number, identity, replaced, *content[:2], *keys, 0, wanted.setup, wanted.scan, wanted.pictures, ""
-        )
-        self._rows.write(row, ref, result, signatures)
-        self._mark_listed(number)
-
-    def _drop_moved_before_upgrade(self, ref: PageRef) -> None:
-        for row in self._rows.where("content = ?", unknown_content(ref)) if disk_path(ref.location) else ():
-            if is_missing(row.ref):
-                self._rows.delete(row.id)
-
-    def _vacate(self, listing: Listing) -> list[Row]:
-        """Clears the listing's place of what it no longer holds, and gives the pages that left the run."""
-        gone, digest = [], listing.content.digest
-        self._rows.execute(
-            "DELETE FROM copies WHERE sort_key = ? AND (SELECT content FROM pages WHERE id = page_id) != ?",
-            (listing.sort_key, digest),
-        )
-        for row in self._rows.where("sort_key = ? AND +content != ?", listing.sort_key, digest):
-            if row.content and not self._rows.move_to_copy(row):
-                self._rows.displace(row)
-                gone.append(row)
-            elif not row.content and (row.record_key == listing.record_key or not self.was_listed(row.id)):
-                self._rows.delete(row.id)
-                gone.append(row)
-        return gone
+def _manifest(ref: PageRef) -> str | None:
+    return ref.canvas.manifest if ref.canvas else None
 
 
 def _agree(first: PageRef, second: PageRef) -> bool:

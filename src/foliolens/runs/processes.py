@@ -31,11 +31,14 @@ ONE_THREAD = dict.fromkeys(
     ),
     "1",
 )
-_LOG_TAIL_BYTES = 600
+_LOG_TAIL_BYTES, _LAST_WORDS_LENGTH = 64_000, 600
+_WATCHDOG_WORDS = "Timeout ("  # What faulthandler writes before it ends a worker.
 # A new worker costs under a second, and whatever memory native libraries have held on to goes with the old.
 WORKER_LIFE_SECONDS = 300.0
 
 
+Reply = tuple[bytes, bytes | None, str]
+"""An `Answer`, with its result as JSON."""
 Batch = Sequence[tuple[PageRef, PageResult[Any] | None]]
 """Pages, each with its stored result if only its pictures are wanted."""
 
@@ -47,19 +50,23 @@ class Assignment:
     job: Job
     page_seconds: float
     pace: float
-    sign: bool
-    """Whether to make signatures for grouping."""
+    for_run: bool
+    """Whether the answers are kept in a run."""
 
 
 @dataclass(frozen=True)
 class Replies:
-    pages: list[tuple[bytes, bytes | None]]
-    """For each page in turn its result as JSON and its signatures; fewer where the run has to stop."""
+    pages: list[Reply]
+    """For each page in turn; fewer where the run has to stop."""
     seconds: float
     stop: FoliolensError | None = None
 
 
 class _Died(Exception):
+    pass
+
+
+class _TimedOut(_Died):
     pass
 
 
@@ -87,18 +94,20 @@ class _Process:
         try:
             message = pickle.load(self.child.stdout)
         except (EOFError, pickle.UnpicklingError) as error:
-            raise _Died(self._cause_of_death()) from error
+            raise self._death() from error
         if isinstance(message, FoliolensError):
             raise message
         return message
 
-    def _cause_of_death(self) -> str:
+    def _death(self) -> _Died:
         status = self.child.wait()
         if status < 0:
-            return signal.strsignal(-status) or f"signal {-status}"
+            return _Died(signal.strsignal(-status) or f"signal {-status}")
         self._log.seek(max(self._log.seek(0, os.SEEK_END) - _LOG_TAIL_BYTES, 0))
-        last_words = self._log.read().decode(errors="replace").strip().rpartition("\n")[2]
-        return f"exit status {status}; {last_words}".removesuffix("; ")
+        log = self._log.read().decode(errors="replace").strip()
+        last_words = log.rpartition("\n")[2][-_LAST_WORDS_LENGTH:]
+        kind = _TimedOut if _WATCHDOG_WORDS in log else _Died
+        return kind(f"exit status {status}; {last_words}".removesuffix("; "))
 
     def close(self) -> None:
         self.child.kill()
@@ -162,8 +171,7 @@ class WorkerProcesses:
             except FoliolensError as stop:
                 return Replies(pages, seconds, stop)
             except _Died as death:
-                # The worker's clock starts a moment before ours.
-                if time.monotonic() - began >= 0.9 * self._page_seconds:
+                if isinstance(death, _TimedOut):
                     cause = f"the page took more than {self._page_seconds:g} s; --timeout allows longer"
                 elif crashed_on is waiting[0]:
                     cause = f"the worker crashed twice on this page ({death})"
@@ -171,7 +179,7 @@ class WorkerProcesses:
                     crashed_on = waiting[0]
                     continue
                 (ref, _), analysis = waiting.popleft(), self._assignment.job.settings.analysis.name
-                pages.append((to_json(failed_page(ref, analysis, self._model_id, cause)), None))
+                pages.append((to_json(failed_page(ref, analysis, self._model_id, cause)), None, ""))
         return Replies(pages, seconds)
 
     def close(self) -> None:

@@ -7,24 +7,25 @@ from contextlib import ExitStack, closing, contextmanager
 from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from foliolens.errors import StopError, UsageError
-from foliolens.findings import PageResult
 from foliolens.jsonlines import to_json
 from foliolens.release import VERSION
 from foliolens.runs import schema
 from foliolens.runs.addresses import Relocation, folder_names, sort_key
-from foliolens.runs.jobs import Pictures
+from foliolens.runs.jobs import Answer, Pictures
 from foliolens.runs.naming import Names
-from foliolens.runs.planner import Listing, Planner, Task, Wanted
+from foliolens.runs.planner import Planner
 from foliolens.runs.requests import Request
 from foliolens.runs.rows import PageRows, ref_from_json
 from foliolens.runs.setups import Setup, read_setups
 from foliolens.runs.store import connect_run, read_about, reading, relocation_of
 from foliolens.runs.tally import Tally
-from foliolens.runs.tidying import tidy_after_scan
+from foliolens.runs.tasks import Listing, Task, Wanted
+from foliolens.runs.tidying import Tidying
 from foliolens.runs.upgrade import UNKNOWN_ROWS, learn_content
+from foliolens.runs.writer import PageWriter
 from foliolens.settings import Settings
 
 _LOCK_SECONDS = 0.5  # Outlasts a reader's look at whether a scan is running.
@@ -111,7 +112,8 @@ class Recorder:
             with self._writing():
                 self._wanted = self._begin(Setup.of(settings, model_id), redo, pictures or Pictures())
             self._learn_contents()
-            self.planner = Planner(self._rows, Names(self._rows, folder), self._wanted, tally or Tally())
+            self._writer = PageWriter(self._rows, Names(self._rows, folder), self._wanted)
+            self.planner = Planner(self._rows, self._writer, self._wanted, tally or Tally())
             self._held = held.pop_all()
 
     def __enter__(self) -> Self:
@@ -188,14 +190,16 @@ class Recorder:
             tasks = [self.planner.plan(listing, may_postpone=False) for listing in listings]
         return list(filter(None, tasks)) if listings else None
 
-    def save(self, finished: Iterable[tuple[Task, PageResult[Any], bytes | None]]) -> list[Task]:
-        """Takes each task with its result and signatures. Gives the tasks that had to wait for these."""
+    def save(self, finished: Iterable[tuple[Task, Answer]]) -> list[Task]:
+        """Gives the tasks that had to wait for these."""
         released: list[Task] = []
         any_read = False
         with self._writing():
-            for task, result, signatures in finished:
-                released += self.planner.save(task, result, signatures)
-                any_read |= not result.error
+            for task, answer in finished:
+                assert task.listing
+                self._writer.save(task, task.listing, answer)
+                released += self.planner.release(task.listing)
+                any_read |= not answer.result.error
             if any_read:  # Not before, so that a redo that reads nothing changes nothing.
                 _set_about(self._connection, setup=str(self._wanted.setup))
         return released
@@ -203,4 +207,4 @@ class Recorder:
     def finish(self) -> None:
         """Once every page is done."""
         with self._writing():
-            tidy_after_scan(self._rows, self.planner, self._request, self._wanted.scan)
+            Tidying(self._rows, self._writer.was_listed, self.planner.manifests, self._wanted.scan).run()

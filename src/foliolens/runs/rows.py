@@ -40,17 +40,18 @@ class Row:
 
     id: int
     identity: str
-    replaced: str
     content: str
-    inputs: str
     sort_key: str
     record_key: str
-    stamp: str
-    unlisted: int
     setup: int
-    scan: int
-    pictures: str
-    ref_json: str
+    replaced: str = ""
+    inputs: str = ""
+    thumbnail: str = ""
+    stamp: str = ""
+    unlisted: int = 0
+    scan: int = 0
+    pictures: str = ""
+    ref_json: str = ""
 
     @cached_property
     def ref(self) -> PageRef:
@@ -106,7 +107,7 @@ class PageRows:
         if (result.source, result.page, result.record) != (ref.source, ref.page, ref.record):
             result = replace(result, source=ref.source, page=ref.page, record=ref.record)
         values = (
-            *(row.id, row.identity, row.replaced, row.content, row.inputs),
+            *(row.id, row.identity, row.replaced, row.content, row.inputs, row.thumbnail),
             *(row.sort_key, row.record_key, row.stamp, row.unlisted, ref.source, ref.location, ref.page),
             *(ref.record.get("title", ""), iso_date(ref.record.get("date", ""))),
             *(row.setup, row.scan, row.pictures, result.status, len(result.findings), bool(result.warnings)),

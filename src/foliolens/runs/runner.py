@@ -14,20 +14,19 @@ from foliolens.registry import result_from_json
 from foliolens.runs import PAGE_SECONDS
 from foliolens.runs.feed import Feed
 from foliolens.runs.intake import Intake
-from foliolens.runs.jobs import Job, failed_page
-from foliolens.runs.planner import Task
+from foliolens.runs.jobs import Answer, Job, failed_page
 from foliolens.runs.pools import LocalPool, Pending, Pool, usable_cores
 from foliolens.runs.processes import Assignment, Replies
 from foliolens.runs.recorder import Recorder
 from foliolens.runs.requests import Request
 from foliolens.runs.tally import Tally
+from foliolens.runs.tasks import Task
 from foliolens.sources.refs import PageRef
 
 _MOST_PAGES_PER_BATCH = 256
 _POLL_SECONDS = 0.1
-_PACED_JOBS = 2  # More would only queue for their turn, which counts against a page's timeout.
 
-Finished = list[tuple[Task, PageResult[Any], bytes | None]]
+Finished = list[tuple[Task, Answer]]
 News = queue.SimpleQueue[tuple[list[Task], Pending] | None]
 """A batch that has been answered, or None where there may be new tasks."""
 
@@ -69,6 +68,8 @@ def run_pages(
 
             set_pace(options.pace)
             held.callback(set_pace, 0)
+        if any(folder.is_dir() for folder in job.pictures.folders):  # It may hold unmarked pictures.
+            job.pictures.mark_folders()
         pool = held.enter_context(closing(_pool(job, options)))
         feed = held.enter_context(closing(Feed(refs, tally, wake)))
         model_id = pool.model_id()
@@ -88,7 +89,7 @@ def run_pages(
         for finished in _Dispatcher(intake, pool, news, job.settings.analysis.name, model_id).batches():
             if recorder:
                 intake.ready += recorder.save(finished)
-            for task, result, _ in finished:
+            for task, (result, _, _) in finished:
                 if task.stored and not result.error:
                     tally.count_drawn()
                 else:
@@ -103,9 +104,9 @@ def run_pages(
 
 
 def _pool(job: Job, options: RunOptions) -> Pool:
-    assignment = Assignment(job, options.timeout, options.pace, sign=options.run is not None)
+    assignment = Assignment(job, options.timeout, options.pace, for_run=options.run is not None)
     if not options.cluster:
-        return LocalPool(assignment, options.jobs or (_PACED_JOBS if options.pace else usable_cores()))
+        return LocalPool(assignment, options.jobs or usable_cores())
     from foliolens.runs.cluster import ClusterPool
 
     return ClusterPool(assignment, options.cluster)
@@ -129,7 +130,7 @@ class _Dispatcher:
                 if readable := [task for task in tasks if not task.ref.error]:
                     self._send(readable)
                 if len(readable) < len(tasks):
-                    yield [(task, self._failed(task.ref), None) for task in tasks if task.ref.error]
+                    yield [(task, Answer(self._failed(task.ref))) for task in tasks if task.ref.error]
             if answered := self._next_answered(wait=not is_busy):
                 yield self._collect(*answered)
         if self._stop:
@@ -159,10 +160,10 @@ class _Dispatcher:
             return []
         self._stop = self._stop or replies.stop
         finished = [
-            (task, result_from_json(line, self._analysis), signatures)
-            for task, (line, signatures) in zip(tasks, replies.pages, strict=False)
+            (task, Answer(result_from_json(line, self._analysis), signatures, thumbnail))
+            for task, (line, signatures, thumbnail) in zip(tasks, replies.pages, strict=False)
         ]
-        if any(result.model != self._model_id for _, result, _ in finished):
+        if any(answer.result.model != self._model_id for _, answer in finished):
             self._stop = StopError(
                 "a worker has another model than the run began with; was its file replaced?"
             )

@@ -34,7 +34,8 @@ CREATE TABLE pages (
     replaced TEXT NOT NULL,  -- identity of the decided page that stood here before
     -- What it holds
     content TEXT NOT NULL,  -- empty for a page that failed
-    inputs TEXT NOT NULL,
+    inputs TEXT NOT NULL,  -- empty while the page waits to be read again
+    thumbnail TEXT NOT NULL,  -- of an image on the web
     -- Where it was last listed, and as what
     sort_key TEXT NOT NULL,
     record_key TEXT NOT NULL,

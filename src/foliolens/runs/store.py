@@ -14,7 +14,7 @@ from foliolens.errors import UnreadableError, UsageError
 from foliolens.findings import PageResult
 from foliolens.output.wording import counted
 from foliolens.registry import result_from_json
-from foliolens.runs import schema
+from foliolens.runs import schema, thumbnails
 from foliolens.runs.addresses import Relocation, disk_path
 from foliolens.runs.locating import CHANGED, Locator, holds
 from foliolens.runs.requests import Request
@@ -26,6 +26,10 @@ from foliolens.sources.refs import PageRef
 
 ScanState = Literal["running", "cut short", "finished"]
 _ORDER = "sort_key, record_key, id"
+_PAGE_COLUMNS = (
+    "id IN (SELECT page_id FROM copies), id, identity, ref, result,"
+    " content, stamp, setup, thumbnail, replaced"
+)
 _LOCK_PROBE_SECONDS = 0.03  # Outlasts another reader's look at the lock.
 
 
@@ -40,10 +44,11 @@ class StoredPage:
     content: str = ""
     stamp: str = ""
     setup: int = 0
+    thumbnail: str = ""
     replaced: str = ""
     """The identity of a decided page that stood in its place before."""
     copies: tuple[tuple[PageRef, str], ...] = ()
-    """Its other places, each with its stamp."""
+    """Other places where it may lie, each with its stamp."""
 
 
 def is_run(folder: Path) -> bool:
@@ -100,7 +105,7 @@ class Run:
             self._setups = read_setups(self.connection, self._relocation)
         self._setup = self._setups[int(self.about["setup"])]
         self.settings, self.model_id = self._setup.settings, self._setup.model_id
-        self.identity = self.about["identity"]
+        self.identity, self.has_moved = self.about["identity"], self._relocation is not None
         self.rows = PageRows(self.connection, self.settings.analysis)
 
     def __enter__(self) -> Self:
@@ -117,34 +122,25 @@ class Run:
 
     def pages(self, where: str = "1", values: tuple[object, ...] = ()) -> Iterator[StoredPage]:
         """Streamed in the order of all exports. `where` is SQL of ours, never a user's text."""
-        columns = (
-            "id, identity, ref, result, content, stamp, setup, replaced, id IN (SELECT page_id FROM copies)"
-        )
         with reading(self.folder):
-            query = f"SELECT {columns} FROM pages WHERE {where} ORDER BY {_ORDER}"
-            for (
-                number,
-                identity,
-                stored_ref,
-                stored,
-                content,
-                stamp,
-                setup,
-                replaced,
-                is_copied,
-            ) in self.connection.execute(query, values):
-                ref = self.relocated(ref_from_json(stored_ref))
-                result = result_from_json(stored, self.settings.analysis.name)
-                if result.source != ref.source:
-                    result = replace(result, source=ref.source)
-                if setup not in self._setups and not result.error:
-                    self.refresh()
-                copies = (
-                    tuple((self.relocated(at), then) for at, then in self.rows.copies_of(number))
-                    if is_copied
-                    else ()
-                )
-                yield StoredPage(number, identity, ref, result, content, stamp, setup, replaced, copies)
+            query = f"SELECT {_PAGE_COLUMNS} FROM pages WHERE {where} ORDER BY {_ORDER}"
+            for cells in self.connection.execute(query, values):
+                yield self._stored_page(*cells)
+
+    def _stored_page(
+        self, is_copied: bool, number: int, identity: str, ref_json: str, stored: str, *rest: Any
+    ) -> StoredPage:
+        ref = self.relocated(written := ref_from_json(ref_json))
+        result = result_from_json(stored, self.settings.analysis.name)
+        if result.source != ref.source:
+            result = replace(result, source=ref.source)
+        page = StoredPage(number, identity, ref, result, *rest)
+        if page.setup not in self._setups and not result.error:
+            self.refresh()
+        if not is_copied and ref is written:
+            return page
+        copies = [(self.relocated(copy), stamp) for copy, stamp in self.rows.copies_of(number)]
+        return replace(page, copies=(*copies, (written, page.stamp)))
 
     def page(self, number: int) -> StoredPage | None:
         return next(iter(list(self.pages("id = ?", (number,)))), None)
@@ -194,8 +190,10 @@ class Run:
     def open(self, page: StoredPage) -> Any:
         """The picture or capture that was analysed. Raises UnreadableError if it is gone or changed."""
         subject = self.settings_of(page).open(self.located(page))
-        if (subject.width, subject.height) != (page.result.width, page.result.height):  # As on the web.
-            raise UnreadableError(CHANGED)
+        seen = page.thumbnail and thumbnails.thumbnail_of(self.settings.analysis, page.ref, subject)
+        is_resized = (subject.width, subject.height) != (page.result.width, page.result.height)
+        if is_resized or thumbnails.differ(page.thumbnail, seen):
+            raise UnreadableError(f"{CHANGED} with --redo")
         return subject
 
     def has_changed(self, page: StoredPage) -> bool:

@@ -38,6 +38,7 @@ UNKNOWN = "?"
 UNKNOWN_ROWS = f"content >= '{UNKNOWN}' AND content < '{chr(ord(UNKNOWN) + 1)}'"
 _OTHER_CONTENT = "replaced before the upgrade"
 _BYTES_READ_AT_UPGRADE = 2 << 30  # A few seconds. The next scan reads the files of the other pages.
+_ONLY_SETUP = 1
 _PAGES_TRIED_FOR_A_MOVE = 20
 _DIGEST_PIECES, _PIECE_BYTES = 256, 64 * 1024
 
@@ -190,7 +191,7 @@ class _Upgrade:
         about = {name: self._about[name] for name in ("versions", "started")} | {
             "identity": uuid.uuid4().hex,
             "folder": to_json(folder_names(self._folder)).decode(),
-            "setup": str(self._setup().save(self._connection)),
+            "setup": str(self._setup().save(self._connection, _ONLY_SETUP)),
         }
         self._connection.executemany("INSERT INTO about VALUES (?, ?)", about.items())
         for number, ref, result in self._old_pages():
@@ -220,7 +221,7 @@ class _Upgrade:
         if self._rows.where("identity = ?", identity) or not self._make_room(sort_key(ref), identity):
             return
         content, text = "" if result.error else unknown_content(ref), to_json(ref).decode()
-        row = Row(number, identity, "", content, "", sort_key(ref), record_key(ref), "", 0, 1, 0, "", text)
+        row = Row(number, identity, content, sort_key(ref), record_key(ref), _ONLY_SETUP, ref_json=text)
         self._rows.write(row, ref, result, None)
         image = self._decided.get(identity)
         if content and (image or self._bytes_left > 0) and (disk_path(ref.location) or not ref.fingerprint):

@@ -15,8 +15,9 @@ from foliolens.findings import PageResult
 from foliolens.jsonlines import to_json
 from foliolens.runs.jobs import Job, PageReader, failed_page
 from foliolens.runs.memory import Trimmer
-from foliolens.runs.processes import Assignment, Batch
+from foliolens.runs.processes import Assignment, Batch, Reply
 from foliolens.sources.refs import PageRef
+from foliolens.sources.web import pacing
 
 
 def _receive(stream: BinaryIO, messages: "queue.SimpleQueue[Any]") -> None:
@@ -31,12 +32,10 @@ def _receive(stream: BinaryIO, messages: "queue.SimpleQueue[Any]") -> None:
         os._exit(1)
 
 
-def answer(
-    job: Job, reader: PageReader, ref: PageRef, stored: PageResult[Any] | None
-) -> tuple[bytes, bytes | None] | StopError:
+def answer(job: Job, reader: PageReader, ref: PageRef, stored: PageResult[Any] | None) -> Reply | StopError:
     try:
-        result, signatures = reader(ref, stored)
-        return to_json(result), signatures
+        result, signatures, thumbnail = reader(ref, stored)
+        return to_json(result), signatures, thumbnail
     except StopError as error:
         return error
     except FoliolensError as error:
@@ -46,7 +45,7 @@ def answer(
     except Exception as error:
         frame = traceback.extract_tb(error.__traceback__)[-1]
         cause = f"a fault in foliolens: {error!r} at {Path(frame.filename).name}:{frame.lineno}"
-    return to_json(failed_page(ref, job.settings.analysis.name, reader.model_id, cause)), None
+    return to_json(failed_page(ref, job.settings.analysis.name, reader.model_id, cause)), None, ""
 
 
 def serve() -> None:
@@ -61,12 +60,15 @@ def serve() -> None:
         replies.flush()
 
     assignment: Assignment = pickle.load(requests)
-    if assignment.pace:
-        from foliolens.sources.web.pacing import set_pace
 
-        set_pace(assignment.pace)
+    def allow_time(waiting_seconds: float = 0) -> None:
+        # This watchdog needs no interpreter lock, so it also ends a decoder that spins.
+        faulthandler.dump_traceback_later(assignment.page_seconds + waiting_seconds, exit=True)
+
+    pacing.set_pace(assignment.pace)
+    pacing.wait_listeners.append(allow_time)  # Waiting for a turn at a server is no fault of the page.
     try:
-        reader = assignment.job.start(assignment.sign)
+        reader = assignment.job.start(assignment.for_run)
     except FoliolensError as error:
         return reply(error)
     batches: queue.SimpleQueue[Batch] = queue.SimpleQueue()
@@ -75,8 +77,7 @@ def serve() -> None:
     trimmer = Trimmer()
     while True:
         for ref, stored in batches.get():
-            # This watchdog needs no interpreter lock, so it also ends a decoder that spins.
-            faulthandler.dump_traceback_later(assignment.page_seconds, exit=True)
+            allow_time()
             answered = answer(assignment.job, reader, ref, stored)
             faulthandler.cancel_dump_traceback_later()
             reply(answered)
