@@ -60,9 +60,7 @@ def identity() -> None:
         image_digest(ref)
         seconds, read = time.process_time() - start, psutil.Process().io_counters().read_chars - before
         size = Path(ref.location).stat().st_size
-        print(
-            f"Identity of a JP2 of {size / MEGABYTE:.1f} MB: {seconds * 1000:.1f} CPU-ms, {read / size:.1%} read"
-        )
+        print(f"A JP2 of {size / MEGABYTE:.1f} MB: {seconds * 1000:.1f} CPU-ms, {read / size:.1%} read")
 
 
 def timed(refs: Iterable[PageRef], job: Job, **options: Any) -> float:
@@ -95,9 +93,8 @@ def ceiling(count: int = 100_000) -> None:
 
         print(f"The coordinator, with {count:,} trivial pages")
         scan("a new run", references(count))
-        print(
-            f"  its size: {sum(file.stat().st_size for file in Path(folder).iterdir()) / count:.0f} bytes a page"
-        )
+        stored = sum(file.stat().st_size for file in Path(folder).iterdir())
+        print(f"  its size: {stored / count:.0f} bytes a page")
         scan("resuming it when finished", references(count))
 
 

@@ -43,14 +43,14 @@ class Planner:
             self.manifests.add(ref.canvas.manifest)
         if ref.error:
             return listing
-        for row in self._rows.where(
-            "sort_key = ? AND stamp = ? AND inputs != ''", listing.sort_key, listing.stamp
-        ):
-            if row.record_key == listing.record_key and not (row.unlisted or self._needs_work(row, ref)):
+        unchanged, place = "sort_key = ? AND stamp = ? AND inputs != ''", (listing.sort_key, listing.stamp)
+        for row in self._rows.where(f"{unchanged} AND record_key = ?", *place, listing.record_key):
+            if not (row.unlisted or self._needs_work(row, ref)):
                 self._writer.mark_listed(row.id)
                 self._tally.skipped += 1
                 return None
-            listing = listing._replace(content=Content(row.content, row.inputs))
+        for row in self._rows.where(f"{unchanged} LIMIT 1", *place):
+            return listing._replace(content=Content(row.content, row.inputs))
         if (copy := self._rows.copy_at(listing.sort_key)) and copy.stamp == listing.stamp:
             [row] = self._rows.where("id = ?", copy.page_id)
             return listing._replace(content=Content(row.content, copy.inputs))
@@ -99,7 +99,7 @@ class Planner:
         digest, limit, where = listing.content.digest, f"LIMIT {_MOST_TWINS_COMPARED}", self._rows.where
         if not (others := where(f"content = ? {limit}", digest)):
             return []
-        here = where("sort_key = ? AND +content = ?", listing.sort_key, digest)
+        here = where(f"sort_key = ? AND +content = ? {limit}", listing.sort_key, digest)
         alike = where(f"content = ? AND record_key = ? {limit}", digest, listing.record_key)
         rows = {row.id: row for row in (*here, *alike, *others)}.values()
         return sorted(rows, key=lambda row: row.record_key != listing.record_key)
