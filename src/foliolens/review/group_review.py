@@ -13,7 +13,7 @@ from foliolens.groups.regrouping import regroup
 from foliolens.groups.view import Group, Groups, Member
 from foliolens.review.actions import Tab
 from foliolens.review.differences import Piece, differences
-from foliolens.review.views import PageCard, PageView, PlaceView, digest
+from foliolens.review.views import FindingView, PageCard, PageView, digest
 from foliolens.runs.decisions import ConflictError
 from foliolens.runs.store import Run
 
@@ -38,7 +38,7 @@ class GroupAction(BaseModel):
 class MemberCard:
     id: str
     page: PageView
-    place: PlaceView
+    place: FindingView
     group: str | None
     confirmed: bool
     pieces: list[Piece]

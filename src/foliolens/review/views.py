@@ -48,7 +48,7 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class PlaceView:
+class FindingView:
     """A place on a page: a finding, a decision, or both."""
 
     key: str
@@ -83,14 +83,14 @@ class PlaceView:
 @dataclass(frozen=True)
 class FindingCard:
     page: PageView
-    place: PlaceView
+    place: FindingView
     cursor: Cursor
 
 
 @dataclass(frozen=True)
 class PageCard:
     page: PageView
-    places: list[PlaceView]
+    places: list[FindingView]
     checked: bool
     revision: str
     cursor: Cursor | None = None
@@ -128,7 +128,7 @@ def page_card(page: StoredPage, decided: PageDecisions, run_folder: Path) -> Pag
     items = review_items(result, decided)
     reviewed = enumerate(with_decisions(result, items).findings)
     places = [
-        _place_view(page, item, *(next(reviewed) if item.stands else (None, _left_out(item))))
+        _finding_view(page, item, *(next(reviewed) if item.stands else (None, _left_out(item))))
         for item in items
     ]
     view = PageView(
@@ -166,12 +166,14 @@ def _left_out(item: ReviewItem) -> Finding[Any]:
     return replace(item.machine, box=item.box, evidence=evidence, outline=outline)
 
 
-def _place_view(page: StoredPage, item: ReviewItem, index: int | None, finding: Finding[Any]) -> PlaceView:
+def _finding_view(
+    page: StoredPage, item: ReviewItem, index: int | None, finding: Finding[Any]
+) -> FindingView:
     analysis, machine, position = item.analysis, item.machine, item.position
     size = page.result.width or 1, page.result.height or 1
     turn, colours = analysis.turn_degrees(finding.evidence), analysis.map_colours
     crop = analysis.crop_box(finding).clipped(*size)
-    return PlaceView(
+    return FindingView(
         key=item.key,
         revision=revision_of(item),
         state=item.state,

@@ -7,7 +7,8 @@ export const ARROWS = { arrowleft: [-1, 0], arrowright: [1, 0], arrowup: [0, -1]
 export const directionOf = (event) => ARROWS[event.key.toLowerCase()];
 
 const FIELD = "input:not([type=range], [type=checkbox], [type=file]), textarea";
-const PLAYED_KEY = /^(shift\+)?(.|enter|escape|backspace|delete|arrow\w+|page\w+)$|^ctrl\+(shift\+)?[yz]$/;
+const PLAYED_KEY =
+  /^(shift\+)?(.|enter|escape|backspace|delete|arrow\w+|page\w+)$|^ctrl\+(shift\+)?(y|z|enter)$/;
 
 function nameOf(event) {
   const key = event.key.toLowerCase();
@@ -23,12 +24,24 @@ const belongsToControl = (name, target) =>
     ? target.matches("[type=range]")
     : (name === "enter" || name === " ") && reachedByTab(target);
 
+const CARET_MOVES = {
+  ArrowLeft: ["left", "character"],
+  ArrowRight: ["right", "character"],
+  ArrowUp: ["backward", "line"],
+  ArrowDown: ["forward", "line"],
+};
+
 /** Does to a field what the browser would have done with the key, had the field been there in time. */
 function typeInto(field, event) {
-  const name = nameOf(event);
-  if (name === "backspace") document.execCommand("delete");
-  else if (name === "shift+enter" && field.matches("textarea")) document.execCommand("insertLineBreak");
-  else if (/^(shift\+)?.$/.test(name)) document.execCommand("insertText", false, event.key);
+  const { key, shiftKey } = event;
+  if (key === "Tab") {
+    const fields = [...(field.closest("dialog") ?? document).querySelectorAll(FIELD)];
+    fields[fields.indexOf(field) + (shiftKey ? -1 : 1)]?.focus();
+  } else if (key in CARET_MOVES) getSelection().modify(shiftKey ? "extend" : "move", ...CARET_MOVES[key]);
+  else if (key === "Backspace") document.execCommand("delete");
+  else if (key === "Delete") document.execCommand("forwardDelete");
+  else if (key === "Enter" && field.matches("textarea")) document.execCommand("insertLineBreak");
+  else if (/^(shift\+)?.$/.test(nameOf(event))) document.execCommand("insertText", false, key);
 }
 
 export function listenForKeys(shortcuts) {
@@ -58,7 +71,10 @@ export function listenForKeys(shortcuts) {
     const name = nameOf(event);
     // A list that loads must not hold up the field that filters it.
     const isFilter = target.matches(`${FIELD}, select`) && !target.closest("dialog") && !isWaiting();
-    const waits = !isFilter && !belongsToControl(name, target) && PLAYED_KEY.test(name);
+    const waits =
+      !isFilter &&
+      !belongsToControl(name, target) &&
+      (PLAYED_KEY.test(name) || (event.key === "Tab" && isWaiting()));
     if ((event.repeat && name === "enter" && !target.matches("textarea")) || (waits && isDeaf())) {
       event.preventDefault();
     } else if (waits && isBusy()) {
