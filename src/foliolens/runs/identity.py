@@ -18,6 +18,7 @@ from xxhash import xxh3_128, xxh3_128_hexdigest
 from foliolens.errors import UnreadableError
 from foliolens.imaging.codestream import read_codestream, tile_parts
 from foliolens.imaging.files import FileRanges, Span
+from foliolens.imaging.reader import IMAGE_SUFFIXES, JPEG_2000_SUFFIXES
 from foliolens.jsonlines import to_json
 from foliolens.runs.addresses import disk_path, is_stored
 from foliolens.sources import locations
@@ -27,7 +28,6 @@ _BLOCK_BYTES = 1 << 20
 _ANY_SIZE = 1 << 62  # Cubes are read in windows, so they may be larger than the limit on other files.
 _CHECKSUM_ETAG = re.compile(r'\d+:"?[0-9a-f]{32}(-\d+)?"?')
 
-_JPEG_2000_SUFFIXES = (".jp2", ".j2k", ".jpx", ".jpf", ".j2c", ".jpc")
 SAMPLED_FROM_BYTES = 1 << 20
 """A smaller JPEG 2000 file is read whole, like any other format."""
 _TILE_SHARE = 1 / 64
@@ -51,8 +51,6 @@ def digest_of(*values: object) -> str:
 
 def files_of(ref: PageRef) -> list[str]:
     """The locations of the page's pixels: one file, each band's, or a cube's header and data."""
-    from foliolens.imaging.reader import IMAGE_SUFFIXES
-
     if ref.bands:
         return [band.location for band in ref.bands]
     if os.path.splitext(ref.location)[1].lower() in IMAGE_SUFFIXES or locations.scheme_of(ref.location):  # noqa: PTH122
@@ -133,7 +131,7 @@ def is_sampled(ref: PageRef) -> bool:
 
 def _is_jpeg_2000(location: str) -> bool:
     name = location.partition("::")[0] if locations.scheme_of(location) else location
-    return name.lower().endswith(_JPEG_2000_SUFFIXES)
+    return name.lower().endswith(JPEG_2000_SUFFIXES)
 
 
 def file_digest(location: str, fingerprint: str = "", whole: bool = False) -> str:

@@ -1,13 +1,17 @@
 """From listed pages to tasks. With a run, the pool first reads the contents of files that are new to it."""
 
+from __future__ import annotations
+
 from collections import deque
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from foliolens.runs.feed import Feed
 from foliolens.runs.pools import Pending, Pool
-from foliolens.runs.recorder import Recorder
 from foliolens.runs.tasks import TO_BE_READ, Listing, Task
+
+if TYPE_CHECKING:
+    from foliolens.runs.recorder import Recorder
 
 _LEAST_FILES_AT_ONCE = 8
 _MOST_LISTINGS_AT_ONCE = 512

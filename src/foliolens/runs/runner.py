@@ -17,7 +17,6 @@ from foliolens.runs.intake import Intake
 from foliolens.runs.jobs import Answer, Job, failed_page
 from foliolens.runs.pools import LocalPool, Pending, Pool, usable_cores
 from foliolens.runs.processes import Assignment, Replies
-from foliolens.runs.recorder import Recorder
 from foliolens.runs.requests import Request
 from foliolens.runs.tally import Tally
 from foliolens.runs.tasks import Task
@@ -75,6 +74,8 @@ def run_pages(
         model_id = pool.model_id()
         recorder = None
         if options.run:
+            from foliolens.runs.recorder import Recorder
+
             recorder = Recorder(
                 options.run.expanduser(),
                 job.settings,

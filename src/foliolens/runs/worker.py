@@ -1,6 +1,7 @@
 """The program that a worker process runs: page references in on stdin, results out on stdout."""
 
 import faulthandler
+import gc
 import os
 import pickle
 import queue
@@ -18,6 +19,8 @@ from foliolens.runs.memory import Trimmer
 from foliolens.runs.processes import Assignment, Batch, Reply
 from foliolens.sources.refs import PageRef
 from foliolens.sources.web import pacing
+
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000  # Python's 700 has imports spend a tenth of their time collecting.
 
 
 def _receive(stream: BinaryIO, messages: "queue.SimpleQueue[Any]") -> None:
@@ -49,6 +52,7 @@ def answer(job: Job, reader: PageReader, ref: PageRef, stored: PageResult[Any] |
 
 
 def serve() -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the coordinator's to handle.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     # Libraries that print, or probe stdin, must not touch the pipes.
