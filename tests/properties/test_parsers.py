@@ -109,7 +109,7 @@ def test_an_odd_value_or_a_cut_gives_an_answer_or_our_own_error(folder, name, dr
 
 @given(st.integers(0, 3000), st.binary(min_size=1, max_size=4))
 def test_a_damaged_model_is_refused_or_gives_only_its_own_arrays(folder, place, junk):
-    sound = Path(__file__).parents[1] / "stored" / "0.1.0" / "ink-published.npz"
+    sound = Path(__file__).parents[1] / "stored" / "0.1.0" / "models" / "ink-published.npz"
     content = bytearray(sound.read_bytes())
     place %= len(content)
     content[place : place + len(junk)] = junk
