@@ -11,7 +11,7 @@ def object_name(result: PageResult[Any]) -> str:
     record = result.record
     name = record.get("shelfmark") or record.get("title") or file_name(result)
     date = None if record.get("shelfmark") else record.get("date")
-    number = record.get("page_number") or (result.page > 1 and result.page)
+    number = record.get("page_number") or (str(result.page) if result.page > 1 else "")
     leaf = record.get("folio") or record.get("label") or (number and f"page {number}")
     return ", ".join(filter(None, (name, date, leaf, record.get("side"))))
 
