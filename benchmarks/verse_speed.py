@@ -1,22 +1,31 @@
-"""CPU time of the default verse method against decoding the same file, and its peak memory."""
+"""CPU time and bytes read to find verse, beside a decode of the same file and the release."""
 
-import resource
+import shutil
 import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import psutil
 from PIL import Image
 
-from benchmarks.shared import cpu_seconds
+import foliolens
+from benchmarks.released import released_source, statement_seconds
+from benchmarks.shared import cpu_seconds, run_parts
 from datasets import DATA
 from foliolens.imaging.reader import open_picture
 from foliolens.learning.models import shipped_model
+from foliolens.sources.packages.alto import read_alto_lines
 from foliolens.verse.finder import SHIPPED, VerseFinder
 from foliolens.verse.scaling import read_print
 
-_COPIES = {"tif": {"compression": "tiff_lzw"}, "jpg": {"quality": 85}, "pdf": {"resolution": 400}}
-_DENSE_PAGE = "star_18670101_0187.webp"
-"""Of 250 lines a column, with two poems; enlarged to 33 MP, since only a reduced copy is at hand."""
+_NDNP_PAGES = sorted((DATA / "formats/ndnp/batch_local").rglob("*.jp2"))
+_COPIES = {"jpg": {"quality": 85}, "pdf": {"resolution": 400}, "tif": {"compression": "tiff_lzw"}}
+_DENSE_PAGES = ("star_18670101_0187.webp", "mnhi_18780103_0018.webp")
+"""NDNP pages with two poems each; enlarged to 33 MP, since only reduced copies are at hand."""
 _NDNP_PROFILE = {
     "tile_size": (1024, 1024),
     "num_resolutions": 7,
@@ -26,41 +35,111 @@ _NDNP_PROFILE = {
 }
 
 
-def as_ndnp_page(image: Image.Image) -> Image.Image:
-    return image.convert("L").resize((4800, 6880), Image.Resampling.BICUBIC)
-
-
 def full_decode(file: Path) -> None:
     with Image.open(file) as image:
         image.load()
 
 
-def main() -> None:
-    finder = VerseFinder(shipped_model(SHIPPED))
+def _compared(file: Path, release: Path) -> tuple[float, float]:
+    """CPU seconds of finding verse with no text, now and in the release."""
+    now = statement_seconds(f"foliolens.find_verse({str(file)!r}, text='none')")
+    return now, statement_seconds(f"foliolens.find_verse({str(file)!r})", release)
 
-    def analysis_seconds(file: Path) -> float:
-        return cpu_seconds(lambda: finder.analyse(open_picture(file)))
+
+def jpeg_2000() -> None:
+    with tempfile.TemporaryDirectory() as folder, released_source() as release:
+        files = [Path(shutil.copy(page, folder)) for page in _NDNP_PAGES]  # Away from their ALTO.
+        for name in _DENSE_PAGES:
+            files.append(Path(folder, name).with_suffix(".jp2"))
+            with Image.open(DATA / "verse/pages" / name) as image:
+                image.convert("L").resize((4800, 6880), Image.Resampling.BICUBIC).save(
+                    files[-1], **_NDNP_PROFILE
+                )
+        for file in files:
+            decode, (now, before) = cpu_seconds(partial(full_decode, file), 2), _compared(file, release)
+            print(
+                f"{file.name}: {now:.3f} CPU-s, {now / decode:.3f} of a full decode ({decode:.2f}); "
+                f"the release {before:.3f}, {before / decode:.3f}"
+            )
+
+
+def other_formats() -> None:
+    gauge = VerseFinder(shipped_model(SHIPPED)).networks.gauge
 
     def cheapest_decode(file: Path, scale: float) -> None:
         open_picture(file).grey(scale, draft=True)
 
-    pages = sorted((DATA / "formats" / "ndnp" / "batch_local").rglob("*.jp2"))
-    seconds = [analysis_seconds(page) for page in pages]
-    print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
-    with tempfile.TemporaryDirectory() as folder:
-        dense = Path(folder) / "dense.jp2"
-        with Image.open(DATA / "verse" / "pages" / _DENSE_PAGE) as image:
-            as_ndnp_page(image).save(dense, **_NDNP_PROFILE)
-        for page, whole in zip([*pages, dense], [*seconds, analysis_seconds(dense)], strict=True):
-            decode = cpu_seconds(partial(full_decode, page))
-            print(f"{page.name}: {whole:.3f} CPU-s, {whole / decode:.2f} of a full decode ({decode:.3f})")
-        scale = 0.99 * read_print(open_picture(pages[-1]), finder.networks.gauge).scale
-        for suffix, settings in _COPIES.items():
-            copy = Path(folder) / f"page.{suffix}"
-            with Image.open(pages[-1]) as image:
-                image.save(copy, **settings)
-            decode = cpu_seconds(partial(cheapest_decode, copy, scale))
-            print(f"{pages[-1].name} as {suffix}: {analysis_seconds(copy):.3f} CPU-s; to decode {decode:.3f}")
+    with tempfile.TemporaryDirectory() as folder, released_source() as release:
+        for page in _NDNP_PAGES:
+            image = Image.fromarray(open_picture(page).grey().pixels)
+            for suffix, settings in _COPIES.items():
+                image.save(copy := Path(folder, f"{page.stem}.{suffix}"), **settings)
+                scale = 0.99 * read_print(open_picture(copy), gauge).scale
+                decode, (now, before) = (
+                    cpu_seconds(partial(cheapest_decode, copy, scale)),
+                    _compared(copy, release),
+                )
+                print(
+                    f"{copy.name}: {now - decode:.3f} CPU-s over its cheapest decode ({decode:.3f}); "
+                    f"the release {before - decode:.3f}"
+                )
+
+
+@contextmanager
+def _served(file: Path) -> Iterator[tuple[str, list[int]]]:
+    """The file's address on a loopback server that honours ranges, and the size of each reply."""
+    content, sent = file.read_bytes(), []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            first, last = map(
+                int, self.headers.get("Range", f"=0-{len(content)}").partition("=")[2].split("-")
+            )
+            part = content[first : last + 1]
+            sent.append(len(part))
+            self.send_response_only(206 if "Range" in self.headers else 200)
+            self.send_header("Content-Range", f"bytes {first}-{first + len(part) - 1}/{len(content)}")
+            self.send_header("Content-Length", str(len(part)))
+            self.end_headers()
+            self.wfile.write(part)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/{file.name}", sent
+        server.shutdown()
+
+
+def bytes_read() -> None:
+    process = psutil.Process()
+    for text in ("none", "auto"):
+        for page in _NDNP_PAGES:
+            with tempfile.TemporaryDirectory() as folder:
+                copy, size = shutil.copy(page, folder), page.stat().st_size
+                foliolens.find_verse(copy, text=text)  # Loads the models.
+                before = process.io_counters().read_chars
+                foliolens.find_verse(copy, text=text)
+                from_disk = process.io_counters().read_chars - before
+            with _served(page) as (address, sent):
+                foliolens.find_verse(address, text=text)
+            print(
+                f"{page.name}, text {text}: {from_disk / size:.0%} of its bytes from disk; "
+                f"{sum(sent) / size:.0%} over HTTP, in {len(sent)} requests"
+            )
+
+
+def alto() -> None:
+    for page in _NDNP_PAGES:
+        result, file = foliolens.find_verse(page, text="none"), page.with_suffix(".xml")
+        read = partial(read_alto_lines, str(file), 1, result.width, result.height)
+        under = cpu_seconds(partial(read, [finding.box.widened(200) for finding in result.findings]))
+        size = file.stat().st_size / 1e6
+        print(
+            f"{file.name}, {size:.1f} MB: {under:.3f} CPU-s under its findings, {cpu_seconds(read):.3f} whole"
+        )
+
+
+def main() -> None:
+    run_parts(jpeg_2000, other_formats, bytes_read, alto)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Keeps the latest PDF open between its pages, since opening takes longer the more pages there are."""
 
+import atexit
 import io
 import re
 import threading
@@ -102,13 +103,19 @@ _LOCK = threading.RLock()  # PDFium is not thread-safe, even across documents.
 _latest: dict[tuple[File, Hashable], Document] = {}
 
 
+@atexit.register  # PDFium complains of documents that are open when it is unloaded.
+def _close_latest() -> None:
+    with _LOCK:
+        while _latest:
+            _latest.popitem()[1].close()
+
+
 @contextmanager
 def opened(file: File) -> Iterator[Document]:
     """The document, for this thread alone until the block ends."""
     key = file, version_of(file)
     with _LOCK:
         if key not in _latest:
-            while _latest:
-                _latest.popitem()[1].close()
+            _close_latest()
             _latest[key] = Document(file)
         yield _latest[key]
