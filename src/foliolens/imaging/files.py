@@ -1,11 +1,14 @@
 """The forms in which a file reaches a decoder, and reading parts of one. Imports nothing heavy."""
 
 import os
-from collections.abc import Hashable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+import warnings
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO, Protocol
+
+from foliolens.errors import FoliolensError, LimitError, UnreadableError
 
 File = Path | bytes | BinaryIO
 """An open file must be seekable, and stays the caller's to close."""
@@ -61,3 +64,22 @@ def version_of(file: File) -> Hashable:
         status = file.stat()
         return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
     return None if isinstance(file, bytes) else object()
+
+
+@contextmanager
+def decoding() -> Iterator[None]:
+    """Turns the many exceptions that decoders raise on a damaged file into an UnreadableError."""
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module="PIL")  # Odd camera metadata, which touches no pixel.
+            yield
+    except FoliolensError:
+        raise
+    except MemoryError as error:
+        raise LimitError("there is not enough memory to decode the image") from error
+    except Exception as error:
+        if isinstance(error, OSError) and error.strerror:
+            raise UnreadableError(error.strerror.lower()) from error
+        if isinstance(error, EOFError) or "truncated" in str(error).lower():
+            raise UnreadableError(ENDS_EARLY) from error
+        raise UnreadableError(f"the file is damaged or cut off ({error})") from error

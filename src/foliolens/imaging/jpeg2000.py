@@ -11,10 +11,10 @@ from foliolens.errors import UnreadableError
 from foliolens.findings import Box
 from foliolens.imaging.codestream import END_MARKER, TilePart, file_of_tile, read_codestream, tile_parts
 from foliolens.imaging.depth import to_8_bit
-from foliolens.imaging.files import ENDS_EARLY, FileRanges, Ranges, read_span
+from foliolens.imaging.files import ENDS_EARLY, FileRanges, Ranges, decoding, read_span
 from foliolens.imaging.picture import Pixels, Samples
 from foliolens.imaging.pillow import resolution_of, samples_of
-from foliolens.imaging.stored import Request, StoredPicture, check_size, decoding, halvings
+from foliolens.imaging.stored import Request, StoredPicture, check_size, halvings
 
 _NDNP_LAYERS = 25
 _DRAFT_LAYERS = {2: 16, 3: 12}

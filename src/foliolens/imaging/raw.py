@@ -7,9 +7,9 @@ from typing import Any
 import rawpy
 
 from foliolens.errors import UnreadableError
-from foliolens.imaging.files import File, stream_of
+from foliolens.imaging.files import File, decoding, stream_of
 from foliolens.imaging.picture import Samples
-from foliolens.imaging.stored import Request, StoredPicture, check_size, decoding, upright
+from foliolens.imaging.stored import Request, StoredPicture, check_size, upright
 
 _ORIENTATIONS = (1, 2, 4, 3, 5, 8, 6, 7)  # The orientation tag for each of LibRaw's flips.
 _SRGB_GAMMA = (2.4, 12.92)

@@ -1,4 +1,7 @@
-"""Opens any supported image or PDF, by what the file holds rather than by its name."""
+"""Opens any supported image or PDF, by what the file holds rather than by its name.
+
+Listing pages imports this, so NumPy and the decoders load only once a picture is opened.
+"""
 
 from __future__ import annotations
 
@@ -8,17 +11,14 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from foliolens.errors import UnreadableError, UsageError
 from foliolens.imaging import codestream
-from foliolens.imaging.files import File, FileRanges, Ranges, read_span, stream_of
-from foliolens.imaging.picture import ArrayPicture, Picture, Samples
-from foliolens.imaging.stored import check_size, decoding
+from foliolens.imaging.files import File, FileRanges, Ranges, decoding, read_span, stream_of
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+    from foliolens.imaging.picture import Picture, Samples
     from foliolens.imaging.pillow import Opener
 
 JPEG_2000_SUFFIXES = (".jp2", ".j2k", ".j2c", ".jpf", ".jpx")
@@ -160,9 +160,12 @@ def as_picture(image: str | os.PathLike[str] | Samples | Image | Picture, page: 
 
     `page` counts from 1. Page 1 of a PIL image is the frame that it stands at.
     """
+    import numpy as np
     from PIL.Image import Image
 
+    from foliolens.imaging.picture import ArrayPicture, Picture
     from foliolens.imaging.pillow import LoadedPicture, frame_of
+    from foliolens.imaging.stored import check_size
 
     if isinstance(image, str | os.PathLike):
         return open_picture(Path(image), page)

@@ -1,17 +1,14 @@
-"""What the pictures of all file formats share: limits, orientation, and decoders' errors in plain words."""
+"""What the pictures of all file formats share: limits and orientation."""
 
-import warnings
 from abc import abstractmethod
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from foliolens.errors import FoliolensError, LimitError, UnreadableError
+from foliolens.errors import LimitError, UnreadableError
 from foliolens.imaging.damage import dead_tail_warnings
-from foliolens.imaging.files import ENDS_EARLY
+from foliolens.imaging.files import decoding
 from foliolens.imaging.picture import Picture, Pixels, Samples
 
 MAX_PIXELS = 500_000_000  # Real scans reach 186 million.
@@ -42,25 +39,6 @@ def check_size(width: int, height: int, bytes_per_pixel: int = 1) -> None:
         raise LimitError(
             f"the image would take more than the limit of {MAX_DECODED_BYTES >> 30} GiB in memory"
         )
-
-
-@contextmanager
-def decoding() -> Iterator[None]:
-    """Turns the many exceptions that decoders raise on a damaged file into an UnreadableError."""
-    try:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", module="PIL")  # Odd camera metadata, which touches no pixel.
-            yield
-    except FoliolensError:
-        raise
-    except MemoryError as error:
-        raise LimitError("there is not enough memory to decode the image") from error
-    except Exception as error:
-        if isinstance(error, OSError) and error.strerror:
-            raise UnreadableError(error.strerror.lower()) from error
-        if isinstance(error, EOFError) or "truncated" in str(error).lower():
-            raise UnreadableError(ENDS_EARLY) from error
-        raise UnreadableError(f"the file is damaged or cut off ({error})") from error
 
 
 def upright(samples: Samples, orientation: int) -> Samples:

@@ -9,14 +9,14 @@ from pypdfium2 import raw
 
 from foliolens.errors import LimitError, UnreadableError
 from foliolens.findings import Box
-from foliolens.imaging.files import File, FileRanges
+from foliolens.imaging.files import File, FileRanges, decoding
 from foliolens.imaging.jpeg2000 import Jpeg2000Picture
 from foliolens.imaging.pdf.dictionaries import stored_images
 from foliolens.imaging.pdf.documents import opened
 from foliolens.imaging.pdf.scans import Bounds, PlacedImage, Scan, find_scan
 from foliolens.imaging.picture import CroppedPicture, Picture, Pixels, Samples
 from foliolens.imaging.pillow import JpegPicture
-from foliolens.imaging.stored import Request, StoredPicture, check_size, decoding, halvings
+from foliolens.imaging.stored import Request, StoredPicture, check_size, halvings
 
 DRAWN_DPI = 300
 MAX_PDF_PIXELS = 2_000_000_000  # Pages are drawn reduced, so a bilevel scan may be larger than an image file.

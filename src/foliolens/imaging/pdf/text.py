@@ -8,10 +8,9 @@ from typing import Any
 from pypdfium2 import raw
 
 from foliolens.findings import Box, TextLine
-from foliolens.imaging.files import File
+from foliolens.imaging.files import File, decoding
 from foliolens.imaging.pdf.documents import opened
 from foliolens.imaging.pdf.scans import Bounds, find_scan, to_shown
-from foliolens.imaging.stored import decoding
 
 _HYPHENS = "\x02\ufffe"  # PDFium's marks for a hyphen that ends a line; it puts no break after them.
 _WORD = re.compile(rf"[^\s{_HYPHENS}]+[{_HYPHENS}]?")

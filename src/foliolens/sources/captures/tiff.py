@@ -11,9 +11,8 @@ import numpy as np
 import tifffile
 
 from foliolens.errors import LimitError, UnreadableError
-from foliolens.imaging.files import ENDS_EARLY
+from foliolens.imaging.files import ENDS_EARLY, decoding
 from foliolens.imaging.picture import Samples
-from foliolens.imaging.stored import decoding
 from foliolens.imaging.tiff import count_tiff_pages
 from foliolens.sources.captures.cubes import Cube, Index, raw_reader
 from foliolens.sources.captures.names import parse_band
