@@ -18,8 +18,11 @@ def has_words(typed: str, text: str) -> bool:
     ascii_runs, patterns = _parsed(typed)
     text = _folded(text)
     # This rules out most texts several times faster than the patterns would.
-    letters = text.encode("ascii", "ignore").translate(None, _ASCII_SIGNS)
-    return all(run in letters for run in ascii_runs) and all(pattern.search(text) for pattern in patterns)
+    letters = text.encode("ascii", "ignore").translate(None, _ASCII_SIGNS).decode()
+    for run in ascii_runs:
+        if run not in letters:
+            return False
+    return all(pattern.search(text) for pattern in patterns)
 
 
 def has_parts(typed: str, path: str) -> bool:
@@ -38,8 +41,8 @@ def unaccented(text: str) -> str:
 
 
 @lru_cache(maxsize=16)
-def _parsed(typed: str) -> tuple[list[bytes], list[re.Pattern[str]]]:
+def _parsed(typed: str) -> tuple[list[str], list[re.Pattern[str]]]:
     typed = _DOUBLE_QUOTES.sub('"', unaccented(typed))
     phrases = [_LETTERS.findall(quoted or word) for quoted, word in re.findall(r'"([^"]+)"|([^\s"]+)', typed)]
     patterns = [_BETWEEN_WORDS.join(map(_INSIDE_A_WORD.join, words)) for words in phrases]
-    return [run.encode() for run in re.findall("[a-z0-9]+", typed)], list(map(re.compile, patterns))
+    return re.findall("[a-z0-9]+", typed), list(map(re.compile, patterns))
