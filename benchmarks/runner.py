@@ -1,5 +1,6 @@
 """The runner's own cost: scaling, overhead, the coordinator's ceiling, and memory over a long run."""
 
+import os
 import statistics
 import tempfile
 import time
@@ -106,6 +107,24 @@ def cluster_ceiling(count: int = 20_000) -> None:
     print(f"The coordinator on Dask, with {count:,} trivial pages: {count / seconds:,.0f} a second")
 
 
+def overhead(count: int = 40) -> None:
+    """In CPU time, of the coordinator and its worker together. Start-up is taken out by a shorter run."""
+
+    def cpu_seconds(refs: list[PageRef]) -> float:
+        before = sum(os.times()[:4])
+        timed(refs, VERSE, jobs=1)
+        return sum(os.times()[:4]) - before
+
+    refs, reader = repeated(NDNP_BATCH, count + 2), VERSE.start()
+    reader(refs[0])
+    start = time.process_time()
+    for ref in refs[2:]:
+        reader(ref)
+    bare = (time.process_time() - start) / count
+    in_run = (cpu_seconds(refs) - cpu_seconds(refs[:2])) / count
+    print(f"Verse on NDNP pages of 33 MP: {bare:.3f} CPU-s each in a bare loop, {in_run:.3f} in a run")
+
+
 def scaling(count: int = 200) -> None:
     import cv2
 
@@ -135,7 +154,7 @@ def worker_memory(count: int = 2000) -> None:
 
 
 def main() -> None:
-    run_parts(identity, ceiling, cluster_ceiling, scaling, worker_memory)
+    run_parts(identity, ceiling, cluster_ceiling, overhead, scaling, worker_memory)
 
 
 if __name__ == "__main__":

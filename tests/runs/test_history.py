@@ -109,6 +109,8 @@ class History(RuleBasedStateMachine):
             self.is_scanned = True
             if was_settled and not (redo or must_redo):
                 assert not before.keys() & {self.files.get(source) for source in read}, "read again"
+        in_place = {image for image, result in before.items() if self.files.get(result.source) == image}
+        assert in_place <= self.stored().keys(), "lost"
 
     @rule(source=PATHS | st.just("scnas"), kill=KILLS)
     def redo_with_another_model(self, source, kill):

@@ -108,6 +108,22 @@ def test_a_run_that_goes_with_its_images_needs_no_scan(make, keep_original, here
     assert findings("run") == before
 
 
+def test_a_run_that_moves_alone_keeps_to_its_own_images(here):
+    scan("run", "scans", job=as_file())
+    put("../other/scans/a.png", "b")
+    os.chdir(Path("run").rename("../other/run").parent)
+    scan("run", "scans")
+    assert sorted(label for _, label, _ in findings("run")) == ["a", "b"]
+
+
+def test_a_run_that_holds_its_own_images_may_be_renamed(here):
+    put("drop/images/a.png", "a")
+    scan("drop", here / "drop/images")
+    with Run(Path("drop").rename("../renamed")) as run:
+        assert run.page(1).result.source == str(here.parent / "renamed/images/a.png")
+        assert run.located(run.page(1))
+
+
 def test_a_run_from_windows_finds_its_images(here):
     put("scans/a.png", "a")
     relocation = Relocation.of([r"C:\Users\Ann\project\run"], here / "run")
@@ -235,6 +251,15 @@ def test_a_corrected_record_stays_one_page_and_a_bare_listing_erases_none():
     scan("run", table("a.png,sn1,1895"))
     assert scan("run", "a.png") == []
     assert notes_by_date() == {"1895": "mine"}
+
+
+def test_two_tables_of_which_one_says_more_give_one_page_that_is_not_read_at_every_resume():
+    put("a.png", "a")
+    Path("short.csv").write_text("file,date\na.png,1859")
+    sources = "short.csv", table("a.png,sn1,1859")
+    scan("run", *sources)
+    assert scan("run", *sources) == []
+    assert [result.record for result in results("run")] == [{"lccn": "sn1", "date": "1859"}]
 
 
 def test_copies_in_one_scan_are_read_once_and_stand_in_for_the_page():

@@ -77,6 +77,9 @@ def test_figures_are_drawn_for_a_finished_run_once_and_never_scanned():
     figure.unlink()
     scan("run", ".", job=job)
     assert figure.exists() and results("run") == before
+    Image.new("L", (8, 8)).save("images/a.png")
+    scan("run", ".", job=job)
+    assert len(list(Path("images").glob("a-*.png"))) == 1
 
 
 def test_a_tilde_means_the_home_folder(here, monkeypatch):

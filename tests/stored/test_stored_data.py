@@ -112,6 +112,13 @@ def test_decisions_are_not_applied_to_an_image_that_was_replaced_before_the_upgr
     assert decisions(folder) == {"not applied": 1}
 
 
+def test_another_image_of_the_same_name_and_size_beside_the_run_is_no_sign_of_a_move(tmp_path):
+    folder = restored("material", tmp_path, in_place=True)
+    (other := tmp_path / "other").mkdir()
+    (other / "surface.jpg").write_bytes(bytes((tmp_path / "images/surface.jpg").stat().st_size))
+    assert not foliolens.export(folder.rename(other / "material"), "crops", tmp_path / "crops").failures
+
+
 def test_a_page_that_the_release_doubled_after_a_move_is_one_again(tmp_path):
     folder = restored("material", tmp_path)
     with closing(sqlite3.connect(folder / "run.sqlite")) as database, database:

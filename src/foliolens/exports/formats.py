@@ -15,6 +15,8 @@ from foliolens.exports import DEFAULT_BASE_URL, SHARED_FORMATS
 from foliolens.exports.destination import check_free, new_folder
 from foliolens.groups.view import Groups
 from foliolens.output.files import Exported, new_file
+from foliolens.output.wording import counted
+from foliolens.runs.forgetting import missing_pages
 from foliolens.runs.reviewed import reviewed_run
 from foliolens.runs.store import Run
 
@@ -66,6 +68,10 @@ def _writer(run: Run, to: str, base_url: str) -> tuple[Callable[[Any], Exported]
 
 
 def _notices(run: Run) -> list[str]:
+    notices = run.notices()
+    if missing := sum(1 for _ in missing_pages(run)):
+        notices.append(f"The files of {counted(missing, 'page')} are missing; `foliolens status` names them.")
     with Groups(run) as groups:
-        outdated = "The groups are older than the findings; run `foliolens group` again."
-        return run.notices() + [outdated] * groups.stale
+        if groups.stale:
+            notices.append("The groups are older than the findings; run `foliolens group` again.")
+    return notices

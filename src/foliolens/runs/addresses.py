@@ -109,15 +109,19 @@ class Relocation:
     before: Sequence[str]
     """The run's `folder_names` when it was last written."""
     now: str
+    is_copy: bool
+    """False where the run has left its old place. A file that stayed behind there is still the page's."""
 
     @staticmethod
     def of(before: Sequence[str], folder: Path) -> "Relocation | None":
         """None where the run is where it was."""
         now = os.path.realpath(folder)
-        return None if now == before[0] else Relocation(before, now)
+        return None if now == before[0] else Relocation(before, now, Path(before[0]).is_dir())
 
     def path(self, old: str) -> str:
         """The same path relative to the run, if the file or its own folder is there; else the old one."""
+        if not self.is_copy and os.path.exists(old):  # noqa: PTH110
+            return old
         for folder in self.before:
             rules = path_rules(folder)
             try:

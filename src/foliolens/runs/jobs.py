@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -44,7 +45,7 @@ class Pictures:
     def folders(self) -> list[Path]:
         return [folder for folder in (self.figures, self.cutouts) if folder]
 
-    @property
+    @cached_property
     def key(self) -> str:
         """Empty for no folders."""
         return xxh3_64_hexdigest(ascii(self).encode()) if self.folders else ""
@@ -55,6 +56,11 @@ class Pictures:
 
     def figure_of(self, ref: PageRef) -> Path | None:
         return self.figures and self.figures / f"{file_stem(ref)}.png"
+
+    def remove(self, ref: PageRef) -> None:
+        for folder in self.folders:
+            for file in folder.glob(f"{file_stem(ref)}*.png"):
+                file.unlink()
 
     def are_missing(self, ref: PageRef) -> bool:
         return any(path and not path.exists() for path in (self.figure_of(ref), self.cutouts))

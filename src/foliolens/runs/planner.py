@@ -60,9 +60,9 @@ class Planner:
         return row.setup not in self._wanted.good_setups or self._lacks_pictures(row, ref)
 
     def _lacks_pictures(self, row: Row, ref: PageRef) -> bool:
-        wanted = self._wanted
-        return bool(wanted.pictures) and (
-            row.pictures != wanted.pictures or wanted.lacks_pictures(replace(ref, lasting_key=row.content))
+        wanted = self._wanted.pictures
+        return bool(wanted.key) and (
+            row.pictures != wanted.key or wanted.are_missing(replace(ref, lasting_key=row.content))
         )
 
     def plan(self, listing: Listing, may_postpone: bool = True) -> Task | None:
@@ -78,11 +78,13 @@ class Planner:
         row = next((row for row in twins if _agree(row.ref, listing.ref)), None)
         if row and (whole := self._whole_digest_if_other(row, listing)):
             return self.plan(listing._replace(content=listing.content._replace(digest=whole)), may_postpone)
-        if row is None and (unclaimed := [row for row in twins if self._may_be_redescribed(row, listing)]):
+        unclaimed = [] if row else [row for row in twins if self._may_be_redescribed(row, listing)]
+        is_shortened = row and listing.record_key and _says_less(listing.ref, row.ref)
+        if may_postpone and (unclaimed or is_shortened):
             # Its record was corrected, unless the old one is listed too. Only the whole listing can tell.
-            if may_postpone:
-                self._rows.execute("INSERT INTO postponed VALUES (?)", (pickle.dumps(listing),))
-                return None
+            self._rows.execute("INSERT INTO postponed VALUES (?)", (pickle.dumps(listing),))
+            return None
+        if unclaimed:
             given = description(listing.ref).items()
             row = max(unclaimed, key=lambda row: len(description(row.ref).items() & given))
         row = row or self._writer.restore(listing)
@@ -132,36 +134,38 @@ class Planner:
         )
         return not is_other_issue and not self._is_in_place(row)
 
-    def _update(self, row: Row, listing: Listing) -> Task | None:
-        """Records where and as what the page is listed now."""
-        before, ref, was_listed = row, listing.ref, self._writer.was_listed(row.id)
+    def _update(self, before: Row, listing: Listing) -> Task | None:
+        """Records where and as what the page is listed now, and says whether it needs any work."""
         self._writer.vacate(listing)
-        if description(ref).items() < description(row.ref).items() and (was_listed or not description(ref)):
-            ref = replace(ref, record=row.ref.record | ref.record)  # A bare listing erases no record.
-        inputs = listing.content.inputs
-        if self._is_copy(row, listing):
-            self._rows.add_copy(row.id, listing.ref, inputs, listing.stamp)
-            self._tally.copies += 1
-            ref, inputs = (
-                replace(row.ref, record=ref.record if description(ref) else row.ref.record),
-                row.inputs,
-            )
-            if record_key(ref) != row.record_key:
-                row = self._rows.relist(row, ref, row.stamp)
+        if self._is_copy(before, listing):
+            row, inputs = self._add_copy(before, listing), before.inputs
         else:
-            self._tally.moved += row.sort_key != listing.sort_key
-            row = self._rows.relist(row, ref, listing.stamp if listing.content.is_read else "")
+            row, inputs = self._relist(before, listing), listing.content.inputs
         self._writer.mark_listed(row.id)
         # An analysis may use a table's columns, but a page that is only renamed is not read again.
         is_redescribed = row.record_key != before.record_key and row.sort_key == before.sort_key
-        settled = Listing(ref, row.sort_key, row.record_key, row.stamp, Content(row.content, inputs))
+        settled = Listing(row.ref, row.sort_key, row.record_key, row.stamp, Content(row.content, inputs))
         if inputs != row.inputs or is_redescribed or row.setup not in self._wanted.good_setups:
             self._rows.execute("UPDATE pages SET inputs = '' WHERE id = ?", (row.id,))  # Until it is read.
             return self._task(settled, row.id)
-        if self._lacks_pictures(row, ref):
+        if self._lacks_pictures(row, row.ref):
             return self._task(settled, row.id, stored=self._rows.result(row.id))
         self._tally.skipped += 1
         return None
+
+    def _add_copy(self, row: Row, listing: Listing) -> Row:
+        self._rows.add_copy(row.id, listing.ref, listing.content.inputs, listing.stamp)
+        self._tally.copies += 1
+        if _says_less(row.ref, listing.ref):
+            return self._rows.relist(row, replace(row.ref, record=listing.ref.record), row.stamp)
+        return row
+
+    def _relist(self, row: Row, listing: Listing) -> Row:
+        ref = listing.ref
+        if _says_less(ref, row.ref) and (self._writer.was_listed(row.id) or not listing.record_key):
+            ref = replace(ref, record=ref.record | description(row.ref))  # A bare listing erases no record.
+        self._tally.moved += row.sort_key != listing.sort_key
+        return self._rows.relist(row, ref, listing.stamp if listing.content.is_read else "")
 
     def _is_copy(self, row: Row, listing: Listing) -> bool:
         """Whether the page stays listed where it was, with this as another place of it."""
@@ -202,6 +206,10 @@ class Planner:
 
 def _manifest(ref: PageRef) -> str | None:
     return ref.canvas.manifest if ref.canvas else None
+
+
+def _says_less(first: PageRef, second: PageRef) -> bool:
+    return description(first).items() < description(second).items()
 
 
 def _agree(first: PageRef, second: PageRef) -> bool:

@@ -156,7 +156,7 @@ class Recorder:
             connection, **about | {"versions": versions, "setup": str(current if has_results else number)}
         )
         good = frozenset({number} if redo else {number, *alike})
-        return Wanted(scan or 0, number, good, pictures.key, pictures.are_missing)
+        return Wanted(scan or 0, number, good, pictures)
 
     def _refuse_to_mix(self, old: Setup, new: Setup, may_differ: bool) -> None:
         held, asked = old.settings.analysis.name, new.settings.analysis.name

@@ -1,11 +1,11 @@
 """What passes between the listing of a scan, its run and its workers."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from foliolens.findings import PageResult
 from foliolens.runs.identity import Content
+from foliolens.runs.jobs import Pictures
 from foliolens.sources.refs import PageRef
 
 TO_BE_READ = Content("", "")
@@ -44,6 +44,4 @@ class Wanted:
     setup: int
     good_setups: frozenset[int]
     """A page that was read with one of these need not be read again."""
-    pictures: str
-    """Names the folders for figures and cut-outs; empty for none."""
-    lacks_pictures: Callable[[PageRef], bool]
+    pictures: Pictures

@@ -14,6 +14,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -24,9 +25,17 @@ from foliolens.findings import PageResult
 from foliolens.jsonlines import to_json
 from foliolens.registry import result_from_json
 from foliolens.runs import schema
-from foliolens.runs.addresses import Relocation, disk_path, folder_names, is_missing, path_rules, sort_key
+from foliolens.runs.addresses import (
+    Relocation,
+    disk_path,
+    folder_names,
+    is_missing,
+    path_rules,
+    sort_key,
+    with_paths,
+)
 from foliolens.runs.decision_file import Image, decided_images, upgraded_identity
-from foliolens.runs.identity import files_of, image_digest, inputs_digest, stamp_of
+from foliolens.runs.identity import file_digest, files_of, image_digest, inputs_digest, stamp_of
 from foliolens.runs.rows import PageRows, Row, record_key, ref_from_json
 from foliolens.runs.setups import Setup
 from foliolens.settings import Settings
@@ -155,19 +164,22 @@ def _folder_before(refs: Iterable[PageRef], folder: Path) -> list[str]:
     """Format 1 did not record where the run lay. If it has moved with its images, their paths show that."""
     now = Path(os.path.realpath(folder))
     for ref in refs:
-        if not (old := disk_path(ref.location)):
-            continue
-        rules = path_rules(old)
-        steps, size = old.split(rules.sep), ref.fingerprint.partition(":")[0]
-        is_sized = ":" in ref.fingerprint and old == ref.location
-        for cut in range(1, len(steps)):
-            for top in (now, *now.parents):
-                new = top.joinpath(*steps[cut:])
-                if os.path.isfile(new) and (not is_sized or str(new.stat().st_size) == size):  # noqa: PTH113
-                    if str(new) == old:
-                        break
+        if old := disk_path(ref.location):
+            rules = path_rules(old)
+            steps = old.split(rules.sep)
+            for cut, top in product(range(1, len(steps)), (now, *now.parents)):
+                if _has_moved_to(ref, old, str(top.joinpath(*steps[cut:]))):
                     return [rules.sep.join((*steps[:cut], *now.relative_to(top).parts))]
     return folder_names(folder)
+
+
+def _has_moved_to(ref: PageRef, old: str, new: str) -> bool:
+    with suppress(UnreadableError, OSError):
+        if new != old and Path(new).is_file():
+            if Path(old).exists():
+                return not Path(old).samefile(new) and file_digest(old) == file_digest(new)
+            return may_be_unchanged(with_paths(ref, lambda path: new if path == old else path))
+    return False
 
 
 class _Upgrade:

@@ -39,7 +39,9 @@ class PageWriter:
         if not held:
             self._add(task.id, listing, answer)
         elif task.stored:
-            self._rows.execute("UPDATE pages SET pictures = ? WHERE id = ?", (self._wanted.pictures, task.id))
+            self._rows.execute(
+                "UPDATE pages SET pictures = ? WHERE id = ?", (self._wanted.pictures.key, task.id)
+            )
         else:
             self._renew(held[0], listing, answer)
 
@@ -58,12 +60,15 @@ class PageWriter:
             row = replace(row, identity=identity, replaced=self._names.decided_identity(row))
         wanted = self._wanted
         row = replace(row, inputs=listing.content.inputs, thumbnail=answer.thumbnail)
-        row = replace(row, setup=wanted.setup, scan=wanted.scan, pictures=wanted.pictures)
+        row = replace(row, setup=wanted.setup, scan=wanted.scan, pictures=wanted.pictures.key)
         self._rows.write(row, row.ref, answer.result, answer.signatures)
 
     def _add(self, number: int, listing: Listing, answer: Answer) -> None:
         ref, content, result = listing.ref, listing.content, answer.result
         gone = sorted(self.vacate(listing), key=lambda row: row.record_key != listing.record_key)
+        for row in gone:
+            if row.content and row.pictures:
+                self._wanted.pictures.remove(replace(row.ref, lasting_key=row.content))
         if gone:
             number = gone[0].id
         elif self._rows.where("id = ?", number):
@@ -85,7 +90,7 @@ class PageWriter:
             stamp=listing.stamp if content.is_read else "",  # So that the next scan tries again.
             setup=self._wanted.setup,
             scan=self._wanted.scan,
-            pictures=self._wanted.pictures,
+            pictures=self._wanted.pictures.key,
         )
         self._rows.write(row, ref, result, answer.signatures)
         self.mark_listed(number)
