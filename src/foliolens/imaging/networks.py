@@ -21,8 +21,8 @@ class Network:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 4
-        # Pages differ in size, so an arena would only grow.
-        options.enable_cpu_mem_arena = False
+        # Pages differ in size, so an arena would only grow, and no plan of memory would be used twice.
+        options.enable_cpu_mem_arena = options.enable_mem_pattern = False
         try:
             self._session = onnxruntime.InferenceSession(graph.tobytes(), options, ["CPUExecutionProvider"])
         except Exception as error:  # ONNX Runtime's errors share no base class.

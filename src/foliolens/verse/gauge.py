@@ -25,6 +25,8 @@ _LEVEL_PITCHES = (4.4, 18.5)
 _FLAT_LEVELS = 2.0
 """A tile whose grey levels spread less than this is blank."""
 _SURE = 0.6
+_SETTLED_SHARE = 0.45
+"""Once lines are seen on this much of the area, smaller sizes of it could not outvote them."""
 _STRAY_SHARE = 0.06
 """Where fewer of the tiles than this show lines, they are taken for chance."""
 
@@ -45,10 +47,11 @@ def standardise(tiles: Pixels) -> NDArray[np.float32]:
     return values
 
 
-def measure_print(grey: Pixels, gauge: Network, most_tiles: int = 48) -> Print | None:
-    """None where no lines of print are seen."""
+def measure_print(grey: Pixels, gauge: Network, most_tiles: int = 32) -> Print | None:
+    """Of 8-bit grey pixels, from up to `most_tiles` tiles at each size. None where no lines are seen."""
     votes, reduction = [_votes(grey, gauge, 1, most_tiles)], 1
-    while min(grey.shape) >= _LEVEL_STEP * 3 * _LEVEL_PITCHES[0]:
+    settled_area = _SETTLED_SHARE * grey.size
+    while min(grey.shape) >= _LEVEL_STEP * 3 * _LEVEL_PITCHES[0] and votes[-1][:, 1].sum() < settled_area:
         grey, reduction = rescale(grey, 1 / _LEVEL_STEP), reduction * _LEVEL_STEP
         votes.append(_votes(grey, gauge, reduction, most_tiles))
     ballot = np.concatenate(votes)
@@ -87,6 +90,7 @@ def _sample_tiles(grey: Pixels, most: int) -> tuple[Pixels, float]:
     tops, lefts = (np.linspace(0, side - TILE, -(-side // TILE)).astype(np.intp) for side in grey.shape)
     windows = np.lib.stride_tricks.sliding_window_view(grey, (TILE, TILE))
     tops, lefts = (places.ravel() for places in np.meshgrid(tops, lefts, indexing="ij"))
-    marked = np.flatnonzero(windows[:, :, ::7, ::7][tops, lefts].std(axis=(1, 2)) > _FLAT_LEVELS)
+    glimpses = windows[:, :, ::7, ::7][tops, lefts].reshape(len(tops), -1)
+    marked = np.flatnonzero(glimpses.std(axis=1, dtype=np.float32) > _FLAT_LEVELS)
     chosen = np.random.default_rng(0).permutation(marked)[:most]
     return windows[tops[chosen], lefts[chosen]], area * len(marked) / len(tops) / max(len(chosen), 1)
