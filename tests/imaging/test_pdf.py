@@ -8,6 +8,7 @@ from imaging.pictures import GREY, error_of, printed, saved
 from pikepdf import Name
 
 from foliolens.findings import Box
+from foliolens.imaging.pillow import JpegPicture
 from foliolens.imaging.reader import open_picture
 from foliolens.sources.opening import read_lines
 from foliolens.sources.refs import PageRef
@@ -75,6 +76,12 @@ def test_what_a_clipping_path_hides_is_not_read():
 def test_decode_inverts_the_samples(others):
     images = [jpeg(~GREY, Decode=[1, 0]), *[jpeg(GREY)] * others]
     assert error_of(open_picture(pdf(f"{FULL} /I0 Do", images=images)).grey().pixels, GREY) < 2
+
+
+@pytest.mark.parametrize("others", [0, 20], ids=["alone", "among the images of other pages"])
+def test_a_plain_jpeg_is_taken_out_as_it_is(others):
+    images = [jpeg(GREY), *[jpeg(GREY, Decode=[1, 0])] * others]
+    assert isinstance(open_picture(pdf(f"{FULL} /I0 Do", images=images)), JpegPicture)
 
 
 DARK, PALE = np.full((24, 32), 30, np.uint8), np.full((24, 32), 235, np.uint8)

@@ -11,7 +11,6 @@ from foliolens.errors import LimitError, UnreadableError
 from foliolens.findings import Box
 from foliolens.imaging.files import File, FileRanges, decoding
 from foliolens.imaging.jpeg2000 import Jpeg2000Picture
-from foliolens.imaging.pdf.dictionaries import stored_images
 from foliolens.imaging.pdf.documents import opened
 from foliolens.imaging.pdf.scans import Bounds, PlacedImage, Scan, find_scan
 from foliolens.imaging.picture import CroppedPicture, Picture, Pixels, Samples
@@ -38,7 +37,7 @@ def open_pdf_page(file: File, number: int) -> Picture:
             return _DrawnPage(
                 file, number, Bounds(0, 0, *page.get_size()), (DRAWN_DPI / _POINTS_PER_INCH,) * 2
             )
-        stored = stored_images(document.page_dictionary(number))
+        stored = document.stored_images(number)
         alike = [image for image in stored if image.size == scan.main.stored_size]
         is_plain = alike and all(image.is_plain for image in alike)
         if is_plain and len(scan.layers) == 1 and not scan.main.is_clipped and (picture := _embedded(scan)):

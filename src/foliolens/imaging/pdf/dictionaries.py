@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import pikepdf
+from pypdf.generic import StreamObject
 
 Size = tuple[int, int]
 
@@ -24,42 +24,42 @@ class StoredImage:
     """Whether the page shows its samples as they are: no mask, no inversion, and grey or RGB."""
 
 
-def stored_images(page: Any) -> list[StoredImage]:
-    """Of a `pikepdf.Page`. Empty where the dictionaries are too damaged to tell."""
-    try:
-        return [_described(image) for image in _images(page.obj, page.obj, 0)]
-    except (pikepdf.PdfError, AttributeError, LookupError, TypeError, ValueError):
-        return []
+def images_on(page: Any) -> list[StoredImage]:
+    """Of a `pypdf.PageObject`."""
+    return [_described(image) for image in _images(page, page, 0)]
+
+
+def _entry(dictionary: Any, key: str, default: Any) -> Any:
+    """pypdf's own `get` leaves a reference to another object unresolved."""
+    return dictionary[key] if key in dictionary else default  # noqa: SIM401
 
 
 def _images(holder: Any, parent: Any, depth: int) -> Iterator[Any]:
     owner = holder if "/Resources" in holder else parent
-    resources = owner.Resources.get("/XObject", {})
+    resources = _entry(owner["/Resources"], "/XObject", {})
     # Some writers list the images of all pages on each, so of many only those that are drawn count.
-    names = resources.keys() if len(resources) <= _FEW_RESOURCES else _drawn_names(holder)
+    names = resources if len(resources) <= _FEW_RESOURCES else _drawn_names(holder)
     for stored in (resources[name] for name in names if name in resources):
-        if stored.get("/Subtype") == "/Image":
+        if stored["/Subtype"] == "/Image":
             yield stored
         elif depth < FORM_DEPTH:
             yield from _images(stored, owner, depth + 1)
 
 
 def _drawn_names(holder: Any) -> set[str]:
-    contents = holder.get("/Contents", holder)
-    streams = contents if isinstance(contents, pikepdf.Array) else [contents]
-    commands = b"\n".join(stream.read_bytes() for stream in streams)
-    return {str(pikepdf.Object.parse(name)) for name in _DRAWN_NAME.findall(commands)}
+    commands = holder if isinstance(holder, StreamObject) else holder.get_contents()
+    return {name.decode("latin-1") for name in _DRAWN_NAME.findall(commands.get_data())}
 
 
 def _described(image: Any) -> StoredImage:
     masks = [image[key] for key in ("/Mask", "/SMask") if key in image]
-    sizes = [(int(one.Width), int(one.Height)) for one in (image, *masks) if isinstance(one, pikepdf.Stream)]
-    colours = image.get("/ColorSpace", "/DeviceRGB")  # JPEG 2000 may state its own.
-    decode = [float(number) for number in image.get("/Decode", ())]
+    pictures = [one for one in (image, *masks) if isinstance(one, StreamObject)]
+    sizes = [(int(_entry(one, "/Width", 0)), int(_entry(one, "/Height", 0))) for one in pictures]
+    colours = _entry(image, "/ColorSpace", "/DeviceRGB")  # JPEG 2000 may state its own.
+    decode = list(_entry(image, "/Decode", ()))
     is_plain = (
         not masks
-        and not image.get("/ImageMask", False)
-        and str(colours[0] if isinstance(colours, pikepdf.Array) else colours) in _PLAIN_COLOURS
+        and (colours[0] if isinstance(colours, list) else colours) in _PLAIN_COLOURS
         and decode == [0, 1] * (len(decode) // 2)
     )
     return StoredImage(sizes[0], max(sizes, key=lambda size: size[0] * size[1]), is_plain)

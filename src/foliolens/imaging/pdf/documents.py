@@ -2,22 +2,27 @@
 
 import atexit
 import io
+import logging
 import re
 import threading
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
 from typing import Any
 
+import pypdf
 import pypdfium2 as pdfium
 
 from foliolens.errors import UnreadableError
 from foliolens.imaging.files import ENDS_EARLY, File, FileRanges, read_span, version_of
+from foliolens.imaging.pdf.dictionaries import StoredImage, images_on
 
 _CLOSING = re.compile(rb"startxref\s+0*[1-9]")  # A PDF for the web has one at its start too, with 0.
 _TAIL_BYTES = 1 << 16
 _MOST_READ_BYTES = 64 << 20
-"""PDFium keeps all that it has read, so a document is opened anew after this much."""
+"""Both libraries keep all that they have read, so a document is opened anew after this much."""
+
+# pypdf logs the flaws that it reads past.
+logging.getLogger("pypdf").addHandler(logging.NullHandler())
 
 
 class _Reader(io.RawIOBase):
@@ -45,7 +50,7 @@ class _Reader(io.RawIOBase):
 
 
 class Document:
-    """A PDF as PDFium draws it, and as pikepdf reads the dictionaries that PDFium does not show."""
+    """A PDF as PDFium draws it, and as pypdf reads the dictionaries that PDFium does not show."""
 
     def __init__(self, file: File) -> None:
         self._file = FileRanges(file)
@@ -57,6 +62,7 @@ class Document:
 
     def _open(self) -> None:
         self._reader = _Reader(self._file)
+        self._pypdf: pypdf.PdfReader | None = None
         self._page: tuple[int, Any] | None = None
         try:
             self._pdfium = pdfium.PdfDocument(io.BufferedReader(self._reader))
@@ -83,20 +89,14 @@ class Document:
             self._page = number, self._pdfium[number - 1]
         return self._page[1]
 
-    def page_dictionary(self, number: int) -> Any:
-        """The `pikepdf.Page`; None if pikepdf and PDFium disagree about a damaged file."""
-        _, pages = self._dictionaries
-        return pages[number - 1] if len(pages) == self.page_count else None
-
-    @cached_property
-    def _dictionaries(self) -> tuple[Any, list[Any]]:
-        import pikepdf
-
+    def stored_images(self, number: int) -> list[StoredImage]:
+        """Those of one page. Empty where the file is too damaged, or too well locked, for pypdf to tell."""
         try:
-            pdf = pikepdf.open(io.BufferedReader(_Reader(self._file)))
-        except (pikepdf.PdfError, pikepdf.PasswordError):
-            return None, []
-        return pdf, list(pdf.pages)
+            self._pypdf = self._pypdf or pypdf.PdfReader(io.BufferedReader(_Reader(self._file)))
+            pages = self._pypdf.pages
+            return images_on(pages[number - 1]) if len(pages) == self.page_count else []
+        except Exception:  # pypdf raises every kind.
+            return []
 
 
 _LOCK = threading.RLock()  # PDFium is not thread-safe, even across documents.
