@@ -9,13 +9,16 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from datasets import GATHERED
+from datasets import DATA, GATHERED
 from foliolens.findings import Box
 from foliolens.imaging.picture import Pixels
 from foliolens.imaging.reader import open_picture
+from foliolens.learning.licences import may_ship
 
 SIDE_SHARE = 1 / 3
 """Of the leaf's width."""
+_TEST_PAPYRI = ("veerav96/", "glmanhtu/", "CVidalG/", "federicogaviriaz/")
+"""Heidelberg, Geshaem, Paris and Leiden: no papyrus from these repositories is trained on."""
 _PLACES_TRIED = 16
 _SURVEY_SIDE = 128
 
@@ -39,6 +42,35 @@ def leaves(split: str) -> list[Leaf]:
         for row in rows
         if row["label"] in ("paper", "parchment")
     ]
+
+
+def single_leaves(split: str) -> list[Leaf]:
+    """Papyri, scrolls and palm leaves for `training`; or the papyri that are kept for the `test`."""
+    table = DATA / "material" / "labels.csv"
+    with table.open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    measured = {leaf.manuscript for leaf in leaves("test")}
+    chosen = []
+    for row in rows:
+        if row["label"] == "papyrus" and (row.get("repo") or row["repository"]).startswith(_TEST_PAPYRI):
+            belongs = "test"
+        elif row["label"] in ("papyrus", "palm_leaf") or row["group"] == "IAA Dead Sea Scrolls":
+            belongs = "training" if may_ship(row["licence"]) and row["object"] not in measured else ""
+        else:
+            continue
+        if belongs == split:
+            written = Box(*map(int, row["surface"].split(","))) if row["surface"] else None
+            chosen.append(Leaf(table.parent / row["file"], row["object"], written))
+    return chosen
+
+
+def cut_halves(leaf: Leaf) -> Iterator[Pixels]:
+    """The two halves of the written area, each with its own exposure and white balance."""
+    chance = np.random.default_rng(zlib.crc32(leaf.path.name.encode()))
+    pixels = open_picture(leaf.path).colour().pixels
+    pixels = pixels[leaf.written.slices] if leaf.written else pixels
+    for half in np.array_split(pixels, 2, axis=int(np.argmax(pixels.shape[:2]))):
+        yield relit(half, chance)
 
 
 def cut_pieces(leaf: Leaf, count: int) -> Iterator[Pixels]:
@@ -76,3 +108,16 @@ def relit(pixels: Pixels, chance: np.random.Generator) -> Pixels:
     gains = chance.uniform(0.7, 1.15) * chance.uniform(0.88, 1.12, 3)
     curves = 255 * gains * np.linspace(0, 1, 256)[:, None] ** chance.uniform(0.85, 1.15)
     return np.asarray(cv2.LUT(pixels, curves.clip(0, 255).round().astype(np.uint8)[:, None]), np.uint8)
+
+
+def disguised(pixels: Pixels, chance: np.random.Generator) -> Pixels:
+    """A part of a piece, turned by up to 4 degrees, resized by up to 7%, relit and compressed."""
+    size = np.array(pixels.shape[1::-1])
+    part = (size * chance.uniform(0.5, 0.9, 2)).astype(int)
+    warp = cv2.getRotationMatrix2D(tuple(size / 2), chance.uniform(-4, 4), chance.uniform(0.93, 1.07))
+    warp[:, 2] -= (size - part) / 2
+    warped = cv2.warpAffine(pixels, warp, tuple(part), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)
+    compressed = cv2.imencode(
+        ".jpg", relit(warped, chance), [cv2.IMWRITE_JPEG_QUALITY, int(chance.integers(65, 96))]
+    )
+    return np.asarray(cv2.imdecode(compressed[1], cv2.IMREAD_COLOR), np.uint8)

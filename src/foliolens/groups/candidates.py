@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foliolens.grouping import Points, Strings
+from foliolens.learning.neighbours import nearest_points
 from foliolens.learning.reports import Progress
 
 Indexes = NDArray[np.intp]
@@ -11,10 +12,6 @@ Indexes = NDArray[np.intp]
 ALL_PAIRS_UP_TO = 200
 """So few signatures have at most 20,000 pairs, which take under a second to judge."""
 NEAREST_POINTS = 10
-POINTS_PER_CELL = 400
-CELLS_SEARCHED = 16
-"""The search is exact up to `CELLS_SEARCHED * POINTS_PER_CELL` points."""
-_POINTS_PER_BATCH = 4096
 
 
 def candidate_pairs(space: Points | Strings, among: Indexes, progress: Progress) -> tuple[Indexes, Indexes]:
@@ -43,23 +40,7 @@ def _comparable(space: Points | Strings, among: Indexes) -> list[Indexes]:
 def _nearest(space: Points | Strings, members: Indexes, progress: Progress) -> NDArray[np.integer]:
     """A row for each member, of positions in `members`; -1 where there are too few."""
     if isinstance(space, Points):
-        return _nearest_points(np.ascontiguousarray(space.vectors[members], np.float32), progress)
+        return nearest_points(space.vectors[members], NEAREST_POINTS + 1, progress)[1]
     from foliolens.groups.shared_runs import nearest_strings
 
     return nearest_strings(space, members, progress)
-
-
-def _nearest_points(vectors: NDArray[np.float32], progress: Progress) -> NDArray[np.int64]:
-    import faiss
-
-    faiss.omp_set_num_threads(1)
-    count, dimensions = vectors.shape
-    index = faiss.index_factory(dimensions, f"IVF{max(count // POINTS_PER_CELL, 1)},Flat")
-    faiss.extract_index_ivf(index).nprobe = CELLS_SEARCHED
-    index.train(vectors)
-    index.add(vectors)
-    batches = progress(range(0, count, _POINTS_PER_BATCH), "Finding candidates")
-    # One more, as each point finds itself.
-    return np.vstack(
-        [index.search(vectors[at : at + _POINTS_PER_BATCH], NEAREST_POINTS + 1)[1] for at in batches]
-    )

@@ -12,6 +12,7 @@ from foliolens.errors import UsageError
 from foliolens.findings import UNDETERMINED, Box, Finding, MethodName, PageResult
 from foliolens.material.evidence import MaterialEvidence
 from foliolens.material.options import MaterialOptions
+from foliolens.material.relatives.grouping import Relatives
 from foliolens.output.wording import counted, listed
 
 if TYPE_CHECKING:
@@ -72,6 +73,9 @@ class MaterialAnalysis(PictureAnalysis[MaterialOptions, MaterialEvidence]):
         if (scale := options.pixels_per_mm) is not None and not 0 < scale < float("inf"):
             raise UsageError(f"--pixels-per-mm is a number above 0, not {scale}")
         return options
+
+    def grouping(self) -> Relatives:
+        return Relatives()
 
     def cells(self, finding: Finding[MaterialEvidence]) -> dict[str, Value]:
         evidence = finding.evidence

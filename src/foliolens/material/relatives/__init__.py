@@ -1,0 +1,1 @@
+"""Tells pieces of one manuscript by their hand, their line spacing and their surface."""
