@@ -11,10 +11,20 @@ from foliolens.findings import Box
 from foliolens.sources.tables.examples import Example
 from foliolens.training import read_examples
 
-SET_ASIDE_TITLES = ("Egyptian Gazette", "Cambridge Chronicle", "Blue Mountain Echo", "The Antiquary")
-"""Of more.csv. Their errors were not studied, and no score was fitted to them."""
+_FOLDS = {
+    "Beaver County News": 0, "The Stars and Stripes": 1, "Little Folks": 2, "The Continental Monthly": 3,
+    "NuBIS": 3, "L'Illustration": 4, "The American Missionary": 4, "New-Yorker Staats-Zeitung": 4,
+    "Vicksburg Daily Times": 4, "Feuille d'Avis de Lausanne": 4,
+}  # fmt: skip
+"""The other titles of more.csv are set aside: their errors were not studied, nor any score fitted to them."""
 _OTHER_SETS = {
-    "periodical": ("L'Illustration", "Little Folks", "The American Missionary", "The Continental", "The Antiq"),
+    "periodical": (
+        "L'Illustration",
+        "Little Folks",
+        "The American Missionary",
+        "The Continental",
+        "The Antiq",
+    ),
     "clipping": ("Trove article", "Vicksburg"),
     "book": ("NuBIS",),
 }
@@ -37,15 +47,20 @@ def labelled_pages() -> list[Example]:
 
 
 def further_pages(name: str = "more") -> list[Example]:
-    """From `python -m datasets verse/more verse/ordinary`. On most, only the findings were checked."""
+    """From `python -m datasets verse/more verse/ordinary`. On most, only the findings were checked.
+
+    A page's `fold` is that of the model which never saw its title; None where the shipped one did not.
+    """
     examples = []
     for example in read_examples(GATHERED / "verse" / f"{name}.csv", "verse"):
+        title = example.group.partition(" ")[0] if example.group.startswith("NuBIS") else example.group
         record = example.ref.record
         kind = next((kind for kind, titles in _OTHER_SETS.items() if example.group.startswith(titles)), None)
         examples.append(
             replace(
                 example,
                 ref=replace(example.ref, record=record | {"set": kind or "newspaper"}),
+                fold=network_folds().get(title, _FOLDS.get(title)),
                 partial=record["checked"] != "whole",
                 rejected=tuple(Box(*box) for box in json.loads(record.get("false_boxes", "[]"))),
             )

@@ -21,7 +21,7 @@ from foliolens.verse.turning import TurnedPicture, turned_box
 
 @pytest.fixture(scope="module")
 def finder():
-    return VerseFinder(shipped_model(SHIPPED))
+    return VerseFinder(shipped_model(SHIPPED), reads=False)
 
 
 @pytest.fixture(scope="module")
@@ -151,6 +151,7 @@ def test_a_turned_page_gives_the_same_poems_where_they_lie(finder, page, turns, 
 
 def test_a_page_that_is_wrongly_taken_for_turned_keeps_its_poems(finder, page, monkeypatch):
     upright = finder.analyse(ArrayPicture(page[0])).findings
+    monkeypatch.setattr("foliolens.verse.finder.legible_turns", lambda *_: None)
     monkeypatch.setattr("foliolens.verse.finder.quarter_turns", lambda ink, sideways: 2)
     assert finder.analyse(ArrayPicture(page[0])).findings == upright
 
@@ -166,7 +167,7 @@ def test_a_box_holds_the_same_pixels_through_any_quarter_turn(x, y, turns):
 def test_the_threshold_decides_what_is_reported(finder, page):
     picture = ArrayPicture(page[0])
     low, high = sorted(found.score for found in finder.analyse(picture).findings)
-    stricter = VerseFinder(shipped_model(SHIPPED), threshold=low + 1e-5)
+    stricter = VerseFinder(shipped_model(SHIPPED), threshold=low + 1e-5, reads=False)
     assert [found.score for found in stricter.analyse(picture).findings] == [high] * (high > low)
     with pytest.raises(UsageError, match="from 0 to 1"):
         VerseFinder(shipped_model(SHIPPED), threshold=50)

@@ -20,7 +20,10 @@ from tests.recorded import record_run
 
 VERSE = analysis_named("verse")
 TEI = {"t": "http://www.tei-c.org/ns/1.0"}
-OPENING, CLOSE = "The ferry leaves at six,\n  And noses out to sea;", "The pilot trims his wicks,\n  And takes his tea."
+OPENING, CLOSE = (
+    "The ferry leaves at six,\n  And noses out to sea;",
+    "The pilot trims his wicks,\n  And takes his tea.",
+)
 
 
 def block(x, y, text=CLOSE, **evidence):
@@ -46,7 +49,11 @@ ENDED = block(20, 60, opens_page=True, author="Ann van Dyke, Jr.", signature="An
 def test_a_poem_runs_on_to_the_next_page():
     other, ferry = poems(result(1, block(20, 500), BEGUN), result(2, ENDED))
     assert (len(other.parts), ferry.title, ferry.author) == (1, "THE FERRY.", "Ann van Dyke, Jr.")
-    assert (ferry.text, ferry.lines, ferry.first_line) == (f"{OPENING}\n{CLOSE}", 4, "The ferry leaves at six,")
+    assert (ferry.text, ferry.lines, ferry.first_line) == (
+        f"{OPENING}\n{CLOSE}",
+        4,
+        "The ferry leaves at six,",
+    )
 
 
 @pytest.mark.parametrize(
@@ -59,7 +66,14 @@ def test_a_poem_runs_on_to_the_next_page():
         result(2, block(20, 60, "Row on,\nRow on.", opens_page=True)),
         result(2, block(20, 60, opens_page=True, continues=False)),
     ],
-    ids=["a page between", "another issue", "not at the head", "a title", "another metre", "parted in review"],
+    ids=[
+        "a page between",
+        "another issue",
+        "not at the head",
+        "a title",
+        "another metre",
+        "parted in review",
+    ],
 )
 def test_what_parts_two_pages(after):
     assert len(poems(result(1, BEGUN), after)) == 2
@@ -123,7 +137,12 @@ def rows(path):
 def test_the_table_has_a_row_for_each_poem_and_none_for_warnings(exported):
     hostile, unread, ferry = rows(exported / "poems")
     assert hostile["first_line"].startswith("'=1+1") and unread["text_reason"] == "too faint"
-    assert [ferry[name] for name in ("poem_title", "pages", "blocks", "lines")] == ["THE FERRY.", "1-2", "2", "4"]
+    assert [ferry[name] for name in ("poem_title", "pages", "blocks", "lines")] == [
+        "THE FERRY.",
+        "1-2",
+        "2",
+        "4",
+    ]
 
 
 def test_counts_are_by_title_and_year(exported):

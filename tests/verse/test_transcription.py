@@ -100,6 +100,11 @@ def test_a_heading_and_a_signature_inside_the_box_are_not_verse():
     assert (found.poem_title, found.author, found.text) == ("THE FERRY.", "Ann Writer", "\n".join(STANZA))
 
 
+def test_a_credit_that_runs_on_from_the_last_line_is_not_verse():
+    found = read([*STANZA[:3], f"{STANZA[3]}—Exchange."])
+    assert (found.credit, found.text) == ("Exchange", "\n".join(STANZA))
+
+
 def test_a_last_line_that_the_box_cut_off_is_verse():
     assert read(STANZA[:3], below=[STANZA[3], "^THE NEXT ITEM."]).text == "\n".join(STANZA)
 

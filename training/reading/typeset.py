@@ -22,6 +22,7 @@ _OTHER_ALPHABETS = (
     "".join(chr(0x3B1 + step % 25) for step in range(26)),
 )
 """Cyrillic and Greek letters to stand for a to z."""
+_BLACK = {file for family in BLACKLETTER for file in family}
 _FULL_FACES = ("OldStandard-Regular.ttf", "OldStandard-Bold.ttf", "cmunrm.ttf")
 _LEAD_INS = ("By ", "BY ", "For the ", "From the ", "[From the ", "Written for the ", "\N{EM DASH}", "(")
 _NUMERALS = ("I.", "II.", "III.", "IV.", "V.", "VI.", "1.", "2.", "3.", "4.", "CHORUS.", "* * * * *")
@@ -43,7 +44,7 @@ class LineSetter:
         rng = self._rng
         [kind] = rng.choices(list(_KINDS), list(_KINDS.values()))
         writer = self._writers.get("german" if kind == "fraktur" else kind, self._writers["english"])
-        display = rng.random() < 0.2
+        display = rng.random() < 0.33
         text = self._display_words(writer) if display else self._verse(writer)
         if kind == "fraktur":
             file, text = rng.choice(BLACKLETTER)[0], text.title() if text.isupper() else text
@@ -55,12 +56,20 @@ class LineSetter:
             text = re.sub("[a-z]", lambda at: rng.choice([at[0]] * 7 + [rng.choice(ALPHABET[95:150])]), text)
         text = "".join(letter for letter in spelt(text) if letter in ALPHABET) or "O."
         shown = self._as_printed(text, long_s=kind == "fraktur" or (not display and rng.random() < 0.04))
+        small_capitals = (
+            display and kind in ("english", "french") and file not in _BLACK and rng.random() < 0.2
+        )
+        if small_capitals:
+            text = text.upper()
         if kind == "foreign":
             file, letters = rng.choice(_FULL_FACES), rng.choice(_OTHER_ALPHABETS)
             latin = "abcdefghijklmnopqrstuvwxyz"
             shown = text.translate(str.maketrans(latin + latin.upper(), letters + letters.upper()))
             text = re.sub("[A-Za-z]", FOREIGN, text)
-        return Line(self._set(shown, self._folder / file, display, self._verse(writer)), text)
+        return Line(
+            self._set(shown, self._folder / file, "" if display else self._verse(writer), small_capitals),
+            text,
+        )
 
     def _verse(self, writer: Writer) -> str:
         rng = self._rng
@@ -73,11 +82,14 @@ class LineSetter:
 
     def _display_words(self, writer: Writer) -> str:
         rng = self._rng
-        name = writer.person() + "."
+        initials = " ".join(
+            f"{letter}." for letter in rng.choices("ABCDEFGHJKLMNOPRSTVW", k=rng.randint(2, 3))
+        )
+        name = rng.choice([f"{writer.person()}.", f"{writer.person()}{rng.choice(['.', ', Jr.'])}", initials])
         led = rng.choice(_LEAD_INS) + rng.choice([name, name.upper(), writer.nouns(1, 2) + "."])
         price = f"{writer.nouns(1, 2)} {writer.figure()}"
         return rng.choices(
-            [writer.title(), name.upper(), led, price, rng.choice(_NUMERALS)], (9, 2, 5, 2, 1)
+            [writer.title(), name.upper(), led, price, rng.choice(_NUMERALS)], (8, 3, 6, 1, 1)
         )[0]
 
     def _as_printed(self, text: str, long_s: bool) -> str:
@@ -86,15 +98,26 @@ class LineSetter:
         text = re.sub(r'"(?=\w)', "\u201c", text).replace('"', "\u201d").replace("'", "\u2019")
         return re.sub(r"s(?=[a-zäöü])", "\u017f", text) if long_s else text
 
-    def _set(self, text: str, file: Path, display: bool, neighbour: str) -> np.ndarray:
-        rng = self._rng
+    def _set(self, text: str, file: Path, neighbour: str, small_capitals: bool) -> np.ndarray:
+        """A line with no `neighbour` is a heading."""
+        rng, display = self._rng, not neighbour
         capitals = not any(map(str.islower, text))
         font = _font(file, "H" if capitals and rng.random() < 0.6 else "n")
         if "\u017f" in text and bytes(font.getmask("\u017f")) == bytes(font.getmask("\uffff")):
             text = text.replace("\u017f", "s")
-        tracking = rng.uniform(1, 7) if rng.random() < (0.25 if display else 0.03) else rng.uniform(-0.7, 0.8)
+        tracking = (
+            1 + rng.expovariate(1 / 5)
+            if rng.random() < (0.25 if display else 0.03)
+            else rng.uniform(-0.7, 0.8)
+        )
         space = rng.uniform(0.4, 1.1) * CORE + 1.5 * max(tracking, 0)
-        advances = [space if letter == " " else font.getlength(letter) + tracking for letter in text]
+        smaller = font.font_variant(size=0.76 * font.size) if small_capitals else font
+        fonts = [smaller if letter.islower() else font for letter in text]
+        text = text.upper() if small_capitals else text
+        advances = [
+            space if letter == " " else own.getlength(letter) + tracking
+            for letter, own in zip(text, fonts, strict=False)
+        ]
         margin, pitch = rng.uniform(0.4, 1.1) * CORE, CORE * rng.uniform(1.95, 2.9)
         # An initial two lines high is read with the first of them, and passed over in the second.
         initial, lowered, large = "", 0.0, font
@@ -109,8 +132,8 @@ class LineSetter:
         page = Image.new("L", (round(left + sum(advances) + rng.uniform(0.5, 1.5) * CORE), HEIGHT), 255)
         draw = ImageDraw.Draw(page)
         baseline = (HEIGHT - font.getbbox("H" if capitals else "n", anchor="ls")[1]) / 2
-        for letter, x in zip(text, left + np.cumsum([0, *advances]), strict=False):
-            draw.text((x, baseline + rng.gauss(0, 0.3)), letter, round(abs(rng.gauss(0, 25))), font, "ls")
+        for letter, own, x in zip(text, fonts, left + np.cumsum([0, *advances]), strict=False):
+            draw.text((x, baseline + rng.gauss(0, 0.3)), letter, round(abs(rng.gauss(0, 25))), own, "ls")
         draw.text((margin, baseline + lowered), initial, 0, large, "ls")
         for side in () if display or initial else (-1, 1):
             draw.text((rng.uniform(-40, 40), baseline + side * pitch), neighbour, 0, font, "ls")

@@ -1,6 +1,9 @@
-"""Turns trained networks into the shipped model and its five fold models."""
+"""Turns trained networks into the shipped model and its five fold models, by fitting their scores."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,43 +12,77 @@ from foliolens.imaging.networks import Network
 from foliolens.labelled import fingerprints
 from foliolens.learning.metrics import match_boxes
 from foliolens.learning.models import Model
-from foliolens.sources.opening import open_page
 from foliolens.sources.tables.examples import Example
-from foliolens.verse.candidates import Candidate, Networks
-from foliolens.verse.finder import SCORER_NAMES, examine_page
-from foliolens.verse.scoring import Scorer
+from foliolens.verse.candidates import Candidate
+from foliolens.verse.evaluation import is_known_wrong
+from foliolens.verse.finder import SCORER_NAMES, TEXT_WEIGHTS, VerseFinder
+from foliolens.verse.maps import CONTEXT_CELL, map_verse
+from foliolens.verse.scoring import Scorer, likeliest_change
+from foliolens.verse.training import ExaminedPage, examine
 
 THRESHOLD = 0.5
 """A finding is reported where it is likelier right than wrong."""
 _PRIOR_WEIGHTS = np.array([0.0, 1.0, 0.0, 0.0, -1.5])
 """For the constant and the cues, before any labels: believe the second look, and doubt under four lines."""
-_PRIOR_SPREAD = 1.0
+_PRIOR_SPREAD, _TEXT_SPREAD = 1.0, 2.0
+_WORTH_JUDGING = 0.04
+_LOOKS = "first", "second"
 
 Graphs = Mapping[str, NDArray[np.uint8]]
-Judged = tuple[Candidate, bool, int | None]
-"""A candidate, whether it matches a labelled poem, and its fold."""
+"""`gauge`, and each look as `first-FOLD` and `second-FOLD`; the fold of the shipped ones is `None`."""
 
 
-def judge_out_of_fold(graphs: Graphs, examples: Sequence[Example]) -> list[Judged]:
+class Judged(NamedTuple):
+    candidate: Candidate
+    is_poem: bool
+    fold: int | None
+
+
+def graphs_of(shipped: Model, folds: Model) -> Graphs:
+    own = {f"{name}-None": shipped.arrays[name] for name in _LOOKS}
+    return {**folds.arrays, **own, "gauge": shipped.arrays["gauge"]}
+
+
+def examine_out_of_fold(graphs: Graphs, examples: Sequence[Example]) -> list[ExaminedPage]:
+    """With the text of every candidate that the second look favours at all."""
+
+    @cache
+    def finder_without(fold: int | None) -> VerseFinder:
+        arrays = {name: graphs[f"{name}-{fold}"] for name in _LOOKS} | {"gauge": graphs["gauge"]}
+        features = _feature_count(graphs[f"second-{fold}"])
+        prior = np.concatenate([_PRIOR_WEIGHTS, np.zeros(features)]), np.zeros(features), np.ones(features)
+        arrays |= dict(zip(SCORER_NAMES, prior, strict=True))
+        return VerseFinder(Model("verse", "default", {}, arrays), _WORTH_JUDGING)
+
+    return [examine(finder_without(example.fold), example) for example in examples]
+
+
+def _feature_count(second: NDArray[np.uint8]) -> int:
+    return len(map_verse(np.zeros((CONTEXT_CELL, CONTEXT_CELL), np.uint8), Network(second)).features)
+
+
+def judged_candidates(pages: Sequence[ExaminedPage]) -> list[Judged]:
+    """Those that the labels settle."""
     judged = []
-    for fold in sorted({example.fold for example in examples}):
-        networks = Networks(*(Network(graphs[name]) for name in ("gauge", f"first-{fold}", f"second-{fold}")))
-        for example in (example for example in examples if example.fold == fold):
-            candidates = examine_page(open_page(example.ref), networks).candidates
-            matched = dict(match_boxes([candidate.box for candidate in candidates], example.boxes or ()))
-            judged += [(candidate, index in matched, fold) for index, candidate in enumerate(candidates)]
+    for page in pages:
+        matched = dict(match_boxes([found.box for found in page.candidates], page.example.boxes or ()))
+        judged += [
+            Judged(found, index in matched, page.example.fold)
+            for index, found in enumerate(page.candidates)
+            if index in matched or is_known_wrong(found.box, page.example)
+        ]
     return judged
 
 
-def assemble(graphs: Graphs, judged: Sequence[Judged], examples: Sequence[Example]) -> tuple[Model, Model]:
-    """Each fold model's score is calibrated on the other folds' candidates."""
+def assemble(graphs: Graphs, judged: Sequence[Judged], trained_on: Sequence[Example]) -> tuple[Model, Model]:
+    """Each fold model's score is fitted to the other folds' candidates."""
 
     def arrays_without(fold: int | None) -> dict[str, NDArray[np.generic]]:
-        scorer = _calibrated([item for item in judged if item[2] != fold])
-        networks = {name: graphs[f"{name}-{fold}"] for name in ("first", "second")}
-        return networks | {name: getattr(scorer, name) for name in SCORER_NAMES}
+        scorer = calibrated([item for item in judged if item.fold != fold])
+        networks = {name: graphs[f"{name}-{fold}"] for name in _LOOKS}
+        return networks | {name: getattr(scorer, name) for name in (*SCORER_NAMES, TEXT_WEIGHTS)}
 
-    fold_of = {fingerprints([example])[0]: example.fold for example in examples}
+    fold_of = {fingerprints([example])[0]: example.fold for example in trained_on}
     metadata = {"threshold": THRESHOLD, "fold_of": fold_of}
     by_fold = {
         f"{name}-{fold}": array
@@ -56,14 +93,23 @@ def assemble(graphs: Graphs, judged: Sequence[Judged], examples: Sequence[Exampl
     return shipped, Model("verse", "default-folds", {}, by_fold)
 
 
-def _calibrated(judged: Sequence[Judged]) -> Scorer:
-    """On the cues alone. The features' weights stay 0 until a user's labels move them."""
-    candidates, matches, _ = zip(*judged, strict=True)
-    features = np.array([candidate.features for candidate in candidates], np.float64)
+def calibrated(judged: Sequence[Judged]) -> Scorer:
+    """First on the layout's cues, which must do without text, and then on the text's.
+
+    The features' weights stay 0 until a user's labels move them.
+    """
+    unread = [replace(item.candidate, text_cues=None) for item in judged]
+    features = np.array([candidate.features for candidate in unread], np.float64)
     unused = np.zeros(features.shape[1])
     prior = Scorer(
         np.concatenate([_PRIOR_WEIGHTS, unused]), features.mean(axis=0), features.std(axis=0) + 1e-3
     )
-    return prior.refitted(
-        candidates, matches, np.concatenate([np.full(len(_PRIOR_WEIGHTS), _PRIOR_SPREAD), unused])
+    spreads = np.concatenate([np.full(len(_PRIOR_WEIGHTS), _PRIOR_SPREAD), unused])
+    layout = prior.refitted(unread, [item.is_poem for item in judged], spreads)
+    read = [item for item in judged if item.candidate.text_cues is not None]
+    start = np.array([layout.log_odds(item.candidate) for item in read])
+    cues = np.array([item.candidate.text_cues for item in read])
+    weights = likeliest_change(
+        start, cues, [item.is_poem for item in read], np.full(cues.shape[1], _TEXT_SPREAD)
     )
+    return replace(layout, text_weights=weights)

@@ -47,6 +47,12 @@ class Frames:
         own = [chance for chance, one in zip(self._likeliest[1], self.text, strict=True) if one.isalnum()]
         return float(np.mean(own)) if own else 0.0
 
+    def without(self, character: str) -> "Frames":
+        """With the chances that it had shared among the other classes."""
+        chances = self.chances.copy()
+        chances[:, self.alphabet.index(character) + 1] = 0
+        return Frames(chances / (chances.sum(axis=1, keepdims=True) + np.float32(1e-30)), self.alphabet)
+
     def spelt(self, spelling: Spelling) -> str:
         """The likeliest text, given how words are spelt."""
         spaces = self.chances[:, self.alphabet.index(" ") + 1] > _SURE

@@ -25,6 +25,7 @@ _SUBTITLE = re.compile(
 )
 _GLOSS = re.compile(r"\W*(?:an?|on|to|being|lines|ein|eine) ", re.IGNORECASE)
 _PAGE_NUMBER = re.compile(r"^\W*\d{1,4}\W* \D{8,}|\D{8,} \d{1,3}\W*$")
+_NUMBERED = re.compile(r"\b(?:psalm|no|number|hymn|part|\W[ivxlc]+)\W+\d+\W*$", re.IGNORECASE)
 _DASHES = ("-", "\N{EM DASH}", "\N{EN DASH}", "[")
 
 
@@ -46,7 +47,7 @@ class Caption:
 def is_display(line: Line, passage: Passage) -> bool:
     """Set as a heading is: in capitals, or centred with a capital first. OCR often puts marks before it."""
     words = re.findall(r"[^\W\d_]{2,}", line.text)
-    if not 0 < len(words) <= _MOST_WORDS or re.search(r"(?::\W*|[a-z]-)$", line.text):
+    if not 0 < len(words) <= _MOST_WORDS or re.search(r"(?::\W*| \w*[a-z]-)$", line.text):
         return False
     off_centre = (line.left + line.right - passage.left - passage.right) / 2 / passage.width
     if names.is_capitals(line.text):
@@ -93,7 +94,7 @@ def heading_of(passage: Passage, above: Iterable[Line]) -> Caption:
 def _closed_up(title: str) -> str:
     """Without the spaces of a title whose letters are set apart."""
     pieces = title.split()
-    spaced = len(pieces) > 3 and sum(len(piece) == 1 for piece in pieces) > len(pieces) / 2
+    spaced = len(pieces) > 3 and sum(len(piece) == 1 for piece in pieces) > 0.6 * len(pieces)
     return "".join(pieces) if spaced else title
 
 
@@ -113,7 +114,7 @@ def _heading_lines(passage: Passage, above: Iterator[Line]) -> Iterator[Line]:
     first = True
     for line in above:
         text = line.text
-        if names.is_department(text) or (_PAGE_NUMBER.search(text) and not names.is_dateline(text)):
+        if names.is_department(text) or _is_running_head(text):
             return
         if names.is_label(text):
             continue
@@ -125,6 +126,10 @@ def _heading_lines(passage: Passage, above: Iterator[Line]) -> Iterator[Line]:
             both = replace(opening, text=f"{opening.text} {text}", box=Box.around([opening.box, line.box]))
             yield both if _runs_into(opening, line, passage) else opening
         first = False
+
+
+def _is_running_head(text: str) -> bool:
+    return bool(_PAGE_NUMBER.search(text)) and names.is_capitals(text) and not _NUMBERED.search(text)
 
 
 def _opening_of_note(last: Line, above: Iterator[Line], passage: Passage) -> Line | None:

@@ -21,11 +21,11 @@ _WANTED_PITCH = 18
 """Pixels a line, past which a larger decode reads no better."""
 _LEGIBLE, _LEGIBLE_LINE = 0.75, 0.6
 """Confidence under which a block, and a line of one, is taken for guesswork."""
-_FOREIGN_SHARE = 0.4
+_FOREIGN_SHARE, _STRAY_FOREIGN_LETTERS = 0.4, 4
 _MOST_SPECKS = 10
 """An illegible row of no more characters than this is taken for dirt or an ornament."""
-_IN_STEP_LINES = 0.8
-"""Likewise a row that is nearer than this to another."""
+_IN_STEP_LINES, _LEGIBLE_OUT_OF_STEP = 0.7, 0.82
+"""Likewise a row that is nearer than this to another, unless it is read with this confidence."""
 _KNOWN_LANGUAGE_COST = 3.0
 """Nats a character. Text that costs more is in a language whose spelling the recogniser does not know."""
 
@@ -90,10 +90,11 @@ def read_passage(page: Picture, box: Box, pitch: float, recogniser: Recogniser) 
     spelling = recogniser.spelling if recogniser.spelling.cost(sample) < _KNOWN_LANGUAGE_COST else None
 
     def line(row: Row, frames: Frames, rule: float = 0.0) -> Line:
-        text = frames.spelt(spelling) if spelling else frames.text
-        text = "" if _why_unreadable([frames], _LEGIBLE_LINE) else _tidied(text)
+        latin = frames.without(FOREIGN)
+        legible = not _why_unreadable([frames], _LEGIBLE_LINE)
+        text = _tidied(latin.spelt(spelling) if spelling else latin.text) if legible else ""
         box = window.on_page(row)
-        return Line(text, row.left, row.right, row.middle, row.core, box, rule, frames.confidence)
+        return Line(text, row.left, row.right, row.middle, row.core, box, rule, latin.confidence)
 
     def outward(nearest: Row, others: Sequence[Row]) -> Iterator[Line]:
         for row in others:
@@ -111,15 +112,17 @@ def read_passage(page: Picture, box: Box, pitch: float, recogniser: Recogniser) 
         in_step[at] and not body[at].text and len(read[at].text) > _MOST_SPECKS for at in range(len(body))
     )
     reason = f"{lost} of its lines could not be read" if lost else None
-    legible = [one for one in body if one.text]
-    return Passage(
-        legible, outward(rows[0], above[::-1]), outward(rows[-1], [*beside, *below]), reason=reason
-    )
+    kept = [
+        one
+        for at, one in enumerate(body)
+        if one.text and (in_step[at] or one.confidence > _LEGIBLE_OUT_OF_STEP)
+    ]
+    return Passage(kept, outward(rows[0], above[::-1]), outward(rows[-1], [*beside, *below]), reason=reason)
 
 
 def _tidied(text: str) -> str:
     """Without the stops that specks add, and with I where Fraktur has one letter for I and J."""
-    text = " ".join(text.replace(FOREIGN, "").split())
+    text = " ".join(text.split())
     text = re.sub(r"^[ ,;:!?]+|^\.(?=\w)|(?<=[,;:])[ ,;:.]+$|(?<=[.!?]) ?[,;:][ ,;:.]*$", "", text)
     return re.sub(r"\bJ(?=[bcdghlmnst]|r\w)", "I", text)
 
@@ -131,12 +134,13 @@ def _is_rule(line: Line) -> bool:
 
 def _is_foreign(read: Sequence[Frames]) -> bool:
     text = "".join(frames.text for frames in read)
-    return text.count(FOREIGN) > _FOREIGN_SHARE * (text.count(FOREIGN) + sum(map(str.isalpha, text)))
+    letters = text.count(FOREIGN) + sum(map(str.isalpha, text))
+    return text.count(FOREIGN) > max(_FOREIGN_SHARE * letters, _STRAY_FOREIGN_LETTERS)
 
 
 def _why_unreadable(read: Sequence[Frames], least_confidence: float) -> str | None:
     if _is_foreign(read):
         return OTHER_ALPHABET
     weights = [len(frames.text) + 1e-6 for frames in read]
-    confidence = np.average([frames.confidence for frames in read], weights=weights)
+    confidence = np.average([frames.without(FOREIGN).confidence for frames in read], weights=weights)
     return ILLEGIBLE if confidence < least_confidence else None

@@ -29,12 +29,15 @@ _SHALLOW_VALLEY_SHARE, _NEAREST_LINES = 0.9, 0.7
 _LEAST_STROKES = 0.9
 """Upright strokes that a row crosses: an "I" has one, and a rule across the column none."""
 _LEAST_CORE_LINES = 0.17
-_WORD_GAP_LINES, _WIDE_GAP_LINES = 0.75, 1.3
+_WORD_GAP_LINES = 1.0
+"""A wider gap than this is more than the space between two words."""
 _SOLID_SHARE, _PUNCTUATION_LINES = 0.33, 0.45
 """Ink is a word at this share of the row's densest, and punctuation this near to one."""
 _COLUMN_SHARE = 0.35
 """Ink beside a block is another column if it is this dense, against the block's own."""
-_SIGNATURE_REACH_LINES = 1.5
+_BLANK_SHARE, _GUTTER_REACH_LINES = 0.02, 4
+_DIRT_SHARE = 0.5
+"""Ink that stands apart in a row is dirt if it is less dense than this, against the row's longest run."""
 _FAINT_LEVEL = 0.7 * PRINT_LEVEL
 _SPECK_LINES = 0.15
 """Ink that stands apart at a row's end is dirt if it is narrower than this."""
@@ -92,6 +95,8 @@ class Column:
     def rows(self) -> tuple[list[Row], list[Row], list[Row]]:
         """Those over the block, in it and under it, each from the top down."""
         block = self.block
+        if not block.area:
+            return [], [], []
         profile = self._strokes[:, block.x : block.right].sum(axis=1, dtype=np.float32) / (2 * 255)
         bands = [
             band
@@ -110,20 +115,34 @@ class Column:
 
     def parted(self, row: Row) -> list[Row]:
         """The row, and apart from it whatever stands further right after a wide gap."""
-        words = self._words(row.middle, row.core, self._walls, beyond=_SIGNATURE_REACH_LINES * PITCH)
-        for index, (before, after) in enumerate(pairwise(words), 1):
-            if after[0] - before[1] > _WIDE_GAP_LINES * PITCH and before[1] - words[0][0] > 2 * PITCH:
+        words = self._words(row.middle, row.core, self._walls, beyond=self._clear_to_the_right())
+        words = [word for word in words if word[1] > row.left]
+        for index, word in enumerate(words[:-1], 1):
+            if word[1] - row.left > 2 * PITCH and words[-1][1] - words[index][0] > PITCH:
                 return [replace(row, words=words[:index]), replace(row, words=words[index:])]
         return [row]
 
+    def _crowding(self, reach: int = 0) -> Profile:
+        """The ink at each place across the block's rows, and `reach` more, against what is usual in it."""
+        rows = self.ink[max(self.block.y - reach, 0) : self.block.bottom + reach]
+        crowding = cv2.blur((rows > PRINT_LEVEL).sum(axis=0, dtype=np.float32)[None], (PITCH // 3, 1))[0]
+        return np.asarray(crowding / (np.median(crowding[self.block.x : self.block.right]) + 1))
+
     @cached_property
     def _measure(self) -> Span:
-        """The block's left and right, moved out so that no long line is cut."""
-        marked = (self.ink[self.block.y : self.block.bottom] > PRINT_LEVEL).sum(axis=0, dtype=np.float32)
-        crowding = cv2.blur(marked[None], (PITCH // 2, 1))[0]
-        usual = float(np.median(crowding[self.block.x : self.block.right]))
+        """The block's left and right, moved out to the gutters so that no long line is cut.
+
+        A gutter runs on over and under the block, which spaces between words that fall in line do not.
+        """
+        crowding = self._crowding() + self._crowding(_GUTTER_REACH_LINES * PITCH) / 2
         left, right = self.block.x + PITCH // 4, self.block.right - PITCH // 4
-        return left - _room(crowding[left::-1], usual), right + _room(crowding[right:], usual)
+        return left - _first_blank(crowding[left::-1]), right + _first_blank(crowding[right:])
+
+    def _clear_to_the_right(self) -> int:
+        """How far it is from the block to any other column."""
+        outward = np.pad(self._crowding()[self.block.right + PITCH // 2 :], (0, 1))
+        crowded = np.convolve(outward, np.ones(2 * PITCH)) > _COLUMN_SHARE * 2 * PITCH
+        return int(crowded.argmax()) - PITCH if crowded.any() else len(outward)
 
     def _words(self, middle: float, core: float, limits: Span, beyond: float = 0) -> list[Span]:
         """A row's runs of close-set words that reach over the block, or to within `beyond` of its right."""
@@ -143,12 +162,15 @@ class Column:
         marked = limits[0] + np.flatnonzero((inked.sum(axis=0) > 1) & (near > 0) | dashed.any(axis=0))
         gap = _WORD_GAP_LINES * max(PITCH, 1.6 * core)
         left, right = self.block.x, self.block.right + beyond
-        return [
+        runs = [
             (int(run[0]), int(run[-1]) + 1)
             for run in np.split(marked, np.flatnonzero(np.diff(marked) > gap) + 1)
             if len(run) > _SPECK_LINES * PITCH
             and min(run[-1], right) - max(run[0], left) > min(len(run) / 2, PITCH)
         ]
+        inks = {run: depth[run[0] - limits[0] : run[1] - limits[0]] for run in runs}
+        longest = max(inks.values(), key=len, default=depth)
+        return [run for run in runs if inks[run].mean() >= _DIRT_SHARE * longest.mean()]
 
     def rule_between(self, one: Row, other: Row) -> float:
         """Length of the longest rule between two rows; 0 where there is none."""
@@ -248,9 +270,8 @@ def _walls(ink: Pixels, block: Box) -> Span:
     return int(left[-1]) + 2 if len(left) else 0, int(right[0]) - 1 if len(right) else ink.shape[1]
 
 
-def _room(crowding: Profile, usual: float) -> int:
-    """How far a block's lines may reach, given the ink outward from its side: up to any other column."""
-    outward = crowding[PITCH:]
-    if len(outward) < PITCH or cv2.blur(outward[None], (2 * PITCH, 1)).max() < _COLUMN_SHARE * usual:
-        return max(len(crowding) - 1, 0)
-    return int((crowding <= crowding.min() + 0.3).argmax())
+def _first_blank(crowding: Profile) -> int:
+    """Half-way into the first stretch that is as bare as any, so that faint line ends are kept too."""
+    bare = np.append(crowding <= crowding.min(initial=np.inf) + _BLANK_SHARE, False)
+    start = int(bare.argmax())
+    return start + int(bare[start:].argmin()) // 2

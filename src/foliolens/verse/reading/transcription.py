@@ -1,5 +1,6 @@
 """A block's text, heading and signature, from the lines that were read in and around it."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
@@ -13,6 +14,8 @@ from foliolens.verse.reading.stanzas import as_verse, first_letter, is_turned, s
 
 _MOST_STRAY_LINES = 3
 """Of a heading, that a box may take in."""
+_SIGNATURE_APART_LINES = 2
+_RUN_ON_SIGNATURE = re.compile(r"(.+[.!?][\"']?) ?([\N{EM DASH}\[].+)")
 _NEXT_LINE = 1.15
 """Of the pitch: a line no further off than this may be one that the box cut off."""
 
@@ -88,15 +91,22 @@ def _with_true_foot(passage: Passage) -> Passage:
     verse = replace(passage, body=upper, below=chain([last], passage.below))
     if len(upper) > 1 and is_signature(last, verse) and not is_turned(last, upper[-1], passage):
         return verse
+    run_on = _RUN_ON_SIGNATURE.fullmatch(last.text)
+    if run_on and any(names.signed(run_on[2])):
+        verse_part, name = (replace(last, text=part) for part in run_on.groups())
+        return replace(passage, body=[*upper, verse_part], below=chain([name], passage.below))
     line, rest = _peek(passage.below)
     if line is None:
         return replace(passage, below=())
-    if line.middle == last.middle and not any(names.signed(line.text)) and first_letter(line.text).islower():
-        whole = replace(last, text=f"{last.text} {line.text}", right=line.right)
-        return replace(passage, body=[*upper, whole], below=rest)
     unfinished = last.text[-1] not in ".!?\"')"
+    if line.middle == last.middle:
+        apart = line.left - last.right > _SIGNATURE_APART_LINES * passage.pitch
+        if any(names.signed(line.text)) and (apart or not unfinished):
+            return replace(passage, below=chain([line], rest))
+        whole = replace(last, text=f"{last.text} {line.text}", right=line.right)
+        return replace(passage, body=[*upper, last if apart else whole], below=rest)
     cut_off = is_turned(line, last, passage) or _is_verse_beside(line, last, passage, last.text[-1] in ",:")
-    if unfinished and cut_off and line.middle > last.middle:
+    if unfinished and cut_off:
         return replace(passage, body=[*passage.body, line], below=rest)
     return replace(passage, below=chain([line], rest))
 

@@ -1,0 +1,173 @@
+"""Reading the text of poems from a page's picture."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+import matplotlib
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+
+import foliolens
+from foliolens.analysis import ReviewedPage
+from foliolens.findings import Box, TextLine
+from foliolens.imaging.picture import ArrayPicture
+from foliolens.registry import analysis_named
+from foliolens.sources.refs import PageRef
+from foliolens.synthetic.newspaper import POEMS, newspaper_page
+from foliolens.verse.candidates import Candidate
+from foliolens.verse.choruses import joined_over_choruses
+from foliolens.verse.evidence import VerseEvidence
+from foliolens.verse.options import VerseOptions
+from foliolens.verse.prosody import CUE_NAMES, text_cues
+from foliolens.verse.reading.blocks import read_from_picture, with_source_text
+from foliolens.verse.reading.decoding import Frames
+from foliolens.verse.reading.recogniser import shipped_recogniser
+from foliolens.verse.turning import turned_box
+
+TITLE, FERRY = next(iter(POEMS.items()))
+STANZA = FERRY.split("\n")[:4]
+PITCH = 26
+
+
+def words(text):
+    """With the line breaks and indents, but without the stops that small print confuses."""
+    return "".join(letter for letter in text if letter.isalpha() or letter.isspace())
+
+
+@pytest.fixture(scope="module")
+def clipping():
+    pixels, (poem, _) = newspaper_page(1)
+    return pixels[poem.y - 50 : poem.bottom + 8, poem.x - 40 : poem.right + 40], Box(40, 50, poem.w, poem.h)
+
+
+def printed(lines):
+    """A picture with a line every `PITCH` pixels; one that starts with `^` is set further in."""
+    font = ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSerif.ttf"), 20)
+    image = Image.new("L", (520, PITCH * (len(lines) + 2)), 235)
+    for number, line in enumerate(lines, 1):
+        ImageDraw.Draw(image).text(
+            (160 if line[:1] == "^" else 40, PITCH * number), line.lstrip("^"), 20, font
+        )
+    return ArrayPicture(np.asarray(image))
+
+
+def rows(first, count):
+    return Box(35, PITCH * (first + 1), 420, PITCH * count)
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        pytest.param(lambda grey: grey, id="clean"),
+        pytest.param(lambda grey: 255 - grey, id="negative"),
+        pytest.param(lambda grey: np.rot90(grey, 2), id="upside down"),
+        pytest.param(np.rot90, id="on its side"),
+        pytest.param(
+            lambda grey: np.asarray(Image.fromarray(grey).rotate(2.5, 3, fillcolor=226)), id="skewed"
+        ),
+        pytest.param(lambda grey: cv2.resize(grey, None, fx=0.65, fy=0.65, interpolation=3), id="small"),
+    ],
+)
+def test_a_clipping_is_read_with_its_title_stanzas_and_indents(clipping, spoil):
+    [found] = foliolens.find_verse(spoil(clipping[0])).findings
+    read = found.evidence
+    assert (words(read.text), words(read.poem_title)) == (words(FERRY), words(TITLE))
+    assert (read.text_source, read.author, read.text_reason) == ("image", None, None)
+    assert read.text_confidence > 0.95 and read.frame.area > found.box.area * 0.9
+
+
+@pytest.mark.parametrize(
+    ("choice", "reason"), [("none", None), ("source", "the page has no text of its own here")]
+)
+def test_the_picture_is_read_only_when_asked(clipping, choice, reason):
+    [found] = foliolens.find_verse(clipping[0], text=choice).findings
+    assert (found.evidence.text, found.evidence.text_reason) == (None, reason)
+
+
+@pytest.mark.parametrize("turns", [0, 1, 2])
+def test_a_drawn_box_is_read_whichever_way_it_lies(clipping, turns):
+    grey, box = clipping
+    picture = ArrayPicture(np.rot90(grey, turns))
+    result = foliolens.find_verse(np.full((9, 9), 255, np.uint8))
+    page = ReviewedPage(PageRef("a", "a"), result, lambda: picture)
+    read = analysis_named("verse").read_box(page, turned_box(box, turns, ArrayPicture(grey)), VerseOptions())
+    assert (words(read.text), read.turn_degrees) == (words(FERRY), -90 * turns % 360)
+
+
+@pytest.mark.parametrize(
+    "box", [Box(0, 0, 1, 1), Box(0, 0, 30, 300), Box(300, 330, 900, 900), Box(60, 52, 200, 9)]
+)
+def test_a_box_with_no_lines_in_it_does_not_fail(clipping, box):
+    result = foliolens.find_verse(np.full((9, 9), 255, np.uint8))
+    page = ReviewedPage(PageRef("a", "a"), result, lambda: ArrayPicture(clipping[0]))
+    read = analysis_named("verse").read_box(page, box, VerseOptions())
+    assert read.text is None and read.text_reason
+
+
+def test_another_alphabet_is_left_out_with_the_reason():
+    russian = [
+        "Белеет парус одинокой",
+        "Среди тумана голубого!",
+        "Что ищет он в стране далекой?",
+        "Что кинул",
+    ]
+    read = read_from_picture(printed(russian), rows(0, 4), VerseEvidence(lines=4))
+    assert (read.text, read.text_reason) == (None, "the print is not in the Latin alphabet")
+    own = with_source_text(rows(0, 4), read, [TextLine(line, rows(at, 1)) for at, line in enumerate(russian)])
+    assert (own.text, own.text_source, own.text_reason) == ("\n".join(russian), "source", None)
+
+
+def test_print_that_is_too_small_is_not_guessed_at(clipping):
+    grey, box = clipping
+    tiny = cv2.resize(grey, None, fx=0.2, fy=0.2, interpolation=cv2.INTER_AREA)
+    read = read_from_picture(ArrayPicture(tiny), box.scaled(0.2, 0.2), VerseEvidence(lines=12))
+    assert read.text is None and read.text_reason
+
+
+def test_the_better_of_two_texts_is_kept():
+    good = "\n".join(line.strip() for line in STANZA)
+    poor = good.replace("the", "tbe").replace("li", "ll")
+
+    def chosen(read, existing):
+        lines = [TextLine(line, rows(at, 1)) for at, line in enumerate(existing.split("\n"))]
+        kept = with_source_text(rows(0, 4), VerseEvidence(text=read, text_source="image"), lines)
+        return kept.text, kept.text_source
+
+    assert chosen(good, poor) == chosen(good, good.partition("\n")[2]) == (good, "image")
+    assert chosen(poor, good) == (good, "source")
+
+
+def test_a_signature_that_shares_the_last_line_is_not_verse():
+    picture = printed([*STANZA[:3], "  And so to bed." + " " * 24 + "Ann Writer."])
+    read = read_from_picture(picture, rows(0, 4), VerseEvidence(lines=4))
+    assert read.author == "Ann Writer" and read.text.endswith("bed.")
+
+
+@pytest.mark.parametrize(("between", "blocks"), [("^CHORUS.", 1), ("^III.", 1), ("^FIRST FROST.", 2)])
+def test_a_chorus_does_not_part_a_song_and_a_title_does(between, blocks):
+    parts = [Candidate(rows(first, 4), 4, 1, np.zeros(4), np.zeros(1)) for first in (0, 7)]
+    page = printed([*STANZA, "", between, "", *STANZA])
+    assert len(joined_over_choruses(page, 0, parts, lambda _: True)) == blocks
+
+
+def test_spelling_settles_only_what_the_picture_leaves_in_doubt():
+    def spelt(chance_of_b):
+        chances = np.eye(6, dtype=np.float32)[[1, 0, 2, 0, 4]]
+        chances[2, 2:4] = 1 - chance_of_b, chance_of_b
+        return Frames(chances, "thbe ").spelt(shipped_recogniser().spelling)
+
+    assert (spelt(0.7), spelt(0.999)) == ("the", "tbe")
+
+
+def test_verse_rhymes_and_prices_do_not():
+    prices = "Wheat, per bushel 1.05\nOats 45c\nButter, fresh, in tubs 22c\nHay $12"
+    verse, table = (dict(zip(CUE_NAMES, text_cues(text), strict=True)) for text in (FERRY, prices))
+    assert verse["rhyme"] > 0.6 > table["rhyme"] and verse["figures"] == 0 and table["figures"] == 1
+
+
+def test_a_correction_is_marked_and_an_emptied_field_is_none():
+    read = VerseEvidence(text="Teh", author="Ex", text_source="image", text_confidence=0.9)
+    corrected = analysis_named("verse").corrected(read, {"text": "The", "author": " "})
+    assert corrected == replace(read, text="The", author=None, text_source="corrected", text_confidence=None)
