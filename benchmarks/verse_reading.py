@@ -60,12 +60,15 @@ def letters(text: str | None) -> str:
     return "".join(filter(str.isalnum, (text or "").casefold()))
 
 
+def edit_counts(poems: Sequence[Boxed], texts: Sequence[str | None]) -> np.ndarray:
+    """For each poem, the edit distance and the true length, in letters and digits."""
+    pairs = ((letters(text), letters(poem.label["text"])) for poem, text in zip(poems, texts, strict=True))
+    return np.array([(Levenshtein.distance(read, truth), len(truth)) for read, truth in pairs])
+
+
 def error_rate(poems: Sequence[Boxed], texts: Sequence[str | None]) -> str:
     """With a 95% interval from resampling the poems."""
-    truths = [letters(poem.label["text"]) for poem in poems]
-    counts = np.array(
-        [(Levenshtein.distance(letters(a), b), len(b)) for a, b in zip(texts, truths, strict=True)]
-    )
+    counts = edit_counts(poems, texts)
     drawn = counts[np.random.default_rng(0).integers(len(counts), size=(_RESAMPLINGS, len(counts)))].sum(
         axis=1
     )
@@ -101,12 +104,12 @@ def _measure(name: str, read: Callable[[Boxed], str | None], conditions: int | N
             print(f"  {len(own)} in {face}: {error_rate(*zip(*own, strict=True))}")
 
 
-def _read(poem: Boxed) -> VerseEvidence:
+def read_poem(poem: Boxed) -> VerseEvidence:
     return read_from_picture(ArrayPicture(poem.grey), poem.found.box, poem.found.evidence)
 
 
 def foliolens() -> None:
-    _measure("foliolens", lambda poem: _read(poem).text)
+    _measure("foliolens", lambda poem: read_poem(poem).text)
 
 
 def names() -> None:
@@ -114,7 +117,7 @@ def names() -> None:
         right = np.array([
             (letters(read.poem_title) == letters(poem.label["title"]),
              letters(read.author) == letters(poem.label["author"]))
-            for poem, read in zip(poems, map(_read, poems), strict=True)
+            for poem, read in zip(poems, map(read_poem, poems), strict=True)
         ])  # fmt: skip
         shares = (proportion(int(own.sum()), len(poems)) for own in (*right.T, right.all(axis=1)))
         print("{}: title {}, author {}, both {}".format(condition, *shares))

@@ -61,17 +61,22 @@ def clippings(grey: Pixels, poems: Poems) -> Views:
         yield grey[cut.slices], [poem._replace(x=poem.x - cut.x, y=poem.y - cut.y)]
 
 
+def upside_down_clippings(grey: Pixels, poems: Poems) -> Views:
+    for clipping, poem in clippings(grey, poems):
+        yield from quarter_turned(2, clipping, poem)
+
+
 CONDITIONS = {
     "unspoiled": toned(lambda grey: grey),
     "negative": toned(lambda grey: 255 - grey),
     "bleed-through of 35%": toned(lambda grey: grey * (0.65 + 0.35 / 255 * cv2.blur(grey[:, ::-1], (3, 3)))),
     "exposure falling to 30%": toned(lambda grey: grey * np.linspace(0.3, 1, grey.shape[1])),
     "skew of +3 degrees": partial(turned, 3),
-    "skew of -3 degrees": partial(turned, -3),
-    **{f"turned by {90 * turns} degrees": partial(quarter_turned, turns) for turns in (1, 2, 3)},
+    **{f"turned by {90 * turns} degrees": partial(quarter_turned, turns) for turns in (1, 2)},
     "two pages in a black frame": two_in_a_black_frame,
     "a clipping of each poem": clippings,
-    **{f"{pitch} pixels a line": partial(at_pitch, pitch) for pitch in (40, 8, 6.5, 5, 4, 3, 2)},
+    "each clipping upside down": upside_down_clippings,
+    **{f"{pitch} pixels a line": partial(at_pitch, pitch) for pitch in (8, 5, 4, 3)},
 }
 
 

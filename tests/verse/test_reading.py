@@ -145,7 +145,7 @@ def test_a_signature_that_shares_the_last_line_is_not_verse():
     assert read.author == "Ann Writer" and read.text.endswith("bed.")
 
 
-@pytest.mark.parametrize(("between", "blocks"), [("^CHORUS.", 1), ("^III.", 1), ("^FIRST FROST.", 2)])
+@pytest.mark.parametrize(("between", "blocks"), [("^CHORUS.", 1), ("^PART II.", 1), ("^FIRST FROST.", 2)])
 def test_a_chorus_does_not_part_a_song_and_a_title_does(between, blocks):
     parts = [Candidate(rows(first, 4), 4, 1, np.zeros(4), np.zeros(1)) for first in (0, 7)]
     page = printed([*STANZA, "", between, "", *STANZA])

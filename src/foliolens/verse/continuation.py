@@ -1,6 +1,7 @@
 """Links a block of verse to the block in the next column where the same poem runs on."""
 
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import cv2
@@ -42,9 +43,6 @@ def with_layout_links(
 ) -> list[Finding[VerseEvidence]]:
     """Says which findings run on, and which open or close the page. `blocks` are their boxes in `ink`."""
 
-    def may_join(earlier: int, later: int) -> bool:
-        return may_continue(findings[earlier].evidence, findings[later].evidence)
-
     placed = [
         replace(
             found,
@@ -58,7 +56,7 @@ def with_layout_links(
         )
         for found, block in zip(findings, blocks, strict=True)
     ]
-    return with_links(placed, find_continuations(ink, blocks, pitch, may_join))
+    return with_links(placed, find_continuations(ink, blocks, pitch, [found.evidence for found in findings]))
 
 
 def with_links(
@@ -82,7 +80,7 @@ def may_continue(earlier: VerseEvidence, later: VerseEvidence) -> bool:
 
 
 def find_continuations(
-    ink: Pixels, blocks: Sequence[Box], pitch: float, may_join: Callable[[int, int], bool]
+    ink: Pixels, blocks: Sequence[Box], pitch: float, read: Sequence[VerseEvidence]
 ) -> dict[int, int]:
     """From the index of each block that runs on, to the index of the block where it does."""
     links: dict[int, int] = {}
@@ -91,20 +89,32 @@ def find_continuations(
         for other, following in from_the_top:
             next_column = -pitch < following.x - block.right < _GAP_SHARE * max(block.w, following.w)
             free = next_column and other != index and other not in links.values()
-            if free and may_join(index, other) and _runs_on(ink, block, following, pitch):
+            unfinished = bool(read[index].poem_title and re.search(r"[\w,;:]$", read[index].text or ""))
+            if (
+                free
+                and may_continue(read[index], read[other])
+                and _runs_on(ink, block, following, pitch, unfinished)
+            ):
                 links[index] = other
                 break
     return links
 
 
-def _runs_on(ink: Pixels, block: Box, following: Box, pitch: float) -> bool:
+def _runs_on(ink: Pixels, block: Box, following: Box, pitch: float, unfinished: bool) -> bool:
+    """`unfinished` says that `block` has a title, so is no mere quotation, and stops within a sentence."""
     above = _type_over(ink, following, pitch)
     if len(above) > _TYPE_LINES * pitch and _is_title(above[-round(pitch / 2) :], pitch):
         return False
     level = abs(following.y - block.y) < _LEVEL_LINES * pitch
-    side_by_side = level and following.h < block.h + _REACH_LINES * pitch
-    higher = following.y < max(_HEAD_SHARE * len(ink), block.y) and len(above) < _RUNNING_HEAD_LINES * pitch
-    return side_by_side or (higher and _at_foot(ink, block, pitch))
+    if level and following.h < block.h + _REACH_LINES * pitch:
+        return True
+    if unfinished and following.y < block.bottom:
+        return True
+    ends_level = abs(following.bottom - block.bottom) < _LEVEL_LINES * pitch
+    higher = following.y < max(_HEAD_SHARE * len(ink), block.y)
+    return len(above) < _RUNNING_HEAD_LINES * pitch and (
+        ends_level or (higher and _at_foot(ink, block, pitch))
+    )
 
 
 def _type_over(ink: Pixels, block: Box, pitch: float) -> NDArray[np.bool_]:

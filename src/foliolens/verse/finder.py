@@ -18,7 +18,7 @@ from foliolens.verse.continuation import reading_order, with_layout_links
 from foliolens.verse.evidence import VERSE, VerseEvidence
 from foliolens.verse.maps import FIRST_PITCH
 from foliolens.verse.prosody import text_cues
-from foliolens.verse.reading.blocks import read_from_picture
+from foliolens.verse.reading.blocks import read_from_picture, with_shared_headings
 from foliolens.verse.scaling import Scan, read_print
 from foliolens.verse.scoring import Scorer
 from foliolens.verse.turning import TurnedPicture, quarter_turns, turned_box
@@ -84,7 +84,7 @@ class VerseFinder:
             ink, turns = examined.survey.ink, examined.turns
             blocks = [ink.from_page(turned_box(found.box, turns, subject)) for found in findings]
             findings = with_layout_links(findings, blocks, ink.pixels, FIRST_PITCH)
-        return Reading(tuple(findings), examined.warnings)
+        return Reading(tuple(with_shared_headings(subject, findings)), examined.warnings)
 
     def blocks(self, page: Picture, examined: Examination) -> list[tuple[Candidate, VerseEvidence]]:
         """Every candidate. Those that are likely enough are read, and gain the cues of their text."""

@@ -6,7 +6,7 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, Protocol, TypeVar
 
 from foliolens.findings import Box, Finding, PageResult
@@ -179,9 +179,15 @@ def _running_on(earlier: Sequence[Poem[AnyPage]], poem: Poem[AnyPage]) -> int | 
     end, start = earlier[at].blocks[-1].evidence, poem.blocks[0].evidence
     if start.continues is not None:
         return at if start.continues else None
+    if start.poem_title and _letters(start.poem_title) == _letters(earlier[at].title or ""):
+        start = replace(start, heading=None)  # A running head.
     # With no text, nothing says that the later block has no title.
     placed = end.closes_page and start.opens_page and start.text is not None
     return at if placed and may_continue(end, start) and is_next_page(before, after) else None
+
+
+def _letters(title: str) -> str:
+    return "".join(filter(str.isalpha, title.casefold()))
 
 
 def is_next_page(before: PageResult[VerseEvidence], after: PageResult[VerseEvidence]) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from foliolens.findings import Box, TextLine
+from foliolens.findings import Box, Finding, TextLine
 from foliolens.imaging.picture import Picture
 from foliolens.verse.evidence import VerseEvidence, line_pitch
 from foliolens.verse.reading.passage import source_passage
@@ -14,6 +14,7 @@ from foliolens.verse.turning import TurnedPicture, turned_box
 
 _LENGTH_SHARE = 0.05
 """Existing text that is longer or shorter than the picture's by more than this has lost or gained lines."""
+_TOP_LINES = 3
 _TURNED = "the page is turned, so its own text does not fit it"
 
 
@@ -29,6 +30,35 @@ def read_from_picture(page: Picture, box: Box, evidence: VerseEvidence) -> Verse
         evidence, read_passage(view, turned_box(box, turns, page), pitch, shipped_recogniser())
     )
     return replace(read, frame=read.frame and turned_box(read.frame, -turns, view))
+
+
+def with_shared_headings(
+    page: Picture, findings: Sequence[Finding[VerseEvidence]]
+) -> list[Finding[VerseEvidence]]:
+    """A poem that is set in two columns side by side has its heading over both."""
+    headed = list(findings)
+    for index, found in enumerate(findings):
+        own = found.evidence
+        if own.continues_in is None or own.continued_from is not None or not own.text or own.poem_title:
+            continue
+        turns, pitch = own.turn_degrees // 90, line_pitch(found.box, own)
+        left, right = (turned_box(one.box, turns, page) for one in (found, findings[own.continues_in]))
+        if abs(left.y - right.y) < _TOP_LINES * pitch:
+            top = Box.around([left, right])._replace(h=round(_TOP_LINES * pitch))
+            box = turned_box(top, -turns, upright_view(page, turns))
+            both = read_from_picture(page, box, replace(own, lines=_TOP_LINES))
+            if both.poem_title and both.frame:
+                frame = Box.around([both.frame, own.frame or found.box])
+                evidence = replace(
+                    own,
+                    heading=both.heading,
+                    poem_title=both.poem_title,
+                    frame=frame,
+                    author=both.author or own.author,
+                    credit=both.credit or own.credit,
+                )
+                headed[index] = replace(found, evidence=evidence)
+    return headed
 
 
 def with_source_text(box: Box, evidence: VerseEvidence, lines: Sequence[TextLine]) -> VerseEvidence:

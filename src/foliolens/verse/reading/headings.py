@@ -52,6 +52,8 @@ def is_display(line: Line, passage: Passage) -> bool:
     off_centre = (line.left + line.right - passage.left - passage.right) / 2 / passage.width
     if names.is_capitals(line.text):
         return -2 * _OFF_CENTRE_SHARE < off_centre < 1.6 * _OFF_CENTRE_SHARE
+    if line.text.count('"') % 2 and line.text.endswith('"'):
+        return False
     capitals = sum(word[0].isupper() for word in words) / len(words)
     stands_out = line.width < 0.8 * passage.width or capitals > 0.6 or is_larger(line, passage)
     return abs(off_centre) < _OFF_CENTRE_SHARE and first_letter(line.text).isupper() and stands_out
@@ -86,9 +88,8 @@ def heading_of(passage: Passage, above: Iterable[Line]) -> Caption:
         else:
             break
         kept.append(line)
-    return Caption(
-        kept[::-1], " ".join(_closed_up(line.text) for line in reversed(titles)) or None, author, credit
-    )
+    title = " ".join(_closed_up(line.text) for line in reversed(titles)).rstrip(",;-")
+    return Caption(kept[::-1], title or None, author, credit)
 
 
 def _closed_up(title: str) -> str:
@@ -118,11 +119,18 @@ def _heading_lines(passage: Passage, above: Iterator[Line]) -> Iterator[Line]:
             return
         if names.is_label(text):
             continue
-        if is_display(line, passage) or names.credit_over(text) or names.byline(text, False):
+        ends_note = first and re.fullmatch(r"[^(\[]*[)\]]\W*", text)
+        if not ends_note and (
+            is_display(line, passage) or names.credit_over(text) or names.byline(text, False)
+        ):
             yield line
         elif not first or (opening := _opening_of_note(line, above, passage)) is None:
             return
-        elif opening is not line and (is_display(opening, passage) or names.byline(opening.text, False)):
+        elif (
+            opening is not line
+            and not ends_note
+            and (is_display(opening, passage) or names.byline(opening.text, False))
+        ):
             both = replace(opening, text=f"{opening.text} {text}", box=Box.around([opening.box, line.box]))
             yield both if _runs_into(opening, line, passage) else opening
         first = False
@@ -138,9 +146,12 @@ def _opening_of_note(last: Line, above: Iterator[Line], passage: Passage) -> Lin
         return None
     bracketed = re.search(r"[\])]\W*$", last.text)
     for line in islice(chain([last], above), _MOST_NOTE_LINES if bracketed else _MOST_EPIGRAPH_LINES):
-        if line.text.startswith(("[", "(", '"', "'")) or (not bracketed and _SUBTITLE.match(line.text)):
-            return line
-        if line is not last and (names.byline(line.text, False) or _runs_into(line, last, passage)):
+        if bracketed:
+            opens = line.text.startswith(("[", "(")) or (line is not last and re.search(r"[(\[]", line.text))
+        else:
+            runs_on = line is not last and (names.byline(line.text, False) or _runs_into(line, last, passage))
+            opens = line.text.startswith(('"', "'")) or _SUBTITLE.match(line.text) or bool(runs_on)
+        if opens:
             return line
     return None
 
@@ -160,7 +171,8 @@ def _heads(upper: Line, lower: Line, passage: Passage) -> bool:
     if _runs_into(upper, lower, passage) or upper.size > 2 * lower.size or names.has_initials(upper.text):
         return False
     bolder = names.is_capitals(upper.text) > names.is_capitals(lower.text) or upper.size > 1.12 * lower.size
-    return bolder and (bool(_GLOSS.match(lower.text)) or not upper.rule)
+    whole_title = names.is_capitals(lower.text) and upper.size > 1.4 * lower.size
+    return bolder and (bool(_GLOSS.match(lower.text)) or not (upper.rule or whole_title))
 
 
 def is_signature(line: Line, passage: Passage) -> bool:

@@ -56,11 +56,18 @@ class Names(NamedTuple):
 
 def is_label(text: str) -> bool:
     """A stanza's number, "Chorus" and the like, which belong to the poem."""
-    return bool(_LABEL.fullmatch(text))
+    return bool(_LABEL.fullmatch(text)) or (
+        len(text.split()) == 1 and text[0].isupper() and opens_chorus(text)
+    )
 
 
 def opens_chorus(text: str) -> bool:
-    return bool(re.match(r"\W*(?:cho(?:rus|r)?|refrain)\b", text, re.IGNORECASE))
+    """A word that stands alone may have one letter misread, as is common in small capitals."""
+    word = next(iter(re.findall(r"\w+", text.lower())), "")
+    return word in ("cho", "chor") or any(
+        len(word) == len(name) and sum(map(str.__ne__, word, name)) <= (" " not in text)
+        for name in ("chorus", "refrain")
+    )
 
 
 def is_department(text: str) -> bool:

@@ -111,7 +111,23 @@ class Column:
             inside = place == 1
             if words := self._words(middle, core, self._measure if inside else self._walls):
                 rows[place].append(Row(words, middle, core, CUT_HEIGHT * body if inside else height))
-        return rows
+        return rows[0], self._with_short_rows(rows[1]), rows[2]
+
+    def _with_short_rows(self, rows: list[Row]) -> list[Row]:
+        """In close-set type, a row of one word makes no peak between the tails of its neighbours."""
+        pitch = float(np.percentile(np.diff([row.middle for row in rows]), 35)) if len(rows) > 2 else PITCH
+        found = []
+        for upper, lower in pairwise(rows):
+            if 1.75 * pitch < lower.middle - upper.middle < 3 * pitch:
+                middle = min(upper.middle + pitch, (upper.middle + lower.middle) / 2)
+                row = replace(upper, middle=middle, words=self._words(middle, upper.core, self._measure))
+                if row.words and self._density(row) > _DIRT_SHARE * self._density(upper):
+                    found.append(row)
+        return sorted([*rows, *found], key=lambda row: row.middle)
+
+    def _density(self, row: Row) -> float:
+        top = max(round(row.middle - row.core / 2), 0)
+        return float(self.ink[top : top + round(row.core), row.left : row.right].mean())
 
     def parted(self, row: Row) -> list[Row]:
         """The row, and apart from it whatever stands further right after a wide gap."""
