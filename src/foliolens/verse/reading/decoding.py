@@ -13,8 +13,8 @@ from foliolens.verse.reading.spelling import Spelling, context_after
 
 _SURE = 0.99
 """A word whose every frame is surer than this is not searched."""
-_LEAST_CHANCE, _BEAM, _BEAM_SHARE = 0.004, 8, 1e-3
-_SPELLING_WEIGHT, _USUAL_COST = 0.45, 2.0
+_LEAST_CHANCE, _BEAM, _BEAM_SHARE = 0.002, 8, 1e-3
+_SPELLING_WEIGHT, _USUAL_COST = 0.7, 2.0
 """Spelling only settles what the picture leaves in doubt. A letter at the usual cost, in nats, is free."""
 
 Chances = NDArray[np.float32]

@@ -13,10 +13,14 @@ from foliolens.verse.reading.decoding import Frames
 from foliolens.verse.reading.frames import FOREIGN, LINE_HEIGHT
 from foliolens.verse.reading.passage import Line, Passage
 from foliolens.verse.reading.recogniser import Recogniser
-from foliolens.verse.reading.rows import PITCH, Column, Row
+from foliolens.verse.reading.rows import CUT_HEIGHT, PITCH, Column, Row
 
 ABOVE_LINES, BELOW_LINES, _BESIDE_LINES = 13, 4, 6
 """How far from the verse its heading and its signature are sought."""
+_FURTHEST_LINES = 5
+"""Nothing is read beyond a gap of so many lines, nor beyond a rule across the column."""
+_SMALLEST_TYPE_SHARE = 0.6
+"""Of the verse's type. A lower row is a rule or an ornament."""
 _WANTED_PITCH = 18
 """Pixels a line, past which a larger decode reads no better."""
 _LEGIBLE, _LEGIBLE_LINE = 0.75, 0.6
@@ -98,7 +102,12 @@ def read_passage(page: Picture, box: Box, pitch: float, recogniser: Recogniser) 
 
     def outward(nearest: Row, others: Sequence[Row]) -> Iterator[Line]:
         for row in others:
-            found = line(row, recogniser(column.cut(row, LINE_HEIGHT)), column.rule_between(nearest, row))
+            rule = column.rule_between(nearest, row)
+            if rule > column.block.w or abs(row.middle - nearest.middle) > _FURTHEST_LINES * PITCH:
+                return
+            if row.core < _SMALLEST_TYPE_SHARE * rows[0].height / CUT_HEIGHT:
+                continue
+            found = line(row, recogniser(column.cut(row, LINE_HEIGHT)), rule)
             if sum(map(str.isalnum, found.text)) > len(found.text.replace(" ", "")) / 3 and not _is_rule(
                 found
             ):

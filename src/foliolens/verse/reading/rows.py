@@ -42,7 +42,7 @@ _FAINT_LEVEL = 0.7 * PRINT_LEVEL
 _SPECK_LINES = 0.15
 """Ink that stands apart at a row's end is dirt if it is narrower than this."""
 
-Profile = NDArray[np.float32]
+Profile = NDArray[np.floating]
 Span = tuple[int, int]
 
 

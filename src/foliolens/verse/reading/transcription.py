@@ -12,8 +12,8 @@ from foliolens.verse.reading.headings import heading_of, is_display, is_larger, 
 from foliolens.verse.reading.passage import Line, Passage
 from foliolens.verse.reading.stanzas import as_verse, first_letter, is_turned, stanzas_of
 
-_MOST_STRAY_LINES = 3
-"""Of a heading, that a box may take in."""
+_MOST_STRAY_LINES, _MOST_CUT_LINES = 3, 5
+"""That a box may take in at its top, and that it may leave out."""
 _SIGNATURE_APART_LINES = 2
 _RUN_ON_SIGNATURE = re.compile(r"(.+[.!?][\"']?) ?([\N{EM DASH}\[].+)")
 _NEXT_LINE = 1.15
@@ -52,36 +52,54 @@ def _peek(lines: Iterable[Line]) -> tuple[Line | None, Iterator[Line]]:
 
 
 def _with_true_head(passage: Passage) -> Passage:
-    """Without a heading that the box took in, or with a first line that it cut off."""
+    """With first lines that the box cut off, or without a heading that it took in."""
     body = passage.body
-    for count in range(min(_MOST_STRAY_LINES, len(body) - 3), 0, -1):
+    for _ in range(_MOST_CUT_LINES):
+        line, rest = _peek(passage.above)
+        longer = replace(passage, body=[line, *passage.body], above=rest) if line else None
+        if not (longer and _begins_with_verse(longer, passage)):
+            passage = replace(passage, above=chain([line] if line else [], rest))
+            break
+        passage = longer
+    for count in range(min(_MOST_STRAY_LINES, len(body) - 3), 0, -1) if passage.body is body else ():
         verse = replace(passage, body=body[count:], above=chain(body[count - 1 :: -1], passage.above))
-        if _is_stray_heading(body[count - 1], verse):
+        if _is_stray_heading(body[count - 1], verse) and all(
+            _is_inset(line, verse) or is_larger(line, verse) for line in body[: count - 1]
+        ):
             return verse
-    line, rest = _peek(passage.above)
-    if line is None:
-        return replace(passage, above=())
-    longer = replace(passage, body=[line, *body], above=rest)
-    starts_turned = first_letter(body[0].text).islower() and is_turned(body[0], line, longer)
-    if starts_turned or (
-        _is_verse_beside(line, body[0], passage) and not line.text.rstrip("\N{EM DASH}-").endswith((":", "."))
-    ):
-        return longer
-    return replace(passage, above=chain([line], rest))
+    return passage
+
+
+def _begins_with_verse(longer: Passage, passage: Passage) -> bool:
+    line, first, *_ = longer.body
+    if (line.text.endswith("-") or first_letter(first.text).islower()) and is_turned(first, line, longer):
+        return True
+    near = first.middle - line.middle < _NEXT_LINE * passage.pitch
+    if near and first_letter(line.text).islower() and line.left > passage.left + passage.pitch:
+        return line.width < passage.width * 0.6  # The turned end of a line.
+    leads_in = line.text.rstrip("\N{EM DASH}-").endswith((":", "."))
+    return _is_verse_beside(line, first, passage) and not leads_in
+
+
+def _is_centred(line: Line, verse: Passage) -> bool:
+    return abs(line.left + line.right - verse.left - verse.right) < 0.15 * verse.width
+
+
+def _is_inset(line: Line, verse: Passage) -> bool:
+    return _is_centred(line, verse) and line.left - verse.left > verse.pitch
 
 
 def _is_stray_heading(line: Line, verse: Passage) -> bool:
     if names.is_label(line.text) or names.is_capitals(" ".join(one.text for one in verse.body)):
         return False
     apart = verse.body[0].middle - line.middle > _NEXT_LINE * verse.pitch
-    centred = abs(line.left + line.right - verse.left - verse.right) < 0.15 * verse.width
-    inset = centred and line.left - verse.left > verse.pitch
+    if names.is_capitals(line.text):
+        return is_display(line, verse)
+    if is_larger(line, verse):
+        return apart and _is_centred(line, verse)
     named = names.byline(line.text, False) or names.credit_over(line.text)
-    capitals = names.is_capitals(line.text) and is_display(line, verse)
-    return bool(
-        capitals
-        or (apart and centred and is_larger(line, verse))
-        or (apart and inset and (named or (is_display(line, verse) and line.text[-1] != ",")))
+    return (
+        apart and _is_inset(line, verse) and bool(named or (is_display(line, verse) and line.text[-1] != ","))
     )
 
 
