@@ -33,6 +33,8 @@ if TYPE_CHECKING:
     from foliolens.sources.tables.examples import Example
 
 _CROP_MARGIN_SHARE = 0.03
+_USERS_COLOURS = ("#882255", "#44aa99", "#999933", "#332288", "#aa4499", "#cc6677")
+"""From Paul Tol's muted palette, which stays distinct under colour blindness."""
 
 
 class Sized(Protocol):
@@ -235,6 +237,12 @@ class Analysis(ABC, Generic[Options, Evidence, Subject]):
         return None
 
     # Describing a finding
+
+    def colour_of(self, label: str) -> str:
+        """As `#rrggbb`. A user's own label gets one by its letters, as in the review app."""
+        if label in self.labels:
+            return self.labels[label].colour
+        return _USERS_COLOURS[sum(map(ord, label)) % len(_USERS_COLOURS)]
 
     def cells(self, finding: Finding[Evidence]) -> dict[str, Value]:
         return {}

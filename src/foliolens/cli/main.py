@@ -1,5 +1,7 @@
 """The `foliolens` command."""
 
+import atexit
+import gc
 import os
 import sys
 from typing import Annotated
@@ -51,6 +53,9 @@ def foliolens(
 def main() -> None:
     # Idle BLAS threads spin, which would take a second core under --jobs 1.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A command is mostly imports: collecting among them, and again at its end, costs a fifth of its start.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
