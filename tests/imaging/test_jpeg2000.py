@@ -7,12 +7,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from imaging.pictures import GREY, RGB, error_of, printed, saved
+from loopback.s3 import s3_store
+from loopback.server import Server
 from PIL import Image
 
 from foliolens.errors import UnreadableError
 from foliolens.findings import Box
 from foliolens.imaging.files import FileRanges
 from foliolens.imaging.reader import open_picture, open_ranged_picture
+from foliolens.sources.opening import open_page
+from foliolens.sources.refs import PageRef
 
 START_OF_TILE = b"\xff\x90\x00\x0a"
 
@@ -73,6 +77,26 @@ def test_a_reduced_page_comes_from_a_share_of_the_bytes_with_the_same_pixels(pro
     pixels = (picture.colour if colour else picture.grey)(1 / 2**halved).pixels
     assert np.array_equal(pixels, by_pillow(content, halved))
     assert file.bytes_read < {2: 0.35, 3: 0.2}[halved] * file.size
+
+
+@pytest.mark.parametrize("honours_ranges", [True, False])
+def test_a_server_is_asked_for_a_share_of_the_bytes_if_it_allows_that(honours_ranges):
+    content = tiled_page(colour=True)
+    with Server() as server:
+        server.honours_ranges = honours_ranges
+        address = server.serve("/page.jp2", content)
+        pixels = open_page(PageRef(address, address)).colour(1 / 8).pixels
+    assert np.array_equal(pixels, by_pillow(content, 3))
+    assert server.sent_bytes < len(content) / 4 if honours_ranges else len(server.requests) == 1
+
+
+def test_an_object_store_gives_the_same_pixels_and_a_loss_is_noticed_there():
+    with s3_store() as store:
+        store.pipe({"scans/whole.jp2": tiled_page(), "scans/lost.jp2": tiled_page()[:-999] + bytes(999)})
+        whole, lost = (open_page(PageRef(name, f"s3://scans/{name}.jp2")) for name in ("whole", "lost"))
+        assert np.array_equal(whole.grey(1 / 8).pixels, by_pillow(tiled_page(), 3))
+        with pytest.raises(UnreadableError, match="ends early"):
+            lost.grey(1 / 8)
 
 
 def test_a_file_in_layer_order_is_read_whole_with_the_same_pixels():

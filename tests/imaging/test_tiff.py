@@ -8,6 +8,7 @@ from PIL import Image, ImageCms
 
 from foliolens.errors import UnreadableError
 from foliolens.imaging.reader import count_pages, open_picture
+from foliolens.sources.captures.tiff import is_stack
 
 JUNK = (COLUMNS % 2 * 255).astype(np.uint8)
 THUMBNAIL = GREY[::4, ::4]
@@ -27,6 +28,14 @@ def test_extra_samples_of_no_stated_meaning_are_no_part_of_the_picture(extras):
         samples = np.dstack([picture, *[JUNK] * extras])
         file = tiff(samples, photometric=kind, planarconfig="contig", extrasamples=[0] * extras)
         assert np.array_equal(open_picture(file).samples(), picture)
+
+
+def test_a_photograph_with_one_more_channel_is_no_stack_of_bands(tmp_path):
+    for kind, stack in (("rgb", False), ("minisblack", True)):
+        extras = [0] * (3 if stack else 1)
+        file = tiff(np.dstack([RGB, JUNK]), photometric=kind, planarconfig="contig", extrasamples=extras)
+        (path := tmp_path / f"{kind}.tif").write_bytes(file)
+        assert is_stack(path) == stack
 
 
 def test_alpha_is_the_sample_that_the_file_names_and_may_be_premultiplied():

@@ -1,4 +1,4 @@
-"""Several bands of one scene, each read on request."""
+"""Several spectral bands of one object, each read on request."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -66,12 +66,15 @@ class Capture:
 
 
 def light_at(wavelength_nm: float) -> Light:
+    """The part of the spectrum that a wavelength lies in."""
     if wavelength_nm < VISIBLE_FROM_NM:
         return "ultraviolet"
     return "visible" if wavelength_nm < INFRARED_FROM_NM else "infrared"
 
 
 def picture_band(band: str, picture: Picture) -> Band:
+    """A picture as the band of this name, which is as for `Band.of`."""
+
     def read(window: Box | None, step: int) -> Samples:
         return _grey_or_rgb(picture.read_window(window, step))
 

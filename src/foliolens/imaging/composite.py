@@ -23,7 +23,7 @@ _ORDER_OF_LIGHT = ("ultraviolet", "visible", "infrared")
 
 
 def colour_composite(capture: Capture) -> Picture:
-    """Of the capture's size. Bands are decoded when pixels are first asked for, and are not aligned."""
+    """A colour picture of the capture's size. Its bands are decoded on request, and are not aligned."""
     return _Composite(capture)
 
 

@@ -20,7 +20,7 @@ def read_mask(path: Path | str) -> Mask:
 
 
 def open_mask(path: Path | str | None, subject: Picture | Capture) -> Mask | None:
-    """None for no path. A mask of another size belongs to another picture, and is refused."""
+    """The ink mask for a picture or capture; None for no path. A mask of another size is refused."""
     if path is None:
         return None
     ink = read_mask(path)

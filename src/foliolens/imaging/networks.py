@@ -30,5 +30,6 @@ class Network:
         self._input = self._session.get_inputs()[0].name
 
     def __call__(self, batch: NDArray[Any]) -> list[NDArray[np.float32]]:
+        """Each of the graph's outputs for this input."""
         outputs: list[NDArray[np.float32]] = self._session.run(None, {self._input: batch})
         return outputs

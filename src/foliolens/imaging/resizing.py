@@ -16,7 +16,7 @@ _UNSEEN_ENLARGEMENT = 1.3
 
 
 def resized(pixels: Array, width: float, height: float) -> Array:
-    """Averages when it shrinks, and interpolates otherwise. Sides are rounded, and are one pixel at least."""
+    """The pixels at this size, which is rounded and at least 1 by 1. Shrinking averages them."""
     columns, rows = max(round(width), 1), max(round(height), 1)
     result: NDArray[Any] = pixels
     # OpenCV halves far faster than it averages by any other ratio.
@@ -39,6 +39,6 @@ def within(pixels: Array, width: float, height: float) -> Array:
 
 
 def crop_within(picture: Picture, box: Box, width: int, height: int) -> Pixels:
-    """For a screen: no larger than this size, from the cheapest decode that looks as sharp."""
+    """RGB pixels of a box for a screen: no larger than this size, from the cheapest decode that is sharp."""
     scale = min(width / box.w, height / box.h, 1.0)
     return within(picture.crop(box, scale / _UNSEEN_ENLARGEMENT), width, height)

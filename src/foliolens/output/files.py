@@ -17,6 +17,8 @@ _NAME_BYTES = 180  # File systems allow 255, and a character can take four.
 
 @dataclass
 class Exported:
+    """What an export wrote, in words, and what it had to leave out."""
+
     message: str = ""
     failures: list[str] = field(default_factory=list)
     """A line for each page whose image was needed and could not be read."""
@@ -45,5 +47,6 @@ def new_file(path: Path) -> Iterator[BinaryIO]:
 
 
 def write_file(path: Path, content: bytes) -> None:
+    """Writes the whole file, or leaves what was there."""
     with new_file(path) as file:
         file.write(content)

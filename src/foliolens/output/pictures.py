@@ -11,7 +11,7 @@ _JPEG_QUALITY = 85
 
 
 def encoded(pixels: Pixels, kind: str) -> bytes:
-    """As PNG or JPEG; in one channel where the three are equal."""
+    """The file of these pixels. `kind` is `PNG` or `JPEG`; it has one channel where the three are equal."""
     if pixels.ndim == 3 and all(np.array_equal(pixels[..., 0], pixels[..., channel]) for channel in (1, 2)):
         pixels = pixels[..., 0]
     file = BytesIO()

@@ -24,6 +24,7 @@ def _as_text(value: Value) -> Value:
 
 
 def write_rows(file: BinaryIO, names: Iterable[str], rows: Iterable[dict[str, Value]]) -> int:
+    """Writes a header of `names` and then the rows, and returns how many rows there were."""
     names, count = list(names), 0
     file.write(codecs.BOM_UTF8)  # Without it Excel reads the file in a legacy encoding.
     writer = csv.writer(codecs.getwriter("utf-8")(file, "replace"))

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 
 def counted(count: int, noun: str) -> str:
+    """Such as `1 page` or `1,200 pages`."""
     return f"{count:,} {noun}" + "s" * (count != 1)
 
 

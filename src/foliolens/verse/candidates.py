@@ -81,12 +81,13 @@ class _Look:
 
 
 def survey_page(grey: Pixels, pitch: float, networks: Networks) -> Survey:
+    """The first look at a grey page whose dark print has `pitch` pixels a line."""
     ink = _evened(grey, pitch, FIRST_PITCH, grey.shape)
     return Survey(ink, map_page(ink.pixels, networks.first))
 
 
 def find_candidates(scan: Scan, pitch: float, survey: Survey, networks: Networks) -> list[Candidate]:
-    """With boxes in the pixels of the scan's raster."""
+    """Takes a second look at each place that the survey marks. Boxes are in the scan's raster's pixels."""
     blocks = find_blocks(survey.logits, survey.ink.pixels, FIRST_PITCH, _FIRST_CHANCE)
     # Blocks that follow each other down a column are looked at together: they may be one poem.
     places = join_blocks(

@@ -16,7 +16,10 @@ _PAPER_GRAIN_LEVELS = 20
 
 
 def rescale(pixels: Pixels, factor: float) -> Pixels:
-    """Averages when it shrinks. OpenCV halves far faster than it averages by any other ratio."""
+    """The pixels resized by `factor`, averaged where that shrinks them.
+
+    OpenCV halves far faster than it averages by any other ratio.
+    """
     size = max(round(pixels.shape[1] * factor), 1), max(round(pixels.shape[0] * factor), 1)
     while pixels.shape[1] > 1.5 * size[0] and min(pixels.shape) >= 2:
         rows, columns = pixels.shape[0] // 2, pixels.shape[1] // 2

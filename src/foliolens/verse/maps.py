@@ -29,7 +29,7 @@ class VerseMap:
 
 
 def map_verse(ink: Pixels, network: Network) -> VerseMap:
-    """`ink` is from `even_ink`, at the network's pitch."""
+    """The network's map of `ink`, which is from `even_ink`, at the network's pitch."""
     below, beside = (-side % CONTEXT_CELL for side in ink.shape)
     padded = cv2.copyMakeBorder(ink, 0, below, 0, beside, cv2.BORDER_CONSTANT).astype(np.float32)
     padded *= np.float32(1 / 255)
@@ -51,7 +51,7 @@ def map_twice(ink: Pixels, network: Network) -> VerseMap:
         flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
         borderMode=cv2.BORDER_REPLICATE,
     )
-    return VerseMap(np.add(seen.logits, enlarged, dtype=np.float32) / 2, seen.features)
+    return VerseMap(np.mean([seen.logits, enlarged], axis=0, dtype=np.float32), seen.features)
 
 
 def map_page(ink: Pixels, network: Network) -> NDArray[np.float32]:

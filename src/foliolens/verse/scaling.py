@@ -23,6 +23,8 @@ _LOCAL_RANGE = (0.6, 2.4)
 
 @dataclass(frozen=True)
 class Scan:
+    """A page, a grey decode of it, and what the gauge saw in that."""
+
     picture: Picture
     raster: Raster
     """Dark print on light, also where the page is a negative."""
@@ -67,7 +69,7 @@ def read_print(picture: Picture, gauge: Network, wanted_pitch: float | None = No
 
 
 def pitch_within(grey: Pixels, box: Box, page_pitch: float, gauge: Network) -> float:
-    """Poems are often set smaller, or more openly, than the rest of the page."""
+    """Pixels a line inside a box. Poems are often set smaller, or more openly, than the rest of the page."""
     inside = grey[box.clipped(grey.shape[1], grey.shape[0]).slices]
     seen = measure_print(inside, gauge, most_tiles=8) if inside.size else None
     least, most = _LOCAL_RANGE

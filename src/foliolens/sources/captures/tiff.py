@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import partial
-from itertools import islice, product
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from foliolens.errors import LimitError, UnreadableError
 from foliolens.imaging.files import ENDS_EARLY, decoding
 from foliolens.imaging.picture import Samples
 from foliolens.imaging.tiff import count_tiff_pages
+from foliolens.imaging.tiff.pages import contents_of, read_directory
 from foliolens.sources.captures.cubes import Cube, Index, raw_reader
 from foliolens.sources.captures.names import parse_band
 from foliolens.sources.captures.wavelengths import MAX_BANDS, stated_wavelengths
@@ -28,7 +29,9 @@ def is_stack(path: Path) -> bool:
     """Whether the file holds several bands. A damaged one counts, so that it gets its error."""
     try:
         with decoding(), tifffile.TiffFile(path) as tiff:
-            return count_tiff_pages(path) > 1 or _samples_are_bands(tiff.pages.first)
+            return count_tiff_pages(path) > 1 or _samples_are_bands(
+                _pages(path, tiff)[0], _listed_bands(tiff)
+            )
     except UnreadableError:
         return True
 
@@ -36,10 +39,9 @@ def is_stack(path: Path) -> bool:
 def open_stack(path: Path, given: Sequence[str]) -> Cube | list[str | None]:
     """A cube of one page's samples or of very many like pages, or else the band that each page states."""
     with decoding(), tifffile.TiffFile(path) as tiff:
-        pages, stated = _pages(tiff), _listed_bands(tiff)
+        pages, stated = _pages(path, tiff), _listed_bands(tiff)
         first = pages[0]
-        told = 1 < first.samplesperpixel == len(stated or given)
-        if len(pages) == 1 and (told or _samples_are_bands(first)):
+        if len(pages) == 1 and _samples_are_bands(first, stated or given):
             return _cube(path, first, stated)
         named = [parse_band(page.tags.valueof("PageName", "")) or _described_band(page) for page in pages]
         if len(stated) == len(pages):
@@ -50,15 +52,21 @@ def open_stack(path: Path, given: Sequence[str]) -> Cube | list[str | None]:
         return named
 
 
-def _pages(tiff: Any) -> list[Any]:
-    stored = list(islice(tiff.pages, MAX_BANDS + 1))
-    if len(stored) > MAX_BANDS:
+def _pages(path: Path, tiff: Any) -> list[Any]:
+    pages = contents_of(path).pages
+    if not pages:
+        raise UnreadableError(ENDS_EARLY)
+    if len(pages) > MAX_BANDS:
         raise LimitError(f"the file has more pages than the limit of {MAX_BANDS:,} bands")
-    return [stored[0], *(page for page in stored[1:] if not (page.is_reduced or page.is_mask))]
+    return [read_directory(tiff, page.offset) for page, *_ in pages]
 
 
-def _samples_are_bands(page: Any) -> bool:
-    return bool(page.samplesperpixel > 4 or (page.extrasamples and not any(page.extrasamples)))
+def _samples_are_bands(page: Any, named_bands: Sequence[str]) -> bool:
+    """A colour photograph with one more channel, such as a saved selection, is still a photograph."""
+    if page.samplesperpixel > 4 or 1 < page.samplesperpixel == len(named_bands):
+        return True
+    is_grey = page.photometric in (tifffile.PHOTOMETRIC.MINISBLACK, tifffile.PHOTOMETRIC.MINISWHITE)
+    return bool(is_grey and page.extrasamples and not any(page.extrasamples))
 
 
 def _described_band(page: Any) -> str | None:
@@ -110,8 +118,7 @@ def _piece(page: Any) -> tuple[int, int]:
 def _read_pieces(path: Path, page_offset: int, index: Index) -> Samples:
     """Decodes only the strips or tiles that the index touches."""
     with decoding(), tifffile.TiffFile(path) as tiff:
-        tiff.filehandle.seek(page_offset)
-        page: Any = tifffile.TiffPage(tiff, index=0)
+        page = read_directory(tiff, page_offset)
         planar = page.shaped[0] > 1
         planes, rows, columns, samples = (*index, slice(None)) if planar else (slice(0, 1), *index)
         height, width = _piece(page)
