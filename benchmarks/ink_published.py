@@ -45,12 +45,6 @@ def trials(samples: Iterable[InkSample], bands: tuple[str, ...] = PAPER_BANDS) -
     return [try_image(simulated_library(bands), image) for image in described(samples)]
 
 
-def top_1_errors(bands: Sequence[str] = PAPER_BANDS, unseen: bool = True) -> tuple[int, int]:
-    """Errors and count on the other hands: the baseline for the default method."""
-    tried = trials(other_hands(bands, unseen=unseen), tuple(bands))
-    return sum(trial.outcome() != "successful" for trial in tried), len(tried)
-
-
 def simulated() -> None:
     sets = {
         "Simulated model images": model_images(),

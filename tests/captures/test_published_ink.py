@@ -190,3 +190,10 @@ def test_real_pairs_are_ranked_and_real_blank_fragments_are_not(data):
         worker.analyse(open_capture(by_name[name].ref)).findings for name in ("dss_690_011", "dss_690_015")
     ]
     assert [[finding.label for finding in findings] for findings in found] == [["carbon"], []]
+
+
+def test_the_band_pass_keeps_the_core_of_a_stroke_under_a_microscope():
+    grey = np.full((240, 320), 200, np.float32)
+    grey[:, 100:200] = 60
+    mask, _ = thickest_ink(band_pass(grey, stroke_width=100), np.ones(grey.shape, np.bool_))
+    assert mask[:, 130:170].all() and not mask[:, :100].any()

@@ -1,16 +1,15 @@
 import json
 
+import numpy as np
 import pytest
 from ink.pages import BOTTOM, TOP, lines, lower, page, save, upper
 from typer.testing import CliRunner
 
 from foliolens import UsageError, identify_ink
 from foliolens.cli.main import app
-from foliolens.figures.ink import draw, ink_map
-from foliolens.imaging.capture import array_capture
+from foliolens.grouping import NO_SIGNATURE, Verdict
+from foliolens.ink.analysis import InkAnalysis
 from foliolens.ink.compare import compare_ink
-from foliolens.ink.options import InkOptions
-from foliolens.ink.pictures import band_preview
 
 
 @pytest.mark.parametrize(
@@ -57,12 +56,47 @@ def test_the_command_prints_the_verdict_and_its_evidence(tmp_path):
     assert CliRunner().invoke(app, command[:4]).exit_code == 2
 
 
-def test_the_ink_map_puts_each_finding_on_its_own_strokes():
-    bands = page(("carbon", upper()), ("iron-gall", lower(width=5)))
-    result, capture = identify_ink(bands), array_capture(bands)
-    numbers = ink_map(result, capture, InkOptions())
-    for label, covered in (("carbon", upper()), ("non-carbon", lower(width=5))):
-        number = 1 + [finding.label for finding in result.findings].index(label)
-        assert (numbers[covered > 0.9] == number).mean() > 0.95
-    assert band_preview(capture, 4, 160).shape == (100, 160)
-    assert "Ink map" in [axes.get_title() for axes in draw(result, capture, InkOptions()).axes]
+@pytest.mark.parametrize(("ink", "verdict"), [("iron-gall", "same"), ("vanishing", "different")])
+def test_two_captures_are_compared_whatever_their_supports(ink, verdict):
+    other = page((ink, lower(width=5), 1.3), blue=0.3, seed=1)
+    assert compare_ink(page(("iron-gall", upper())), other=other).verdict == verdict
+
+
+def test_two_bands_cannot_say_that_two_fading_inks_are_one():
+    bands = page(("iron-gall", upper()), ("blue-black", lower()), bands=("550", "940"))
+    assert compare_ink(bands, TOP, BOTTOM).verdict == "cannot tell"
+
+
+def test_captures_with_no_band_in_common_are_told_apart_by_family_alone():
+    carbon, pair = page(("carbon", upper())), ("VIS", "IR")
+    assert compare_ink(carbon, other=page(("carbon", lower()), bands=pair)).verdict == "cannot tell"
+    assert compare_ink(carbon, other=page(("iron-gall", lower()), bands=pair)).verdict == "different"
+
+
+def test_the_command_takes_two_captures(tmp_path):
+    text = save(page(("iron-gall", upper()), ("carbon", lower())), tmp_path / "text")
+    note = save(page(("carbon", lower())), tmp_path / "note")
+    command = ["compare", str(text), str(note), "--json", "--region", "0,100,320,100"]
+    answer = json.loads(CliRunner().invoke(app, [*command, "--figure", str(tmp_path / "a.png")]).stdout)
+    assert (answer["verdict"], answer["second"]["region"]) == ("same", [0, 0, 320, 200])
+    assert "note" in answer["other_source"] and (tmp_path / "a.png").exists()
+
+
+def test_spots_are_grouped_by_the_judgement_of_compare():
+    faulty = page(("carbon", lines()))
+    captures = [
+        page(("iron-gall", upper(width=2), 0.7)),
+        page(("iron-gall", lower(width=5), 1.3), seed=1),
+        page(("blue-black", upper())),
+        page(("carbon", upper())),
+        page(("iron-gall", upper()), bands=("VIS", "IR")),
+        faulty | {"940": faulty["550"]},
+    ]
+    findings, grouping = [identify_ink(bands).findings[0] for bands in captures], InkAnalysis().grouping()
+    *signatures, unsigned = grouping.sign(findings, None, None)
+    assert unsigned == NO_SIGNATURE
+    judge = grouping.judge(signatures, [finding.label for finding in findings[:-1]])
+    scores, verdicts = judge(np.zeros(4, np.intp), np.arange(1, 5))
+    assert verdicts.tolist() == [Verdict.SAME, *[Verdict.DIFFERENT] * 3]
+    assert scores[0] > scores[1] > scores[2] == scores[3] == 0
+    assert judge.space.kinds[0] == judge.space.kinds[3] != judge.space.kinds[4]

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from ink.pages import BOTTOM, FIVE, PAIR, SHAPE, TOP, disc, labels, lines, lower, page, save, upper
 
-from benchmarks.ink_perturbations import all_three
+from datasets.inks.slips import all_three
 from foliolens import UnreadableError, UsageError, identify_ink
 from foliolens.settings import Settings
 from foliolens.synthetic.inks import demo_capture
@@ -25,8 +25,9 @@ def test_an_ink_gets_its_family_with_no_references(ink, family, bands):
 
 
 @pytest.mark.parametrize("paint", ["red", "blue", "green"])
-def test_paint_is_coloured(paint):
-    assert labels(identify_ink(page((paint, lines())))) == ["coloured"]
+def test_paint_is_coloured_and_its_colour_is_named(paint):
+    (finding,) = identify_ink(page((paint, lines()))).findings
+    assert (finding.label, finding.evidence.colour) == ("coloured", paint)
 
 
 def test_blue_black_iron_gall_is_not_coloured():
@@ -48,21 +49,24 @@ def test_exposure_lighting_shift_and_support_colour_cancel(ink, family):
     assert opacities[1] == pytest.approx(opacities[0], abs=0.04)
 
 
-def test_a_soft_infrared_frame_does_not_make_carbon_fade():
-    def soften(plane, nm):
-        return cv2.GaussianBlur(plane, (0, 0), 2) if nm > 900 else plane
-
-    assert labels(identify_ink(page(("carbon", lines()), bands=("550", "940"), change=soften))) == ["carbon"]
-
-
 def test_carbon_is_found_where_only_the_infrared_shows_it():
     bands = page(("carbon", lines()), bands=PAIR) | page(bands=("445",), blue=0.05)
     assert labels(identify_ink(bands)) == ["carbon"]
 
 
-def test_faint_marks_on_a_dark_support_are_not_called_carbon():
-    bands = page(("pencil", lines()), bands=PAIR) | page(("pencil", lines(), 0.3), bands=("445",))
-    assert labels(identify_ink(bands)) == ["undetermined"]
+def test_the_score_is_the_first_of_the_families_probabilities():
+    (finding,) = identify_ink(page(("iron-gall", lines()), bands=("VIS", "IR"))).findings
+    first = finding.evidence.families[0]
+    assert (first.label, first.posterior) == (finding.label, finding.score)
+    ratio = finding.evidence.infrared_ratio
+    assert ratio.value < ratio.non_carbon_below < ratio.carbon_above
+
+
+def test_no_wavelength_is_stated_that_was_not_given():
+    (finding,) = identify_ink(page(("sepia", lines()), bands=("VIS", "IR"))).findings
+    ratio = finding.evidence.infrared_ratio
+    assert (ratio.visible_nm, ratio.infrared_nm, ratio.infrared_band) == (None, None, "IR")
+    assert "at IR" in finding.reason and " nm" not in finding.reason
 
 
 def test_an_overexposed_infrared_band_is_not_taken_for_fading():
@@ -107,6 +111,10 @@ def test_a_stroke_that_fills_a_microscopes_view_is_read():
 
 FRAGMENT = disc((160, 100), (150, 92)) & ~disc((100, 110), (12, 9)) & ~disc((220, 60), (8, 14))
 STAIN = np.exp(-(np.add.outer((np.arange(200) - 90) ** 2, (np.arange(320) - 200) ** 2)) / 1500)
+WORM = (
+    cv2.polylines(np.zeros(SHAPE), [np.array([(150, 95), (175, 112), (205, 104), (240, 116)])], False, 1, 9)
+    > 0
+)
 SURROUNDINGS = {
     "nothing": lambda plane, nm: plane,
     "black background and holes": lambda plane, nm: np.where(FRAGMENT, plane, 0.03),
@@ -114,6 +122,7 @@ SURROUNDINGS = {
     "tissue": lambda plane, nm: np.where(FRAGMENT, plane, 1.5 if nm < 750 else 0.45),
     "stain": lambda plane, nm: plane * (1 - STAIN * (0.4 if nm < 750 else 0.05)),
     "glare": lambda plane, nm: np.where(disc((100, 110), (9, 9)), 9, plane),
+    "worm track": lambda plane, nm: np.where(WORM, 0.03, plane),
     "holes alone": lambda plane, nm: np.where(disc((100, 110), (12, 9)), 0.03, plane),
 }
 
@@ -184,35 +193,3 @@ def test_priors_belong_to_the_published_method():
 
 def test_the_demos_three_inks_are_found():
     assert labels(identify_ink(demo_capture().bands)) == ["non-carbon", "carbon", "coloured"]
-
-
-@pytest.mark.parametrize(
-    ("infrared", "visible", "cause"), [(0, 1, "swapped"), (0, 0, "has the colours of VIS")]
-)
-def test_a_white_light_photograph_given_as_infrared_does_not_pass_for_carbon(infrared, visible, cause):
-    photographs = list(page(("iron-gall", lines()), bands=("VIS", "IR")).values())
-    [finding] = identify_ink({"VIS": photographs[visible], "IR": photographs[infrared]}).findings
-    assert finding.label == "undetermined" and cause in finding.reason
-
-
-@pytest.mark.parametrize("cast", [(1.2, 1, 1.15), (2, 1, 0.8)], ids=["pink", "deep red"])
-def test_an_infrared_photograph_may_have_a_colour_cast(cast):
-    bands = page(("carbon", lines()), bands=("VIS", "IR"), blue=0.8)
-    assert labels(identify_ink(bands | {"IR": (bands["IR"][..., None] * cast).astype(np.uint16)})) == [
-        "carbon"
-    ]
-
-
-@pytest.mark.parametrize("noise", [0, 2])
-def test_an_infrared_band_that_was_not_lit_names_no_ink(noise):
-    bands = page(("iron-gall", lines()), bands=("VIS", "IR"))
-    dark = np.random.default_rng(0).poisson(noise, bands["IR"].shape).astype(np.uint8)
-    [finding] = identify_ink(bands | {"IR": dark}).findings
-    assert finding.label == "undetermined" and "black, or shows only noise" in finding.reason
-
-
-@pytest.mark.parametrize(("level", "cause"), [(0, "is black"), (65535, "overexposed")])
-def test_a_surface_is_not_called_blank_in_silence_when_its_infrared_shows_nothing(level, cause):
-    bands = page(bands=("VIS", "IR"))
-    result = identify_ink(bands | {"IR": np.full_like(bands["IR"], level)})
-    assert not result.findings and cause in result.warnings[0]

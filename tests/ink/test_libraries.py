@@ -5,11 +5,10 @@ import pytest
 from ink.pages import CURVE_NM, CURVES, FIVE, labels, lines, lower, page, save, upper
 
 from foliolens import UnreadableError, evaluate, identify_ink, train
+from foliolens.ink.checking.aligned import align_bands
 from foliolens.ink.identify import identify_inks
-from foliolens.ink.library import references_in
-from foliolens.ink.limits import Limits
-from foliolens.ink.posteriors import Library
-from foliolens.ink.scene import prepare_scene
+from foliolens.ink.judging.library import references_in
+from foliolens.ink.judging.posteriors import Library
 from foliolens.learning.models import load_model
 from foliolens.sources.captures import as_capture
 
@@ -40,11 +39,17 @@ def test_a_library_names_an_ink_at_another_thickness_on_another_support(library,
     assert sum(candidate.posterior for candidate in finding.evidence.ranking) == pytest.approx(1, abs=0.001)
 
 
-def test_an_ink_outside_the_library_is_none_of_these(library):
-    (finding,) = identify_ink(page(("red", lines())), model=library).findings
+@pytest.mark.parametrize("paint", ["red", "blue"])
+@pytest.mark.parametrize("bands", [FIVE, ("VIS", "IR")])
+def test_a_paint_is_none_of_a_library_of_black_inks(library, paint, bands):
+    (finding,) = identify_ink(page((paint, lines()), bands=bands), model=library).findings
     assert finding.label == "undetermined"
     assert finding.evidence.ranking[0].label == "none of these"
     assert finding.evidence.family == "coloured"
+
+
+def test_a_relative_of_a_librarys_ink_is_not_taken_for_it(library):
+    assert labels(identify_ink(page(("mixed", lines())), model=library)) == ["undetermined"]
 
 
 def test_a_library_needs_no_infrared(library):
@@ -93,8 +98,7 @@ def test_a_library_without_a_group_ranks_as_one_built_without_it(library):
         replace(one, origin=replace(one.origin, group=str(number)))
         for number, one in enumerate(references_in(load_model(library)))
     ]
-    scene = prepare_scene(as_capture(page(("iron-gall", lower()))))
-    strokes = identify_inks(scene, Limits.of()).inks[0].strokes
+    strokes = identify_inks(align_bands(as_capture(page(("iron-gall", lower()))))).inks[0].strokes
     whole = Library(references)
     whole.rank(strokes)
     for groups in ({"2"}, {"3"}, {"0", "1"}):

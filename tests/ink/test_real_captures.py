@@ -2,16 +2,17 @@ import numpy as np
 import pytest
 from ink.pages import BOTTOM, FIVE, TOP, labels, lower, photograph, upper
 
+from datasets.inks import slips
 from foliolens import evaluate, identify_ink
 from foliolens.ink.compare import compare_ink
-from foliolens.ink.limits import Limits, derive_limits
+from foliolens.sources.captures import as_capture
 from foliolens.sources.captures.spectra import read_spectra
 
 
 def test_no_labelled_capture_is_answered_wrongly(data):
     figures = evaluate("ink", data / "ink" / "labels.csv").figures
     assert figures["wrong"].hits == 0
-    assert figures["right"].hits >= 12
+    assert figures["right"].hits >= 13
 
 
 @pytest.mark.parametrize(
@@ -27,17 +28,29 @@ def test_the_faust_ink_is_told_from_its_pencil(data):
     assert comparison.verdict == "different"
 
 
-def test_pigments_left_out_in_turn_are_never_confused(data):
-    figures = evaluate("ink", data / "ink" / "other-files.csv").figures
-    assert (figures["wrong"].hits, figures["wrong"].count) == (0, 24)
-    assert figures["right"].hits >= 17
+def test_the_spectra_behind_the_shipped_model_are_not_scored(data):
+    report = evaluate("ink", data / "ink" / "other-files.csv")
+    assert report.figures["right"].count == 0
+    assert any(note.startswith("24 spectra were left out") for note in report.notes)
 
 
-def test_the_shipped_limits_are_those_of_the_measured_spectra(data):
-    spectra = read_spectra(data / "ink" / "spectra" / "ntnu_pigments.csv")
-    families = ["iron-gall"] * 4 + ["sepia"] * 4 + ["carbon"] * 16
-    derived = derive_limits(spectra.wavelengths_nm, spectra.reflectance[:24], families)
-    assert np.allclose([derived.lower, derived.upper], [Limits.of().lower, Limits.of().upper], atol=1e-4)
+def bands_of(path):
+    return {band.name.removesuffix(" nm"): band.read(None, 1) for band in as_capture(path).bands}
+
+
+@pytest.mark.parametrize("slip", slips.SLIPS)
+@pytest.mark.parametrize(("folder", "family"), [("dss/690_007", "carbon"), ("figures/msbin", "non-carbon")])
+def test_no_slip_gives_the_other_family_or_a_blank(data, folder, family, slip):
+    spoilt = slips.SLIPS[slip](bands_of(data / "ink" / folder), np.random.default_rng(0))
+    allowed = [family] if "JPEG" in slip else [family, "undetermined"]
+    assert labels(identify_ink(spoilt))[0] in allowed
+
+
+def test_blue_paint_under_a_microscope_is_blue(data):
+    frames = {light: data / "ink" / "more" / f"III125_blue_{light}.png" for light in ("VIS", "IR")}
+    assert identify_ink(frames).findings[0].evidence.colour == "blue"
+    (mistaken,) = identify_ink(frames | {"IR": data / "ink" / "more" / "III125_blue_UV.png"}).findings
+    assert "ultraviolet" in mistaken.reason
 
 
 def test_the_darkest_and_palest_shades_of_a_pigment_are_not_two_inks(data):

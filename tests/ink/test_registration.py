@@ -6,8 +6,8 @@ from ink.pages import PAIR, SHAPE, labels, lines, page, reflectance, upper
 from foliolens import identify_ink
 from foliolens.findings import Box
 from foliolens.imaging.capture import array_capture
-from foliolens.ink import bands as band_reading
-from foliolens.ink.registration import register
+from foliolens.ink.checking import reading as band_reading
+from foliolens.ink.checking.registration import register
 
 CORNERS = np.array([[20, 300, 20, 300], [20, 20, 180, 180], [1, 1, 1, 1]])
 
@@ -17,6 +17,8 @@ CORNERS = np.array([[20, 300, 20, 300], [20, 20, 180, 180], [1, 1, 1, 1]])
     [
         (0, 1, (17.4, -11.7), (320, 200)),
         (3, 1.05, (4, 6), (320, 200)),
+        (0, 1.25, (5, -4), (320, 200)),
+        (-2, 0.75, (0, 0), (320, 200)),
         (0, 1, (9, 5), (345, 211)),
         (0, 1.5, (80, 50), (480, 300)),
     ],

@@ -16,8 +16,11 @@ _MOST_ROWS = 16
 
 
 def compare(
-    region: Annotated[list[str], Option(metavar="X,Y,W,H", help="A passage; give two.")],
     capture: flags.CapturesArgument = None,
+    region: Annotated[
+        list[str] | None,
+        Option(metavar="X,Y,W,H", help="A passage; give two. With two captures, the first is in the first."),
+    ] = None,
     band: flags.BandFlag = None,
     wavelengths: flags.WavelengthsFlag = None,
     mask: flags.MaskFlag = None,
@@ -32,39 +35,45 @@ def compare(
     """Say whether two passages are in the same ink.
 
     CAPTURE is a folder of bands or its files, a cube, or a multi-page TIFF.
+    Give one capture and two regions, or two captures; their regions are optional.
+
+    Example: foliolens compare text/ correction/
 
     Example: foliolens compare leaf/ --region 60,140,780,390 --region 260,550,580,140
     """
     from dataclasses import asdict
 
-    from foliolens.ink.compare import compare_passages
+    from foliolens.ink.compare import compare_captures
     from foliolens.ink.options import InkOptions
     from foliolens.jsonlines import to_json
     from foliolens.settings import Settings
     from foliolens.sources.captures import capture_from_bands, list_captures, open_capture
 
-    if len(region) != 2:
-        raise BadParameter("give --region twice, once for each passage")
+    regions = list(map(flags.parse_box, region or ()))
+    if len(regions) > 2:
+        raise BadParameter("give --region twice at most, once for each passage")
     if bool(capture) == bool(band):
         raise BadParameter("give either a capture, or --band for each of its bands")
     if figure:
         flags.prepare_figure(figure, "--figure", overwrite)
-    first, second = map(flags.parse_box, region)
     options = Settings.of("ink", wavelengths=wavelengths, mask=mask, white=white, dark=dark).options
     assert isinstance(options, InkOptions)
     refs = [capture_from_bands(band)] if band else list(list_captures(capture or [], options.wavelengths))
-    if len(refs) != 1:
-        raise BadParameter(f"that is {len(refs)} captures; both passages must be in one")
-    opened = open_capture(refs[0], options.wavelengths)
-    comparison = compare_passages(opened, first, second, options)
+    if len(refs) not in (1, 2):
+        raise BadParameter(f"that is {len(refs)} captures; give one or two")
+    if len(refs) == 1 and len(regions) < 2:
+        raise BadParameter("give --region twice, once for each passage; or give a second capture")
+    opened = [open_capture(ref, options.wavelengths) for ref in refs]
+    comparison = compare_captures(opened, [*regions, None, None][:2], options)
     if json:
-        sys.stdout.buffer.write(to_json({"source": refs[0].source, **asdict(comparison)}) + b"\n")
+        sources = {"source": refs[0].source, "other_source": refs[1].source if len(refs) == 2 else None}
+        sys.stdout.buffer.write(to_json(sources | asdict(comparison)) + b"\n")
     else:
         _print(comparison)
     if figure:
         from foliolens.figures.ink import draw_comparison
 
-        draw_comparison(comparison, opened, options).savefig(figure)
+        draw_comparison(comparison, opened[0], options, *opened[1:]).savefig(figure)
 
 
 def _print(comparison: "Comparison") -> None:
@@ -73,7 +82,8 @@ def _print(comparison: "Comparison") -> None:
     print(f"\n{'':<14}{'first':>14}{'second':>14}")
     print(f"{'ink':<14}" + "".join(f"{passage.label or 'none':>14}" for passage in passages))
     print(f"{'pixels':<14}" + "".join(f"{passage.evidence.pixels:>14,}" for passage in passages))
-    pairs = list(zip(*(passage.evidence.opacity for passage in passages), strict=False))
+    seconds = {point.band: point for point in comparison.second.evidence.opacity}
+    pairs = [(one, seconds[one.band]) for one in comparison.first.evidence.opacity if one.band in seconds]
     if pairs:
         print("opacity")
     for one, other in pairs[:: 1 + len(pairs) // (_MOST_ROWS + 1)]:

@@ -7,7 +7,7 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from foliolens.figures.text import literal
+from foliolens.figures.text import add_title, literal
 from foliolens.findings import PageResult
 from foliolens.imaging.capture import Capture
 from foliolens.ink.evidence import BandVerdict, InkEvidence, ReferenceMixture
@@ -30,7 +30,7 @@ def draw(result: PageResult[InkEvidence], subject: Capture, options: InkOptions)
     verdicts = {verdict.band: verdict for finding in result.findings for verdict in finding.evidence.bands}
     figure = Figure(figsize=(16, 0.5 + 3.6 * max(len(inks), 1)), layout="constrained")
     answer = ", ".join(finding.reason or finding.label for finding in result.findings) or "no ink found"
-    figure.suptitle(f"{result.source}: {answer}", parse_math=False)
+    add_title(figure, f"{result.source}: {answer}")
     for row, ink in enumerate(inks):
         verdict = verdicts.get(ink.band)
         panels = [

@@ -6,14 +6,16 @@ from collections.abc import Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
-from foliolens.analysis import Analysis, Label, Method, Words
-from foliolens.findings import UNDETERMINED, Finding, MethodName, PageResult
-from foliolens.ink.evidence import InkEvidence
+from foliolens.analysis import Analysis, FolderFormat, Label, Method, ReviewedPage, Words
+from foliolens.findings import UNDETERMINED, Box, Finding, MethodName, PageResult
+from foliolens.ink.evidence import InkEvidence, alignments_of
 from foliolens.ink.options import InkOptions
+from foliolens.ink.wording import curve_in_words
 from foliolens.output.wording import listed
 from foliolens.sources.refs import PageRef
 
 if TYPE_CHECKING:
+    from foliolens.grouping import Grouping
     from foliolens.imaging.capture import Capture
     from foliolens.imaging.picture import Picture, Pixels
     from foliolens.output.tables import Value
@@ -28,10 +30,14 @@ class InkAnalysis(Analysis[InkOptions, InkEvidence, "Capture"]):
         "Ink",
         "Inks",
         "ink",
-        "The score says how firmly the bands support the label.",
+        "The score is the probability of the label, as worked out from simulated inks and cameras. It has "
+        "been checked on few real ones.",
         (
             "This is screening by visible and infrared light, not chemical analysis. Confirm a result by "
             "another method, such as X-ray fluorescence, before a treatment depends on it.",
+            "An ink that is mixed with carbon is called carbon or left undetermined. A trace does not show.",
+            "Iron-gall, other metal-gall and plant inks all fade in the infrared, and are not told apart.",
+            "A colour shows only in a colour photograph, or in two visible bands or more.",
         ),
         "What is it written with?",
         "The bands of each capture, visible and infrared.",
@@ -44,7 +50,10 @@ class InkAnalysis(Analysis[InkOptions, InkEvidence, "Capture"]):
             UNDETERMINED: Label("The bands do not settle it; the reason is given.", "#9b958a"),
         }
     )
-    columns = MappingProxyType({"pixels": int, "opacity": str, "ranking": str, "reason": str})
+    columns = MappingProxyType(
+        {"pixels": int, "colour": str, "infrared_ratio": float, "opacity": str, "ranking": str, "reason": str}
+    )
+    own_formats = ("bands",)
     file_options = ("mask", "white", "dark")
     published_flags = MappingProxyType({"priors": "--prior"})
     # Okabe and Ito's colours, which stay apart for colour-blind readers.
@@ -80,23 +89,48 @@ class InkAnalysis(Analysis[InkOptions, InkEvidence, "Capture"]):
             given["wavelengths"] = parse_wavelengths(given["wavelengths"])
         return super().options(**given)
 
+    def grouping(self) -> Grouping:
+        from foliolens.ink.grouping import InkGrouping
+
+        return InkGrouping()
+
     def cells(self, finding: Finding[InkEvidence]) -> dict[str, Value]:
         evidence = finding.evidence
         return {
             "pixels": evidence.pixels,
+            "colour": evidence.colour,
+            "infrared_ratio": evidence.infrared_ratio.value if evidence.infrared_ratio else None,
             "opacity": listed((point.band, point.opacity) for point in evidence.opacity),
-            "ranking": listed((other.label, other.posterior) for other in evidence.ranking),
+            "ranking": listed(
+                (other.label, other.posterior) for other in evidence.ranking or evidence.families
+            ),
             "reason": finding.reason,
+        }
+
+    def band_cells(self, finding: Finding[InkEvidence]) -> dict[str, float]:
+        names = (point.band.replace(" nm", "nm").replace(" ", "_") for point in finding.evidence.opacity)
+        return {
+            f"opacity_{name}": point.opacity
+            for name, point in zip(names, finding.evidence.opacity, strict=True)
         }
 
     def details(self, finding: Finding[InkEvidence]) -> str:
         evidence = finding.evidence
         if evidence.ranking:
             return ", ".join(f"{other.label} {other.posterior:.2f}" for other in evidence.ranking[:3])
-        if not evidence.opacity:
-            return ""
-        ends = dict.fromkeys((evidence.opacity[0], evidence.opacity[-1]))
-        return "opacity " + ", ".join(f"{point.opacity:.2f} at {point.band}" for point in ends)
+        return evidence.colour or curve_in_words(evidence)
+
+    def facts(self, finding: Finding[InkEvidence]) -> list[tuple[str, str]]:
+        evidence = finding.evidence
+        candidates = (evidence.ranking or evidence.families)[:3]
+        facts = {
+            "Colour": evidence.colour,
+            "In the bands": curve_in_words(evidence),
+            "Probabilities": ", ".join(f"{one.label} {one.posterior:.0%}" for one in candidates),
+            "Without the library": evidence.family,
+            "Area": f"{evidence.pixels:,} pixels" if evidence.pixels else None,
+        }
+        return [(name, value) for name, value in facts.items() if value]
 
     def view(
         self, result: PageResult[InkEvidence], subject: Capture, name: str, longest_side: int
@@ -109,12 +143,25 @@ class InkAnalysis(Analysis[InkOptions, InkEvidence, "Capture"]):
             return subject.bands[0].name, ArrayPicture(subject.bands[0].read(None, 1))
         numbered = name.isdecimal() and int(name) < len(subject.bands)
         index = int(name) if numbered else band_for(subject, "infrared" if name == "infrared" else "visible")
-        return subject.bands[index].name, ArrayPicture(band_preview(subject, index, longest_side))
+        preview = band_preview(subject, index, longest_side, alignments_of(result))
+        return subject.bands[index].name, ArrayPicture(preview)
 
     def finding_map(self, result: PageResult[InkEvidence], subject: Capture, options: InkOptions) -> Pixels:
         from foliolens.ink.inputs.ink_map import ink_map
 
         return ink_map(result, subject, options)
+
+    def own_format(self, name: str) -> FolderFormat[InkOptions, InkEvidence, Capture]:
+        from foliolens.ink.exports import bands
+
+        return FolderFormat(bands.write)
+
+    def read_box(
+        self, page: ReviewedPage[InkEvidence, Capture], box: Box, options: InkOptions
+    ) -> InkEvidence | None:
+        from foliolens.ink.inputs.captures import read_box
+
+        return read_box(page.open(), box, options)
 
     def may_be_same(self, seen: str | None, given: str, kept: bool, found: str) -> bool:
         """Two inks can share a box, so a rejected rubric must not take the text with it."""

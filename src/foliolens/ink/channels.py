@@ -11,14 +11,14 @@ from foliolens.imaging.capture import BROAD_BANDS, Capture, Light, light_at
 Floats = NDArray[np.floating]
 
 # Where broad channels are taken to lie, in nm: the peaks of a usual colour filter array, the middle of the
-# visible, and the usual infrared LED. They place a channel on plots and pair it with a library's bands.
+# visible, and the usual infrared LED. They order channels and pair them with a library's; none is reported.
 COLOUR_NM = {"red": 605.0, "green": 540.0, "blue": 460.0}
 BROAD_NM: dict[Light, float] = {"ultraviolet": 375.0, "visible": 550.0, "infrared": 940.0}
 
+# The usual names of the visible's parts.
 _PARTS_NM = {"blue": (400, 490), "green": (490, 590), "red": (590, 690), "far red": (690, 750)}
-# The infrared is read as near to this as the capture allows: the measured spectra end at 1000 nm.
-_BEST_INFRARED_NM = 950
-_INFRARED_REACH_NM = 45
+PARTS = (*_PARTS_NM, "near infrared", "infrared")
+# Ink spectra are smooth over this many nm (NTNU spectra), so bands within it are averaged.
 _POOLED_NM = 30
 
 
@@ -29,17 +29,24 @@ class Channel:
     name: str
     nm: float
     broad: bool = False
-    """From an ordinary camera or microscope: `nm` is nominal and the tone curve unknown."""
+    """No wavelength was given, so `nm` is nominal."""
+    eight_bit: bool = False
+    """Such a file has usually been through a camera's tone curve."""
 
     @property
     def light(self) -> Light:
         return light_at(self.nm)
 
+    @property
+    def stated_nm(self) -> float | None:
+        return None if self.broad else self.nm
+
 
 def spectral_parts(channels: Sequence[Channel]) -> dict[str, list[int]]:
-    """Channel indexes under `blue`, `green`, `red`, `far red`, `near infrared` and `infrared`, where present.
+    """Channel indexes under each of `PARTS` that is present.
 
-    Ultraviolet is in none of them, because such frames often show fluorescence and not reflectance.
+    `infrared` is the bands nearest 940 nm, and `near infrared` any shorter ones. Ultraviolet is in no part,
+    because such frames often show fluorescence and not reflectance.
     """
     parts = {
         name: [index for index, channel in enumerate(channels) if low <= channel.nm < high]
@@ -47,9 +54,9 @@ def spectral_parts(channels: Sequence[Channel]) -> dict[str, list[int]]:
     }
     infrared = {index: channel.nm for index, channel in enumerate(channels) if channel.light == "infrared"}
     if infrared:
-        best = min(infrared.values(), key=lambda nm: (abs(nm - _BEST_INFRARED_NM), -nm))
-        parts["near infrared"] = [i for i, nm in infrared.items() if nm < best - _INFRARED_REACH_NM]
-        parts["infrared"] = [i for i, nm in infrared.items() if abs(nm - best) <= _INFRARED_REACH_NM]
+        best = min(infrared.values(), key=lambda nm: (abs(nm - BROAD_NM["infrared"]), -nm))
+        parts["near infrared"] = [i for i, nm in infrared.items() if nm < best - _POOLED_NM]
+        parts["infrared"] = [i for i, nm in infrared.items() if abs(nm - best) <= _POOLED_NM]
     return {name: members for name, members in parts.items() if members}
 
 
@@ -59,6 +66,7 @@ def by_part(values: Floats, channels: Sequence[Channel]) -> dict[str, Floats]:
 
 
 def reflectance_channels(channels: Sequence[Channel]) -> list[int]:
+    """The indexes of all but the ultraviolet."""
     return [index for index, channel in enumerate(channels) if channel.light != "ultraviolet"]
 
 
@@ -69,9 +77,9 @@ def pooling(wavelengths_nm: Floats) -> Floats:
     return np.asarray(members / members.sum(axis=0))
 
 
-def band_for(capture: Capture, light: Light) -> int:
-    """The index of the band that best stands for that light; of another light where it has none."""
-    wanted = BROAD_NM[light]
+def band_for(capture: Capture, light: Light, nm: float | None = None) -> int:
+    """The index of the band that best stands for that light, or is nearest `nm`; of another light if none."""
+    wanted = nm or BROAD_NM[light]
     gaps = [(band.light != light, abs((band.wavelength_nm or wanted) - wanted)) for band in capture.bands]
     return gaps.index(min(gaps))
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from foliolens.findings import Box
+from foliolens.findings import Box, PageResult
 
 NONE_OF_THESE = "none of these"
 """The candidate that stands for every ink outside a library."""
@@ -138,3 +138,8 @@ class Comparison:
     band: str | None = None
     """Where that gap is."""
     warnings: tuple[str, ...] = ()
+
+
+def alignments_of(result: PageResult[InkEvidence]) -> tuple[BandAlignment, ...]:
+    """How the capture's bands were laid over one another; nothing for a result with no measured finding."""
+    return next((one.evidence.alignments for one in result.findings if one.evidence.alignments), ())

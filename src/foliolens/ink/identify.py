@@ -1,42 +1,56 @@
-"""The default ink analysis: from a prepared scene to a finding for each ink."""
+"""The default ink method: from aligned bands to a finding for each ink."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
 
 from foliolens.findings import UNDETERMINED, Box, Finding, Reading
 from foliolens.imaging.picture import Mask
-from foliolens.ink.evidence import NONE_OF_THESE, InkCandidate, InkEvidence, OpacityPoint
-from foliolens.ink.families import CARBON, PageClues, Verdict, is_pencil, judge_family, page_clues
-from foliolens.ink.limits import Limits
-from foliolens.ink.posteriors import Library
-from foliolens.ink.scene import Scene
-from foliolens.ink.separation import Group, separate_inks, split_by_library
-from foliolens.ink.shapes import is_stroked
-from foliolens.ink.strokes import Strokes
-from foliolens.ink.thickness import weighted_quantile
-from foliolens.ink.writing import Writing, measure_writing
+from foliolens.ink.channels import by_part
+from foliolens.ink.checking.aligned import AlignedBands
+from foliolens.ink.evidence import NONE_OF_THESE, InkCandidate, InkEvidence
+from foliolens.ink.judging.families import (
+    CARBON,
+    COLOURED,
+    NON_CARBON,
+    SURE,
+    Verdict,
+    judge_family,
+    likely_family,
+)
+from foliolens.ink.judging.likeness import opacity_points
+from foliolens.ink.judging.posteriors import Library
+from foliolens.ink.judging.separation import Group, overlaid_groups, separate_inks, split_by_library
+from foliolens.ink.measuring.masks import packed
+from foliolens.ink.measuring.strokes import Strokes
+from foliolens.ink.measuring.writing import RoleClues, Writing, measure_writing
+from foliolens.ink.planes import bounding_box, components
 
-_MINOR_SHARE = 0.3
-_LEAST_POSTERIOR = 0.5
+# The posterior at which a library's ink is named. Chosen on the simulated eight inks.
+_LEAST_POSTERIOR = 0.65
+# Pencil has at most this share of the visible density of the ink beside it; on the Faust leaf it has 0.6.
+_PENCIL_SHARE = 0.75
+# That ink must have this share of the pencil's pixels, which specks do not reach.
+_FAIR_SHARE = 0.2
+# A worm track has at least this share of its pixels in its two largest parts; a word has more parts.
+_LONE_SHARE = 0.85
+_LONE_MARK = "these marks may be worm tracks or holes; if they are ink, mark them with --region"
 
 
 @dataclass(frozen=True)
 class Ink:
     strokes: Strokes
     mask: Mask
-    """On the scene's grid."""
+    """On the grid that it was measured on."""
     finding: Finding[InkEvidence]
 
 
 @dataclass(frozen=True)
 class Inks:
     inks: tuple[Ink, ...]
-    """The one with the most pixels first, but pencil after the inks."""
+    """The one with the most pixels first, but pencil and lone marks after the inks."""
     warnings: tuple[str, ...]
-    doubt: str | None = None
 
     @property
     def reading(self) -> Reading[InkEvidence]:
@@ -44,93 +58,124 @@ class Inks:
 
 
 def identify_inks(
-    scene: Scene,
-    limits: Limits,
-    library: Library | None = None,
-    region: Box | None = None,
-    mask: Mask | None = None,
+    bands: AlignedBands, library: Library | None = None, region: Box | None = None, mask: Mask | None = None
 ) -> Inks:
-    writing = measure_writing(scene, region, mask)
-    if writing.strokes is None:
-        return Inks((), writing.warnings)
-    groups = _groups(writing, limits)
-    if library is not None:
-        library.check_covers(scene.channels, writing.strokes.support is not None)
-        groups = [part for group in groups for part in split_by_library(writing.strokes, group, library)]
-    inks = [writing.strokes[group] for group in groups]
-    clues = page_clues(inks, limits)
-    verdicts = [judge_family(ink, limits, clues) for ink in inks]
-    if (region is not None or mask is not None) and any(
-        v.label == UNDETERMINED and v.ratio for v in verdicts
-    ):
-        clues = _clues_from_whole(scene, limits)
-        verdicts = [judge_family(ink, limits, clues) for ink in inks]
-    found = [_ink(writing, group, verdict, library) for group, verdict in zip(groups, verdicts, strict=True)]
-    pencil = [
-        v.label == CARBON and is_pencil(ink, limits, clues) for ink, v in zip(inks, verdicts, strict=True)
-    ]
-    order = sorted(range(len(found)), key=lambda index: (pencil[index], -inks[index].pixels.sum()))
-    return Inks(tuple(found[index] for index in order), writing.warnings, writing.doubt)
-
-
-def _groups(writing: Writing, limits: Limits) -> list[Group]:
-    """The inks, less any minor one that is spots or holes and not writing."""
+    """Every ink in the bands, or in a `region` or `mask` of them, which are in the capture's pixels."""
+    writing = measure_writing(bands, region, mask)
     strokes = writing.strokes
     if strokes is None:
-        return []
-    if writing.doubt:
-        return [np.arange(len(strokes))]
-    main, *others = separate_inks(strokes, limits)
-    least = _MINOR_SHARE * strokes.pixels.sum()
-    return [main, *(g for g in others if strokes.pixels[g].sum() > least or is_stroked(writing.mask_of(g)))]
-
-
-def _clues_from_whole(scene: Scene, limits: Limits) -> PageClues:
-    whole = measure_writing(scene)
-    return page_clues([whole.strokes[group] for group in _groups(whole, limits) if whole.strokes], limits)
-
-
-def _ink(writing: Writing, group: Group, verdict: Verdict, library: Library | None) -> Ink:
-    assert writing.strokes is not None
-    scene, strokes, mask = writing.scene, writing.strokes[group], writing.mask_of(group)
-    evidence = InkEvidence(
-        pixels=round(strokes.pixels.sum() * scene.window.area / mask.size),
-        opacity=opacity_curve(strokes),
-        infrared_ratio=verdict.ratio,
-        alignments=scene.alignments,
-    )
+        return Inks((), writing.warnings)
+    groups = [np.arange(len(strokes))] if writing.fault else separate_inks(strokes, writing.clues)
     if library is not None:
-        evidence = replace(evidence, ranking=library.rank(strokes), family=verdict.label)
-        verdict = library_verdict(evidence.ranking)
-    if writing.doubt:
-        verdict = Verdict(UNDETERMINED, 0.5, writing.doubt)
-        evidence = replace(evidence, ranking=(), family=None, infrared_ratio=None)
-    box = scene.to_capture(Box(*cv2.boundingRect(mask.view(np.uint8))))
-    return Ink(strokes, mask, Finding(verdict.label, verdict.score, box, evidence, reason=verdict.reason))
+        library.check_covers(bands.channels, strokes.against_support)
+        groups = [part for group in groups for part in split_by_library(strokes, group, library)]
+    overlaid = overlaid_groups(strokes, groups, writing.clues)
+    inks = [
+        _ink(writing, group, [groups[one] for one, owner in overlaid.items() if owner == at], library)
+        for at, group in enumerate(groups)
+        if at not in overlaid
+    ]
+    # Beside carbon, such a mark is more of the same; and where a user marked it, it is ink.
+    unmarked = region is None and mask is None and strokes.against_support and not writing.fault
+    beside_other = any(map(_is_not_carbon, inks))
+    lone = [unmarked and (writing.may_be_holes or (beside_other and _is_lone_mark(ink))) for ink in inks]
+    inks = [_withheld(ink, _LONE_MARK) if alone else ink for ink, alone in zip(inks, lone, strict=True)]
+    others = [ink for ink, alone in zip(inks, lone, strict=True) if not alone]
+
+    def rank(index: int) -> tuple[bool, bool, int]:
+        return lone[index], _is_pencil(inks[index], others), -inks[index].finding.evidence.pixels
+
+    return Inks(tuple(inks[index] for index in sorted(range(len(inks)), key=rank)), writing.warnings)
+
+
+def library_ranking(library: Library, strokes: Strokes, clues: RoleClues) -> tuple[InkCandidate, ...]:
+    """The library's posteriors, best first. A paint is never one of its black or brown inks."""
+    if likely_family(strokes, clues, 0.5) != COLOURED:
+        return library.rank(strokes)
+    families = {
+        label: likely_family(library.written_with(label, strokes), clues) for label in library.labels[:-1]
+    }
+    return library.rank(
+        strokes, [label for label, family in families.items() if family in (CARBON, NON_CARBON)]
+    )
 
 
 def library_verdict(ranking: Sequence[InkCandidate]) -> Verdict:
+    """The answer that a library's posteriors give; they are best first."""
     best, second = ranking[:2]
     if best.label == NONE_OF_THESE:
-        return Verdict(
-            UNDETERMINED,
-            best.posterior,
-            f"{NONE_OF_THESE}: no ink of the library fits; the nearest is {second.label}",
-        )
-    if best.posterior < _LEAST_POSTERIOR:
+        reason = f"{NONE_OF_THESE}: no ink of the library fits; the nearest is {second.label}"
+    elif best.posterior < _LEAST_POSTERIOR:
         rivals = (f"{candidate.label} ({candidate.posterior:.0%})" for candidate in (best, second))
         reason = f"these bands do not part {' from '.join(rivals)}"
-        return Verdict(UNDETERMINED, best.posterior, reason)
-    return Verdict(best.label, best.posterior)
+    else:
+        return Verdict(best.label, best.posterior)
+    return Verdict(UNDETERMINED, best.posterior, reason)
 
 
-def opacity_curve(strokes: Strokes) -> tuple[OpacityPoint, ...]:
-    """From short waves to long; the spread is from the 10th to the 90th percentile of the strokes."""
-    densities = [weighted_quantile(strokes.core, strokes.pixels, share) for share in (0.5, 0.1, 0.9)]
-    densities.append(weighted_quantile(strokes.edge, strokes.pixels, 0.5))
-    rows = np.round(1 - np.exp(-np.transpose(densities)), 3).tolist()
-    points = zip(strokes.channels, rows, strokes.clipped, strict=True)
-    return tuple(
-        OpacityPoint(channel.name, None if channel.broad else channel.nm, median, low, high, edge, clipped)
-        for channel, (median, low, high, edge), clipped in sorted(points, key=lambda point: point[0].nm)
+def _ink(writing: Writing, group: Group, overlaid: Sequence[Group], library: Library | None) -> Ink:
+    """The `overlaid` pieces are of this ink too, but lie over another and so are not measured."""
+    assert writing.strokes is not None
+    bands, strokes, mask = (
+        writing.bands,
+        writing.strokes[group],
+        writing.mask_of(np.concatenate([group, *overlaid])),
     )
+    verdict = (
+        Verdict(UNDETERMINED, 0.0, writing.fault) if writing.fault else judge_family(strokes, writing.clues)
+    )
+    extent = bounding_box(mask)
+    box = bands.to_capture(extent)
+    evidence = InkEvidence(
+        pixels=round(int(mask.sum()) * bands.window.area / mask.size),
+        opacity=opacity_points(strokes),
+        infrared_ratio=verdict.ratio,
+        alignments=bands.alignments,
+        families=verdict.families,
+        colour=verdict.colour,
+        fault=writing.fault or (verdict.reason if verdict.swapped else None),
+        mask=packed(mask[extent.slices], box),
+    )
+    if library is not None and not evidence.fault:
+        ranking = library_ranking(library, strokes, writing.clues)
+        evidence = replace(evidence, ranking=ranking, family=verdict.label)
+        verdict = library_verdict(ranking)
+    return Ink(strokes, mask, Finding(verdict.label, verdict.score, box, evidence, reason=verdict.reason))
+
+
+def _likeliest(ink: Ink) -> str | None:
+    return next((candidate.label for candidate in ink.finding.evidence.families), None)
+
+
+def _is_not_carbon(ink: Ink) -> bool:
+    return any(one.label != CARBON and one.posterior >= SURE for one in ink.finding.evidence.families)
+
+
+def _visible_density(ink: Ink) -> float:
+    """In its darkest visible part; 0 for a paint, which says nothing of how dark an ink would be."""
+    parts = by_part(ink.strokes.typical(), ink.strokes.channels)
+    visible = [float(density) for part, density in parts.items() if "infrared" not in part]
+    return 0 if _likeliest(ink) == COLOURED else max(visible, default=0)
+
+
+def _is_pencil(ink: Ink, inks: Sequence[Ink]) -> bool:
+    """Whether it is carbon, and pale beside a fair amount of another ink."""
+    fair = [
+        other for other in inks if other.finding.evidence.pixels > _FAIR_SHARE * ink.finding.evidence.pixels
+    ]
+    darkest = max(map(_visible_density, fair), default=0)
+    return _likeliest(ink) == CARBON and _visible_density(ink) < _PENCIL_SHARE * darkest
+
+
+def _is_lone_mark(ink: Ink) -> bool:
+    """Whether it stays dark in the infrared, and is nearly all in one or two connected marks."""
+    if _likeliest(ink) != CARBON:
+        return False
+    labels, _ = components(ink.mask)
+    areas = sorted(np.bincount(labels[ink.mask]))
+    return bool(sum(areas[-2:]) > _LONE_SHARE * sum(areas))
+
+
+def _withheld(ink: Ink, reason: str) -> Ink:
+    evidence = replace(ink.finding.evidence, fault=reason)
+    return replace(ink, finding=replace(ink.finding, label=UNDETERMINED, reason=reason, evidence=evidence))

@@ -7,10 +7,9 @@ from foliolens.findings import Reading
 from foliolens.imaging.capture import Capture
 from foliolens.ink.evidence import InkEvidence
 from foliolens.ink.inputs.captures import read_inks
-from foliolens.ink.library import references_in
-from foliolens.ink.limits import Limits
+from foliolens.ink.judging.library import references_in
+from foliolens.ink.judging.posteriors import Library
 from foliolens.ink.options import InkOptions
-from foliolens.ink.posteriors import Library
 from foliolens.learning.models import Model, shipped_model
 from foliolens.learning.reports import Progress, Report, Training, silent
 from foliolens.sources.refs import PageRef
@@ -20,17 +19,16 @@ from foliolens.sources.tables.examples import Example
 @dataclass(frozen=True)
 class InkReader:
     model_id: str
-    limits: Limits
     library: Library | None
     options: InkOptions
 
     def analyse(self, subject: Capture, ref: PageRef | None = None) -> Reading[InkEvidence]:
-        return read_inks(subject, self.options, self.limits, self.library).reading
+        return read_inks(subject, self.options, self.library).reading
 
 
 def load(model: Model | None, options: InkOptions) -> InkReader:
     library = Library(references_in(model)) if model else None
-    return InkReader((model or shipped_model("ink-default")).model_id, Limits.of(model), library, options)
+    return InkReader((model or shipped_model("ink-default")).model_id, library, options)
 
 
 def train(examples: Sequence[Example], options: InkOptions, progress: Progress = silent) -> Training:

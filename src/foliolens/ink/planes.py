@@ -4,13 +4,20 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from foliolens.findings import Box
 from foliolens.imaging.picture import Mask, Samples
 
 Plane = NDArray[np.floating]
 """Held as float32."""
 Labels = NDArray[np.int32]
 
+# A budget: quantiles are taken of this many pixels.
 _SURVEY_PIXELS = 50_000
+# The percentile that counts as white. Glare covers less than the rest.
+_WHITE_PERCENTILE = 98
+LEAST_BRIGHTNESS = 1 / 255
+# The share of known pixels below which a coarser level speaks louder. Chosen on the development captures.
+_SPARSE_SHARE = np.float32(0.02)
 
 
 def resized(plane: Samples, shape: tuple[int, ...]) -> Plane:
@@ -56,10 +63,23 @@ def shrunk(mask: Mask, pixels: float) -> Mask:
     return np.asarray(cv2.erode(mask.view(np.uint8), square(2 * pixels + 1))).view(np.bool_)
 
 
-def depth(mask: Mask) -> Plane:
-    """Each pixel's distance from the nearest one outside the mask."""
-    distance = cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, 3)
-    return np.asarray(np.minimum(distance, max(mask.shape)), np.float32)
+def stroke_width(ink: Mask) -> float:
+    """In pixels. Across a strip, the mean distance from the edge is a quarter of the width, plus a half."""
+    if not ink.any():
+        return 2.0
+    depths = cv2.distanceTransform(ink.view(np.uint8), cv2.DIST_L2, 3)[ink]
+    return max(2.0, 4 * float(np.minimum(depths, min(ink.shape)).mean()) - 2)
+
+
+def bounding_box(mask: Mask) -> Box:
+    return Box(*cv2.boundingRect(mask.view(np.uint8)))
+
+
+def enclosed(mask: Mask, frame: Mask) -> Mask:
+    """The connected parts of the mask that do not reach the edge of `frame`."""
+    labels, _ = components(mask & frame)
+    inner = cv2.erode(frame.view(np.uint8), square(3), borderType=cv2.BORDER_CONSTANT, borderValue=(0,))
+    return np.asarray((labels > 0) & ~np.isin(labels, labels[inner == 0]))
 
 
 def components(mask: Mask) -> tuple[Labels, int]:
@@ -71,16 +91,15 @@ def components(mask: Mask) -> tuple[Labels, int]:
 def survey(plane: Plane, where: Mask | None = None) -> Plane:
     """Enough of the plane's values for a quantile."""
     step = max(1, int(np.sqrt(plane.size / _SURVEY_PIXELS)))
-    if where is None:
-        return plane[::step, ::step].ravel()
-    values = plane[::step, ::step][where[::step, ::step]]
-    return values if len(values) >= 100 else plane[where]
+    return plane[::step, ::step].ravel() if where is None else plane[where][:: step * step]
 
 
 def normalised(plane: Plane) -> Plane:
     """Scaled so that the bright parts are 1 whatever the exposure, and kept above zero for logarithms."""
-    bright = float(np.percentile(survey(plane), 98))
-    return np.asarray(np.maximum(plane / np.float32(bright if bright > 0 else 1), np.float32(0.004)))
+    bright = float(np.percentile(survey(plane), _WHITE_PERCENTILE))
+    return np.asarray(
+        np.maximum(plane / np.float32(bright if bright > 0 else 1), np.float32(LEAST_BRIGHTNESS))
+    )
 
 
 class Infill:
@@ -100,8 +119,8 @@ class Infill:
         level = np.full_like(sums[-1], sums[-1].sum() / max(float(self._weights[-1].sum()), 1e-12))
         # Each finer grid overrides the coarser one as far as it has known pixels of its own.
         for total, weight in zip(sums[::-1], self._weights[::-1], strict=True):
-            prior = np.float32(0.02)
-            level = (blurred(total, 1) + prior * resized(level, total.shape)) / (blurred(weight, 1) + prior)
+            coarser = _SPARSE_SHARE * resized(level, total.shape)
+            level = (blurred(total, 1) + coarser) / (blurred(weight, 1) + _SPARSE_SHARE)
         return resized(level, plane.shape)
 
 

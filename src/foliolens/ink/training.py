@@ -8,13 +8,13 @@ import numpy as np
 
 from foliolens.errors import UnreadableError, UsageError
 from foliolens.findings import UNDETERMINED
-from foliolens.ink.families import FAMILIES, judge_family
-from foliolens.ink.identify import library_verdict
+from foliolens.ink.identify import library_ranking, library_verdict
 from foliolens.ink.inputs.examples import Measured, measure_examples
-from foliolens.ink.library import Reference, library_model, references_in
-from foliolens.ink.limits import LIMIT_FAMILIES, Limits, derive_limits
+from foliolens.ink.judging.families import FAMILIES
+from foliolens.ink.judging.library import Reference, library_model, references_in
+from foliolens.ink.judging.posteriors import Library
+from foliolens.ink.measuring.writing import RoleClues
 from foliolens.ink.options import InkOptions
-from foliolens.ink.posteriors import Library
 from foliolens.learning.folds import group_folds
 from foliolens.learning.metrics import confusion, proportion
 from foliolens.learning.models import Model, shipped_model
@@ -48,7 +48,7 @@ def train(examples: Sequence[Example], options: InkOptions, progress: Progress) 
     table = Table("Inks", ("ink", "references", "groups", "bands"), rows)
     notes = ["`foliolens evaluate ink` on the same labels tests the library with each group left out."]
     report = Report("Ink library", {}, [table], notes, failures)
-    return Training(library_model(references, Limits.of()), report)
+    return Training(library_model(references), report)
 
 
 def evaluate(
@@ -71,7 +71,7 @@ def _unusable(one: Measured) -> str | None:
         return f"{_NO_INK}; give it a `mask` or `boxes`"
     if all(channel.light == "ultraviolet" for channel in one.strokes.channels):
         return "it has no visible or infrared band"
-    return one.doubt
+    return one.fault
 
 
 def _references(measured: Sequence[Measured]) -> list[Reference]:
@@ -79,40 +79,16 @@ def _references(measured: Sequence[Measured]) -> list[Reference]:
 
 
 def _by_families(measured: Sequence[Measured], notes: list[str]) -> list[_Answer]:
-    """The spectra that the shipped limits came from meet limits derived again without their group."""
+    """The spectra that the shipped model was fitted to are left out, as they would flatter it."""
     sources = shipped_model("ink-default").metadata["trained_on"]
-    known = [one for one in measured if one.origin.digest.partition("#")[0] in sources]
-    answers = [
-        _Answer(one, one.verdict.label if one.verdict else _NO_INK)
-        for one in measured
-        if one.origin.digest.partition("#")[0] not in sources
-    ]
-    if answers:
+    unseen = [one for one in measured if one.origin.digest.partition("#")[0] not in sources]
+    if unseen:
         notes.append(
             "Each capture's first finding, with no references; a mask only where a capture has two labels."
         )
-    refitted = 0
-    for one in known:
-        others = [o for o in known if o.origin.group != one.origin.group and _family(o) in LIMIT_FAMILIES]
-        if one.spectrum and one.strokes and len({_family(other) for other in others}) > 1:
-            spectra = np.array([other.spectrum[1] for other in others if other.spectrum])
-            limits = derive_limits(one.spectrum[0], spectra, [_family(other) for other in others])
-            answers.append(_Answer(one, judge_family(one.strokes, limits).label))
-            refitted += 1
-    if refitted:
-        notes.append(
-            f"The shipped limits came from {refitted} of these spectra: each met limits without its group."
-        )
-    if len(known) > refitted:
-        notes.append(
-            f"{len(known) - refitted} spectra were left out, as the shipped limits came from their file; "
-            f"columns `family` ({', '.join(LIMIT_FAMILIES)}) and `group` let the limits be made again."
-        )
-    return answers
-
-
-def _family(one: Measured) -> str:
-    return one.example.ref.record.get("family", "")
+    if known := len(measured) - len(unseen):
+        notes.append(f"{known} spectra were left out, as the shipped model was fitted to their file.")
+    return [_Answer(one, one.family or _NO_INK) for one in unseen]
 
 
 def _by_folds(measured: Sequence[Measured], notes: list[str]) -> list[_Answer]:
@@ -157,11 +133,11 @@ def _matched(tested: Sequence[Measured], library: Library, refusals: Counter[str
     for one in tested:
         if one.origin.label not in library.labels:
             refusals["the library has no other group of that ink"] += 1
-        elif one.strokes is None or one.doubt:
-            answers.append(_Answer(one, UNDETERMINED if one.doubt else _NO_INK, ""))
+        elif one.strokes is None or one.fault:
+            answers.append(_Answer(one, UNDETERMINED if one.fault else _NO_INK, ""))
         else:
             try:
-                ranking = library.rank(one.strokes)
+                ranking = library_ranking(library, one.strokes, RoleClues())
                 answers.append(_Answer(one, library_verdict(ranking).label, ranking[0].label))
             except UnreadableError as error:
                 refusals[str(error)] += 1

@@ -9,14 +9,13 @@ from pathlib import Path
 
 from foliolens.findings import Box
 from foliolens.imaging.masks import open_mask
-from foliolens.ink.channels import Floats
-from foliolens.ink.families import Verdict, judge_family
 from foliolens.ink.identify import Ink, identify_inks
-from foliolens.ink.inputs.captures import open_labelled, open_scene
-from foliolens.ink.library import Origin
-from foliolens.ink.limits import Limits
+from foliolens.ink.inputs.captures import open_aligned, open_labelled
+from foliolens.ink.judging.families import judge_family
+from foliolens.ink.judging.library import Origin
+from foliolens.ink.measuring.strokes import Strokes, spectrum_strokes
+from foliolens.ink.measuring.writing import RoleClues
 from foliolens.ink.options import InkOptions
-from foliolens.ink.strokes import Strokes, spectrum_strokes
 from foliolens.labelled import describe_each
 from foliolens.learning.licences import content_digest
 from foliolens.learning.reports import Progress
@@ -34,11 +33,9 @@ class Measured:
     origin: Origin
     strokes: Strokes | None
     """None where no ink was found."""
-    verdict: Verdict | None
-    """With no references."""
-    doubt: str | None = None
-    spectrum: tuple[Floats, Floats] | None = None
-    """Wavelengths and reflectance, where the example is a spectrum."""
+    family: str | None
+    """The answer with no references."""
+    fault: str | None = None
 
     @property
     def name(self) -> str:
@@ -54,31 +51,30 @@ def measure_examples(
     Without `every_mask`, a mask is used only where it is needed to tell one label of a capture from another.
     """
     uses = Counter(example.ref.key for example in examples if example.label)
-    spectra_in, digest_of, limits = cache(read_spectra), cache(content_digest), Limits.of()
+    spectra_in, digest_of = cache(read_spectra), cache(content_digest)
 
     def measure(example: Example) -> list[Measured]:
         ref, path = example.ref, Path(example.ref.location)
         if ref.bands or not holds_spectra(path):
-            return _measure_capture(example, options, limits, every_mask or uses[ref.key] > 1)
+            return _measure_capture(example, options, every_mask or uses[ref.key] > 1)
         spectra, measured = spectra_in(path), []
         for index in spectra.named_by(ref.record):
-            spectrum = spectra.wavelengths_nm, spectra.reflectance[index]
             origin = Origin(example.label, example.group, f"{digest_of(path)}#{index}")
-            strokes = spectrum_strokes(*spectrum)
-            measured.append(Measured(example, origin, strokes, judge_family(strokes, limits), None, spectrum))
+            strokes = spectrum_strokes(spectra.wavelengths_nm, spectra.reflectance[index])
+            measured.append(Measured(example, origin, strokes, judge_family(strokes, RoleClues()).label))
         return measured
 
     measured, failures = describe_each(examples, measure, progress)
     return list(chain.from_iterable(measured)), failures
 
 
-def _measure_capture(example: Example, options: InkOptions, limits: Limits, masked: bool) -> list[Measured]:
+def _measure_capture(example: Example, options: InkOptions, masked: bool) -> list[Measured]:
     ref = example.ref
     capture = open_labelled(ref, options)
     mask = open_mask(example.mask if masked else None, capture)
-    scene = open_scene(capture, options, Box.around(example.boxes) if example.boxes else None)
+    bands = open_aligned(capture, options, Box.around(example.boxes) if example.boxes else None)
     origin = Origin(example.label, example.group, _digest(ref))
-    whole = identify_inks(scene, limits, mask=mask)
+    whole = identify_inks(bands, mask=mask)
 
     def main_ink(box: Box | None) -> Ink | None:
         if box is None:
@@ -86,10 +82,10 @@ def _measure_capture(example: Example, options: InkOptions, limits: Limits, mask
         known = max(whole.inks, key=lambda ink: ink.finding.box.iou(box), default=None)
         if known is not None and known.finding.box.iou(box) > _SAME_BOX_IOU:
             return known
-        return next(iter(identify_inks(scene, limits, region=box, mask=mask).inks), None)
+        return next(iter(identify_inks(bands, region=box, mask=mask).inks), None)
 
     return [
-        Measured(example, origin, ink.strokes, Verdict(ink.finding.label, ink.finding.score), whole.doubt)
+        Measured(example, origin, ink.strokes, ink.finding.label, ink.finding.evidence.fault)
         if (ink := main_ink(box))
         else Measured(example, origin, None, None)
         for box in example.boxes or (None,)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from foliolens.errors import UnreadableError, UsageError
@@ -14,18 +13,16 @@ from foliolens.findings import UNDETERMINED, Box, Finding, Reading
 from foliolens.imaging.capture import Capture, Light
 from foliolens.imaging.masks import open_mask
 from foliolens.ink.evidence import InkEvidence
-from foliolens.ink.inputs.captures import open_labelled, open_scene
-from foliolens.ink.masks import ink_side
+from foliolens.ink.inputs.captures import open_aligned, open_labelled
+from foliolens.ink.measuring.masks import ink_side, packed
+from foliolens.ink.measuring.writing import Writing, measure_writing
 from foliolens.ink.options import InkOptions
-from foliolens.ink.planes import resized_mask
+from foliolens.ink.planes import bounding_box, resized_mask, stroke_width
 from foliolens.ink.published.bayes import deciding_light, is_within_reach, rank_inks
 from foliolens.ink.published.library import library_model, library_of
 from foliolens.ink.published.mixtures import Library, Reference, fit_library
 from foliolens.ink.published.outcomes import SCREENING_RANKS, Trial, headline, outcome_tables, try_image
 from foliolens.ink.published.thickest import ThickInk, isolate_ink, paper_bands
-from foliolens.ink.scene import Scene
-from foliolens.ink.sheet import find_sheet
-from foliolens.ink.writing import measure_writing
 from foliolens.labelled import describe_each, fingerprint, fingerprints, folds_of
 from foliolens.learning.models import Model
 from foliolens.learning.reports import Progress, Report, Training, silent
@@ -55,10 +52,10 @@ class MixtureReader:
             reason = f"the library needs a band in {' or '.join(self.library)} light; photograph one"
             whole = Box(0, 0, subject.width, subject.height)
             return Reading((Finding(UNDETERMINED, 0.0, whole, InkEvidence(), reason=reason),))
-        scene = open_scene(subject, self.options, self.options.region)
-        if self.options.mask is None and measure_writing(scene, self.options.region).strokes is None:
+        writing = _writing(subject, self.options)
+        if writing.strokes is None:
             return Reading()
-        window, isolated = isolate(subject, self.options, scene)
+        window, isolated = isolate(subject, self.options, writing)
         inks = {light: ink for light, ink in isolated.items() if light in self.library}
         if not inks:
             return Reading()
@@ -67,8 +64,15 @@ class MixtureReader:
             for light, ink in inks.items()
         }
         ranking = verdicts[deciding_light(verdicts)].ranking
-        box, pixels = _extent(max(isolated.values(), key=lambda ink: ink.contrast), window)
-        evidence = InkEvidence(pixels=pixels, ranking=ranking, bands=tuple(verdicts.values()))
+        clearest = max(isolated.values(), key=lambda ink: ink.contrast)
+        box, pixels = _extent(clearest, window)
+        evidence = InkEvidence(
+            pixels=pixels,
+            ranking=ranking,
+            bands=tuple(verdicts.values()),
+            alignments=writing.bands.alignments,
+            mask=packed(clearest.mask[bounding_box(clearest.mask).slices], box),
+        )
         warnings = [
             f"the ink's grey levels at {ink.band} are outside those of every reference, so that ranking "
             "means little: this method needs the references' camera, exposure and support"
@@ -122,33 +126,38 @@ def evaluate(
 
 
 def isolate(
-    capture: Capture, options: InkOptions, scene: Scene | None = None, boxes: Sequence[Box] = ()
+    capture: Capture, options: InkOptions, writing: Writing | None = None, boxes: Sequence[Box] = ()
 ) -> tuple[Box, dict[Light, ThickInk]]:
     """The window that the options mark, and the thickest ink in it. `boxes` narrow the search."""
     size = capture.width, capture.height
-    scene = scene or open_scene(capture, options, options.region)
+    writing = writing or _writing(capture, options)
+    bands = writing.bands
     within = np.zeros(size[::-1], np.bool_)
     if (mask := open_mask(options.mask, capture)) is not None:
-        fitted = scene.fitted(mask)
-        within = mask if np.array_equal(ink_side(fitted, scene.parts.values()), fitted) else ~mask
+        fitted = bands.fitted(mask)
+        within = mask if np.array_equal(ink_side(fitted, bands.pictures.values()), fitted) else ~mask
     else:
         # The paper's images are all script. In others, the filter answers most to the backdrop.
-        sheet = find_sheet(scene)
-        surface = sheet.surface & ~sheet.like_background
-        within[scene.window.slices] = resized_mask(surface, (scene.window.h, scene.window.w))
+        within[bands.window.slices] = resized_mask(writing.sheet, (bands.window.h, bands.window.w))
     if boxes:
         marked = np.zeros_like(within)
         for box in boxes:
             marked[box.clipped(*size).slices] = True
         within &= marked
     window = options.region.clipped(*size) if options.region else Box(0, 0, *size)
-    return window, isolate_ink(capture, window, within)
+    width = stroke_width(writing.pieces >= 0) * bands.window.w / bands.shape[1]
+    return window, isolate_ink(capture, window, within, width)
+
+
+def _writing(capture: Capture, options: InkOptions) -> Writing:
+    bands = open_aligned(capture, options, options.region)
+    return measure_writing(bands, options.region, open_mask(options.mask, capture))
 
 
 def _extent(ink: ThickInk, window: Box) -> tuple[Box, int]:
     """The box around the isolated ink, and its area, in the capture's pixels."""
     x, y = window.w / ink.mask.shape[1], window.h / ink.mask.shape[0]
-    found = Box(*cv2.boundingRect(ink.mask.view(np.uint8)))
+    found = bounding_box(ink.mask)
     edges = (
         found.x * x + window.x,
         found.y * y + window.y,

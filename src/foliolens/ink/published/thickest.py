@@ -18,6 +18,8 @@ LIGHTS: tuple[Light, ...] = ("visible", "infrared")
 SHORTEST_PERIOD_PIXELS = 4.0
 LONGEST_PERIOD_SHARE = 0.5
 """Of the image's shorter side."""
+SHORTEST_PERIOD_WIDTHS, LONGEST_PERIOD_WIDTHS = 0.5, 16
+"""The same in stroke widths, which count where they are longer: else a broad stroke passes only its rims."""
 THICKEST_SHARE = 0.6
 """Of the deepest response."""
 _DEEPEST_QUANTILE = 0.005
@@ -46,8 +48,13 @@ class ThickInk:
         return np.take(levels, (2 * np.arange(count) + 1) * len(levels) // max(2 * count, 1))
 
 
-def isolate_ink(capture: Capture, window: Box, within: Mask | None = None) -> dict[Light, ThickInk]:
-    """The thickest ink of the visible and of the infrared band. `within` is a mask of the whole capture."""
+def isolate_ink(
+    capture: Capture, window: Box, within: Mask | None = None, stroke_width: float = 0
+) -> dict[Light, ThickInk]:
+    """The thickest ink of the visible and of the infrared band.
+
+    `within` is a mask of the whole capture, and `stroke_width` is in its pixels.
+    """
     isolated = {}
     for light, band in paper_bands(capture).items():
         grey = grey_levels(read_window(capture, band, window))
@@ -56,7 +63,8 @@ def isolate_ink(capture: Capture, window: Box, within: Mask | None = None) -> di
             allowed &= resized_mask(np.ascontiguousarray(within[window.slices]), grey.shape)
         if allowed.any():
             grey = np.where(np.isfinite(grey), grey, np.median(grey[np.isfinite(grey)]))
-            mask, deepest = thickest_ink(band_pass(grey), allowed)
+            response = band_pass(grey, stroke_width=stroke_width * grey.shape[1] / window.w)
+            mask, deepest = thickest_ink(response, allowed)
             isolated[light] = ThickInk(band.name, grey, mask, deepest / max(float(grey.mean()), 1e-9))
     return isolated
 
@@ -82,13 +90,17 @@ def grey_levels(samples: Samples) -> Plane:
 
 
 def band_pass(
-    grey: Plane, shortest: float = SHORTEST_PERIOD_PIXELS, longest_share: float = LONGEST_PERIOD_SHARE
+    grey: Plane,
+    shortest: float = SHORTEST_PERIOD_PIXELS,
+    longest_share: float = LONGEST_PERIOD_SHARE,
+    stroke_width: float = 0,
 ) -> Plane:
     """Keeps periods between the grain's and the lighting's. Gaussian edges keep strokes from ringing."""
     rows, columns = grey.shape
-    longest = max(longest_share * min(rows, columns), 4 * shortest)
+    shortest = max(shortest, SHORTEST_PERIOD_WIDTHS * stroke_width)
+    longest = max(longest_share * min(rows, columns), 4 * shortest, LONGEST_PERIOD_WIDTHS * stroke_width)
     # Mirrored, since the transform joins opposite edges.
-    margin = int(longest / 2)
+    margin = int(min(longest, rows, columns) / 2)
     size = [cv2.getOptimalDFTSize(side + 2 * margin) for side in grey.shape]
     padding = [(margin, whole - side - margin) for whole, side in zip(size, grey.shape, strict=True)]
     squared = np.add.outer(np.fft.fftfreq(size[0]) ** 2, np.fft.rfftfreq(size[1]) ** 2).astype(np.float32)

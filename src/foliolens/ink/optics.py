@@ -7,11 +7,13 @@ exponentially. So the visible saturates first, and a ratio of two densities does
 
 import numpy as np
 
-from foliolens.ink.channels import Floats
+from foliolens.ink.channels import COLOUR_NM, Floats
 
 SURFACE_REFLECTANCE = 0.035
 """Just under the darkest of the measured pigments, 0.037."""
 MOST_DENSITY = float(-np.log(SURFACE_REFLECTANCE))
+# A support's browning falls to 1/e over this many nm. Fitted to the simulated parchments and papyrus.
+_BROWNING_NM = 150
 
 
 def layered(density: Floats, times: Floats | float, surface: Floats | float = SURFACE_REFLECTANCE) -> Floats:
@@ -26,8 +28,16 @@ def partly_covered(density: Floats, share: Floats | float) -> Floats:
     return np.asarray(-np.log(1 - share * (1 - np.exp(-density))))
 
 
+def veil(nm: Floats) -> Floats:
+    """How far a browned support lowers an ink's opacity at each wavelength, relative to the blue.
+
+    Such a support reflects little at short waves, so the light from the ink's own surface counts for more.
+    """
+    return np.asarray(np.minimum(np.exp((COLOUR_NM["blue"] - nm) / _BROWNING_NM), 1))
+
+
 def weighted_quantile(values: Floats, weights: Floats, share: float) -> Floats:
-    """Along the first axis. NumPy's own takes ten times as long on arrays of this size."""
+    """Along the first axis; `share` is from 0 to 1. NumPy's own takes ten times as long at this size."""
     order = np.argsort(values, axis=0)
     reached = np.cumsum(weights[order], axis=0) >= share * weights.sum() * (1 - 1e-9)
     chosen = np.take_along_axis(order, reached.argmax(axis=0)[None], axis=0)

@@ -5,34 +5,33 @@ from its references of about that thickness, each thinned or thickened the rest 
 """
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from foliolens.ink.channels import Channel, Floats, pooling, reflectance_channels
 from foliolens.ink.evidence import NONE_OF_THESE, InkCandidate
-from foliolens.ink.library import Reference, covering, thickness_curves
-from foliolens.ink.strokes import Strokes
-from foliolens.ink.thickness import MOST_DENSITY, layered, partly_covered
+from foliolens.ink.judging.library import Reference, covering
+from foliolens.ink.measuring.strokes import ERROR_FLOOR, ERROR_SHARE, Strokes
+from foliolens.ink.optics import MOST_DENSITY, layered, partly_covered, veil
 
+# Grids: the thicknesses that distributions are made for, and the factors by which references reach them.
 _THICKNESSES = np.geomspace(0.04, MOST_DENSITY, 48)
+_THICKENINGS = np.geomspace(0.004, 6, 50)
+_MOST_RANKED = 40
+# The rest were chosen on the simulated eight inks.
 _NEARBY = 0.2
 """The width, in the logarithm of thickness, over which references count as of one thickness."""
-_DEGREES_OF_FREEDOM = 6
-_NONE_PRIOR = 0.03
-_MOST_RANKED = 40
-# How a curve varies, as a share of its density: from band to band; smoothly, from one capture to the next,
-# until the library's own references outweigh that guess; and between inks at large.
-_BAND_ERROR, _BAND_ERROR_FLOOR = 0.01, 0.01
-_CAPTURE_ERROR, _GUESS_WORTH_REFERENCES = 0.05, 2
+_DEGREES_OF_FREEDOM = 12
+# How a curve varies from one capture to the next, as a share of its density and smoothly over so many nm,
+# until this many references outweigh that guess; and how curves vary between inks at large.
+_CAPTURE_ERROR, _SMOOTH_NM, _GUESS_WORTH_REFERENCES = 0.04, 120, 2
 _ANY_INK = 0.45
-_SMOOTH_NM = 120
-# A browned support reflects less, so the light from the ink's surface counts for more and veils its density.
-# The share that it adds at these wavelengths, and the prior, for a support like the references', a browned
-# one, a dark one and a nearly black one.
-_VEIL_NM = (450, 600, 950)
-_VEILS = {(0, 0, 0): 0.6, (0.07, 0.02, 0): 0.2, (0.17, 0.07, 0.015): 0.15, (0.6, 0.3, 0.03): 0.05}
-_VEIL_SPREAD = (0.025, 0.01, 0.003)
+# The prior of an ink outside the library: one of any kind, or a relative this far from a member.
+_NONE_PRIOR, _RELATIVE_PRIOR, _RELATIVE_ERROR = 0.03, 0.6, 0.11
+# How much a support like the references', a browned one, a dark one and a nearly black one veil the blue.
+# Each is half as likely as the one before.
+_VEILS = (0, 0.07, 0.17, 0.55)
 
 _Bands = tuple[tuple[Channel, ...], bool]
 """A capture's channels, and whether its densities are against a support."""
@@ -43,6 +42,8 @@ class _Distributions:
     """One for each of `_THICKNESSES`."""
 
     means: Floats
+    spreads: Floats
+    priors: Floats
     whitenings: Floats
     log_scales: Floats
 
@@ -65,10 +66,22 @@ class Library:
     def check_covers(self, channels: Sequence[Channel], against_support: bool) -> None:
         covering(self._references, [channels[i] for i in reflectance_channels(channels)], against_support)
 
-    def rank(self, strokes: Strokes) -> tuple[InkCandidate, ...]:
+    def written_with(self, label: str, strokes: Strokes) -> Strokes:
+        """One of the library's inks, as it would measure in the channels of these strokes."""
+        own = [reference for reference in self._references if reference.origin.label == label]
+        seen = [strokes.channels[index] for index in reflectance_channels(strokes.channels)]
+        core = np.concatenate(
+            [r.resampled(strokes.channels) for r in covering(own, seen, strokes.against_support)]
+        )
+        return replace(
+            strokes, core=core, edge=core, pixels=np.ones(len(core)), centres=np.zeros((len(core), 2))
+        )
+
+    def rank(self, strokes: Strokes, ruled_out: Collection[str] = ()) -> tuple[InkCandidate, ...]:
         """Best first, with `NONE_OF_THESE` among them."""
         # The thirds share a pen, a support and a camera, so together they are one observation.
-        logs = self.log_posteriors(strokes, thickness_curves(strokes)).mean(axis=0)
+        logs = self.log_posteriors(strokes, strokes.by_thickness()).mean(axis=0)
+        logs[[label in ruled_out for label in self.labels]] = -np.inf
         posteriors = np.exp(logs - np.logaddexp.reduce(logs))
         order = [i for at, i in enumerate(np.argsort(-logs)) if at < _MOST_RANKED or i == len(logs) - 1]
         return tuple(InkCandidate(self.labels[i], round(float(posteriors[i]), 4)) for i in order)
@@ -79,7 +92,7 @@ class Library:
         sound = [index for index in every if not strokes.clipped[index]]
         used = sound if len(sound) > 1 else every
         channels = tuple(strokes.channels[index] for index in used)
-        key = (channels, strokes.support is not None)
+        key = (channels, strokes.against_support)
         if key not in self._fitted:
             self._fitted[key] = self._fit(key)
         curves = curves[:, used] @ pooling(np.array([channel.nm for channel in channels]))
@@ -106,23 +119,33 @@ class Library:
             if key not in fits:
                 own = [r.resampled(channels) @ pool for r in references if r.origin.label == label]
                 fits[key] = [
-                    _ink_on_support(own, nm, smooth, veil, prior * (1 - _NONE_PRIOR) / len(self._inks))
-                    for veil, prior in _VEILS.items()
+                    _ink_on_support(own, smooth, veiling * veil(nm), 0.5**at / len(self._inks))
+                    for at, veiling in enumerate(_VEILS, 1)
                 ]
         fitted = [fits[key] for fits in self._inks.values()]
         centre = np.mean([ink[0].means for ink in fitted], axis=0)
-        anything = (_ANY_INK * _THICKNESSES[:, None, None]) ** 2 * (smooth + 0.01 * np.eye(len(nm)))
-        return [*fitted, [_distributions(centre, anything, np.full(len(_THICKNESSES), _NONE_PRIOR))]]
+        variation = _THICKNESSES[:, None, None] ** 2 * smooth
+        anything = _distributions(centre, _ANY_INK**2 * variation, np.full(len(centre), _NONE_PRIOR))
+        relatives = [
+            _distributions(
+                one.means, one.spreads + _RELATIVE_ERROR**2 * variation, _RELATIVE_PRIOR * one.priors
+            )
+            for ink in fitted
+            for one in ink
+            if len(nm) > 2  # Two bands cannot show that an ink is only a relative.
+        ]
+        return [*fitted, [anything, *relatives]]
 
 
 def _ink_on_support(
-    references: Sequence[Floats], nm: Floats, smooth: Floats, veil: Sequence[float], prior: float
+    references: Sequence[Floats], smooth: Floats, veiled: Floats, prior: float
 ) -> _Distributions:
-    curves, clear = np.maximum(np.concatenate(references), 0), 1 - np.interp(nm, _VEIL_NM, veil)
+    curves, clear = np.maximum(np.concatenate(references), 0), 1 - veiled
     worth = np.concatenate([np.full(len(rows), 1 / len(rows)) for rows in references])
     own_thickness = np.maximum(partly_covered(curves, clear).mean(axis=1), _THICKNESSES[0])
     # Heavy tails let the nearest references speak where none is near.
-    weights = worth * (1 + (np.log(_THICKNESSES[:, None] / own_thickness) / _NEARBY) ** 2 / 6) ** -3.5
+    distances = np.log(_THICKNESSES[:, None] / own_thickness) / _NEARBY
+    weights = worth * (1 + distances**2 / _DEGREES_OF_FREEDOM) ** (-(_DEGREES_OF_FREEDOM + 1) / 2)
     counts = weights.sum(axis=1)
     ways = _moved(curves, clear)
     shares = np.tile(weights / counts[:, None], len(ways)) / len(ways)
@@ -130,17 +153,18 @@ def _ink_on_support(
     means = np.einsum("tr,trb->tb", shares, moved)
     offsets = moved - means[:, None]
     seen = (shares[..., None] * offsets).transpose(0, 2, 1) @ offsets
-    guess = (_CAPTURE_ERROR * _THICKNESSES[:, None, None] + _BAND_ERROR_FLOOR) ** 2 * smooth
+    guess = (_CAPTURE_ERROR * _THICKNESSES[:, None, None] + ERROR_FLOOR) ** 2 * smooth
     guess_share = (_GUESS_WORTH_REFERENCES / (_GUESS_WORTH_REFERENCES + counts))[:, None, None]
-    browned = partly_covered(means, 1 - (np.interp(nm, _VEIL_NM, _VEIL_SPREAD) + (1 - clear) / 4))
+    # Supports of one kind differ by half their veil.
+    browned = partly_covered(means, 1 - veiled / 2)
     browned = browned * (_THICKNESSES / np.maximum(browned.mean(axis=1), 1e-6))[:, None] - means
-    spreads = seen + guess_share * guess + browned[:, :, None] * browned[:, None, :] * bool(any(veil))
-    return _distributions(means, spreads, prior * (0.25 + 0.75 * counts / counts.max()))
+    spreads = seen + guess_share * guess + browned[:, :, None] * browned[:, None, :]
+    return _distributions(means, spreads, prior * (1 + counts / counts.max()) / 2)
 
 
 def _moved(curves: Floats, clear: Floats) -> list[Floats]:
     """Each curve at each of `_THICKNESSES`, (thicknesses, curves, bands), reached in three ways."""
-    steps = np.geomspace(0.004, 6, 50)[:, None, None]
+    steps = _THICKENINGS[:, None, None]
     moved = []
     for way in (layered(curves, steps), steps * curves, partly_covered(curves, np.minimum(steps, 1))):
         veiled = partly_covered(np.minimum(way, 2 * MOST_DENSITY), clear)
@@ -153,9 +177,9 @@ def _moved(curves: Floats, clear: Floats) -> list[Floats]:
 
 def _distributions(means: Floats, spreads: Floats, priors: Floats) -> _Distributions:
     bands = means.shape[1]
-    noise = (_BAND_ERROR_FLOOR + _BAND_ERROR * np.abs(means))[:, :, None] ** 2 * np.eye(bands)
+    noise = (ERROR_FLOOR + ERROR_SHARE * np.abs(means))[:, :, None] ** 2 * np.eye(bands)
     # Curves of one thickness differ only across the direction in which all bands grow alike.
     across = np.linalg.svd(np.ones((1, bands)))[2][1:]
     roots = np.linalg.cholesky(across @ (spreads + noise) @ across.T)
     log_scales = np.log(priors) - np.log(np.diagonal(roots, axis1=1, axis2=2)).sum(axis=1)
-    return _Distributions(means, np.linalg.inv(roots) @ across, log_scales)
+    return _Distributions(means, spreads, priors, np.linalg.inv(roots) @ across, log_scales)

@@ -1,5 +1,6 @@
 """Parts the strokes of a page into its inks."""
 
+from collections.abc import Sequence
 from itertools import combinations
 from math import dist
 
@@ -8,26 +9,33 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foliolens.ink.channels import Floats, by_part
-from foliolens.ink.families import plain_family
-from foliolens.ink.likeness import DIFFERENT_ABOVE, SAME_BELOW, misfit
-from foliolens.ink.limits import Limits
+from foliolens.ink.judging.families import CARBON, NON_CARBON, likely_family
+from foliolens.ink.judging.likeness import DIFFERENT_ABOVE, SAME_BELOW, strokes_misfit
+from foliolens.ink.judging.posteriors import Library
+from foliolens.ink.measuring.strokes import Strokes
+from foliolens.ink.measuring.writing import RoleClues
 from foliolens.ink.planes import otsu_split
-from foliolens.ink.posteriors import Library
-from foliolens.ink.strokes import Strokes
 
 Group = NDArray[np.intp]
 """Indexes of pieces."""
 
+# A budget: more groups than a page has inks.
 _FIRST_CUTS = 8
-_LEAST_SHARE = 0.02
-_LEAST_PIECES = 6
-# Standard deviations between two groups. Halving a single bell curve gives 2.7, an even spread 3.5.
-_VALLEY, _SHALLOW_VALLEY = 4.5, 3.0
+# The least that counts as an ink of its own; crossings and specks stay under it on the development captures.
+_LEAST_SHARE, _LEAST_PIECES = 0.02, 6
+# Standard deviations between two groups. Halving a single bell curve gives 2.7, and an even spread 3.5.
+_VALLEY = 4.5
+# A piece is smoothed with this many others, from within this many stroke widths: about one letter.
 _NEIGHBOURS = 4
+# An overlay is the sum of two inks' densities to within this share; the Faust leaf's is within half of it.
+_OVERLAY_ERROR = 0.12
 
 
-def separate_inks(strokes: Strokes, limits: Limits) -> list[Group]:
-    """Cuts the pieces into more groups than there can be inks, then joins those not plainly distinct."""
+def separate_inks(strokes: Strokes, clues: RoleClues) -> list[Group]:
+    """The pieces of each ink, largest first.
+
+    Cuts the pieces into more groups than there can be inks, then joins those that are not plainly distinct.
+    """
     shapes = _shapes(strokes)
     groups = _first_cuts(shapes)
 
@@ -36,7 +44,7 @@ def separate_inks(strokes: Strokes, limits: Limits) -> list[Group]:
         return bool(len(group) >= _LEAST_PIECES and share >= _LEAST_SHARE)
 
     def plain(group: Group) -> str | None:
-        return plain_family(strokes[group], limits) if substantial(group) else None
+        return likely_family(strokes[group], clues) if substantial(group) else None
 
     # A group keeps its family as it grows: where two inks cross, pieces of every shade lie between them.
     families = [plain(group) for group in groups]
@@ -47,11 +55,8 @@ def separate_inks(strokes: Strokes, limits: Limits) -> list[Group]:
             return False
         if families[one] and families[other] and families[one] != families[other]:
             return True
-        valley = _valley(shapes[first], shapes[second])
-        if valley < _SHALLOW_VALLEY:
-            return False
-        errors = misfit(strokes[first], strokes[second]).errors
-        return errors > DIFFERENT_ABOVE * (1 if valley > _VALLEY else 2)
+        apart = _valley(shapes[first], shapes[second]) > _VALLEY
+        return apart and strokes_misfit(strokes[first], strokes[second]) > DIFFERENT_ABOVE
 
     while True:
         centres = [shapes[group].mean(axis=0) for group in groups]
@@ -65,6 +70,27 @@ def separate_inks(strokes: Strokes, limits: Limits) -> list[Group]:
         families[kept] = families[kept] or family or plain(groups[kept])
 
 
+def overlaid_groups(strokes: Strokes, groups: Sequence[Group], clues: RoleClues) -> dict[int, int]:
+    """Which groups are only a fading ink where it runs over pencil or print, and the index of that ink's.
+
+    Such a group has no family, touches the carbon, and has the ink's density with up to all of the carbon's.
+    """
+    families = [likely_family(strokes[group], clues) for group in groups] if len(groups) > 2 else []
+    if CARBON not in families or NON_CARBON not in families:
+        return {}
+    fading, lasting = groups[families.index(NON_CARBON)], groups[families.index(CARBON)]
+    ink, carbon, neighbours = strokes[fading].typical(), strokes[lasting].typical(), _neighbours(strokes)
+
+    def is_overlay(group: Group) -> bool:
+        density = strokes[group].typical()
+        share = np.clip((density - ink) @ carbon / (carbon @ carbon), 0, 1)
+        adds_up = np.abs(density - ink - share * carbon).max() < _OVERLAY_ERROR * density.max()
+        return bool(adds_up and np.isin(neighbours[group], lasting).any())
+
+    unnamed = (at for at, family in enumerate(families) if family is None)
+    return {at: families.index(NON_CARBON) for at in unnamed if is_overlay(groups[at])}
+
+
 def split_by_library(strokes: Strokes, group: Group, library: Library) -> list[Group]:
     """Parts two inks that are too alike to tell apart unaided, where the library knows them both."""
     own = strokes[group]
@@ -72,11 +98,11 @@ def split_by_library(strokes: Strokes, group: Group, library: Library) -> list[G
     first, second = np.argsort(-np.bincount(logs.argmax(axis=1), own.pixels, logs.shape[1]))[:2]
     lead = (logs[:, first] - logs[:, second])[:, None]
     sides = [lead[:, 0] >= 0, lead[:, 0] < 0]
-    if min(side.sum() for side in sides) < max(_LEAST_PIECES, 0.05 * len(own)):
+    if min(side.sum() for side in sides) < max(_LEAST_PIECES, _LEAST_SHARE * len(own)):
         return [group]
     if (
         _valley(lead[sides[0]], lead[sides[1]]) < _VALLEY
-        or misfit(own[sides[0]], own[sides[1]]).errors < SAME_BELOW
+        or strokes_misfit(own[sides[0]], own[sides[1]]) < SAME_BELOW
     ):
         return [group]
     return [part for side in sides for part in split_by_library(strokes, group[side], library)]
@@ -87,14 +113,14 @@ def _neighbours(strokes: Strokes) -> NDArray[np.intp]:
     centres = strokes.centres.astype(np.float32)
     count = min(_NEIGHBOURS + 1, len(centres))
     distances, nearest = cv2.batchDistance(centres, centres, cv2.CV_32F, normType=cv2.NORM_L2, K=count)
-    return np.where(distances < 4, nearest, np.arange(len(centres))[:, None]).astype(np.intp)
+    return np.where(distances < _NEIGHBOURS, nearest, np.arange(len(centres))[:, None]).astype(np.intp)
 
 
 def _shapes(strokes: Strokes) -> Floats:
     """The direction of each piece's density curve, which thickness changes far less than its length."""
     parts = list(by_part(strokes.core, strokes.channels).values()) or [strokes.core.mean(axis=1)]
     curves = np.stack(parts, axis=1)
-    shapes = curves / np.maximum(np.linalg.norm(curves, axis=1, keepdims=True), 0.05)
+    shapes = curves / np.maximum(np.linalg.norm(curves, axis=1, keepdims=True), 1e-2)
     # A pen does not change ink from one piece to the next, so a median along the stroke removes noise alone.
     return np.asarray(np.median(shapes[_neighbours(strokes)], axis=1))
 

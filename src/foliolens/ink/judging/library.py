@@ -8,15 +8,15 @@ import numpy as np
 
 from foliolens.errors import UnreadableError
 from foliolens.ink.channels import Channel, Floats, reflectance_channels
-from foliolens.ink.limits import Limits
-from foliolens.ink.strokes import Strokes
+from foliolens.ink.measuring.strokes import Strokes
 from foliolens.learning.models import Model
 
 # A reference covers a band that is this near one of its own, or between two of them this close together.
 _NEAR_NM = 25
 _BETWEEN_NM = 110
+# Of a colour filter, as usual in cameras.
 _BROAD_HALF_WIDTH_NM = 35
-_THICKNESSES = 3
+_MOST_NAMED = 4
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Reference:
         if not used:
             raise UnreadableError("it has no visible or infrared band")
         nm = np.array([strokes.channels[index].nm for index in used])
-        return Reference(origin, nm, thickness_curves(strokes)[:, used], strokes.support is not None)
+        return Reference(origin, nm, strokes.by_thickness()[:, used], strokes.against_support)
 
     def lacks(self, channels: Sequence[Channel]) -> list[Channel]:
         nm = np.array([channel.nm for channel in channels])
@@ -66,13 +66,6 @@ class Reference:
         return np.transpose(columns)
 
 
-def thickness_curves(strokes: Strokes) -> Floats:
-    """The median curve of the thinnest, the middle and the thickest third of the strokes."""
-    order = np.argsort(strokes.core.mean(axis=1))
-    thirds = np.array_split(order, min(_THICKNESSES, len(order)))
-    return np.array([strokes[third].typical() for third in thirds])
-
-
 def covering(
     references: Sequence[Reference], channels: Sequence[Channel], against_support: bool
 ) -> list[Reference]:
@@ -90,8 +83,13 @@ def covering(
             )
         nearest = min(own, key=lambda reference: len(reference.lacks(channels)))
         lacking, held = nearest.lacks(channels), nearest.wavelengths_nm
-        has = ", ".join(f"{nm:.0f}" for nm in held) if len(held) <= 12 else f"{held[0]:.0f}-{held[-1]:.0f}"
-        names = ", ".join(channel.name for channel in lacking[:4]) + (" and more" if len(lacking) > 4 else "")
+        has = (
+            ", ".join(f"{nm:.0f}" for nm in held)
+            if len(held) <= 3 * _MOST_NAMED
+            else f"{held[0]:.0f}-{held[-1]:.0f}"
+        )
+        names = ", ".join(channel.name for channel in lacking[:_MOST_NAMED])
+        names += " and more" * (len(lacking) > _MOST_NAMED)
         raise UnreadableError(
             f"the library's bands do not cover the capture's: {label!r} has {has} nm, and nothing near "
             f"{names}; train it on references with these bands, or leave them out of the capture"
@@ -99,7 +97,7 @@ def covering(
     return usable
 
 
-def library_model(references: Sequence[Reference], limits: Limits) -> Model:
+def library_model(references: Sequence[Reference]) -> Model:
     described = [
         {**asdict(r.origin), "shape": list(r.densities.shape), "against_support": r.against_support}
         for r in references
@@ -107,7 +105,6 @@ def library_model(references: Sequence[Reference], limits: Limits) -> Model:
     arrays = {
         "wavelengths_nm": np.concatenate([reference.wavelengths_nm for reference in references]),
         "densities": np.concatenate([reference.densities.ravel() for reference in references]),
-        **asdict(limits),
     }
     labels = sorted({reference.origin.label for reference in references})
     return Model("ink", "default", {"labels": labels, "references": described}, arrays)

@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foliolens.imaging.picture import Mask
-from foliolens.ink.bands import Frame
 from foliolens.ink.channels import BROAD_NM
+from foliolens.ink.checking.reading import Frame
 from foliolens.ink.planes import (
     Plane,
     blurred,
@@ -24,40 +24,45 @@ from foliolens.ink.planes import (
     resized,
     resized_mask,
     shrunk,
+    square,
     survey,
 )
 
 Transform = NDArray[np.float64]
 """3 x 3, from a point (x, y, 1) of the fixed plane to the same place in the moving one."""
 
-_COARSE_PIXELS = 100_000
-_FINE_PIXELS = 650_000
-_SMALLEST_SIDE = 24
+# Time budgets: the sizes at which magnification is searched for, the shift is found, and both are refined.
+_THUMBNAIL_PIXELS, _COARSE_PIXELS, _FINE_PIXELS = 20_000, 100_000, 650_000
+# What is searched: a shift, as a share of the frame; magnifications; and turns.
 _LONGEST_SHIFT = 0.3
-"""As a share of the frame."""
-# Standard deviations by which a correlation peak must stand out; unrelated pages of writing reach 6.
-_CLEAR_PEAK = 7.5
-_CERTAIN_PEAK = 13.0
+_ZOOMS = np.geomspace(2 / 3, 3 / 2, 21)
+_TURNS_DEGREES = np.linspace(-3, 3, 3)
+# Standard deviations by which a correlation peak must stand out, and the correlation that it must reach.
+# Unrelated pages of the development captures reach 6 and 0.1.
+_CLEAR_PEAK, _CERTAIN_PEAK = 7.5, 13.0
 _CLEAR_CORRELATION, _CERTAIN_CORRELATION = 0.13, 0.45
-_ZOOMS = (1.0, 0.97, 1.03, 0.94, 1.06, 0.9, 1.1)
-_TURNS_DEGREES = (0.0, -2.0, 2.0, -4.0, 4.0)
-_TILES = 5
-_TILE_REACH, _TILE_SIDE = 6, 116
-_FINAL_CORRECTION_PIXELS = 0.6
+# Among a search's many tries, chance alone gives a peak this much higher. From the same pages.
+_SEARCH_MARGIN = 1.15
+# Tiles along each side, and their largest side and reach in pixels: twice the error of the coarse shift.
+_TILES, _TILE_SIDE, _TILE_REACH = 5, 116, 6
+# A move of fewer pixels is within the error of the match, and resampling would only blur.
 _NEGLIGIBLE_PIXELS = 0.12
+# Edges weaker than this many times the median power are grain.
+_GRAIN_POWER = 4
 
 
 @dataclass(frozen=True)
-class Registered:
-    frame: Frame
-    """On the first frame's grid."""
+class Placement:
+    """Where a frame lies, against the first."""
+
     transform: Transform
+    """On the first frame's grid, with this one stretched to that size."""
     aligned: bool
-    """False where nothing was found to align on; the frame is then only stretched to size."""
+    """False where nothing was found to align on."""
 
 
-def register(frames: Sequence[Frame], one_grid: bool = False) -> list[Registered]:
-    """Aligns every frame with the first. `one_grid` says that they come from a cube, and are only checked."""
+def register(frames: Sequence[Frame], one_grid: bool = False) -> list[Placement]:
+    """Finds every frame's placement. `one_grid` says that they come from a cube, and are only checked."""
     shape = frames[0].valid.shape
     fine = fitted_shape(shape, _FINE_PIXELS)
     wavelengths = [np.mean([channel.nm for channel in frame.channels]) for frame in frames]
@@ -65,7 +70,7 @@ def register(frames: Sequence[Frame], one_grid: bool = False) -> list[Registered
     anchor = order[0]
     views = {anchor: _View.of(frames[anchor], fine)}
     found = {anchor: np.eye(3)}
-    for index in order[1:] if min(fine) >= _SMALLEST_SIDE else ():
+    for index in order[1:] if min(fine) >= 4 * _TILE_REACH else ():
         view = _View.of(frames[index], fine)
         guesses = _size_guesses(shape, frames[index].valid.shape)
         # Writing fades along the spectrum, so a neighbouring band may match where the anchor does not.
@@ -75,16 +80,31 @@ def register(frames: Sequence[Frame], one_grid: bool = False) -> list[Registered
             if transform is not None:
                 views[index], found[index] = view, transform @ found[fixed]
                 break
-    enlarge = _stretch(fine, shape)
+    enlarge = stretch(fine, shape)
     from_first = np.linalg.inv(found.get(0, np.eye(3)))
-    registered = []
-    for index, frame in enumerate(frames):
+    placements = []
+    for index in range(len(frames)):
         transform = enlarge @ found.get(index, np.eye(3)) @ from_first @ np.linalg.inv(enlarge)
         if index not in found or _farthest_move(transform, shape) < _NEGLIGIBLE_PIXELS:
             transform = np.eye(3)
-        aligned = index in found or one_grid
-        registered.append(Registered(_moved(frame, transform, shape), transform, aligned))
-    return registered
+        placements.append(Placement(transform, index in found or one_grid))
+    return placements
+
+
+def moved(frame: Frame, transform: Transform, shape: tuple[int, ...]) -> Frame:
+    """The frame on the first one's grid, which has that shape."""
+    planes = [resized(plane, shape) for plane in frame.planes]
+    masks = [resized_mask(mask, shape) for mask in (frame.valid, *frame.clipped)]
+    if not np.allclose(transform, np.eye(3)):
+        planes = [_warped(plane, transform, shape) for plane in planes]
+        masks = [_warped_mask(mask, transform, shape) if mask.any() else mask for mask in masks]
+    return replace(frame, planes=tuple(planes), valid=masks[0], clipped=tuple(masks[1:]))
+
+
+def stretch(source: tuple[int, ...], target: tuple[int, ...]) -> Transform:
+    """From pixel centres of one shape to those of another."""
+    x, y = target[1] / source[1], target[0] / source[0]
+    return np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2], [0, 0, 1]])
 
 
 @dataclass(frozen=True)
@@ -103,6 +123,11 @@ class _View:
     def correlator(self) -> "_Correlator":
         return _Correlator(self.coarse)
 
+    @cached_property
+    def thumbnail(self) -> Plane:
+        small = fitted_shape(self.plane.shape, _THUMBNAIL_PIXELS)
+        return _edges(resized(self.plane, small), resized_mask(self.valid, small))
+
     @staticmethod
     def of(frame: Frame, shape: tuple[int, ...]) -> "_View":
         total = reduce(np.add, (normalised(resized(plane, shape)) for plane in frame.planes))
@@ -116,12 +141,15 @@ def _edges(plane: Plane, valid: Mask) -> Plane:
     smooth = blurred(plane, 1.0)
     x, y = (np.asarray(cv2.Sobel(smooth, cv2.CV_32F, *order), np.float32) for order in ((1, 0), (0, 1)))
     power = x * x + y * y
-    weight = shrunk(valid, 3) / (power + np.float32(4 * np.median(survey(power)) + 1e-4))
+    weight = shrunk(valid, 3) / (power + np.float32(_GRAIN_POWER * np.median(survey(power)) + 1e-4))
     return np.asarray(cv2.merge([(x * x - y * y) * weight, 2 * x * y * weight]), np.float32)
 
 
 def _size_guesses(fixed: tuple[int, ...], moving: tuple[int, ...]) -> list[Transform]:
-    """A band of another size shows the same field at another scale, or another crop at the same scale."""
+    """A band of another size shows the same field at another scale, or another crop at the same scale.
+
+    The last guess keeps the band's proportions.
+    """
     x, y = fixed[1] / moving[1], fixed[0] / moving[0]
     scales = dict.fromkeys([(1.0, 1.0), (x, y), (1.0, y / x), (x / y, 1.0)])
     return [np.diag([*scale, 1.0]) for scale in scales if max(scale) < 2 and min(scale) > 0.5]
@@ -138,21 +166,36 @@ def _match(
     if one_grid and (not best.certain or _farthest_move(best.transform, shape) < 0.5):
         return np.eye(3) if best.clear else None
     if not best.certain and search:
-        centre = ((shape[1] - 1) / 2, (shape[0] - 1) / 2)
-        turned = (
-            np.vstack([cv2.getRotationMatrix2D(centre, turn, zoom), (0, 0, 1)])
-            for zoom, turn in list(product(_ZOOMS, _TURNS_DEGREES))[1:]
-        )
-        rival = max(
-            (correlator.best_shift(moving.coarse, guess) for guess in turned), key=lambda p: p.correlation
-        )
-        # Among so many tries, chance alone gives a higher peak.
-        if rival.correlation > 1.15 * best.correlation and rival.prominence > _CLEAR_PEAK + 1:
+        rival = _magnified(fixed, moving, guesses[-1])
+        if rival.correlation > _SEARCH_MARGIN * best.correlation and (
+            rival.prominence > _SEARCH_MARGIN * _CLEAR_PEAK or rival.certain
+        ):
             best = rival
     if not best.clear:
         return None
-    enlarge = _stretch(shape, fixed.plane.shape)
+    enlarge = stretch(shape, fixed.plane.shape)
     return _refined(fixed, moving, enlarge @ best.transform @ np.linalg.inv(enlarge))
+
+
+def _magnified(fixed: _View, moving: _View, guess: Transform) -> "_Peak":
+    """The best match at any magnification and turn: found on thumbnails, then in steps a third as large."""
+
+    def turned(edges: Plane, zoom: float, turn: float) -> Transform:
+        centre = ((edges.shape[1] - 1) / 2, (edges.shape[0] - 1) / 2)
+        return np.vstack([cv2.getRotationMatrix2D(centre, turn, zoom), (0, 0, 1)])
+
+    rough = _Correlator(fixed.thumbnail)
+
+    def likeness(zoom: float, turn: float) -> float:
+        return rough.best_shift(moving.thumbnail, guess @ turned(fixed.thumbnail, zoom, turn)).correlation
+
+    zoom, turn = max(product(_ZOOMS, _TURNS_DEGREES), key=lambda pair: likeness(*pair))
+    thirds = np.linspace(-1, 1, 3) / 3
+    nearby = product(zoom * (_ZOOMS[1] / _ZOOMS[0]) ** thirds, turn + np.diff(_TURNS_DEGREES)[0] * thirds)
+    peaks = (
+        fixed.correlator.best_shift(moving.coarse, guess @ turned(fixed.coarse, *pair)) for pair in nearby
+    )
+    return max(peaks, key=lambda peak: peak.correlation)
 
 
 @dataclass(frozen=True)
@@ -183,7 +226,9 @@ class _Correlator:
     def _transformed(self, edges: Plane) -> Plane:
         padded = np.zeros((*self._size, 2), np.float32)
         # Taking off the local mean keeps whole lines of text from matching one another.
-        padded[: self._shape[0], : self._shape[1]] = edges - cv2.blur(edges, (11, 11))
+        padded[: self._shape[0], : self._shape[1]] = edges - cv2.blur(
+            edges, square(2 * _TILE_REACH - 1).shape
+        )
         return np.asarray(cv2.dft(padded / (np.linalg.norm(padded) + 1e-3)), np.float32)
 
     def best_shift(self, moving: Plane, guess: Transform) -> _Peak:
@@ -212,7 +257,7 @@ def _refined(fixed: _View, moving: _View, transform: Transform) -> Transform:
         correction = _tile_correction(target, edges)
         if correction is None:
             break
-        if _farthest_move(correction, shape) < _FINAL_CORRECTION_PIXELS:
+        if _farthest_move(correction, shape) < 0.5:
             return transform @ correction
         better, edges = laid_over(transform @ correction)
         if better < agreement:
@@ -223,7 +268,7 @@ def _refined(fixed: _View, moving: _View, transform: Transform) -> Transform:
 
 def _tile_correction(fixed: Plane, moving: Plane) -> Transform | None:
     reach = _TILE_REACH
-    count = int(np.clip(min(fixed.shape[:2]) // 48, 1, _TILES))
+    count = int(np.clip(min(fixed.shape[:2]) // (_TILE_SIDE // 2), 1, _TILES))
     rows, columns = (np.linspace(reach, side - reach, count + 1).astype(int) for side in fixed.shape[:2])
     points, shifts = [], []
     for row, column in product(range(count), repeat=2):
@@ -234,18 +279,19 @@ def _tile_correction(fixed: Plane, moving: Plane) -> Transform | None:
         surface = cv2.matchTemplate(around, tile, cv2.TM_CCOEFF_NORMED)
         x, y = _peak(surface)
         # Chance correlation falls with the square root of a tile's area.
-        if surface.max() > 7 / np.sqrt(tile.size / 2) and 0 < min(x, y) <= max(x, y) < 2 * reach:
+        if surface.max() > _CLEAR_PEAK / np.sqrt(tile.size / 2) and 0 < min(x, y) <= max(x, y) < 2 * reach:
             points.append(((left + right) / 2, (top + bottom) / 2))
             shifts.append((x - reach, y - reach))
     if not points:
         return None
     x, y = np.median(shifts, axis=0)
     shift = np.array([[1, 0, x], [0, 1, y], [0, 0, 1]])
-    if len(points) < 6:
+    unknowns = shift[:2].size  # Of an affine map.
+    if len(points) < unknowns:
         return shift
     start = np.array(points, np.float32)
     fit, agreeing = cv2.estimateAffine2D(start, start + np.array(shifts, np.float32), ransacReprojThreshold=1)
-    return shift if fit is None or agreeing.sum() < 6 else np.vstack([fit, (0, 0, 1)])
+    return shift if fit is None or agreeing.sum() < unknowns else np.vstack([fit, (0, 0, 1)])
 
 
 def _peak(surface: NDArray[np.generic]) -> tuple[float, float]:
@@ -260,12 +306,6 @@ def _peak(surface: NDArray[np.generic]) -> tuple[float, float]:
         return float(at + (after - before) / max(2 * (2 * top - before - after), 1e-12))
 
     return between(surface[row], int(column)), between(surface[:, column], int(row))
-
-
-def _stretch(source: tuple[int, ...], target: tuple[int, ...]) -> Transform:
-    """From pixel centres of one shape to those of another."""
-    x, y = target[1] / source[1], target[0] / source[0]
-    return np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2], [0, 0, 1]])
 
 
 def _farthest_move(transform: Transform, shape: tuple[int, ...]) -> float:
@@ -283,12 +323,3 @@ def _warped(
 def _warped_mask(mask: Mask, transform: Transform, shape: tuple[int, ...]) -> Mask:
     flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
     return np.asarray(cv2.warpAffine(mask.view(np.uint8), transform[:2], shape[::-1], None, flags)) > 0
-
-
-def _moved(frame: Frame, transform: Transform, shape: tuple[int, ...]) -> Frame:
-    planes = [resized(plane, shape) for plane in frame.planes]
-    masks = [resized_mask(mask, shape) for mask in (frame.valid, *frame.clipped)]
-    if not np.array_equal(transform, np.eye(3)):
-        planes = [_warped(plane, transform, shape) for plane in planes]
-        masks = [_warped_mask(mask, transform, shape) if mask.any() else mask for mask in masks]
-    return replace(frame, planes=tuple(planes), valid=masks[0], clipped=tuple(masks[1:]))

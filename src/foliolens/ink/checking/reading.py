@@ -7,18 +7,20 @@ import numpy as np
 
 from foliolens.errors import UnreadableError
 from foliolens.findings import Box
-from foliolens.imaging.capture import Band, Capture
+from foliolens.imaging.capture import Band, Capture, Light
 from foliolens.imaging.picture import Mask, Samples
 from foliolens.ink.channels import BROAD_NM, COLOUR_NM, Channel
 from foliolens.ink.planes import Plane, grown, resized, resized_mask, survey
 
+# Memory budgets: pixels, and pixels times bands. Twelve bands of 39 MP are read at a fifth of their width.
 _WORKING_PIXELS = 2_500_000
-# Pixels times bands. Twelve bands of 39 MP are analysed at a fifth of their width.
 _WORKING_SAMPLES = 20_000_000
 _WORKING_CUBE_SAMPLES = 48_000_000
 # Ink spectra are smooth, so a cube's bands are averaged over 10 nm, or more where that leaves too many.
 _BIN_NM = 10
 _MOST_BINS = 64
+# A share that is too small to matter: of pixels that are clipped, or of the light on a white reference.
+_NEGLIGIBLE_SHARE = 0.02
 # The highest value of 8 to 16-bit sensors, also as shifted to the top of a 16-bit word.
 _FULL_SCALES = (255, 1023, 4095, 16383, 65472, 65520, 65532, 65535)
 
@@ -37,13 +39,24 @@ class Frame:
     tint: tuple[float, float] = (1.0, 1.0)
     """The mean red and blue of a colour photograph, each over its green."""
 
+    @property
+    def light(self) -> Light:
+        return self.channels[0].light
+
 
 def read_frames(
-    capture: Capture, window: Box, white: Capture | None = None, dark: Capture | None = None
+    capture: Capture,
+    window: Box,
+    white: Capture | None = None,
+    dark: Capture | None = None,
+    pixels: float | None = None,
 ) -> list[Frame]:
-    """The window of every band, flat-fielded where references are given. One band is in memory at a time."""
+    """The window of every band, reduced to at most `pixels` and flat-fielded where references are given.
+
+    One band at a time is in memory at its full size.
+    """
     bins = _bins(capture)
-    frames = list(_read(capture, bins, window, working_pixels(capture)))
+    frames = list(_read(capture, bins, window, pixels or working_pixels(capture)))
     if dark is None and white is None:
         return frames
     darks = _references(dark, "dark", capture, bins, window, frames)
@@ -54,7 +67,12 @@ def read_frames(
 def working_pixels(capture: Capture) -> float:
     """The most pixels that are analysed; a larger window is reduced."""
     samples = _WORKING_SAMPLES if capture.read_cube is None else _WORKING_CUBE_SAMPLES
-    return min(_WORKING_PIXELS, samples / len(_bins(capture)))
+    return min(_WORKING_PIXELS, samples / binned_count(capture))
+
+
+def binned_count(capture: Capture) -> int:
+    """How many frames `read_frames` gives."""
+    return len(_bins(capture))
 
 
 def _bins(capture: Capture) -> list[list[int]]:
@@ -120,15 +138,17 @@ def _frame(band: Band, samples: Samples, shape: tuple[int, int]) -> Frame:
     planes = [_reduced(colour, shape) for colour in colours]
     clipped = [resized_mask(_saturated(colour), shape) for colour in colours]
     valid = ~grown(resized_mask(~valid, shape), 1)
-    broad, tint = band.wavelength_nm is None, _tint(planes)
+    broad, tint, eight_bit = band.wavelength_nm is None, _tint(planes), samples.dtype == np.uint8
     if broad and band.light == "visible" and len(planes) == 3 and not np.array_equal(planes[0], planes[2]):
-        channels = tuple(Channel(f"{band.name} {name}", nm, True) for name, nm in COLOUR_NM.items())
+        channels = tuple(
+            Channel(f"{band.name} {name}", nm, True, eight_bit) for name, nm in COLOUR_NM.items()
+        )
         return Frame(band.name, channels, tuple(planes), tuple(clipped), valid, tint)
     # A colour camera records one band three times over: the colours that are least clipped are kept.
     shares = [float(mask.mean()) for mask in clipped]
-    kept = [index for index, share in enumerate(shares) if share <= min(shares) + 0.02]
+    kept = [index for index, share in enumerate(shares) if share <= min(shares) + _NEGLIGIBLE_SHARE]
     plane = planes[kept[0]] if len(kept) == 1 else np.mean([planes[index] for index in kept], axis=0)
-    channel = Channel(band.name, band.wavelength_nm or BROAD_NM[band.light], broad)
+    channel = Channel(band.name, band.wavelength_nm or BROAD_NM[band.light], broad, eight_bit)
     any_clipped = np.any([clipped[index] for index in kept], axis=0)
     return Frame(band.name, (channel,), (plane,), (any_clipped,), valid, tint)
 
@@ -173,7 +193,7 @@ def _references(
     window: Box,
     frames: Sequence[Frame],
 ) -> Sequence[Frame | None]:
-    """The reference's frame for each of the capture's. One of another size is stretched over the scene."""
+    """The reference's frame for each of the capture's. One of another size is stretched over the capture."""
     if reference is None:
         return [None] * len(frames)
     own = _scaled(window, reference.width / capture.width, reference.height / capture.height)
@@ -190,7 +210,7 @@ def _references(
 
 
 def _flat_fielded(frame: Frame, white: Frame | None, dark: Frame | None) -> Frame:
-    """(scene - dark) / (white - dark)."""
+    """(frame - dark) / (white - dark)."""
 
     def matching(reference: Frame, index: int) -> Plane:
         same_colours = len(reference.planes) == len(frame.planes)
@@ -207,7 +227,7 @@ def _flat_fielded(frame: Frame, white: Frame | None, dark: Frame | None) -> Fram
             span = matching(white, index) - black
             if span.mean() <= 0:
                 raise UnreadableError(f"the white reference is no brighter than the dark at {frame.name}")
-            lit = span > 0.02 * span.mean()
+            lit = span > _NEGLIGIBLE_SHARE * span.mean()
             plane, valid = plane / np.where(lit, span, np.float32(np.inf)), valid & lit
         planes.append(plane)
     return replace(frame, planes=tuple(planes), valid=valid)

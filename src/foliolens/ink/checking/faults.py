@@ -1,0 +1,79 @@
+"""Notices frames that are not what they are called, from which any answer would be wrong."""
+
+from collections.abc import Sequence
+from itertools import product
+
+import numpy as np
+
+from foliolens.ink.checking.reading import Frame
+from foliolens.ink.planes import Plane
+
+# Mean blue over mean green. In white light supports are cream to brown (0.45-0.9 in the development
+# captures); a colour camera's infrared frames are grey, pink or red (1.0-1.1), its ultraviolet ones over 4.
+_MOST_BLUE_IN_WHITE_LIGHT, _LEAST_BLUE_IN_ULTRAVIOLET = 0.93, 2.5
+# An unlit frame varies by more than this share of its level, and its neighbours correlate by less.
+_NOISE_SHARE = 0.25
+# The share of pixels whose grain goes the same way in two copies of a frame, and how near their contrasts
+# are. Two real frames of the development captures reach 0.7.
+_SAME_GRAIN, _SAME_CONTRAST = 0.95, 1.02
+# A budget: the rows that are looked at.
+_ROWS = 64
+
+
+def capture_fault(frames: Sequence[Frame]) -> str | None:
+    """What is wrong and how to put it right, or None. The frames are as photographed, before aligning."""
+    visible, infrared = ([f for f in frames if f.light == light] for light in ("visible", "infrared"))
+    if infrared and is_all_noise(infrared):
+        return "the infrared band is black, or shows only noise: light the place, or raise the exposure"
+    for one, other in product(visible, infrared):
+        if _is_copy(one, other):
+            return f"{one.name} and {other.name} are the same picture: give a frame taken in the infrared"
+    for frame in infrared:
+        if _is_in_white_light(frame):
+            advice = "was it taken in white light?" if roles_shown(frames) else "are the frames swapped?"
+            return f"{frame.name} has the colours of a white-light photograph: {advice}"
+    for frame in infrared + [frame for frame in visible if frame.channels[0].broad]:
+        red, blue = frame.tint
+        if blue > max(red, _LEAST_BLUE_IN_ULTRAVIOLET):
+            return f"{frame.name} is purple, as in ultraviolet light: give that frame as UV"
+    return None
+
+
+def is_all_noise(frames: Sequence[Frame]) -> bool:
+    return all(_is_unlit(frame.planes[0]) for frame in frames)
+
+
+def roles_shown(frames: Sequence[Frame]) -> bool:
+    """Whether its colours show that the visible frame is the visible one."""
+    return any(frame.light == "visible" and _is_in_white_light(frame) for frame in frames)
+
+
+def _is_in_white_light(frame: Frame) -> bool:
+    """Yellow to orange, but not the red of an unbalanced infrared frame."""
+    red, blue = frame.tint
+    return blue < _MOST_BLUE_IN_WHITE_LIGHT and red * blue**2 < 1
+
+
+def _some_rows(plane: Plane) -> Plane:
+    return plane[:: max(len(plane) // _ROWS, 1)]
+
+
+def _is_unlit(plane: Plane) -> bool:
+    rows = _some_rows(plane)
+    changes = rows - rows.mean()
+    variance, shared = np.mean(changes**2), np.sum(changes[:, 1:] * changes[:, :-1]) / changes.size
+    noisy = variance > (_NOISE_SHARE * rows.mean()) ** 2 and shared < _NOISE_SHARE * variance
+    return bool(noisy or not plane.any())
+
+
+def _is_copy(visible: Frame, infrared: Frame) -> bool:
+    """Two exposures never share their noise. The copy may be grey, and lighter or darker."""
+    if visible.valid.shape != infrared.valid.shape:
+        return False
+    copy, colours = _some_rows(infrared.planes[0]), [_some_rows(plane) for plane in visible.planes]
+    contrasts = [float(rows.std() / (rows.mean() or 1)) for rows in (copy, *colours)]
+    if not min(contrasts[1:]) / _SAME_CONTRAST < contrasts[0] < max(contrasts[1:]) * _SAME_CONTRAST:
+        return False
+    grain = np.diff(copy, 2)
+    products = (grain * np.diff(rows, 2) for rows in (*colours, np.mean(colours, axis=0)))
+    return any(np.sum(both > 0) > _SAME_GRAIN * np.count_nonzero(both) for both in products)

@@ -1,0 +1,1 @@
+"""Export formats that only the ink analysis has."""

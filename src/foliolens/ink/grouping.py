@@ -1,0 +1,83 @@
+"""Spots of one ink: the judgement of `compare`, across all of a run's captures."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from foliolens.findings import UNDETERMINED, Finding
+from foliolens.grouping import NO_SIGNATURE, Judge, Judgements, Points, Verdict
+from foliolens.ink.evidence import InkEvidence, OpacityPoint
+from foliolens.ink.judging.comparison import can_agree
+from foliolens.ink.judging.likeness import DIFFERENT_ABOVE, SAME_BELOW, Curve, misfits
+
+# A memory budget: pairs times bands that are judged at once.
+_BATCH = 2000
+
+
+class _Signature(NamedTuple):
+    opacity: tuple[OpacityPoint, ...]
+    family: str | None
+    """What the bands say with no references, where a library gave the label."""
+
+
+class InkGrouping:
+    title = "Spots of one ink"
+    caveat = (
+        "A group holds spots that these bands cannot tell apart. That does not prove one inkwell: inks of "
+        "one recipe look alike. Captures with other bands are not compared."
+    )
+    version = None
+
+    def sign(
+        self, findings: Sequence[Finding[InkEvidence]], subject: Callable[[], Any], options: Any
+    ) -> list[bytes | None]:
+        return [
+            msgspec.msgpack.encode(_Signature(evidence.opacity, evidence.family))
+            if Curve.of(evidence.opacity) and not evidence.fault
+            else NO_SIGNATURE
+            for evidence in (finding.evidence for finding in findings)
+        ]
+
+    def judge(self, signatures: Sequence[bytes], labels: Sequence[str]) -> Judge:
+        return _CurveJudge([msgspec.msgpack.decode(one, type=_Signature) for one in signatures], labels)
+
+
+class _CurveJudge:
+    def __init__(self, signatures: Sequence[_Signature], labels: Sequence[str]) -> None:
+        self._curves = [curve for one in signatures if (curve := Curve.of(one.opacity))]
+        self._kinds = np.unique([", ".join(curve.bands) for curve in self._curves], return_inverse=True)[1]
+        families = [one.family or UNDETERMINED for one in signatures]
+        self._names = np.array([labels, families], str)
+
+    @property
+    def space(self) -> Points:
+        """Each curve's direction, which thickness changes far less than its length."""
+        vectors = np.zeros((len(self._curves), max((len(c.nm) for c in self._curves), default=1)), np.float32)
+        for vector, curve in zip(vectors, self._curves, strict=True):
+            vector[: len(curve.nm)] = curve.density / (np.linalg.norm(curve.density) or 1)
+        return Points(vectors, self._kinds)
+
+    def __call__(self, first: NDArray[np.intp], second: NDArray[np.intp]) -> Judgements:
+        errors, telling = np.full(len(first), np.inf), np.zeros(len(first), np.bool_)
+        comparable = self._kinds[first] == self._kinds[second]
+        for kind in np.unique(self._kinds[first[comparable]]):
+            pairs = np.flatnonzero(comparable & (self._kinds[first] == kind))
+            bands = len(self._curves[first[pairs[0]]].nm)
+            for batch in np.array_split(pairs, min(1 + len(pairs) * bands // _BATCH, len(pairs))):
+                ones, others = ([self._curves[index] for index in side[batch]] for side in (first, second))
+                errors[batch], telling[batch] = (
+                    misfits(ones, others).errors,
+                    list(map(can_agree, ones, others)),
+                )
+        one, other = self._names[:, first], self._names[:, second]
+        named_apart = ((one != other) & (one != UNDETERMINED) & (other != UNDETERMINED)).any(axis=0)
+        verdicts = np.select(
+            [named_apart | (errors > DIFFERENT_ABOVE), ~telling, errors > SAME_BELOW],
+            [Verdict.DIFFERENT, Verdict.UNKNOWN, Verdict.ALIKE],
+            Verdict.SAME,
+        )
+        scores = np.where(named_apart, 0, 1 / (1 + (errors / DIFFERENT_ABOVE) ** 2))
+        return Judgements(scores.astype(np.float32), verdicts.astype(np.int8))

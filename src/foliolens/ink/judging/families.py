@@ -1,0 +1,186 @@
+"""Carbon, non-carbon or coloured, with no references.
+
+A small network gives the posterior over kinds of ink. It was fitted to inks simulated by the layer model,
+with thickness, support, tone curve, black level, focus, mixture and swapped frames all drawn at random.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from foliolens.findings import UNDETERMINED
+from foliolens.imaging.picture import Mask
+from foliolens.ink.channels import PARTS, Floats, spectral_parts
+from foliolens.ink.evidence import InfraredRatio, InkCandidate
+from foliolens.ink.judging.colours import colour_name
+from foliolens.ink.judging.observations import INFRARED, VISIBLE, Observations, observe
+from foliolens.ink.measuring.strokes import Strokes
+from foliolens.ink.measuring.writing import RoleClues
+from foliolens.learning.models import shipped_model
+
+FAMILIES = CARBON, NON_CARBON, COLOURED = "carbon", "non-carbon", "coloured"
+KINDS = {
+    "carbon": CARBON,
+    "mixed": CARBON,
+    "iron-gall": NON_CARBON,
+    "sepia": NON_CARBON,
+    "coloured": COLOURED,
+    "swapped": None,
+}
+"""The network's outputs, and their families. `swapped` is any ink whose frames are the wrong way round."""
+
+SURE, _SURELY_COLOURED = 0.9, 0.75
+"""The probability at which a family is named. Chosen on simulated inks, so that four in five are;
+there, a black ink is seldom taken for a paint even at the lower figure."""
+# Below this density in every band, a mark is no darker than the mottling of parchment.
+_FAINTEST = 0.08
+# The ratios at which the answer is worked out again, to show where it would change.
+_RATIOS = np.linspace(0, 1, 51)
+_IN_FAMILY = np.array([[family == own for family in FAMILIES] for own in KINDS.values()], np.float32)
+
+_NO_INFRARED = (
+    "there is no infrared band, and inks that look alike part only there: photograph the same place "
+    "at 900-1000 nm; or give a library of your own inks with --model"
+)
+_NO_VISIBLE = (
+    "there is no visible band to hold the infrared against: photograph the same place in white light"
+)
+_NO_SUPPORT = "the support has been erased from the image, so there is nothing to measure the ink against"
+_SWAPPED_NAMES = (
+    "nothing shows which frame is the infrared one, and swapped frames would explain what is seen: if they "
+    "are the right way round, give their wavelengths in numbers, or the visible frame in colour"
+)
+_SWAPPED_NUMBERS = (
+    "the support is darker and more uneven in the infrared than in the visible, as no support is: check "
+    "that the bands' wavelengths are not swapped"
+)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    label: str
+    score: float
+    """The probability of the label; for `undetermined`, of the likeliest answer."""
+    reason: str | None = None
+    families: tuple[InkCandidate, ...] = ()
+    ratio: InfraredRatio | None = None
+    colour: str | None = None
+    swapped: bool = False
+    """The frames may be the wrong way round."""
+
+
+def kind_posteriors(observations: Observations) -> Floats:
+    """(inks, `KINDS`); each row sums to 1."""
+    arrays = shipped_model("ink-default").arrays
+    values = observations.features()
+    for layer in range(sum(name.startswith("weights") for name in arrays)):
+        values = (np.maximum(values, 0) if layer else values) @ arrays[f"weights{layer}"] + arrays[
+            f"bias{layer}"
+        ]
+    likelihoods = np.exp(values - values.max(axis=1, keepdims=True))
+    return np.asarray(likelihoods / likelihoods.sum(axis=1, keepdims=True))
+
+
+def likely_family(strokes: Strokes, clues: RoleClues, least: float = SURE) -> str | None:
+    """The family with at `least` that probability, if any; quicker than `judge_family`."""
+    if _obstacle(strokes):
+        return None
+    named = _named(kind_posteriors(observe(strokes, clues)), least)[0]
+    return FAMILIES[named.argmax()] if named.any() else None
+
+
+def judge_family(strokes: Strokes, clues: RoleClues) -> Verdict:
+    """The family of one ink, with its probability and the evidence, or the reason why none is named."""
+    if reason := _obstacle(strokes):
+        return Verdict(UNDETERMINED, 0.0, reason)
+    seen = observe(strokes, clues)
+    kinds = kind_posteriors(seen)[0]
+    families = kinds @ _IN_FAMILY
+    ranking = tuple(InkCandidate(FAMILIES[i], round(float(families[i]), 3)) for i in np.argsort(-families))
+    best = ranking[0]
+    if best.label == COLOURED and _named(kinds[None]).any():
+        return Verdict(COLOURED, best.posterior, families=ranking, colour=colour_name(strokes))
+    if not seen.present[0, INFRARED]:
+        return Verdict(UNDETERMINED, 0.0, _NO_INFRARED)
+    ratio = _infrared_ratio(strokes, seen)
+    verdict = Verdict(best.label, best.posterior, None, ranking, ratio)
+    if best.label == NON_CARBON and seen.clipped[0, INFRARED]:
+        reason = "the infrared band is overexposed, which makes any ink seem to fade: lower the exposure"
+    elif _named(kinds[None]).any():
+        return verdict
+    elif 1 - families.sum() > ranking[1].posterior:
+        verdict, reason = replace(verdict, swapped=True), _SWAPPED_NUMBERS if clues.stated else _SWAPPED_NAMES
+    else:
+        reason = _rivals(dict(zip(KINDS, kinds, strict=True)), ranking, seen, ratio)
+    return replace(verdict, label=UNDETERMINED, reason=reason)
+
+
+def _named(kinds: Floats, least: float = SURE) -> Mask:
+    """(inks, `FAMILIES`). An ink that is likelier mixed than pure is not called carbon."""
+    named = kinds @ _IN_FAMILY >= (least, least, min(least, _SURELY_COLOURED))
+    named[:, FAMILIES.index(CARBON)] &= (
+        kinds[:, list(KINDS).index("carbon")] > kinds[:, list(KINDS).index("mixed")]
+    )
+    return np.asarray(named)
+
+
+def _obstacle(strokes: Strokes) -> str | None:
+    lights = {channel.light for channel in strokes.channels}
+    if "visible" not in lights:
+        return _NO_VISIBLE
+    if "infrared" not in lights and len(spectral_parts(strokes.channels)) < 2:
+        return _NO_INFRARED
+    if not strokes.against_support:
+        return _NO_SUPPORT
+    return "the marks are too faint to measure" if strokes.typical().max() < _FAINTEST else None
+
+
+def _rivals(
+    kinds: dict[str, float], ranking: tuple[InkCandidate, ...], seen: Observations, ratio: InfraredRatio
+) -> str:
+    if kinds["coloured"] > max(ranking[-1].posterior, kinds["mixed"], (1 - SURE) / 2):
+        return "its colour lies between a paint's and a black or brown ink's: more visible bands would tell"
+    names = {"mixed": "an ink mixed with carbon", "iron-gall": "thick iron-gall"}
+    one, other = (
+        max((kind for kind in KINDS if KINDS[kind] == family), key=kinds.__getitem__)
+        for family in (CARBON, NON_CARBON)
+    )
+    if seen.clipped.any():
+        advice = "lower the exposure"
+    elif one == "carbon" and other == "iron-gall":
+        advice = "a dark reference, or a band further into the infrared, would tell"
+    else:
+        advice = "more infrared bands, or X-ray fluorescence, would tell"
+    rivals = f"{names.get(one, one)} and {names.get(other, other)}"
+    return (
+        f"it keeps {ratio.value:.0%} of its density at {ratio.infrared_band}, which fits {rivals}: {advice}"
+    )
+
+
+def _infrared_ratio(strokes: Strokes, seen: Observations) -> InfraredRatio:
+    density = seen.density[0]
+    sound = seen.present[0] & ~seen.clipped[0]
+    choices = [PARTS.index(name) for name in ("green", "red", "blue", "far red")]
+    visible = max(choices, key=lambda part: (sound[part], seen.present[0, part]))
+    # The same visible curve with every other infrared; the near infrared keeps its place between the two.
+    peak = max(density[visible], _FAINTEST)
+    tried = np.tile(density, (len(_RATIOS), 1))
+    tried[:, VISIBLE] += max(density[INFRARED] - peak, 0)
+    start = max(peak, density[INFRARED])
+    way = np.clip((density[INFRARED - 1] - peak) / ((density[INFRARED] - peak) or 1), 0, 1)
+    tried[:, INFRARED], tried[:, INFRARED - 1] = start * _RATIOS, start * (1 + way * (_RATIOS - 1))
+    carbon, other, _ = _named(kind_posteriors(seen.repeated(tried))).T
+    parts = spectral_parts(strokes.channels)
+    ends = [[strokes.channels[index] for index in parts[PARTS[part]]] for part in (visible, INFRARED)]
+    nm = [None if end[0].broad else round(float(np.mean([c.nm for c in end])), 1) for end in ends]
+    names = [
+        end[0].name if len(end) == 1 else " to ".join(sorted({end[0].name, end[-1].name})) for end in ends
+    ]
+    return InfraredRatio(
+        round(float(density[INFRARED] / peak), 3),
+        round(float(_RATIOS[other].max(initial=0)), 2),
+        round(float(_RATIOS[carbon].min(initial=1)), 2),
+        nm[0],
+        nm[1],
+        *names,
+    )

@@ -1,0 +1,1 @@
+"""Stage 2: finds the writing, and measures it against the support beside it."""

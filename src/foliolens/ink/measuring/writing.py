@@ -1,0 +1,236 @@
+"""From aligned bands to their measured strokes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from foliolens.findings import Box
+from foliolens.imaging.picture import Mask
+from foliolens.ink.channels import by_part
+from foliolens.ink.checking.aligned import AlignedBands
+from foliolens.ink.checking.focus import evening_blurs
+from foliolens.ink.measuring.finder import Marks, find_marks
+from foliolens.ink.measuring.masks import SPARSE_INK_SHARE, ink_side
+from foliolens.ink.measuring.strokes import Strokes, measure_strokes
+from foliolens.ink.planes import (
+    Infill,
+    Labels,
+    Plane,
+    blurred,
+    components,
+    enclosed,
+    grown,
+    otsu_split,
+    resized_mask,
+    shrunk,
+    stroke_width,
+    survey,
+)
+
+# A support or a surround must cover this share of the frame to be measured.
+_LEAST_SHARE = 0.03
+# The density by which a blot in a marked region must stand out; mottled parchment reaches it.
+_BLOT_DENSITY = 0.4
+# A stroke is at least this many times as long as it is wide; a round hole measures 1.8.
+_STROKE_LENGTH = 4
+# A piece shows in one light alone if the other has less than this share of its density. If this share of the
+# writing is so in each light, the frames do not match. The development captures stay under half of it.
+_ALONE_SHARE = 0.12
+_MOST_NAMED_BANDS = 6
+_NOT_ALIGNED = (
+    "the visible and the infrared both show writing, but it could not be aligned: check that they show "
+    "the same place, the same way up"
+)
+
+
+@dataclass(frozen=True)
+class RoleClues:
+    """What tells which frame is the infrared one. A support is lighter and more even there."""
+
+    stated: bool = True
+    """The wavelengths were given in numbers."""
+    shown: bool = False
+    """The visible frame has the colours of white light."""
+    mottle: float = 0.0
+    """The logarithm of the bare support's unevenness in the infrared over that in the visible."""
+    lightening: float | None = None
+    """The logarithm of how much lighter the sheet gets in the infrared, against any surround."""
+
+
+@dataclass(frozen=True)
+class Writing:
+    bands: AlignedBands
+    """On the grid that the strokes were measured on."""
+    sheet: Mask
+    strokes: Strokes | None
+    """None for a blank surface."""
+    pieces: Labels
+    """Each pixel's row in `strokes`, or -1."""
+    warnings: tuple[str, ...]
+    fault: str | None = None
+    """Why nothing may be concluded from the strokes."""
+    clues: RoleClues = RoleClues()
+
+    @property
+    def may_be_holes(self) -> bool:
+        """Whether the only marks are ones that were taken for gaps in the sheet."""
+        return not (self.sheet & (self.pieces >= 0)).any()
+
+    def mask_of(self, pieces: NDArray[np.intp]) -> Mask:
+        # The spare last entry is the one that -1, outside the ink, picks.
+        chosen = np.zeros(int(self.pieces.max()) + 2, np.bool_)
+        chosen[pieces] = True
+        return np.asarray(chosen[self.pieces])
+
+
+def measure_writing(bands: AlignedBands, region: Box | None = None, mask: Mask | None = None) -> Writing:
+    """`region` and `mask` are in the capture's pixels; the mask may draw the ink in either colour."""
+    bands, marks, ink = _chosen_ink(bands, region, mask)
+    if not ink.any():
+        pieces = np.full(bands.shape, -1, np.int32)
+        return Writing(bands, marks.sheet, None, pieces, _blank_warnings(bands, marks))
+    width = stroke_width(ink)
+    bare = _bare_support(marks.sheet & bands.valid, marks.ink | ink, width)
+    visible, infrared = bands.pictures["green"], bands.pictures["infrared"]
+    comparable = bare.any() and {"visible", "infrared"} <= {channel.light for channel in bands.channels}
+    everything = (marks.ink | ink) & bands.valid
+    blurs = evening_blurs(visible, infrared, everything, bare, width) if comparable else (0, 0)
+    strokes, pieces = measure_strokes(bands, ink, bare, width, blurs)
+    # What a user marked may leave out the place where the other frame has its strokes.
+    whole = (
+        measure_strokes(bands, everything, bare, width, blurs)[0] if (everything & ~ink).any() else strokes
+    )
+    fault = bands.fault or (_NOT_ALIGNED if comparable and _is_misaligned(whole) else None)
+    clues = _role_clues(bands, marks.sheet, bare, width, blurs) if comparable else RoleClues()
+    return Writing(bands, marks.sheet, strokes, pieces, _warnings(bands, strokes, blurs, width), fault, clues)
+
+
+def _chosen_ink(
+    bands: AlignedBands, region: Box | None, mask: Mask | None
+) -> tuple[AlignedBands, Marks, Mask]:
+    """The bands on the grid to measure on, all their marks, and the ink that was asked for."""
+    wanted = bands.within(region)
+    if mask is not None:
+        wanted = wanted & ink_side(bands.fitted(mask), bands.pictures.values())
+    if (cut_out := _cut_out_writing(bands)) is not None:
+        return bands, Marks(cut_out, np.zeros_like(cut_out)), cut_out & wanted
+    marks = find_marks(bands, wanted)
+    if mask is not None:
+        ink, sheet = (resized_mask(one, bands.shape) for one in (marks.ink, marks.sheet))
+        # A user's ink lies on the sheet, whatever the network took that for.
+        return bands, Marks(ink, sheet | grown(wanted, 2 * stroke_width(wanted)) & ~grown(sheet, 2)), wanted
+    bands = bands.reduced(marks.ink.shape)
+    wanted = bands.within(region)
+    ink = marks.ink & wanted
+    if not ink.any():
+        ink = _stroke_shaped_holes(marks.sheet) & wanted
+    if region is not None and not ink.any():
+        ink = _blots(bands, wanted)
+    return bands, marks, ink
+
+
+def _stroke_shaped_holes(sheet: Mask) -> Mask:
+    """Long gaps with the sheet on both sides, if most gaps are such: worm tracks, or black ink."""
+    if sheet.all() or sheet.mean() < 0.5:
+        return np.zeros_like(sheet)
+    width = stroke_width(~sheet)
+    pad = round(2 * width)
+    closed = shrunk(grown(np.pad(sheet, pad, "edge"), width), width)[pad:-pad, pad:-pad]
+    labels, count = components(~sheet)
+    area, bridged = (np.bincount(labels[where], minlength=count) for where in (~sheet, closed & ~sheet))
+    strokes = (area > _STROKE_LENGTH * width**2) & (bridged > 0.5 * area)
+    return np.asarray(strokes[labels] & (area[strokes].sum() > 0.5 * area.sum()))
+
+
+def _cut_out_writing(bands: AlignedBands) -> Mask | None:
+    """The ink of a data set that has set all else to zero."""
+    if np.count_nonzero(bands.planes[0]) > SPARSE_INK_SHARE * bands.planes[0].size:
+        return None
+    left = np.asarray(np.any([plane > 0 for plane in bands.planes], axis=0))
+    # A small fragment on a black ground is broad.
+    thin = stroke_width(left) ** 2 < _LEAST_SHARE * left.sum()
+    return left if thin and left.mean() < SPARSE_INK_SHARE else None
+
+
+def _blots(bands: AlignedBands, region: Mask) -> Mask:
+    """Dark marks of any shape that lie wholly inside a region. Unmarked, they would be taken for holes."""
+    if not region.any():
+        return region
+    brightness = np.log(blurred(np.min(list(bands.pictures.values()), axis=0), 1))
+    threshold, gap = otsu_split(brightness[region])
+    return enclosed((brightness < threshold) & (gap > _BLOT_DENSITY), region)
+
+
+def _bare_support(sheet: Mask, ink: Mask, width: float) -> Mask:
+    """Clear of the blurred edges of the ink and of the sheet, as far as that leaves enough."""
+    for clearance in (2 + width / 4, 1, 0):
+        bare = ~grown(ink | ~sheet, clearance)
+        if bare.sum() > _LEAST_SHARE * sheet.sum():
+            break
+    return bare
+
+
+def _is_misaligned(strokes: Strokes) -> bool:
+    """Whether much of the writing shows only in the visible and much only in the infrared.
+
+    That is one text in two places. A band that would not align is harmless where it shows no writing.
+    """
+    density = by_part(strokes.core, strokes.channels)
+    infrared = density["infrared"]
+    visible = np.max([values for part, values in density.items() if "infrared" not in part], axis=0)
+    pairs = (visible, infrared), (infrared, visible)
+    alone = [strokes.pixels @ (own * (other < _ALONE_SHARE * own)) for own, other in pairs]
+    return bool(min(alone) > _ALONE_SHARE * strokes.pixels @ np.maximum(visible, infrared))
+
+
+def _role_clues(
+    bands: AlignedBands, sheet: Mask, bare: Mask, width: float, blurs: tuple[float, float]
+) -> RoleClues:
+    pictures = bands.pictures["green"], bands.pictures["infrared"]
+    # Between the sensor's noise, which is finer, and the lighting, which is broader.
+    fine, broad = Infill(bare, width / 2), Infill(bare, 4 * width)
+
+    def unevenness(picture: Plane) -> float:
+        return float(np.median(np.abs(np.log(survey(fine(picture) / broad(picture), bare))))) + 1e-3
+
+    visible, infrared = (unevenness(blurred(*pair)) for pair in zip(pictures, blurs, strict=True))
+    surround, lightening = shrunk(~sheet, 2) & bands.valid, None
+    if surround.mean() > _LEAST_SHARE:
+        gain = pictures[1] / pictures[0]
+        lightening = float(np.log(np.median(survey(gain, bare)) / np.median(survey(gain, surround))))
+    stated = not all(channel.broad for channel in bands.channels)
+    return RoleClues(stated, bands.roles_shown, float(np.log(infrared / visible)), lightening)
+
+
+def _warnings(
+    bands: AlignedBands, strokes: Strokes, blurs: tuple[float, float], width: float
+) -> tuple[str, ...]:
+    warnings = []
+    if unaligned := [alignment.band for alignment in bands.alignments if not alignment.aligned]:
+        warnings.append(f"found nothing to align on in {_listed(unaligned)}, so left as photographed")
+    if clipped := [channel.name for channel, bad in zip(bands.channels, strokes.clipped, strict=True) if bad]:
+        warnings.append(f"the support is overexposed in {_listed(clipped)}, where opacity reads too low")
+    if max(blurs) > width / 2:
+        soft, sharp = ("infrared", "visible") if blurs[0] else ("visible", "infrared")
+        warnings.append(f"the {soft} is out of focus, so the {sharp} was blurred to match; opacity reads low")
+    return tuple(warnings)
+
+
+def _blank_warnings(bands: AlignedBands, marks: Marks) -> tuple[str, ...]:
+    warnings = [bands.fault] if bands.fault else []
+    if shrunk(enclosed(~marks.sheet, np.ones_like(marks.sheet)), 2).any():
+        warnings.append(
+            "dark spots that are not shaped like writing were left out as holes; "
+            "if they are ink, mark them with --region or --mask"
+        )
+    pairs = zip(bands.channels, bands.clipped, strict=True)
+    if glaring := [channel.name for channel, clipped in pairs if clipped.mean() > 1 - _LEAST_SHARE]:
+        warnings.append(f"nearly all of {_listed(glaring)} is overexposed, which can hide writing")
+    return tuple(warnings)
+
+
+def _listed(names: list[str]) -> str:
+    if len(names) <= _MOST_NAMED_BANDS:
+        return ", ".join(names)
+    return f"{len(names)} bands from {names[0]} to {names[-1]}"

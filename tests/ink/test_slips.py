@@ -1,0 +1,73 @@
+import cv2
+import numpy as np
+import pytest
+from ink.pages import PAIR, labels, lines, page
+
+from datasets.inks import slips
+from foliolens import identify_ink
+
+COLOUR = ("VIS", "IR")
+
+
+def spoilt(ink, slip, bands=COLOUR):
+    return identify_ink(slip(page((ink, lines()), bands=bands), np.random.default_rng(0)))
+
+
+@pytest.mark.parametrize("slip", [slips.as_jpeg, slips.magnified, slips.out_of_focus])
+@pytest.mark.parametrize(("ink", "family"), [("carbon", "carbon"), ("iron-gall", "non-carbon")])
+def test_tone_curve_magnification_and_focus_are_put_right(ink, family, slip):
+    assert labels(spoilt(ink, slip)) == [family]
+
+
+@pytest.mark.parametrize(
+    ("slip", "cause"),
+    [
+        (slips.swapped, "are the frames swapped"),
+        (slips.swapped_in_grey, "give their wavelengths in numbers"),
+        (slips.given_twice, "the same picture"),
+    ],
+)
+def test_frames_in_the_wrong_roles_do_not_pass_for_carbon(slip, cause):
+    (finding,) = spoilt("iron-gall", slip).findings
+    assert finding.label == "undetermined" and cause in finding.reason
+    assert finding.evidence.fault == finding.reason
+
+
+def test_a_black_offset_does_not_make_carbon_another_ink():
+    assert labels(spoilt("carbon", slips.black_offset, PAIR)) in (["carbon"], ["undetermined"])
+
+
+def test_a_second_photograph_in_white_light_is_noticed():
+    first, second = (page(("iron-gall", lines()), bands=bands)["VIS"] for bands in (COLOUR, COLOUR[::-1]))
+    (finding,) = identify_ink({"VIS": first, "IR": second}).findings
+    assert "white light" in finding.reason
+
+
+@pytest.mark.parametrize(
+    ("cast", "label"), [((1.2, 1, 1.15), "carbon"), ((2, 1, 0.8), "carbon"), ((2, 1, 4), "undetermined")]
+)
+def test_an_infrared_photograph_may_be_pink_or_red_but_not_purple(cast, label):
+    bands = page(("carbon", lines()), bands=COLOUR, blue=0.8)
+    assert labels(identify_ink(bands | {"IR": (bands["IR"][..., None] * cast).astype(np.uint16)})) == [label]
+
+
+def test_a_frame_far_out_of_focus_gets_a_warning():
+    bands = page(("carbon", lines()), bands=PAIR)
+    result = identify_ink(bands | {"924": cv2.GaussianBlur(bands["924"], (0, 0), 4)})
+    assert labels(result) == ["carbon"]
+    assert any("infrared is out of focus" in warning for warning in result.warnings)
+
+
+@pytest.mark.parametrize("noise", [0, 2])
+def test_an_infrared_band_that_was_not_lit_names_no_ink(noise):
+    bands = page(("iron-gall", lines()), bands=COLOUR)
+    dark = np.random.default_rng(0).poisson(noise, bands["IR"].shape).astype(np.uint8)
+    [finding] = identify_ink(bands | {"IR": dark}).findings
+    assert finding.label == "undetermined" and "black, or shows only noise" in finding.reason
+
+
+@pytest.mark.parametrize(("level", "cause"), [(0, "is black"), (65535, "overexposed")])
+def test_a_surface_is_not_called_blank_in_silence_when_its_infrared_shows_nothing(level, cause):
+    bands = page(bands=COLOUR)
+    result = identify_ink(bands | {"IR": np.full_like(bands["IR"], level)})
+    assert not result.findings and cause in result.warnings[0]

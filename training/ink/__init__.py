@@ -1,0 +1,1 @@
+"""Fits the shipped ink model to the simulator in `datasets.inks`."""
