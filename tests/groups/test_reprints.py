@@ -60,6 +60,13 @@ def test_a_parody_and_a_quotation_are_similar_but_not_the_same(poems):
     assert outcome.similar(0)["index"].tolist()[:2] == [1, 2]
 
 
+def test_an_excerpt_that_opens_a_poem_and_its_parody_does_not_join_them(poems):
+    opening = lines(poems.mill, 0, 1)[:100]
+    parody = opening + "\n" + poems.harbour
+    firsts = firsts_of(poems.mill, opening, parody, parody)
+    assert firsts[0] != firsts[2] == firsts[3]
+
+
 def test_a_text_made_of_two_poems_does_not_join_them(poems):
     medley = lines(poems.mill, 0, 1, 2, 3) + "\n" + lines(poems.harbour, 0, 1, 2, 3)
     firsts = firsts_of(poems.mill, poems.mill, medley, poems.harbour, poems.harbour)

@@ -15,11 +15,11 @@ from foliolens.learning.neighbours import nearest_points
 from foliolens.material.relatives.hand import Floats
 
 # A distance is one less the cosine. These limits were chosen on the development manuscripts.
-SAME_RATIO, ALIKE_RATIO = 0.5, 0.72
+SAME_RATIO, ALIKE_RATIO = 0.47, 0.62
 """A pair's distance over that of its surroundings."""
-FARTHEST_SAME = 0.3
+FARTHEST_SAME = 0.28
 """However empty the surroundings are."""
-STRANGER_RANK = 5
+STRANGER_RANK = 4
 """A fragment's surroundings lie at the distance of this neighbour."""
 NEAREST_SURROUNDINGS, APART_SURROUNDINGS = 0.14, 0.24
 """The least that they are taken to be, as that neighbour may be a relative. The second holds for a fragment

@@ -32,6 +32,9 @@ LEAST_SHARE = 0.15
 """Of the shorter text, however garbled."""
 CLEAN_BITS_PER_LETTER, CLEAN_REWRITTEN_SHARE = 1.7, 0.08
 """A stanza that is shared as closely as this makes a reprint, whatever else the two texts hold."""
+DIVERGING_BITS, DIVERGING_SHARE = 100, 2.2
+"""Two texts are different poems if they plainly share some lines, and each has this many times as much of
+its own. An excerpt that fits both, as the opening of a poem and of its parody does, then cannot join them."""
 
 
 class ReprintJudge:
@@ -68,9 +71,10 @@ def judge_shared(
     same = (shared.bits >= SAME_BITS + STOCK_PHRASE_BITS * legibility) & (letters >= LEAST_SHARE * shorter)
     same &= ((fit >= SAME_FIT) | stanza) & ~quotation
     alike = (shared.bits >= ALIKE_BITS) & (fit >= ALIKE_FIT)
+    diverging = ~garbled & (shared.bits >= DIVERGING_BITS) & (shared.apart >= DIVERGING_SHARE * letters)
     verdicts = np.select(
-        [same & (fit >= WITHIN_FIT), same, alike],
-        [Verdict.WITHIN, Verdict.SAME, Verdict.ALIKE],
+        [same & (fit >= WITHIN_FIT), same, alike, diverging],
+        [Verdict.WITHIN, Verdict.SAME, Verdict.ALIKE, Verdict.DIFFERENT],
         Verdict.UNKNOWN,
     )
     sureness = shared.bits / (shared.bits + ALIKE_BITS)

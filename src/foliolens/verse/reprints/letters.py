@@ -18,8 +18,9 @@ FEWEST_LETTERS = 24
 """A short line. Less cannot be told from a common phrase."""
 MOST_LETTERS = 20_000
 """About 600 lines. Of a longer text only the opening is compared."""
-ENGLISH_SHARE = 0.05
-"""Of a text's words, in `_COMMONEST`. Over 95% of badly garbled English lies above, and 1% of German."""
+ENGLISH_MARKS_PER_WORD = 0.08
+"""About 98% of badly garbled English has more of these words and spellings, and under 1% of German."""
+_SPELLINGS = b"th", b"wh", b"you", b"ing ", b"ay ", b"ow ", b"ly "
 _COMMONEST = frozenset(
     b"the and of to you that with is we my for it his her our are not all but your from they be".split()
 )
@@ -48,10 +49,15 @@ def _known_words() -> dict[bytes, bytes]:
     return {word: word.upper() for word in shipped_model(WORDS).arrays["words"].tobytes().split()}
 
 
+def _is_english(words: list[bytes]) -> bool:
+    marks = sum(map(_COMMONEST.__contains__, words)) + sum(map(b" ".join(words).count, _SPELLINGS))
+    return marks >= ENGLISH_MARKS_PER_WORD * len(words)
+
+
 def letters_of(text: str) -> bytes:
     """The signature of a text; empty for one that is too short to compare."""
     words = words_of(text)
-    if sum(map(_COMMONEST.__contains__, words)) >= ENGLISH_SHARE * len(words):
+    if _is_english(words):
         letters = b"".join(map(_known_words().get, words, words))
     else:
         letters = b"".join(words).translate(_AS_MEANT)
