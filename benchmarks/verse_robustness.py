@@ -1,4 +1,4 @@
-"""The real newspaper pages with verse, spoiled in turn, and read by models that never saw their titles."""
+"""The real newspaper pages with verse, spoiled in turn, and searched by models that never saw their titles."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -82,7 +82,7 @@ CONDITIONS = {
 
 def main() -> None:
     cv2.setNumThreads(0)
-    finder_for = cache(lambda fold: VerseFinder(verse_model_without(fold)))
+    finder_for = cache(lambda fold: VerseFinder(verse_model_without(fold), reads=False))
     tallies = {name: Counter[str]() for name in CONDITIONS}
     for example in read_examples(DATA / "verse" / "labels.csv", "verse"):
         if not example.boxes or example.ref.record["set"] != "newspaper":

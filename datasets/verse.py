@@ -17,6 +17,8 @@ _FOLDS = {
     "Vicksburg Daily Times": 4, "Feuille d'Avis de Lausanne": 4,
 }  # fmt: skip
 """The other titles of more.csv are set aside: their errors were not studied, nor any score fitted to them."""
+_ALSO_STUDIED = "park_1292_0", "kkh_kkh_18360720_p4_0", "prairie_p045_0"
+"""Besides every other poem."""
 _OTHER_SETS = {
     "periodical": (
         "L'Illustration",
@@ -69,5 +71,6 @@ def further_pages(name: str = "more") -> list[Example]:
 
 
 def transcribed_poems(set_aside: bool) -> list[dict[str, str]]:
-    """Every other row of poems.csv: the half that was set aside, or the half whose errors were studied."""
-    return _rows(DATA / "verse" / "poems.csv")[set_aside::2]
+    """The rows of poems.csv that were set aside, or those whose errors were studied."""
+    rows = enumerate(_rows(DATA / "verse" / "poems.csv"))
+    return [row for at, row in rows if set_aside == (at % 2 and Path(row["file"]).stem not in _ALSO_STUDIED)]

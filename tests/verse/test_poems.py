@@ -85,6 +85,11 @@ def test_loose_scans_follow_each_other_by_their_numbers(name, count):
     assert len(poems(*(result(1, found, source=file, page_number="") for found, file in pages))) == count
 
 
+def test_a_running_head_is_no_new_title():
+    head = block(20, 60, opens_page=True, heading="The Ferry", poem_title="The Ferry")
+    assert len(poems(result(1, BEGUN), result(2, head))) == 1
+
+
 def test_a_person_joins_and_parts_blocks():
     left, under, right = block(20, 100), block(20, 600), block(250, 100)
 

@@ -53,6 +53,12 @@ def printed(lines):
     return ArrayPicture(np.asarray(image))
 
 
+def curled(grey):
+    across, down = np.meshgrid(*(np.arange(side, dtype=np.float32) for side in grey.shape[::-1]))
+    sunk = 12 * np.clip(1 - across / 200, 0, 1) ** 2
+    return cv2.remap(grey, across, down - sunk, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+
+
 def rows(first, count):
     return Box(35, PITCH * (first + 1), 420, PITCH * count)
 
@@ -64,6 +70,7 @@ def rows(first, count):
         pytest.param(lambda grey: 255 - grey, id="negative"),
         pytest.param(lambda grey: np.rot90(grey, 2), id="upside down"),
         pytest.param(np.rot90, id="on its side"),
+        pytest.param(curled, id="curled into the binding"),
         pytest.param(
             lambda grey: np.asarray(Image.fromarray(grey).rotate(2.5, 3, fillcolor=226)), id="skewed"
         ),

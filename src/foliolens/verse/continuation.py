@@ -23,7 +23,8 @@ _TYPE_LINES, _RUNNING_HEAD_LINES = 0.3, 1.3
 """Rows of type, in lines: the least that is print, and the most that is only a running head."""
 _GAP_SHARE = 0.9
 """Of a block's width: a wider gap may hold a whole column."""
-_FOOT_SHARE, _HEAD_SHARE = 0.75, 0.35
+_FOOT_SHARE, _HEAD_SHARE, _TOP_SHARE = 0.75, 0.35, 0.1
+"""Of the page's height, from its top."""
 _LEVEL_LINES, _OFF_CENTRE_SHARE, _RULE_SHARE = 1.5, 0.15, 0.6
 
 
@@ -85,30 +86,32 @@ def find_continuations(
     """From the index of each block that runs on, to the index of the block where it does."""
     links: dict[int, int] = {}
     from_the_top = sorted(enumerate(blocks), key=lambda item: item[1].y)
-    for index, block in enumerate(blocks):
+    for index, block in reversed(from_the_top):
         for other, following in from_the_top:
             next_column = -pitch < following.x - block.right < _GAP_SHARE * max(block.w, following.w)
             free = next_column and other != index and other not in links.values()
-            unfinished = bool(read[index].poem_title and re.search(r"[\w,;:]$", read[index].text or ""))
             if (
                 free
                 and may_continue(read[index], read[other])
-                and _runs_on(ink, block, following, pitch, unfinished)
+                and _runs_on(ink, block, following, pitch, read[index])
             ):
                 links[index] = other
                 break
     return links
 
 
-def _runs_on(ink: Pixels, block: Box, following: Box, pitch: float, unfinished: bool) -> bool:
-    """`unfinished` says that `block` has a title, so is no mere quotation, and stops within a sentence."""
+def _runs_on(ink: Pixels, block: Box, following: Box, pitch: float, read: VerseEvidence) -> bool:
+    """`read` is of `block`. One with a title is no mere quotation, so less is asked of the layout."""
     above = _type_over(ink, following, pitch)
     if len(above) > _TYPE_LINES * pitch and _is_title(above[-round(pitch / 2) :], pitch):
         return False
     level = abs(following.y - block.y) < _LEVEL_LINES * pitch
     if level and following.h < block.h + _REACH_LINES * pitch:
         return True
-    if unfinished and following.y < block.bottom:
+    unfinished = re.search(r"[\w,;:]$", read.text or "") and following.y < block.bottom
+    if read.poem_title and (
+        unfinished or (following.y < _TOP_SHARE * len(ink) and len(above) < _TYPE_LINES * pitch)
+    ):
         return True
     ends_level = abs(following.bottom - block.bottom) < _LEVEL_LINES * pitch
     higher = following.y < max(_HEAD_SHARE * len(ink), block.y)

@@ -11,6 +11,8 @@ _GUTTER_SHARE = 0.2
 _SIDE_SHARE = 0.25
 """Less type than this share of the densest, such as stanza numbers, is no column."""
 _GUTTER_LINES, _NARROWEST_COLUMN_LINES, _LEAST_HEIGHT_LINES = 0.4, 7, 4
+_RIVER_LINES = 8
+"""Over so few lines the spaces between words can fall in line, so a gutter has to be twice as wide."""
 _BAND_ROWS = 16
 _SLOPES = np.tan(np.radians(np.arange(-3.5, 3.6, 0.5)))
 
@@ -27,7 +29,8 @@ def find_gutters(
     # Type has level edges; a column rule has none.
     edges = cv2.absdiff(ink[1:], ink[:-1]) * verse[1:]
     profiles = _along_slopes(edges) / np.maximum(_along_slopes(verse[1:]), 3 * pitch)
-    fine, broad = (cv2.blur(profiles, (round(lines * pitch), 1)) for lines in (_GUTTER_LINES, 2))
+    narrowest = _GUTTER_LINES if height > _RIVER_LINES * pitch else 2 * _GUTTER_LINES
+    fine, broad = (cv2.blur(profiles, (round(lines * pitch), 1)) for lines in (narrowest, 2))
     lesser_side = np.minimum(
         np.maximum.accumulate(broad, axis=1), np.maximum.accumulate(broad[:, ::-1], axis=1)[:, ::-1]
     )

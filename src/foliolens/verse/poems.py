@@ -54,15 +54,15 @@ class Poem(Generic[AnyPage]):
 
     @property
     def title(self) -> str | None:
-        return self.blocks[0].evidence.poem_title
+        return next(filter(None, (block.evidence.poem_title for block in self.blocks)), None)
 
     @property
     def author(self) -> str | None:
-        return next((block.evidence.author for block in self.blocks if block.evidence.author), None)
+        return next(filter(None, (block.evidence.author for block in self.blocks)), None)
 
     @property
     def credit(self) -> str | None:
-        return next((block.evidence.credit for block in self.blocks if block.evidence.credit), None)
+        return next(filter(None, (block.evidence.credit for block in self.blocks)), None)
 
     @property
     def text(self) -> str | None:

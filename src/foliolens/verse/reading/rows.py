@@ -12,16 +12,17 @@ from numpy.typing import NDArray
 from foliolens.findings import Box
 from foliolens.imaging.picture import Pixels
 from foliolens.verse.contrast import PRINT_LEVEL, even_ink
+from foliolens.verse.reading.levelling import bend_of, slope_of
 
 PITCH = 24
 """Pixels a line at which rows are sought."""
 CUT_HEIGHT = 2.35
 """Height of a cut-out row in x-heights, which holds ascenders and descenders with a little to spare."""
 
-_SLOPES = np.tan(np.radians(np.arange(-5, 5.1, 0.25)))
-_STRIPS = 12
 _RULE_LINES = 2.5
 """An upright stroke this long is a column rule."""
+_RULED_SHARE = 0.25
+"""Of the block's height, that a rule has to run along."""
 _VALLEY_SHARE = 0.6
 """Two peaks of strokes are two rows if the strokes between them fall under this share of the lesser."""
 _SHALLOW_VALLEY_SHARE, _NEAREST_LINES = 0.9, 0.7
@@ -81,14 +82,21 @@ class Column:
         grey = np.asarray(cv2.resize(grey, size, interpolation=method))
         self.block = block.scaled(scale, scale).clipped(*size)
         ink = even_ink(grey, PITCH)
-        angle = float(np.degrees(np.arctan(_slope(ink[self.block.slices]))))
+        angle = float(np.degrees(np.arctan(slope_of(ink[self.block.slices]))))
         centre = self.block.x + self.block.w / 2, self.block.y + self.block.h / 2
         self._levelling = cv2.getRotationMatrix2D(centre, angle, 1)
         self._grey = grey
         ink = np.asarray(cv2.warpAffine(ink, self._levelling, size))
         self._walls = _walls(ink, self.block)
         ink[:, : self._walls[0]] = ink[:, self._walls[1] :] = 0
-        self.ink = ink
+        bend = bend_of(ink[self.block.slices], PITCH)
+        self._bend = np.interp(
+            np.arange(size[0]) - self.block.x, np.arange(len(bend) + 1), [*bend, *bend[-1:]] or [0]
+        )
+        across, down = np.meshgrid(*(np.arange(side, dtype=np.float32) for side in size))
+        self.ink = ink = np.asarray(
+            cv2.remap(ink, across, down + self._bend.astype(np.float32), cv2.INTER_NEAREST)
+        )
         self._strokes = np.asarray(cv2.absdiff(ink, np.roll(ink, 1, axis=1)))
 
     @cached_property
@@ -206,7 +214,8 @@ class Column:
         left = max(row.left - 0.35 * row.height, self._walls[0] - 2)
         right = min(row.right + 0.45 * row.height, self._walls[1] + 2)
         xs = np.arange(left, max(right, left + row.height), step)
-        ys = self._course(row, xs) + (np.arange(height)[:, None] + 0.5 - height / 2) * step - 0.5
+        course = self._course(row, xs) + np.interp(xs, np.arange(len(self._bend)), self._bend)
+        ys = course + (np.arange(height)[:, None] + 0.5 - height / 2) * step - 0.5
         back = cv2.invertAffineTransform(self._levelling)
         across, down = ((a * xs + b * ys + c).astype(np.float32) for a, b, c in back)
         return np.asarray(cv2.remap(self._grey, across, down, cv2.INTER_CUBIC, None, cv2.BORDER_REPLICATE))
@@ -264,26 +273,22 @@ def row_bands(strokes: Profile, evenly_set: range = range(0)) -> list[tuple[floa
     return bands
 
 
-def _slope(ink: Pixels) -> float:
-    """The fall of the rows for each pixel to the right: that at which they are sharpest."""
-    height, width = ink.shape
-    if not ink.size:
-        return 0.0
-    strips = cv2.resize(ink, (_STRIPS, height), interpolation=cv2.INTER_AREA).astype(np.float32)
-    offsets = (np.arange(_STRIPS) + 0.5 - _STRIPS / 2) * width / _STRIPS
-    rows = np.arange(height)[:, None] + np.rint(_SLOPES[:, None, None] * offsets).astype(np.intp)
-    profiles = strips[np.clip(rows, 0, height - 1), np.arange(_STRIPS)].mean(axis=2)
-    sharpness = profiles.var(axis=1)
-    return float(_SLOPES[sharpness == sharpness.max()].mean())
-
-
 def _walls(ink: Pixels, block: Box) -> Span:
     """Inside the column rules on either side of a block; the picture's edges where there are none."""
     thickened = cv2.dilate(ink, np.ones((3, 3), np.uint8))
     long = cv2.erode(thickened, np.ones((round(_RULE_LINES * PITCH), 1), np.uint8), borderValue=0)
-    ruled = np.flatnonzero((long[block.y : block.bottom] > 0.6 * PRINT_LEVEL).sum(axis=0) > 0.25 * block.h)
-    left, right = ruled[ruled < block.x + PITCH / 2], ruled[ruled > block.right - PITCH / 2]
-    return int(left[-1]) + 2 if len(left) else 0, int(right[0]) - 1 if len(right) else ink.shape[1]
+    ruled = (long[block.y : block.bottom] > _FAINT_LEVEL).sum(axis=0) / max(block.h, 1)
+    left, right = block.x + PITCH // 2, block.right - PITCH // 2
+    return left - _to_rule(ruled[left::-1]), right + _to_rule(ruled[right:])
+
+
+def _to_rule(ruled: Profile) -> int:
+    """How far outward the nearest rule is. One that leans is taken where most of it lies."""
+    found = np.flatnonzero(ruled > _RULED_SHARE)
+    if not len(found):
+        return max(len(ruled) - 1, 0)
+    across = ruled[found[0] : found[0] + PITCH // 2]
+    return int(found[0] + (across >= 0.8 * across.max()).argmax()) - 1
 
 
 def _first_blank(crowding: Profile) -> int:
