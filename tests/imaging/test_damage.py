@@ -9,7 +9,7 @@ from imaging.pictures import error_of, printed, saved, tiff
 
 from foliolens.errors import UnreadableError
 from foliolens.imaging.masks import read_mask
-from foliolens.imaging.reader import as_picture, open_picture
+from foliolens.imaging.reader import as_picture, count_pages, open_picture
 
 PAGE = printed()
 INK = PAGE < 128
@@ -30,6 +30,7 @@ def with_hot_pixels(samples):
 DEEP_PAGES = {
     "10 bits, white border": lambda: framed(PAGE.astype(np.uint16) << 2, 65535),
     "12 bits, white border": lambda: framed(PAGE.astype(np.uint16) << 4, 65535),
+    "12 bits, lossy white border": lambda: framed(PAGE.astype(np.uint16) << 4, np.arange(65_515, 65_535)),
     "12 bits, hot pixels": lambda: with_hot_pixels(PAGE.astype(np.uint16) << 4),
     "float, -9999 border": lambda: framed(PAGE.astype(np.float32), -9999),
     "float, lowest border": lambda: framed(PAGE / np.float32(255), np.finfo(np.float32).min),
@@ -51,6 +52,7 @@ def test_levels_come_from_the_bulk_of_the_pixels(name):
     "samples",
     [
         (~INK).astype(np.uint8),
+        framed((~INK).astype(np.uint8), 255),
         (~INK).astype(np.uint16),
         (~INK).astype(np.float32),
         framed((~INK).astype(np.float32), -9999),
@@ -76,6 +78,7 @@ def test_a_page_with_nothing_to_see_says_so():
     for samples, words in (
         (np.where(INK, 0.5, np.nan), "no data"),
         (PAGE // 32, "black"),
+        (framed(PAGE // 32, 255), "black"),
         (PAGE * 0, "black"),
     ):
         (picture := as_picture(samples)).grey()
@@ -127,9 +130,9 @@ FILES = {
 }
 
 
-def complaints(file):
+def complaints(file, page=1):
     try:
-        (picture := open_picture(file)).grey(0.5)
+        (picture := open_picture(file, page)).grey(0.5)
     except UnreadableError as error:
         return [str(error)]
     return list(picture.warnings)
@@ -141,6 +144,19 @@ def test_a_file_filled_with_zeros_after_an_interrupted_copy_is_reported(name):
     assert not complaints(whole)
     for kept in (0.1, 0.5, 0.82):
         assert complaints(whole[: int(kept * len(whole))].ljust(len(whole), b"\0")), kept
+
+
+@pytest.mark.parametrize("kept", [0.3, 0.52, 0.9])
+@pytest.mark.parametrize("options", [{}, {"compression": "lzw"}, {"tile": (64, 64)}], ids=str)
+def test_no_page_of_a_book_that_was_filled_with_zeros_is_lost_in_silence(options, kept):
+    file = io.BytesIO()
+    with tifffile.TiffWriter(file) as writer:
+        for _ in range(4):
+            writer.write(PAGE, metadata=None, **options)
+    filled = file.getvalue()[: int(kept * len(file.getvalue()))].ljust(len(file.getvalue()), b"\0")
+    reported = [bool(complaints(filled, page + 1)) for page in range(count_pages(filled))]
+    assert reported.index(True) == int(4 * kept)
+    assert all(reported[int(4 * kept) :])
 
 
 def test_a_band_that_is_read_for_measuring_reports_it_too():
@@ -160,6 +176,7 @@ def test_margins_and_backdrops_are_no_loss():
     on_black = np.where(np.hypot(rows - 100, columns - 160) < 120, PAGE, 0)
     letterboxed = np.where(abs(rows - 200) < 100, PAGE, 0)
     thin_border = np.where(rows < 380, PAGE, 0)
-    for page in (half_empty, on_black, letterboxed, thin_border):
+    skewed = np.where(rows < 380 - columns // 40, PAGE, 0)
+    for page in (skewed, half_empty, on_black, letterboxed, thin_border):
         assert not complaints(saved(page.astype(np.uint8), "PNG"))
     assert not complaints(saved(np.pad(PAGE, ((0, 3000), (0, 900)), constant_values=255), "WEBP"))

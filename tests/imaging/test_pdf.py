@@ -7,6 +7,7 @@ import pytest
 from imaging.pictures import GREY, error_of, printed, saved
 from pikepdf import Name
 
+from foliolens.errors import UnreadableError
 from foliolens.findings import Box
 from foliolens.imaging.pillow import JpegPicture
 from foliolens.imaging.reader import open_picture
@@ -100,6 +101,13 @@ LAYERED = {
 def test_a_layered_scan_is_read_at_its_finest_layer(name):
     content, images = LAYERED[name]
     assert np.array_equal(open_picture(pdf(f"{FULL} {content}", images=images)).grey().pixels < 128, INK)
+
+
+@pytest.mark.parametrize("place", [FULL, "32 0 0 24 0 0 cm"])
+def test_a_damaged_image_under_a_stamp_is_not_a_page_with_nothing_on_it(place):
+    broken = b"junk" * 99, GREY, {"Filter": Name.JBIG2Decode}
+    with pytest.raises(UnreadableError, match="damaged"):
+        open_picture(pdf(f"q {place} /I0 Do Q BT /F 3 Tf 2 2 Td (Library) Tj ET", images=[broken])).grey()
 
 
 def test_a_fine_watermark_does_not_set_the_size():

@@ -16,6 +16,7 @@ _LEAST_DEAD_SHARE, _LEAST_DEAD_SHARE_FROM_MID_ROW = 0.15, 0.01
 """Of the rows. A border begins with a whole row, but lost data can begin anywhere."""
 _ABRUPT_SHARE = 0.5
 """Objects and print taper off. A picture breaks off if its last row holds this much of what full ones do."""
+_LEVEL_STEP_SHARE = 0.02
 _MOST_WHITE_SHARE = 0.5
 """A loss that begins between two lines of print looks like a margin, but few margins are this deep."""
 _NO_DATA_SHARE = 0.25
@@ -44,11 +45,17 @@ def dead_tail_warnings(samples: NDArray[Any], zeros_are_white: bool = False) -> 
         return ()
     before_last, last = _live_shares(samples[live - 2 : live], dead)
     usual = np.percentile(_live_shares(survey_of(samples[:live]), dead), 90)
-    is_abrupt = max(before_last, last) > _ABRUPT_SHARE * usual or (
-        zeros_are_white and lost > _MOST_WHITE_SHARE
-    )
-    from_mid_row = not zeros_are_white and last < before_last and (samples[live - 1, -1] == dead).all()
-    if not is_abrupt or (lost < _LEAST_DEAD_SHARE and not from_mid_row):
+    is_abrupt = max(before_last, last) > _ABRUPT_SHARE * usual
+    if zeros_are_white:
+        is_lost = lost > (_LEAST_DEAD_SHARE if is_abrupt else _MOST_WHITE_SHARE)
+    else:
+        # Rows and tiles are stored from the left, so a loss leaves a step that reaches the left edge.
+        begins_live, ends_dead = (samples[live - 2, 0] != dead).any(), (samples[live - 1, -1] == dead).all()
+        is_step = (
+            begins_live and ends_dead and (is_abrupt or abs(last - before_last) < _LEVEL_STEP_SHARE * last)
+        )
+        is_lost = is_step or (is_abrupt and lost > _LEAST_DEAD_SHARE)
+    if not is_lost:
         return ()
     return (f"the picture breaks off, and {lost:.0%} of it is one flat tone; was its copy interrupted?",)
 
@@ -69,6 +76,14 @@ def level_warnings(samples: NDArray[Any], pixels: NDArray[np.uint8]) -> tuple[st
     """A warning if there is little to see in the 8-bit `pixels` that were made of these samples."""
     if samples.dtype.kind == "f" and (share := np.isnan(survey_of(samples)).mean()) > _NO_DATA_SHARE:
         return (f"{share:.0%} of the picture has no data, and was read as white",)
-    if survey_of(pixels).max() < _BLACK_LEVEL and pixels.max() < _BLACK_LEVEL:
+    survey = survey_of(pixels)
+    is_black = survey.max() < _BLACK_LEVEL and pixels.max() < _BLACK_LEVEL
+    if is_black or _is_black_but_for_a_frame(survey):
         return ("the picture is black or nearly so, and nothing can be seen in it",)
     return ()
+
+
+def _is_black_but_for_a_frame(pixels: NDArray[np.uint8]) -> bool:
+    if ((pixels >= _BLACK_LEVEL) & (pixels < 255)).any():
+        return False
+    return bool(((pixels > 0) & (pixels < _BLACK_LEVEL)).mean() > 0.5)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from foliolens.errors import UnreadableError
 
 _SURVEY_PIXELS = 250_000
-_LEAST_BULK_SHARE = 0.01
+_LEAST_BULK_SHARE, _FRAME_SPREAD = 0.01, 0.01
 _BULK_PERCENTILES = (0.1, 98)
 _HIGHLIGHT_SHARE, _MOST_HIGHLIGHT_DOUBLINGS = 1e-4, 2
 """White is doubled while more than this share of the samples lies in the next doubling."""
@@ -27,10 +27,8 @@ def to_8_bit(samples: NDArray[Any]) -> NDArray[np.uint8]:
         return _on_white(to_8_bit(samples[..., :-1]), samples[..., -1])
     if samples.ndim == 3 and samples.shape[2] != 3:
         samples = samples[..., 0] if samples.shape[2] == 1 else samples.mean(axis=2, dtype=np.float32)
-    if samples.dtype == np.bool_ or (
-        samples.dtype == np.uint8 and survey_of(samples).max() <= 1 == samples.max()
-    ):
-        return samples.astype(np.uint8) * np.uint8(255)
+    if samples.dtype == np.bool_ or (samples.dtype == np.uint8 and _is_zero_and_one(samples)):
+        return samples.astype(np.bool_, copy=False).astype(np.uint8) * np.uint8(255)
     if samples.dtype == np.uint8:
         return np.ascontiguousarray(samples)
     black, white = _levels(samples)
@@ -48,28 +46,33 @@ def survey_of(samples: NDArray[Any]) -> NDArray[Any]:
     return samples[::step, ::step]
 
 
+def _is_zero_and_one(samples: NDArray[np.uint8]) -> bool:
+    """Apart from any white frame."""
+    survey = survey_of(samples)
+    return not ((survey > 1) & (survey < 255)).any() and bool((survey == 1).any() or samples.max() == 1)
+
+
 def _levels(samples: NDArray[Any]) -> tuple[float, float]:
     """The values that become black and white."""
     values = survey_of(samples).astype(np.float64).ravel()
     values = values[np.isfinite(values)]
     if not values.size:
         raise UnreadableError("the image holds no data: its samples are not numbers")
-    # A no-data border or a white frame is one value, and the lowest or the highest.
-    bulk = values[(values > values.min()) & (values < values.max())]
+    # A no-data border or a white frame is the lowest or the highest value, give or take its compression.
+    lowest, highest = values.min(), values.max()
+    bulk = values[
+        (values > lowest + _FRAME_SPREAD * abs(lowest)) & (values < highest - _FRAME_SPREAD * abs(highest))
+    ]
     if bulk.size < _LEAST_BULK_SHARE * values.size:
         bulk = values
     low, high = map(float, np.percentile(bulk, _BULK_PERCENTILES))
     black = min(low, 0.0)
-    span = _whole_depth((high if high > black else float(values.max())) - black)
+    span = _whole_depth((high if high > black else float(highest)) - black)
     for _ in range(_MOST_HIGHLIGHT_DOUBLINGS):
         doubled = _whole_depth(2 * span)
         if np.mean((values > black + 1.01 * span) & (values <= black + doubled)) > _HIGHLIGHT_SHARE:
             span = doubled
-    if (
-        samples.ndim == 2
-        and 0 < high - low < _NARROW_SHARE * span
-        and values.min() > low - _NARROW_SHARE * span
-    ):
+    if samples.ndim == 2 and 0 < high - low < _NARROW_SHARE * span and lowest > low - _NARROW_SHARE * span:
         return low, high
     return black, black + span
 

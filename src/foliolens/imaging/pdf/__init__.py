@@ -3,16 +3,18 @@
 from math import ceil, log2
 from typing import Any
 
+import numpy as np
 import pypdfium2 as pdfium
 from PIL.JpegImagePlugin import JpegImageFile
 from pypdfium2 import raw
 
 from foliolens.errors import LimitError, UnreadableError
 from foliolens.findings import Box
+from foliolens.imaging.depth import survey_of
 from foliolens.imaging.files import File, FileRanges, decoding
 from foliolens.imaging.jpeg2000 import Jpeg2000Picture
 from foliolens.imaging.pdf.documents import opened
-from foliolens.imaging.pdf.scans import Bounds, PlacedImage, Scan, find_scan
+from foliolens.imaging.pdf.scans import Bounds, PlacedImage, Scan, find_scan, shown_objects
 from foliolens.imaging.picture import CroppedPicture, Picture, Pixels, Samples
 from foliolens.imaging.pillow import JpegPicture
 from foliolens.imaging.stored import Request, StoredPicture, check_size, halvings
@@ -20,6 +22,7 @@ from foliolens.imaging.stored import Request, StoredPicture, check_size, halving
 DRAWN_DPI = 300
 MAX_PDF_PIXELS = 2_000_000_000  # Pages are drawn reduced, so a bilevel scan may be larger than an image file.
 _MOST_DRAWN_PIXELS = 200_000_000
+_EMPTY_SHARE = 0.98  # Of one tone: a page that shows no more than a stamp.
 _POINTS_PER_INCH = 72
 
 
@@ -99,7 +102,7 @@ class _DrawnPage(StoredPicture):
         with opened(self._file) as document:
             page = document.page(self._number)
             drawn = self._draw(page, request, Box(0, 0, *self._size_at(request)))
-            if drawn.min() == drawn.max():
+            if np.mean(survey_of(drawn) == np.median(survey_of(drawn))) > _EMPTY_SHARE:
                 _check_images_decode(page)
         return drawn
 
@@ -135,10 +138,9 @@ class _DrawnPage(StoredPicture):
 
 def _check_images_decode(page: Any) -> None:
     """PDFium draws nothing for an image that it cannot decode."""
-    scan = find_scan(page)
-    for layer in scan.layers if scan else ():
+    for layer in filter(None, shown_objects(page)):
         if layer.stored_size[0] * layer.stored_size[1] <= _MOST_DRAWN_PIXELS:
             try:
                 layer.image.get_bitmap().close()
             except pdfium.PdfiumError as error:
-                raise UnreadableError("the scan in the PDF is damaged") from error
+                raise UnreadableError("an image on the PDF's page is damaged") from error

@@ -111,11 +111,7 @@ def to_shown(page: Any) -> Any:
 def find_scan(page: Any) -> Scan | None:
     """None for a page that is set in type or made of several pictures."""
     whole = Bounds(0, 0, *page.get_size())
-    shown = [
-        placed
-        for placed in _shown_objects(page, None, to_shown(page))
-        if not placed or placed.bounds.within(whole).area
-    ]
+    shown = shown_objects(page)
     images = [placed for placed in shown if placed]
     least_area = 0 if len(shown) == 1 else _SCAN_COVER * whole.area
     covering = [
@@ -129,10 +125,16 @@ def find_scan(page: Any) -> Scan | None:
     return Scan(main, images, visible if is_cropped else main.bounds)
 
 
-def _shown_objects(
+def shown_objects(page: Any) -> list[PlacedImage | None]:
+    """The images within the page's edges, and None for each visible text, in drawing order."""
+    whole = Bounds(0, 0, *page.get_size())
+    return [one for one in _objects(page, None, to_shown(page)) if not one or one.bounds.within(whole).area]
+
+
+def _objects(
     page: Any, form: Any, matrix: Any, depth: int = 0, is_clipped: bool = False
 ) -> Iterator[PlacedImage | None]:
-    """Images, and None for each visible text, in drawing order. Raw calls: OCR adds thousands of objects."""
+    """By raw calls, since OCR adds thousands of objects to a page."""
     count = raw.FPDFFormObj_CountObjects(form) if depth else raw.FPDFPage_CountObjects(page.raw)
     for index in range(count):
         handle = raw.FPDFFormObj_GetObject(form, index) if depth else raw.FPDFPage_GetObject(page.raw, index)
@@ -148,4 +150,4 @@ def _shown_objects(
             if kind == raw.FPDF_PAGEOBJ_IMAGE:
                 yield PlacedImage(shown, placing, clipped)
             elif depth < FORM_DEPTH:
-                yield from _shown_objects(page, handle, placing, depth + 1, clipped)
+                yield from _objects(page, handle, placing, depth + 1, clipped)
