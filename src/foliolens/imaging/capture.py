@@ -50,6 +50,9 @@ class Capture:
     read_cube: Callable[[Sequence[int], Box | None, int], Samples] | None = None
     """Only for a cube, whose bands share one grid: `read_cube(band indexes, window, step)` gives (rows,
     columns, bands) in one pass over the file, where reading band by band would take a pass for each."""
+    white: "Capture | None" = None
+    dark: "Capture | None" = None
+    """The references that the camera saved with raw counts. Those that the user gives replace them."""
 
     @property
     def width(self) -> int:
