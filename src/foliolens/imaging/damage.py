@@ -37,13 +37,13 @@ def dead_tail_warnings(samples: NDArray[Any], zeros_are_white: bool = False) -> 
     dead = samples[-1, -1]
     live = _live_rows(samples)
     lost = 1 - live / len(samples)
-    if live < 2 or lost < _LEAST_DEAD_SHARE_FROM_MID_ROW:
+    if live < 3 or lost < _LEAST_DEAD_SHARE_FROM_MID_ROW:
         return ()
     is_backdrop = (samples[0] == dead).all()
     is_paper = np.any(dead) and np.max(dead) >= survey_of(samples).max()
     if (is_backdrop or is_paper) and not zeros_are_white:
         return ()
-    before_last, last = _live_shares(samples[live - 2 : live], dead)
+    earlier, before_last, last = _live_shares(samples[live - 3 : live], dead)
     usual = np.percentile(_live_shares(survey_of(samples[:live]), dead), 90)
     is_abrupt = max(before_last, last) > _ABRUPT_SHARE * usual
     if zeros_are_white:
@@ -52,7 +52,9 @@ def dead_tail_warnings(samples: NDArray[Any], zeros_are_white: bool = False) -> 
         # Rows and tiles are stored from the left, so a loss leaves a step that reaches the left edge.
         begins_live, ends_dead = (samples[live - 2, 0] != dead).any(), (samples[live - 1, -1] == dead).all()
         is_step = (
-            begins_live and ends_dead and (is_abrupt or abs(last - before_last) < _LEVEL_STEP_SHARE * last)
+            begins_live
+            and ends_dead
+            and (is_abrupt or abs(earlier - before_last) < _LEVEL_STEP_SHARE * earlier)
         )
         is_lost = is_step or (is_abrupt and lost > _LEAST_DEAD_SHARE)
     if not is_lost:
