@@ -6,19 +6,24 @@ Pieces are saved as photographs and go through a scan and `foliolens.group`, as 
 import resource
 import tempfile
 import time
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 import cv2
 import numpy as np
 from PIL import Image
+from sklearn.metrics.pairwise import cosine_similarity
 
 import foliolens
+from benchmarks.dinov2 import build_backbone
+from benchmarks.material_baselines import IMAGENET_MEAN, IMAGENET_SPREAD
 from benchmarks.pairs import pair_counts, precision_and_recall
 from benchmarks.shared import cpu_seconds, run_parts
-from datasets.pieces import cut_halves, cut_pieces, leaves, relit, single_leaves
+from datasets.pieces import Leaf, cut_halves, cut_pieces, leaves, relit, single_leaves
 from foliolens.groups.engine import ALONE, find_groups
+from foliolens.imaging.networks import Network
 from foliolens.imaging.picture import Pixels
 from foliolens.imaging.reader import open_picture
 from foliolens.learning.metrics import proportion
@@ -27,12 +32,30 @@ from foliolens.material.relatives.signature import DIMENSIONS, SIGNATURE
 from foliolens.settings import Settings
 
 JPEG_QUALITY = 92
-COLOUR_BINS = 8
+COLOUR_BINS, DINOV2_SIDE = 8, 224
 FRAGMENTS = 100_000
 
 
-def _nearest_by_colour(histograms: np.ndarray) -> list[int]:
-    likeness = np.sqrt(histograms) @ np.sqrt(histograms).T
+def _colours(pixels: Pixels) -> np.ndarray:
+    return np.sqrt(cv2.calcHist([pixels], [0, 1, 2], None, [COLOUR_BINS] * 3, [0, 256] * 3).ravel())
+
+
+@cache
+def _dinov2_network() -> Network:
+    return Network(build_backbone(DINOV2_SIDE, 3, (12,)))
+
+
+def _dinov2(pixels: Pixels) -> np.ndarray:
+    small = cv2.resize(pixels, (DINOV2_SIDE, DINOV2_SIDE), interpolation=cv2.INTER_AREA) / np.float32(255)
+    batch = ((small - IMAGENET_MEAN) / IMAGENET_SPREAD).transpose(2, 0, 1)[None]
+    return _dinov2_network()(np.ascontiguousarray(batch))[0][0]
+
+
+BASELINES = {"colour": _colours, "DINOv2-small": _dinov2}
+
+
+def _nearest(vectors: list[np.ndarray]) -> list[int]:
+    likeness = cosine_similarity(vectors)
     np.fill_diagonal(likeness, -1)
     return likeness.argmax(axis=1).tolist()
 
@@ -50,47 +73,46 @@ def _grouped(folder: Path) -> dict[str, tuple[str | None, str | None]]:
     return answers
 
 
-def _report(title: str, pieces: Iterable[tuple[str, Pixels]]) -> None:
-    truth, histograms = {}, []
+def _report(title: str, pieces: Iterable[tuple[Leaf, Pixels]]) -> None:
+    truth, described = {}, defaultdict(list)
     with tempfile.TemporaryDirectory() as name:
         (folder := Path(name, "pieces")).mkdir()
-        for number, (manuscript, pixels) in enumerate(pieces):
+        for number, (leaf, pixels) in enumerate(pieces):
             Image.fromarray(pixels).save(folder / f"{number}.jpg", quality=JPEG_QUALITY)
-            truth[f"{number}.jpg"] = manuscript
-            counts = cv2.calcHist([pixels], [0, 1, 2], None, [COLOUR_BINS] * 3, [0, 256] * 3)
-            histograms.append(counts.ravel() / counts.sum())
+            truth[f"{number}.jpg"] = leaf
+            for baseline, describe in BASELINES.items():
+                described[baseline].append(describe(pixels))
         answers = _grouped(folder)
     groups, nearest = zip(*(answers.get(file, (None, None)) for file in truth), strict=True)
-    manuscripts = list(truth.values())
+    manuscripts = [leaf.manuscript for leaf in truth.values()]
     sizes = Counter(manuscripts)
-
-    def share_right(found: Sequence[str | None]) -> object:
-        right = [own == other for own, other in zip(manuscripts, found, strict=True) if sizes[own] > 1]
-        return proportion(sum(right), len(right))
-
-    print(
-        f"{title}: {len(truth)} pieces of {len(sizes)}; no fragment was found in {len(truth) - len(answers)}"
-    )
-    print("  nearest is a relative:", share_right([truth.get(file) for file in nearest]))
-    print(
-        "  the same by colour:   ",
-        share_right([manuscripts[at] for at in _nearest_by_colour(np.array(histograms))]),
-    )
-    print("  groups:", precision_and_recall(pair_counts(manuscripts, groups).values()))
+    found = {"foliolens": [file and truth[file].manuscript for file in nearest]}
+    found |= {name: [manuscripts[at] for at in _nearest(vectors)] for name, vectors in described.items()}
+    print(f"{title}: {len(truth)} pieces of {len(sizes)}; no fragment in {len(truth) - len(answers)}")
+    for name, others in found.items():
+        right = [own == other for own, other in zip(manuscripts, others, strict=True) if sizes[own] > 1]
+        print(f"  nearest is a relative, by {name}: {proportion(sum(right), len(right))}")
+    counts = pair_counts(manuscripts, groups)
+    print("  groups:", precision_and_recall(counts.values()))
+    if printed := {leaf.manuscript for leaf in truth.values() if leaf.printed}:
+        print(
+            "  handwritten:", precision_and_recall(own for name, own in counts.items() if name not in printed)
+        )
 
 
 def manuscripts() -> None:
-    pieces = ((leaf.manuscript, next(cut_pieces(leaf, 1))) for leaf in leaves("test"))
-    _report("Different leaves of papers and parchments", pieces)
+    _report(
+        "Different leaves of papers and parchments",
+        ((leaf, next(cut_pieces(leaf, 1))) for leaf in leaves("test")),
+    )
 
 
 def papyri() -> None:
     kept, chance = single_leaves("test"), np.random.default_rng(0)
     _report(
-        "Separate papyri",
-        ((leaf.manuscript, relit(open_picture(leaf.path).colour().pixels, chance)) for leaf in kept),
+        "Separate papyri", ((leaf, relit(open_picture(leaf.path).colour().pixels, chance)) for leaf in kept)
     )
-    _report("Papyri cut in two", ((leaf.manuscript, half) for leaf in kept for half in cut_halves(leaf)))
+    _report("Papyri cut in two", ((leaf, half) for leaf in kept for half in cut_halves(leaf)))
 
 
 def cost() -> None:

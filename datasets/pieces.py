@@ -28,6 +28,11 @@ class Leaf(NamedTuple):
     manuscript: str
     written: Box | None = None
     """An area that bears writing, where the list gives one."""
+    printed: bool = False
+
+
+def _written(row: dict[str, str]) -> Box | None:
+    return Box(*map(int, row["surface"].split(","))) if row["surface"] else None
 
 
 def leaves(split: str) -> list[Leaf]:
@@ -38,7 +43,7 @@ def leaves(split: str) -> list[Leaf]:
     if split != "test":
         return [Leaf(table.parent / row["file"], row["object"]) for row in rows if row["split"] == split]
     return [
-        Leaf(table.parent / row["file"], row["object"], Box(*map(int, row["surface"].split(","))))
+        Leaf(table.parent / row["file"], row["object"], _written(row), "print" in row["kind"])
         for row in rows
         if row["label"] in ("paper", "parchment")
     ]
@@ -59,8 +64,7 @@ def single_leaves(split: str) -> list[Leaf]:
         else:
             continue
         if belongs == split:
-            written = Box(*map(int, row["surface"].split(","))) if row["surface"] else None
-            chosen.append(Leaf(table.parent / row["file"], row["object"], written))
+            chosen.append(Leaf(table.parent / row["file"], row["object"], _written(row)))
     return chosen
 
 

@@ -11,7 +11,7 @@ def demo(
         "foliolens-demo"
     ),
 ) -> None:
-    """Run all three analyses on synthetic documents, offline."""
+    """Run all three analyses on synthetic documents, and group what they find. Works offline."""
     from foliolens.demo import run_demo
 
     for line in run_demo(output):

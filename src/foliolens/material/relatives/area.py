@@ -48,4 +48,4 @@ def _without_holes(cells: Pixels, inside: Mask) -> Mask:
     ground, surface = (np.median(cells[where][::3], axis=0) for where in (~inside, inside))
     is_ground = np.abs(cells - ground).sum(axis=2) < GROUND_NEARNESS * np.abs(surface - ground).sum()
     holes = cv2.morphologyEx(is_ground.astype(np.uint8), cv2.MORPH_OPEN, np.ones((4, 4), np.uint8))
-    return np.logical_and(inside, holes == 0)
+    return np.asarray(inside & (holes == 0))

@@ -17,7 +17,7 @@ from foliolens.material.relatives.hand import Floats
 # A distance is one less the cosine. These limits were chosen on the development manuscripts.
 SAME_RATIO, ALIKE_RATIO = 0.47, 0.62
 """A pair's distance over that of its surroundings."""
-FARTHEST_SAME = 0.28
+FARTHEST_SAME = 0.22
 """However empty the surroundings are."""
 STRANGER_RANK = 4
 """A fragment's surroundings lie at the distance of this neighbour."""
