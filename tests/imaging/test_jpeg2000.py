@@ -104,6 +104,18 @@ def test_a_file_in_layer_order_is_read_whole_with_the_same_pixels():
     assert np.array_equal(open_picture(file).grey(1 / 8, draft=False).pixels, by_pillow(file, 3))
 
 
+def test_a_file_of_one_tile_and_one_layer_is_read_in_part_too():
+    file = CountedRanges(content := saved(printed(700, 750), "JPEG2000"))
+    assert np.array_equal(open_ranged_picture(file).grey(1 / 8).pixels, by_pillow(content, 3))
+    assert file.bytes_read < 0.2 * file.size
+
+
+def test_a_file_that_was_given_an_end_marker_in_place_of_its_last_tile_is_cut_off():
+    file = saved(GREY, "JPEG2000", tile_size=(64, 64), no_jp2=True)
+    with pytest.raises(UnreadableError, match="ends early"):
+        open_picture(file[: file.rindex(START_OF_TILE)] + b"\xff\xd9").grey()
+
+
 def test_a_crop_reads_only_the_tiles_under_it():
     file = CountedRanges(tiled_page())
     crop = open_ranged_picture(file).grey_crop(Box(300, 300, 100, 100))

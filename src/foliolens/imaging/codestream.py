@@ -24,7 +24,8 @@ _TILE_LENGTHS, _PACKET_LENGTHS, _PROGRESSION, _PACKET_HEADERS, _COMMENT = (
 )
 # What a tile begins with when it is coded as the main header says: its packets, or a list of their lengths.
 _PLAIN_TILE_STARTS = (b"\xff\x93", b"\xff\x58")
-_RESOLUTION_THEN_LAYER, _RESOLUTION_THEN_POSITION = 1, 2  # The progression orders RLCP and RPCL.
+# The progression orders LRCP, RLCP and RPCL.
+_LAYER_THEN_RESOLUTION, _RESOLUTION_THEN_LAYER, _RESOLUTION_THEN_POSITION = range(3)
 _NEEDED_BOXES = (b"jP  ", b"ftyp", b"jp2h")
 _TILE_HEADER = struct.Struct(">HHHIBB")  # Marker, its length, tile, length of the part, part, count of parts.
 _HEADER_READ_BYTES = 4096
@@ -81,6 +82,7 @@ class Codestream:
     def is_in_resolution_order(self) -> bool:
         """Whether the first bytes of each tile hold its smaller sizes."""
         ordered = self.progression in (_RESOLUTION_THEN_LAYER, _RESOLUTION_THEN_POSITION)
+        ordered |= self.progression == _LAYER_THEN_RESOLUTION and self.layers == 1
         return ordered and self.parts_of_first_tile <= 1 and not self._has(_PROGRESSION, _COMPONENT_STYLE)
 
     def _has(self, *markers: int) -> bool:
@@ -194,10 +196,10 @@ def tile_parts(file: Ranges, codestream: Codestream, head_bytes: int) -> Iterato
     That raises UnreadableError, though a reduced decode would never have reached the loss.
     """
     position, tiles = codestream.start, set()
-    while position != codestream.end:
+    while position != codestream.end:  # Some encoders leave out the end marker.
         head = read_span(file, position, min(position + _TILE_HEADER.size + head_bytes, codestream.end))
         if head.startswith(END_MARKER):
-            return
+            break
         if len(head) < _TILE_HEADER.size or int.from_bytes(head[:2]) != _START_OF_TILE:
             raise UnreadableError(ENDS_EARLY)
         _, _, tile, length, _, _ = _TILE_HEADER.unpack_from(head)
@@ -207,7 +209,7 @@ def tile_parts(file: Ranges, codestream: Codestream, head_bytes: int) -> Iterato
         yield TilePart(tile, position + _TILE_HEADER.size, stop, head[_TILE_HEADER.size : stop - position])
         position = stop
         tiles.add(tile)
-    if len(tiles) < codestream.tile_count:  # Some encoders leave out the end marker of a whole file.
+    if len(tiles) < codestream.tile_count:
         raise UnreadableError(ENDS_EARLY)
 
 

@@ -94,12 +94,14 @@ class Jpeg2000Picture(StoredPicture):
         return content
 
     def _find_parts(self, head_bytes: int) -> None:
-        """Also proves that the file is whole."""
+        """Walks the file's tiles once, which also proves that it is whole."""
         if not self._parts:
             if not self._reads_heads and not isinstance(self._file, FileRanges):
                 self._file = FileRanges(self._content)  # One request, in place of one for each small part.
-            for part in list(tile_parts(self._file, self._codestream, max(head_bytes, _LEAST_HEAD_BYTES))):
-                self._parts.setdefault(part.tile, []).append(part)
+            parts = dict[int, list[TilePart]]()
+            for part in tile_parts(self._file, self._codestream, max(head_bytes, _LEAST_HEAD_BYTES)):
+                parts.setdefault(part.tile, []).append(part)
+            self._parts = parts
 
     def _cropped_tiles(self, tiles: list[int], request: Request) -> dict[int, Samples]:
         """The latest crops' tiles are kept, since neighbouring crops share them."""
@@ -112,8 +114,6 @@ class Jpeg2000Picture(StoredPicture):
 
     def _decode_tiles(self, tiles: list[int], request: Request) -> dict[int, Samples]:
         """Only a decode shows whether enough of a tile was read, so those that fail are read further."""
-        if not self._parts.keys() >= set(tiles):
-            raise UnreadableError(ENDS_EARLY)
         layers = _DRAFT_LAYERS[request.halved] if request.draft else self._codestream.layers
         decoded, growth = dict[int, Samples](), 1.0
         while pending := [tile for tile in tiles if tile not in decoded]:
@@ -147,7 +147,7 @@ class Jpeg2000Picture(StoredPicture):
         ):
             if len(more) < stop - start:
                 raise UnreadableError(ENDS_EARLY)
-            part.head += more
+            part.head = part.head[: start - part.start] + more  # Another thread may have read on too.
 
     def _likely_bytes(self, tile_bytes: int, request: Request) -> int:
         share = _LIKELY_SHARES.get(min(request.halved, max(_LIKELY_SHARES)), 1.0)
