@@ -1,14 +1,17 @@
 """CPU time and bytes read to find verse, beside a decode of the same file and the release."""
 
+import io
 import shutil
 import tempfile
 import threading
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import numpy as np
 import psutil
 from PIL import Image
 
@@ -16,9 +19,15 @@ import foliolens
 from benchmarks.released import released_source, statement_seconds
 from benchmarks.shared import cpu_seconds, run_parts
 from datasets import DATA
+from datasets.held_out import verse_model_without
+from foliolens.imaging.picture import ArrayPicture
 from foliolens.imaging.reader import open_picture
+from foliolens.learning.metrics import match_boxes
 from foliolens.learning.models import shipped_model
+from foliolens.sources.opening import open_page
 from foliolens.sources.packages.alto import read_alto_lines
+from foliolens.training import read_examples
+from foliolens.verse.contrast import rescale
 from foliolens.verse.finder import SHIPPED, VerseFinder
 from foliolens.verse.scaling import read_print
 
@@ -32,6 +41,11 @@ _NDNP_PROFILE = {
     "irreversible": True,
     "progression": "RLCP",
     "quality_layers": [8 * 64 ** (step / 24) for step in range(24, -1, -1)],
+}
+_HALF_NDNP_PITCH, _HALF_NDNP_HEIGHT = 16, 3300
+_HALF_NDNP_PROFILE = _NDNP_PROFILE | {
+    "tile_size": (512, 512),
+    "quality_layers": [ratio / 2 for ratio in _NDNP_PROFILE["quality_layers"]],
 }
 
 
@@ -138,8 +152,30 @@ def alto() -> None:
         )
 
 
+def coarse_survey() -> None:
+    """The same real pages as tiled JPEG 2000, which is surveyed at 4 pixels a line, and as plain pixels."""
+    tallies = {"JPEG 2000": Counter[str](), "pixels": Counter[str]()}
+    finder_for = cache(lambda fold: VerseFinder(verse_model_without(fold), reads=False))
+    for example in read_examples(DATA / "verse/labels.csv", "verse"):
+        if not example.boxes or example.ref.record["set"] != "newspaper":
+            continue
+        finder = finder_for(example.fold)
+        scan = read_print(open_page(example.ref), finder.networks.gauge, _HALF_NDNP_PITCH)
+        factor = _HALF_NDNP_PITCH / scan.print.pitch
+        grey = rescale(scan.raster.pixels, factor)
+        grey = np.pad(grey, ((0, max(_HALF_NDNP_HEIGHT - len(grey), 0)), (0, 0)), "median", stat_length=50)
+        poems = [scan.raster.from_page(box).scaled(factor, factor) for box in example.boxes]
+        Image.fromarray(grey).save(file := io.BytesIO(), "JPEG2000", **_HALF_NDNP_PROFILE)
+        for name, picture in zip(tallies, (open_picture(file.getvalue()), ArrayPicture(grey)), strict=True):
+            found = [finding.box for finding in finder.analyse(picture).findings]
+            right = len(match_boxes(found, poems))
+            tallies[name].update(poems=len(poems), found=right, false=len(found) - right)
+    for name, tally in tallies.items():
+        print(f"{name}: found {tally['found']}/{tally['poems']}, false findings {tally['false']}")
+
+
 def main() -> None:
-    run_parts(jpeg_2000, other_formats, bytes_read, alto)
+    run_parts(jpeg_2000, other_formats, bytes_read, alto, coarse_survey)
 
 
 if __name__ == "__main__":
