@@ -4,10 +4,12 @@ import re
 from contextlib import ExitStack
 
 import pytest
+from PIL import ImageColor
 from playwright.sync_api import expect
 from review.browsing import Stall, drag, loaded, press, saved, settled, states
 from review.made import BOTTOM, MIDDLE, TOP, MadeRun, finding, serving
 
+from foliolens.registry import analysis_named
 from foliolens.runs.store import Run
 
 DECISIONS, LISTS = re.compile("/decisions"), re.compile(r"/findings\?")
@@ -193,3 +195,5 @@ def test_number_keys_keep_their_meaning_through_an_undo_a_filter_and_a_restart(t
     press(tab, "2", "3")
     saved(tab)
     assert [found.label for found in three.findings()] == ["song", "hymn", "hymn"]
+    in_reports = ImageColor.getrgb(analysis_named("verse").colour_of("song"))
+    expect(tab.locator(".card .swatch").first).to_have_css("background-color", f"rgb{in_reports}")

@@ -9,7 +9,7 @@ import { clearFailure, showFailure } from "./notices.js";
 import { counted, sentence, withoutCommands } from "./words.js";
 
 const WATCH_MILLISECONDS = 1500;
-// For labels that the analysis does not know: Paul Tol's muted palette, distinct under colour blindness.
+// For labels that the analysis does not know, as in `Analysis.colour_of`. A test holds the two together.
 const OWN_COLOURS = ["#882255", "#44aa99", "#999933", "#332288", "#aa4499", "#cc6677"];
 
 export class Run extends EventTarget {

@@ -6,6 +6,7 @@ import { UNDETERMINED, number, pageName, toneOf } from "../words.js";
 import { clearestBand, opacityChart } from "./ink-chart.js";
 
 const GAUGE_END = 1.2;
+const MOST_OTHER_CURVES = 10;
 
 const shares = (candidates) => candidates.map(({ label, posterior }) => [label, posterior]);
 
@@ -103,7 +104,9 @@ function member(run, chosen, members) {
     colour: id === chosen.id ? run.colourOf(place.label) : "var(--strong-line)",
     selected: id === chosen.id,
   });
-  return opacityChart([...members.filter(({ id }) => id !== chosen.id), chosen].map(ink));
+  return opacityChart(
+    [...members.filter(({ id }) => id !== chosen.id).slice(0, MOST_OTHER_CURVES), chosen].map(ink),
+  );
 }
 
 export default {
