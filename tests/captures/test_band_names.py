@@ -129,6 +129,12 @@ def test_mishas_lamps_are_bands_after_any_word(word):
     ]
 
 
+@pytest.mark.parametrize("name", ["IR_1_22", "Vis_Island", "Nir_David"])
+def test_a_name_may_start_with_the_word_for_a_band(name):
+    (found,), _ = group_pictures([f"{name}_VIS.png", f"{name}_IR.png"])
+    assert (found.name, found.bands) == (name, ("VIS", "IR"))
+
+
 @pytest.mark.parametrize("form", ["{}_{}.png", "{1}_{0}.png"])
 def test_a_document_is_never_left_out_for_a_word_in_its_name(form):
     names = [
@@ -139,6 +145,8 @@ def test_a_document_is_never_left_out_for_a_word_in_its_name(form):
         "Pseudo-Dionysius",
         "mummy_mask",
         "GT_ledger",
+        "GT_12",
+        "TX_1846",
     ]
     sets, left_out = group_pictures([form.format(name, band) for name in names for band in ("VIS", "IR")])
     assert ([(found.name, found.bands) for found in sets], left_out) == (

@@ -66,3 +66,8 @@ def test_a_range_leaves_out_only_what_cannot_lie_in_it():
 def test_an_ambiguous_end_of_a_range_is_refused():
     with pytest.raises(UsageError, match="1860-01-02 or 1860-02-01"):
         DateRange.parse("1/2/1860", None)
+
+
+@pytest.mark.parametrize("written", ["1860s", "186-", "[186u]", "1860-69"])
+def test_a_decade_is_read_as_catalogues_write_it(written):
+    assert read_date(written) == read_date("1860-1869") != ()

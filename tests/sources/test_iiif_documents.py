@@ -159,6 +159,8 @@ def test_a_canvas_that_shows_a_region_is_that_region(server, selected):
     "marked",
     [
         {"seeAlso": "{}/ocr/alto/1"},
+        {"seeAlso": ["{}/palo-alto/mods", {"id": "{}/1", "format": "text/plain", "profile": "ALTO v2"}]},
+        {"rendering": [{"id": "{}/1", "format": "application/octet-stream", "label": "ALTO"}]},
         {"seeAlso": ["{}/record.json", {"@id": "{}/ocr/alto/1", "format": "application/xml+alto"}]},
         {
             "seeAlso": [

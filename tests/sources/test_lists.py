@@ -179,3 +179,14 @@ def test_rows_of_one_capture_are_its_bands():
     )
     assert [band.band for band in ref.bands] == ["445", "924"]
     assert ref.record == {"capture": "c", "side": "r"}
+
+
+def test_the_column_of_files_is_known_by_its_cells_whatever_its_name():
+    (ref,) = listed("Bestand 2020,,\nSignatur,Datei,Datum\nMS 1,scans/a.png,1.3.1867\n")
+    assert (ref.source, ref.error) == ("job/scans/a.png", None)
+    assert ref.record == {"Signatur": "MS 1", "Datum": "1.3.1867", "date": "1.3.1867"}
+
+
+def test_a_table_without_a_header_loses_no_first_row_in_silence():
+    (ref,) = listed("scans/a.png,MS 1\nbook.tif,MS 2\n")
+    assert "has no header row" in ref.error

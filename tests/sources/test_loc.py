@@ -235,3 +235,8 @@ def test_machines_with_ledgers_of_their_own_get_no_loc_pages(star, monkeypatch, 
 def test_the_pace_is_within_the_published_limits():
     assert 60 / loc_rules.SECONDS_APART["json"] + 1 <= 20
     assert 60 / loc_rules.SECONDS_APART["image"] + 1 <= 150
+
+
+def test_a_month_after_the_lccn_is_not_taken_for_a_hyphenated_number(star):
+    month = DATES[0][:7]
+    assert pages(f"loc:sn83045462/{month}") == both_pages(*(date for date in DATES if date.startswith(month)))

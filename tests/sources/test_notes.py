@@ -3,9 +3,10 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from loopback.documents import batch_files, encoded, write_files
+from loopback.documents import batch_files, encoded, write_files, zipped
 
 from foliolens.sources.listing import list_pages
+from foliolens.sources.locations import read_bytes
 from foliolens.sources.notes import OUTPUT_MARK, ListingNotes, Reason
 
 PNG = encoded()
@@ -37,6 +38,18 @@ def test_every_file_is_read_reported_or_counted(tmp_path_factory, names, subject
         assert (str(file) in read) != is_counted or (file.parent in asked and not is_counted)
 
 
+@settings(max_examples=40)
+@given(st.sets(NAMES, min_size=1, max_size=6), st.data())
+def test_unpacking_any_part_of_an_archive_changes_no_page(tmp_path_factory, names, data):
+    files = {name: PNG + name.encode() for name in {*names, "first.png"}}
+    unpacked = {"first.png", *data.draw(st.sets(st.sampled_from(sorted(names))))}
+    whole = write_files(tmp_path_factory.mktemp("whole"), files)
+    part = write_files(tmp_path_factory.mktemp("part"), {f"all/{name}": files[name] for name in unpacked})
+    (part / "all.zip").write_bytes(zipped(files))
+    pages = [[read_bytes(ref.location) for ref in listed([str(folder)])[0]] for folder in (whole, part)]
+    assert pages[0] == pages[1]
+
+
 def test_the_summary_gives_each_reason_with_its_count(tmp_path):
     files = ["a.png", "a.nef", "notes.txt", "notes.docx", "marks.xlsx", "~$marks.xlsx", "Thumbs.db"]
     write_files(tmp_path / "s", dict.fromkeys(files, PNG))
@@ -48,10 +61,10 @@ def test_the_summary_gives_each_reason_with_its_count(tmp_path):
 
 
 def test_a_picture_without_a_suffix_is_known_by_its_content(tmp_path):
-    write_files(tmp_path / "s", {"Scan 1": PNG, "reel.0002": PNG, "README": b"Scans"})
+    write_files(tmp_path / "s", {"Scan 1": PNG, "reel.0002": PNG, "MS 12 f.3r": PNG, "README": b"Scans"})
     refs, skipped = listed(["s"])
     assert ([ref.source for ref in refs], skipped) == (
-        ["s/reel.0002", "s/Scan 1"],
+        ["s/MS 12 f.3r", "s/reel.0002", "s/Scan 1"],
         {"s/README": Reason.NO_PICTURE},
     )
 

@@ -5,7 +5,6 @@ import pytest
 from loopback.documents import alto, encoded, mets, tarred, write_files, zipped
 
 from foliolens.sources.listing import list_pages
-from foliolens.sources.notes import ListingNotes, Reason
 from foliolens.sources.opening import open_page, read_lines
 
 JP2 = encoded("JPEG2000")
@@ -58,6 +57,48 @@ def test_a_package_gives_each_page_once_under_a_shells_star_or_in_an_archive(tmp
     write_files(tmp_path / "issue", package())
     Path("issue.zip").write_bytes(zipped(package()))
     assert pages(*map(str, Path("issue").iterdir())) == pages("issue.zip") == EXPECTED
+    assert pages("issue.zip/issue-METS.xml") == EXPECTED
+
+
+@pytest.mark.parametrize("unpacked", [["issue-METS.xml"], ["MASTER/2.jp2"], ["issue-METS.xml", "ALTO/1.xml"]])
+def test_a_partly_unpacked_package_is_completed_from_its_archive(tmp_path, unpacked):
+    files = package()
+    write_files(
+        tmp_path / "s", {"issue.zip": zipped(files)} | {f"issue/{name}": files[name] for name in unpacked}
+    )
+    assert pages("s") == EXPECTED
+
+
+def test_a_packages_images_may_lie_in_an_archive_of_their_own(tmp_path):
+    files = package()
+    files["images.zip"] = zipped({name: files.pop(name) for name in ("MASTER/1.jp2", "MASTER/2.jp2")})
+    assert pages(str(write_files(tmp_path / "issue", files))) == EXPECTED
+
+
+@pytest.mark.parametrize("source", ["issue", "issue/mets/issue.xml", "issue/MASTER"])
+def test_a_mets_in_a_subfolder_names_files_beside_that_folder(tmp_path, source):
+    groups = {use: "../" + address.removeprefix("file://./") for use, address in GROUPS.items()}
+    files = package("mets/issue.xml", groups=groups)
+    del files["issue.pdf"]
+    write_files(tmp_path / "issue", files)
+    assert pages(source) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("described", "title"),
+    [
+        ("<title>1821/08/01 (Numéro 68)</title><relation>ark:/12148/cb1</relation>", "ark:/12148/cb1"),
+        (
+            """<m:mods><m:titleInfo><m:title>Nr. 68</m:title></m:titleInfo><m:relatedItem type="host">
+            <m:titleInfo><m:title>Der Bote</m:title></m:titleInfo></m:relatedItem></m:mods>""",
+            "Der Bote",
+        ),
+    ],
+)
+def test_the_title_is_the_papers_and_not_the_issues_number(tmp_path, described, title):
+    issue = '<structMap TYPE="LOGICAL"><div TYPE="issue" DMDID="D"/></structMap>'
+    write_files(tmp_path / "issue", package(sections=f'<dmdSec ID="D">{described}</dmdSec>', more=issue))
+    assert {record["title"] for record, _ in pages("issue")} == {title}
 
 
 def test_dublin_core_and_compressed_text_are_read_as_the_bnf_delivers_them(tmp_path):
@@ -123,8 +164,9 @@ DOWNLOAD = {
     "poems_meta.xml": b"<m><identifier>poems</identifier><title>Poems</title><date>1850</date></m>",
     "poems_orig_jp2.tar": tarred({"poems_orig_jp2/poems_orig_0000.jp2": JP2}),
     "poems.djvu": b"AT&T",
+    "scandata.zip": zipped({"card.jpg": encoded()}),
     **dict.fromkeys(("poems.pdf", "poems_bw.pdf"), encoded("PDF", pages=2)),
-    **dict.fromkeys(("__ia_thumb.jpg", "poems.gif"), encoded()),
+    **dict.fromkeys(("__ia_thumb.jpg", "poems.gif", "poems_thumb.jpg", "poems.thumbs/1.jpg"), encoded()),
 }
 
 
@@ -135,8 +177,10 @@ DOWNLOAD = {
         {"poems_jp2.tar": tarred(BOOK)},
         BOOK,
         BOOK | {"poems_jp2.zip": zipped(BOOK)},
+        {"poems_jp2.zip": zipped(BOOK), "poems_jp2/poems_0001.jp2": JP2},
+        {Path(name).name: content for name, content in BOOK.items()},
     ],
-    ids=["zip", "tar", "unpacked", "both"],
+    ids=["zip", "tar", "unpacked", "both", "partly unpacked", "flat"],
 )
 def test_an_internet_archive_download_gives_each_page_once(tmp_path, images):
     folder = write_files(tmp_path / "poems", DOWNLOAD | images)
@@ -158,15 +202,22 @@ def test_a_download_without_page_images_gives_its_best_pdf(tmp_path):
     assert [ref.source for ref in list_pages(["s"], "page")] == ["s/poems.pdf"] * 2
 
 
-@pytest.mark.parametrize("best", ["results/REFLECTANCE_317", "capture/317"])
-def test_a_specim_shot_is_one_capture(tmp_path, best):
-    cubes = {best, "capture/317", "capture/WHITEREF_317", "capture/DARKREF_317"}
-    files = [f"{cube}.{end}" for cube in cubes for end in ("hdr", "raw")] + [
-        "317.png",
-        "results/RGBSCENE_317.png",
-    ]
-    write_files(tmp_path / "day/317", dict.fromkeys([*files, "metadata/317.xml"], b""))
-    (ref,) = list_pages(["day"], "capture", notes=(notes := ListingNotes()))
-    assert (ref.source, ref.location, ref.error) == ("day/317", str(tmp_path / f"day/317/{best}.hdr"), None)
-    assert (notes.counts[Reason.REFERENCE], notes.counts.total()) == (4, len(files) - 1)
-    assert list(list_pages([str(path) for path in Path("day/317").iterdir()], "capture")) == [ref]
+@pytest.mark.parametrize(
+    ("images", "failures"),
+    [({"poems_jp2.zip": zipped(BOOK)[:99]}, 1), ({"poems_jp2/poems_0000.jp2": JP2}, 0)],
+)
+def test_the_pdf_stands_in_for_page_images_whose_download_broke_off(tmp_path, images, failures):
+    refs = list(list_pages([str(write_files(tmp_path / "s", DOWNLOAD | images))], "page"))
+    assert [Path(ref.source).name for ref in refs if not ref.error] == ["poems.pdf"] * 2
+    assert sum(bool(ref.error) for ref in refs) == failures
+
+
+def test_an_items_files_need_not_be_named_after_it(tmp_path):
+    files = {name: DOWNLOAD[name] for name in ("poems_meta.xml", "__ia_thumb.jpg")}
+    files |= dict.fromkeys(("Vol 1.pdf", "Vol 1_text.pdf"), encoded("PDF"))
+    files |= dict.fromkeys(("cover.jpg", "cover_thumb.jpg"), encoded())
+    refs = list_pages([str(write_files(tmp_path / "s", files))], "page")
+    assert {Path(ref.source).name: ref.record["title"] for ref in refs} == {
+        "cover.jpg": "Poems",
+        "Vol 1.pdf": "Poems",
+    }

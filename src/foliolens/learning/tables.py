@@ -16,6 +16,7 @@ from foliolens.learning.sheets import PADDING, RawRow, Sheet, is_workbook, text_
 
 SURVEY_ROWS = 30
 """The header is sought among so many of the first rows."""
+_NAMES_SUGGESTED = 3
 _FILE_OR_ADDRESS = re.compile(r"[a-z0-9]+://.*|.+\.[a-z][a-z0-9]{2,3}", re.IGNORECASE)
 _THREE_DIGITS_AFTER_COMMA = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+")
 
@@ -78,6 +79,8 @@ class UserTable:
     """As written, trimmed."""
     positions: dict[str, int]
     """By `column_key`."""
+    key: str
+    """The best of the expected columns that it has."""
     further: tuple["UserTable", ...] = ()
     """The workbook's later sheets of the same kind, whose columns may stand in another order."""
 
@@ -127,7 +130,7 @@ def read_table(path: Path, expected: Collection[str] = ()) -> UserTable:
     sheets = workbook_sheets(path) if in_workbook else text_sheets(path)
     headers = [header for sheet in sheets if (header := _header(sheet, keys))]
     if not headers:
-        wanted = " or ".join(f"`{name}`" for name in expected)
+        wanted = " or ".join(f"`{name}`" for name in islice(expected, _NAMES_SUGGESTED))
         raise UsageError(f"{path} has no header row" + (f" with a column {wanted}" if wanted else ""))
     best = max(headers, key=lambda header: header.merit)
     if not in_workbook or not keys:
@@ -166,7 +169,7 @@ def _filled(row: RawRow) -> int:
 def _table(path: Path, header: _Header) -> UserTable:
     line, columns, _ = header.row
     positions = {column_key(name): index for index, name in enumerate(columns) if name}
-    table = UserTable(path, header.sheet, line, tuple(columns), positions)
+    table = UserTable(path, header.sheet, line, tuple(columns), positions, header.key)
     names = Counter(column_key(name) for name in columns if name)
     if repeated := [name for name, count in names.items() if count > 1]:
         raise UsageError(f"{table.place_of(line)}: two columns are named `{repeated[0]}`; rename one")

@@ -37,6 +37,8 @@ _FILLER = re.compile(r"(?<=\d)(?:st|nd|rd|th|er|d)\b|\b(?:the|of|le|den|de|del)\
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)")
 # Wherever dates are written with dots, as in the BnF's METS, the day comes first.
 _DOTTED = re.compile(r"\d+\. ?\d+\. ?\d{4}")
+_DECADE = re.compile(r"^(\d{3})(?:0'?s|[-ux])$")
+_SHORT_END = re.compile(r"^(\d\d)(\d\d)[-\u2013](\d\d)$")
 _BETWEEN_ENDS = re.compile(r"\s+(?:to|-)\s+|\s*[\u2013\u2014]\s*|(?<=\d{4})-(?=\d{4}$)|/(?=\d{4}(?:-|$))")
 
 
@@ -70,6 +72,7 @@ def read_date(text: str) -> tuple[Span, ...]:
     plain = plain.strip(" '[].")
     if spans := _readings(plain):
         return spans
+    plain = _SHORT_END.sub(r"\1\2-\1\3", _DECADE.sub(r"\g<1>0-\g<1>9", plain))
     ends = [_readings(end) for end in _BETWEEN_ENDS.split(plain)]
     if len(ends) == 2 and all(ends) and ends[0][0].first <= ends[1][-1].last:
         return (Span(ends[0][0].first, ends[1][-1].last),)

@@ -29,7 +29,7 @@ _READ_AHEAD_BYTES = 256_000
 
 def scheme_of(location: str) -> str:
     """In lower case; empty for a local path."""
-    match = _SCHEME.match(location)
+    match = "://" in location and _SCHEME.match(location)
     return match[1].lower() if match else ""
 
 
@@ -88,7 +88,7 @@ def open_file(location: str, limit: int = limits.MAX_FILE_BYTES) -> BinaryIO:
             limits.check_size(getattr(file, "size", 0), limit)
             return file
         limits.check_size(file_status(location).st_size, limit)
-        return Path(location).open("rb")
+        return open(location, "rb")  # noqa: PTH123
 
 
 def open_ranges(location: str, limit: int = limits.MAX_FILE_BYTES) -> Ranges:
@@ -123,7 +123,12 @@ def exists(location: str) -> bool:
 
 
 def file_status(path: str) -> os.stat_result:
-    status = os.stat(path)  # noqa: PTH116 (a Path for each page would halve the listing's speed)
+    """Raises UnreadableError."""
+    try:
+        status = os.stat(path)  # noqa: PTH116 (a Path for each page would halve the listing's speed)
+    except (OSError, ValueError):
+        with explained(path):
+            raise
     if not stat.S_ISREG(status.st_mode):
         raise UnreadableError("this is not an ordinary file")
     return status

@@ -14,7 +14,7 @@ from foliolens.findings import Box
 from foliolens.imaging.capture import Band, Capture, picture_band
 from foliolens.imaging.picture import Samples
 from foliolens.imaging.reader import as_picture, count_pages, format_of
-from foliolens.sources.captures import envi, hdf5
+from foliolens.sources.captures import envi, hdf5, specim
 from foliolens.sources.captures.cubes import Cube, cube_capture, find_axes
 from foliolens.sources.captures.gathering import capture_at, capture_from_bands, list_captures
 from foliolens.sources.captures.listing import TIFF_SUFFIXES
@@ -26,7 +26,8 @@ from foliolens.sources.captures.wavelengths import (
     parse_wavelengths,
     settle_bands,
 )
-from foliolens.sources.local.files import file_pages, name_of, suffix_of
+from foliolens.sources.local.files import file_pages, name_of
+from foliolens.sources.local.names import suffix_of
 from foliolens.sources.locations import explained, file_status, scheme_of
 from foliolens.sources.opening import open_page
 from foliolens.sources.refs import BandRef, PageRef
@@ -95,7 +96,7 @@ def _open_file(ref: PageRef, given: tuple[str, ...]) -> Capture:
         header = envi.read_header(header_path)
         if envi.is_library(header):
             raise UnreadableError("this is a library of spectra, not a capture: use `foliolens train ink`")
-        return cube_capture(envi.open_envi(header_path, header), given)
+        return specim.with_references(cube_capture(envi.open_envi(header_path, header), given), header_path)
     if path.suffix.lower() in hdf5.SUFFIXES:
         return cube_capture(hdf5.open_hdf5_or_mat(path, given), given)
     if path.suffix and path.suffix.lower() in envi.DATA_SUFFIXES:

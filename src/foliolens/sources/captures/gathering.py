@@ -10,7 +10,8 @@ from foliolens.sources.captures import envi
 from foliolens.sources.captures.listing import CaptureWalk, captures_among, joined, whole_file
 from foliolens.sources.captures.wavelengths import Wavelengths, checked_band, parse_wavelengths
 from foliolens.sources.local.files import name_of
-from foliolens.sources.local.folders import Folder, absolute, in_page_order, local_file
+from foliolens.sources.local.folders import Folder, absolute, local_file
+from foliolens.sources.local.names import in_page_order
 from foliolens.sources.local.paths import file_or_folder
 from foliolens.sources.locations import scheme_of
 from foliolens.sources.notes import Listed

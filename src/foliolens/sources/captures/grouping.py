@@ -79,7 +79,9 @@ def group_pictures(files: Sequence[str], given_count: int = 0, folders: Sequence
     is_overview = len(rest) == 1 != given_count and bool(folders)
     sets += [] if is_overview else _unstated_sets(rest, sets, given_count)
     names = {found.name for found in sets}
-    serving = {found: reason for found in sets if (reason := accompanying(found.name, names))}
+    serving = {
+        found: reason for found in sets if (reason := accompanying(found.name, names, bool(found.bands)))
+    }
     reasons |= {file: reason for found, reason in serving.items() for file in found.files}
     sets = [found for found in sets if found not in serving]
     read = {file for found in sets for file in found.files}

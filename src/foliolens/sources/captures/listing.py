@@ -10,8 +10,9 @@ from foliolens.sources.captures import envi, hdf5, specim
 from foliolens.sources.captures.grouping import BandSet, group_pictures
 from foliolens.sources.captures.names import accompanying, is_derived_folder
 from foliolens.sources.captures.wavelengths import Wavelengths, ask_for_wavelengths, parse_wavelengths
-from foliolens.sources.local.files import PICTURE_SUFFIXES, file_pages, no_page, stem_of, suffix_of
+from foliolens.sources.local.files import PICTURE_SUFFIXES, file_pages, name_of, no_page
 from foliolens.sources.local.folders import Folder, local_file
+from foliolens.sources.local.names import stem_of, suffix_of
 from foliolens.sources.local.walk import Walk
 from foliolens.sources.locations import scheme_of
 from foliolens.sources.notes import Listed, Note, Reason
@@ -32,8 +33,12 @@ class CaptureWalk(Walk):
         self._given = parse_wavelengths(wavelengths)
 
     def _with_packages(self, folder: Folder, unclaimed: Iterator[Listed]) -> Iterator[Listed]:
-        if cube := specim.claim_shot(folder, self.claims):
-            yield replace(whole_file(cube), source=folder.source, record={"capture": folder.name})
+        shots = [shot for shot in specim.find_shots(folder) if shot.cube.source not in self.claims]
+        for shot in shots:
+            self.claims |= shot.claims
+            cube = whole_file(shot.cube)
+            is_folder = len(shots) == 1 and not folder.find(name_of(cube.location))
+            yield replace(cube, source=folder.source, record={"capture": folder.name}) if is_folder else cube
         yield from unclaimed
 
     def _loose(self, folder: Folder, names: list[str], depth: int) -> Iterable[Listed]:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from foliolens.imaging.capture import BROAD_BANDS, light_at
 from foliolens.sources.captures.wavelengths import is_wavelength
-from foliolens.sources.local.files import is_page_file, stem_of
+from foliolens.sources.local.files import is_page_file
+from foliolens.sources.local.names import stem_of
 from foliolens.sources.notes import Reason
 
 _SEPARATORS = " _-+.,()[]"
@@ -78,9 +79,9 @@ def read_band_name(stem: str) -> BandName | None:
         return None
     found, band = max(stated, key=lambda item: item[0].start())
     before, after = stem[: found.start()], stem[found.end() :]
-    left_out = _is_only(_DERIVED, after) or _is_only(_TRANSMITTED, after)
+    left_out = before and (_is_only(_DERIVED, after) or _is_only(_TRANSMITTED, after))
     other_lighting = _OTHER_LIGHTING.search(stem) and band != "UV"
-    before, after = _without_light(before, band), _without_light(after, band)
+    before, after = _without_light(before, band, at_end=True), _without_light(after, band, at_end=False)
     return BandName(None if left_out or other_lighting else band, before, after)
 
 
@@ -114,10 +115,11 @@ def is_derived_folder(name: str) -> bool:
     return _is_only(_DERIVED, name)
 
 
-def accompanying(name: str, captures: set[str]) -> Reason | None:
+def accompanying(name: str, captures: set[str], has_bands: bool = False) -> Reason | None:
     """Why a picture or a set of bands only serves one of the `captures` beside it; None if it does not.
 
-    A word such as `mask` counts only where the rest of the name is a capture's, or is nothing.
+    A word such as `mask` counts only where the rest of the name is a capture's, or is nothing. With a
+    number, it counts unless the name `has_bands`: `pca_2` is a rendering, and `TX_1846_IR` a document.
     """
     if _is_reference(name):
         return None if all(map(_is_reference, captures)) else Reason.REFERENCE
@@ -126,7 +128,8 @@ def accompanying(name: str, captures: set[str]) -> Reason | None:
         for found in words.finditer(name):
             before, after = name[: found.start()].strip(_SEPARATORS), name[found.end() :].strip(_SEPARATORS)
             has_others = len(captures) > (name in captures)
-            if (before or after) in captures or (has_others and _is_only(words, name)):
+            is_alone = not (before or after) if has_bands else _is_only(words, name)
+            if (before or after) in captures or (has_others and is_alone):
                 return reason
     return None
 
@@ -146,9 +149,16 @@ def _wavelength(number: str) -> str | None:
     return f"{float(number):g}" if number[:1].isdigit() and is_wavelength(float(number)) else None
 
 
-def _without_light(part: str, band: str | None) -> str:
-    """So that `leaf_IR_940nm` and `leaf_VIS` name one capture. A word for another light stays."""
+def _without_light(part: str, band: str | None, at_end: bool) -> str:
+    """So that `leaf_IR_940nm` and `leaf_VIS` name one capture. `at_end` is the side that the band stood on.
+
+    Away from a band's word, the same word is part of the name, as in the shelfmark of `IR_1_22_IR`.
+    """
+    part = part.strip(_SEPARATORS)
     for name, words in _BROAD.items():
-        if band and (name == band or (band[0].isdigit() and BROAD_BANDS[name] == light_at(float(band)))):
+        if band and band[0].isdigit() and BROAD_BANDS[name] == light_at(float(band)):
             part = words.sub("", part)
+        for word in words.finditer(part) if name == band else ():
+            if word.end() == len(part) if at_end else word.start() == 0:
+                return (part[: word.start()] + part[word.end() :]).strip(_SEPARATORS)
     return part.strip(_SEPARATORS)

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from foliolens.sources.dates import DateRange, read_date
 from foliolens.sources.listing.entries import EntryLister
 from foliolens.sources.listing.overlaps import without_overlaps
-from foliolens.sources.local.files import suffix_of
 from foliolens.sources.local.folders import absolute
+from foliolens.sources.local.names import suffix_of
 from foliolens.sources.locations import is_path
 from foliolens.sources.notes import Listed, ListingNotes, Note, Reason
 from foliolens.sources.refs import PageRef, SubjectKind

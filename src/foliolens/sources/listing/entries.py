@@ -12,12 +12,13 @@ from foliolens.sources.archives import archive_kind
 from foliolens.sources.dates import DateRange
 from foliolens.sources.listing.pages import PageWalk, PhotographWalk
 from foliolens.sources.listing.patterns import matches_of
-from foliolens.sources.local.files import ONE_PAGE_SUFFIXES, PagesOnce, file_pages, name_of, suffix_of
-from foliolens.sources.local.folders import Folder, absolute, is_system_file
+from foliolens.sources.local.files import ONE_PAGE_SUFFIXES, PagesOnce, file_pages, name_of
+from foliolens.sources.local.folders import Folder, absolute
+from foliolens.sources.local.names import is_system_file, suffix_of
 from foliolens.sources.local.paths import parent_of
 from foliolens.sources.local.walk import Walk
 from foliolens.sources.notes import Listed, Note, Reason
-from foliolens.sources.packages.lookup import MetsLookup
+from foliolens.sources.packages.mets.lookup import MetsLookup
 from foliolens.sources.refs import PageRef, SubjectKind
 from foliolens.sources.tables.lists import LIST_SUFFIXES, Entry
 from foliolens.sources.web.jsonvalues import Node, parse_json
@@ -103,7 +104,7 @@ class EntryLister:
                 yield from self._iiif_pages(document, file)
             elif self._band_files:
                 self._band_files.add(file, entry.record)
-            elif suffix == ".xml" and not locations.split_member(file.location):
+            elif suffix == ".xml":
                 yield from PageWalk(self._dates).index_file(*parent_of(file.source, file.location))
             else:
                 yield from _chosen(self._once.pages(self._mets.described(file)), entry)

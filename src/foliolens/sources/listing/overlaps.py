@@ -7,18 +7,16 @@ from contextlib import suppress
 from pathlib import Path
 
 from foliolens.errors import UnreadableError
-from foliolens.sources.local.files import (
-    CAMERA_SUFFIXES,
-    TABLE_SUFFIXES,
-    is_page_file,
-    lacks_a_suffix,
-    suffix_of,
-)
-from foliolens.sources.local.folders import LocalFolder, absolute, is_clutter
+from foliolens.sources.archives import archive_kind
+from foliolens.sources.local.files import CAMERA_SUFFIXES, TABLE_SUFFIXES, is_page_file, lacks_a_suffix
+from foliolens.sources.local.folders import LocalFolder, absolute
+from foliolens.sources.local.names import is_clutter, suffix_of
 from foliolens.sources.local.paths import parent_of
+from foliolens.sources.local.unpacked import with_archives
 from foliolens.sources.locations import is_path
 from foliolens.sources.notes import OUTPUT_MARK, Note, Reason
-from foliolens.sources.packages import internet_archive, mets, ndnp
+from foliolens.sources.packages import internet_archive, ndnp
+from foliolens.sources.packages.mets.discovery import INDEX_FOLDER, package_indexes
 
 _SIDECAR_SUFFIXES = {".xml", ".xmp", ".txt", ".json", ".hocr", ".aae", ".md5", ".sha1", ".sha256"}
 _SIDECAR_SUFFIXES |= CAMERA_SUFFIXES  # Cameras save a raw file beside each JPEG.
@@ -85,15 +83,19 @@ def _with_whole_packages(sources: Sequence[str]) -> list[str]:
 
 
 def _is_whole_package(start: str, names: set[str]) -> bool:
-    if "capture" not in names and not any(suffix_of(name) in (".xml", ".pdf") for name in names):
+    signs = (
+        suffix_of(name) in (".xml", ".pdf") or archive_kind(name) or INDEX_FOLDER.match(name)
+        for name in names
+    )
+    if "capture" not in names and not any(signs):
         return False
-    from foliolens.sources.captures.specim import claim_shot
+    from foliolens.sources.captures.specim import find_shots
 
     folder = LocalFolder(start, absolute(start))
     with suppress(UnreadableError):
         if names >= {*folder.contents.files, *folder.contents.folders}:
-            indexes = ndnp.batch_files(folder) or mets.mets_files(folder)
-            return bool(indexes or internet_archive.claim_items(folder, {}) or claim_shot(folder, {}))
+            indexes = ndnp.batch_files(folder) or package_indexes(folder) or with_archives(folder)[1]
+            return bool(indexes or internet_archive.claim_items(folder, {}) or find_shots(folder))
     return False
 
 

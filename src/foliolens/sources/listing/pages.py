@@ -6,12 +6,16 @@ from dataclasses import replace
 from foliolens.errors import UnreadableError
 from foliolens.imaging.reader import IMAGE_SUFFIXES
 from foliolens.sources.dates import DateRange
-from foliolens.sources.local.files import loose_pages, suffix_of
+from foliolens.sources.local.files import loose_pages
 from foliolens.sources.local.folders import Folder
+from foliolens.sources.local.names import stem_of, suffix_of
+from foliolens.sources.local.paths import folder_above
 from foliolens.sources.local.walk import Walk
 from foliolens.sources.notes import Listed, Note, Reason
-from foliolens.sources.packages import internet_archive, mets, ndnp
+from foliolens.sources.packages import internet_archive, ndnp
 from foliolens.sources.packages.markup import kind_of, read_xml
+from foliolens.sources.packages.mets.discovery import package_indexes
+from foliolens.sources.packages.mets.pages import package_pages
 from foliolens.sources.refs import PageRef
 
 
@@ -30,7 +34,8 @@ class PageWalk(Walk):
             raise UnreadableError(
                 "this XML is no METS or batch file; name the image, and its ALTO is found too"
             )
-        return mets.package_pages(folder, name, {}, follow_addresses=True)
+        folder.above = folder.above or folder_above(folder)  # It may lie in a subfolder of its package.
+        return package_pages(folder, name, {}, follow_addresses=True)
 
     def _with_packages(self, folder: Folder, unclaimed: Iterator[Listed]) -> Iterator[Listed]:
         def pages() -> Iterator[Listed]:
@@ -67,7 +72,7 @@ class PageWalk(Walk):
 
     def _listed_issues(self, folder: Folder) -> Iterator[Listed]:
         issues = dict(self._batches.issues)
-        above = {folder.source_of(*step.parts) for path in issues.values() for step in path.parents}
+        above = {folder.source_of(*path[:end]) for path in issues.values() for end in range(len(path))}
         waiting = [folder]
         while waiting:
             folder = waiting.pop()
@@ -81,25 +86,30 @@ class PageWalk(Walk):
                 yield PageRef(folder.source, folder.location, error=str(error))
 
     def _issue_pages(self, folder: Folder) -> Iterator[Listed]:
-        if not folder.xml_files:
-            return
         listed = self._batches.issues.get(folder.source)
-        names = mets.mets_files(folder, self.claims, listed.stem if listed else "")
-        if names:
+        indexes = package_indexes(folder, self.claims, stem_of(listed[-1]) if listed else "")
+        if indexes:
             self._batches.issues.pop(folder.source, None)
-        if names and not self._dates.holds(ndnp.issue_date(folder.name)):
+        if indexes and not self._dates.holds(ndnp.issue_date(folder.name)):
             held = map(folder.source_of, (*folder.contents.files, *folder.contents.folders))
             self.claims.update(dict.fromkeys(held, Reason.OUTSIDE_DATES))
             return
-        for name in names:
+        for home, name in indexes:
             try:
-                yield from mets.package_pages(folder, name, self.claims)
+                yield from package_pages(home, name, self.claims)
             except UnreadableError as error:
-                yield replace(folder.file(name), error=f"its pages get no title, date or text: {error}")
+                yield replace(home.file(name), error=f"its pages get no title, date or text: {error}")
 
 
 class PhotographWalk(PageWalk):
-    """A folder whose pictures are the bands of one capture is one photograph."""
+    """A folder whose pictures are the bands of one capture is one photograph, and so is a Specim shot."""
+
+    def _with_packages(self, folder: Folder, unclaimed: Iterator[Listed]) -> Iterator[Listed]:
+        from foliolens.sources.captures.specim import find_shots
+
+        for shot in find_shots(folder):
+            self.claims.update(dict.fromkeys(shot.previews[1:], Reason.REPEAT))
+        return super()._with_packages(folder, unclaimed)
 
     def _loose(self, folder: Folder, names: list[str], depth: int) -> Iterable[Listed]:
         from foliolens.sources.captures.listing import band_folder

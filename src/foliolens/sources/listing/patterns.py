@@ -11,8 +11,9 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from foliolens.errors import UnreadableError
-from foliolens.sources.local.files import UNREAD_SUFFIXES, is_page_file, no_page, suffix_of
+from foliolens.sources.local.files import UNREAD_SUFFIXES, is_page_file, no_page
 from foliolens.sources.local.folders import Folder, LocalFolder, StoreFolder, absolute
+from foliolens.sources.local.names import suffix_of
 from foliolens.sources.local.paths import SEPARATOR, file_or_folder, is_stored
 from foliolens.sources.notes import Listed, Note, Reason
 from foliolens.sources.packages.ndnp import is_reel

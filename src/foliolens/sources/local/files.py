@@ -1,6 +1,6 @@
 """What kind of file a name stands for, and the pages in a file."""
 
-import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -12,6 +12,7 @@ from foliolens.sources import locations
 from foliolens.sources.archives import archive_kind
 from foliolens.sources.limits import MAX_PAGES_PER_FILE
 from foliolens.sources.local.folders import Folder
+from foliolens.sources.local.names import stem_of, suffix_of
 from foliolens.sources.notes import Listed, Note, Reason
 from foliolens.sources.refs import PageRef
 
@@ -23,17 +24,18 @@ CAMERA_SUFFIXES = RAW_SUFFIXES | {".ari", ".bay", ".dcs", ".eip", ".gpr", ".k25"
 # Files that may hold pages, which a survey must report as failures and not merely count.
 _OTHER_PICTURES = {".dcm", ".djv", ".djvu", ".ecw", ".exr", ".fits", ".jb2", ".jpm", ".jxl", ".jxr", ".pcd"}
 _OTHER_PICTURES |= {".pct", ".pcx", ".pict", ".psb", ".psd", ".ptm", ".rti", ".sid", ".tga", ".wdp", ".xcf"}
-_OTHER_ARCHIVES = frozenset({".7z", ".rar", ".cbr", ".zipx", ".sit", ".sitx", ".iso", ".dmg", ".zst"})
+_OTHER_ARCHIVES = frozenset(
+    {".7z", ".rar", ".cbr", ".zipx", ".sit", ".sitx", ".iso", ".dmg", ".zst", ".cb7", ".z01"}
+)
 UNREAD_SUFFIXES = (CAMERA_SUFFIXES | _OTHER_PICTURES | _OTHER_ARCHIVES) - IMAGE_SUFFIXES
+_ORIGINALS = CAMERA_SUFFIXES | (_OTHER_PICTURES - {".djvu", ".djv"})
+_EXPORTS = PICTURE_SUFFIXES - _ORIGINALS
 _SIGNATURE_BYTES = 32
-
-
-def suffix_of(name: str) -> str:
-    return os.path.splitext(name)[1].lower()  # noqa: PTH122 (a Path for each page is slow)
-
-
-def stem_of(name: str) -> str:
-    return os.path.splitext(name)[0]  # noqa: PTH122
+_USUAL_SUFFIX = re.compile(r"\.[a-z][a-z0-9_]+")
+_UNFINISHED = "its download is not finished"
+# By what follows the name of a picture or an archive.
+_WRAPPED = dict.fromkeys((".part", ".partial", ".crdownload", ".download", ".filepart"), _UNFINISHED)
+_WRAPPED |= dict.fromkeys((".gz", ".bz2", ".xz", ".001"), "unpack it first")
 
 
 def name_of(location: str) -> str:
@@ -79,6 +81,9 @@ def no_page(file: PageRef) -> Listed:
     suffix = suffix_of(file.source)
     if suffix in UNREAD_SUFFIXES:
         return _unread(file, suffix)
+    inner = stem_of(file.source)
+    if suffix in _WRAPPED and (is_page_file(inner) or suffix_of(inner) in UNREAD_SUFFIXES):
+        return replace(file, error=f"this {suffix_of(inner)} file cannot be read yet: {_WRAPPED[suffix]}")
     return Note(file.source, Reason.TABLE if suffix in TABLE_SUFFIXES else Reason.NO_PICTURE)
 
 
@@ -117,20 +122,18 @@ def loose_pages(folder: Folder, names: Sequence[str]) -> Iterator[Listed]:
 
 def _originals_of_others(suffixes: dict[str, str]) -> set[str]:
     """Cameras save a raw file beside each JPEG, and editors their own format beside what they export."""
-    kinds = CAMERA_SUFFIXES | (_OTHER_PICTURES - {".djvu", ".djv"})
-    originals = {name for name, suffix in suffixes.items() if suffix in kinds}
-    plain = PICTURE_SUFFIXES - kinds
-    stems = {stem_of(name) for name, suffix in suffixes.items() if suffix in plain} if originals else set()
+    originals = {name for name, suffix in suffixes.items() if suffix in _ORIGINALS}
+    stems = {stem_of(name) for name in suffixes if suffixes[name] in _EXPORTS} if originals else set()
     return {name for name in originals if stem_of(name) in stems}
 
 
 def lacks_a_suffix(name: str) -> bool:
-    """Old Macs and microfilm scanners save pictures with no suffix, or with a frame number for one."""
-    return not suffix_of(name).strip(".0123456789")
+    """Old Macs and microfilm scanners save pictures as `MS 12 f.3r` or `reel.0002`."""
+    return not _USUAL_SUFFIX.fullmatch(suffix_of(name))
 
 
 def _is_unnamed_picture(folder: Folder, name: str) -> bool:
-    if lacks_a_suffix(name):
+    if lacks_a_suffix(name) and not name.endswith("~"):  # Not an editor's backup.
         with suppress(UnreadableError):
             return bool(format_of(locations.read_start(folder.location_of(name), _SIGNATURE_BYTES)))
     return False

@@ -1,63 +1,27 @@
-"""Folders on disk, in an archive and in an object store, behind one interface."""
+"""The interface of every folder, and the folders on disk and in object stores."""
 
 from __future__ import annotations
 
 import os
-import re
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 from typing import Any
-from unicodedata import normalize
 
 from foliolens.errors import UnreadableError
 from foliolens.sources import locations
-from foliolens.sources.archives import Member, archive_kind, archive_stem
-from foliolens.sources.limits import MAX_FOLDER_DEPTH
+from foliolens.sources.local.names import alto_names, in_page_order, is_clutter, name_key
 from foliolens.sources.notes import OUTPUT_MARK, Reason
 from foliolens.sources.refs import PageRef
-
-# What operating systems and file servers leave in folders. Some of these hold thumbnails.
-_SYSTEM_FILES = {"thumbs.db", "ehthumbs.db", "desktop.ini", ".ds_store"}
-_CLUTTER = _SYSTEM_FILES | {"__macosx", "@eadir", "$recycle.bin", "#recycle", "#snapshot", "lost+found"}
-_CLUTTER |= {"system volume information"}
-_NUMBER = re.compile(r"[0-9]+")
-
-
-def is_system_file(name: str) -> bool:
-    """Never meant as a page, even where a shell's `*` or a list names it. `~$` marks Excel's lock files."""
-    return name.startswith(("._", "~$")) or name.lower() in _SYSTEM_FILES
-
-
-def is_clutter(name: str) -> bool:
-    return name.startswith((".", "~$")) or name.lower() in _CLUTTER
-
-
-def in_page_order(names: Iterable[str]) -> list[str]:
-    """Sorted as people count: `p2` before `p10`."""
-    return sorted(
-        sorted(names), key=lambda name: _NUMBER.sub(lambda number: number[0].zfill(12), name.lower())
-    )
-
-
-def name_key(name: str) -> str:
-    """Alike for names that differ only in letter case, or in how their accents are encoded."""
-    return name.lower() if name.isascii() else normalize("NFC", name).casefold()
-
-
-def alto_names(image: str) -> tuple[str, str]:
-    stem = os.path.splitext(image)[0]  # noqa: PTH122 (a Path for each page is slow)
-    return f"{stem}.alto.xml", f"{stem}.xml"
 
 
 def local_file(source: str, location: str) -> PageRef:
     """The first page of a file on disk, with an `error` if the file is not there."""
     try:
-        with locations.explained(location):
-            status = locations.file_status(location)
+        status = locations.file_status(location)
     except UnreadableError as error:
         return PageRef(source, location, error=str(error))
     return PageRef(source, location, fingerprint=locations.fingerprint_of(status))
@@ -80,9 +44,10 @@ class Contents:
 
 
 class Folder(ABC):
-    def __init__(self, source: str, location: str, name: str, is_source: bool) -> None:
+    def __init__(self, source: str, location: str, name: str, above: Folder | None) -> None:
         self.source, self.location, self.name = source, location, name
-        self._is_source = is_source
+        self.above = above
+        """None for the folder or archive that was named as the source."""
         self._opened: dict[str, Folder] = {}
 
     @abstractmethod
@@ -114,7 +79,7 @@ class Folder(ABC):
         )
         patterns = [line for line in marked if "*" in line] if any(marked) else ["*"]
         own = [name for name in names if name in marked or any(fnmatchcase(name, one) for one in patterns)]
-        return [] if self._is_source and own == names else own
+        return [] if self.above is None and own == names else own
 
     @cached_property
     def xml_files(self) -> dict[str, str]:
@@ -130,20 +95,18 @@ class Folder(ABC):
         )
         return files, folders
 
-    def find(self, *path: str) -> tuple[Folder, str] | None:
-        """The folder and the true name of a file at or below this one, in any letter case."""
-        folder = self
-        for step, name in enumerate(path, 1):
-            spellings = folder._spellings[step < len(path)]
-            if not (found := spellings.get(name) or spellings.get(name_key(name))):
-                break
-            if step == len(path):
-                return folder, found
-            folder = folder.folder(found)
-        return None
+    def find(self, name: str) -> str | None:
+        """The true name of a file, given in any letter case."""
+        return self._spellings[0].get(name) or self._spellings[0].get(name_key(name))
+
+    def find_folder(self, name: str) -> Folder | None:
+        """A subfolder, named in any letter case; or for `..` the folder above, within the source."""
+        found = self._spellings[1].get(name) or self._spellings[1].get(name_key(name))
+        return self.above if name == ".." else self.folder(found) if found else None
 
     def alto_beside(self, name: str) -> str | None:
-        return next(filter(None, map(self.xml_files.get, alto_names(name.lower()))), None)
+        marked, plain = alto_names(name.lower())
+        return self.xml_files.get(marked) or self.xml_files.get(plain)
 
     def scan(self, name: str) -> PageRef:
         """The file, with the ALTO text that lies beside it."""
@@ -151,9 +114,9 @@ class Folder(ABC):
         alto = self.xml_files and self.alto_beside(name)
         return self.with_alto(file, alto) if alto else file
 
-    def with_alto(self, page: PageRef, name: str) -> PageRef:
-        """The page, with a file of this folder as its text."""
-        return replace(page, alto=self.location_of(name))
+    def with_alto(self, page: PageRef, name: str, **changes: Any) -> PageRef:
+        """The page, with a file of this folder as its text, and any other `changes`."""
+        return replace(page, alto=self.location_of(name), **changes)
 
     def folder(self, name: str) -> Folder:
         """One of `contents.folders`. It is kept until the walk reaches it, so that it is listed only once."""
@@ -178,14 +141,16 @@ class Folder(ABC):
 class LocalFolder(Folder):
     def __init__(self, source: str, location: str, parent: LocalFolder | None = None) -> None:
         name = os.path.basename(location.rstrip(os.sep))  # noqa: PTH119
-        super().__init__(source, location, name, parent is None)
+        super().__init__(source, location, name, parent)
         # On Windows a junction is no link to `islink`.
         self._may_be_link = parent is None or os.name == "nt" or os.path.islink(location)  # noqa: PTH114
-        self._real: Path = (
-            parent._real / name if parent and not self._may_be_link else Path(location).resolve()
+        self._real: str = (
+            f"{parent._real.rstrip(os.sep)}{os.sep}{name}"
+            if parent and not self._may_be_link
+            else os.path.realpath(location)
         )
         # The real paths of the walk's start and of the links that it has followed.
-        self._roots: set[Path] = parent._roots if parent else {self._real}
+        self._roots: set[str] = parent._roots if parent else {self._real}
         self._location_prefix = location.rstrip(os.sep) + os.sep
         self._source_prefix = source if not source or source.endswith(("/", os.sep)) else source + os.sep
 
@@ -215,21 +180,20 @@ class LocalFolder(Folder):
         """Follows a link only where it leads to a folder that the walk reaches in no other way."""
         for below in super().subfolders():
             assert isinstance(below, LocalFolder)
-            real = below._real
-            if real in self._roots:
+            if below._real in self._roots:
                 continue
-            if below._may_be_link and real != self._real / below.name:
-                leads_back = any(path.is_relative_to(real) for path in (self._real, Path(self.location)))
-                if leads_back or not self._roots.isdisjoint(real.parents):
+            if below._may_be_link and (real := Path(below._real)) != Path(self._real, below.name):
+                leads_back = any(Path(path).is_relative_to(real) for path in (self._real, self.location))
+                if leads_back or not self._roots.isdisjoint(map(str, real.parents)):
                     continue
-                self._roots.add(real)
+                self._roots.add(below._real)
             yield below
 
 
 class StoreFolder(Folder):
-    def __init__(self, source: str, location: str, is_source: bool = True) -> None:
+    def __init__(self, source: str, location: str, above: Folder | None = None) -> None:
         location = location.rstrip("/")
-        super().__init__(source, location, location.rpartition("/")[2], is_source)
+        super().__init__(source, location, location.rpartition("/")[2], above)
         self._files: dict[str, PageRef] = {}
 
     def _names(self) -> tuple[Collection[str], list[str]]:
@@ -246,49 +210,11 @@ class StoreFolder(Folder):
     def file(self, name: str) -> PageRef:
         return self._files.get(name) or PageRef(self.source_of(name), f"{self.location}/{name}")
 
-    def with_alto(self, page: PageRef, name: str) -> PageRef:
-        return replace(page, alto=self.location_of(name), alto_fingerprint=self.file(name).fingerprint)
+    def with_alto(self, page: PageRef, name: str, **changes: Any) -> PageRef:
+        return super().with_alto(page, name, alto_fingerprint=self.file(name).fingerprint, **changes)
 
     def _open(self, name: str) -> StoreFolder:
-        return StoreFolder(self.source_of(name), f"{self.location}/{name}", is_source=False)
-
-
-class ArchiveFolder(Folder):
-    """A folder in a ZIP or TAR file. Its `location` is the archive's."""
-
-    def __init__(self, source: str, archive: str, name: str, kind: str, is_source: bool = False) -> None:
-        super().__init__(source, archive, name, is_source)
-        self._kind = kind
-        self._files: dict[str, tuple[str, Member]] = {}
-        self._folders: dict[str, ArchiveFolder] = {}
-
-    @staticmethod
-    def of(archive: PageRef, name: str) -> ArchiveFolder:
-        """The top folder of the archive that has this file name. Raises UnreadableError."""
-        kind = archive_kind(name)
-        top = ArchiveFolder(archive.source, archive.location, archive_stem(name), kind, is_source=True)
-        for path, member in locations.open_archive(kind, archive.location).members.items():
-            # Windows PowerShell writes backslashes.
-            *parents, file_name = path.replace("\\", "/").split("/", MAX_FOLDER_DEPTH + 1)
-            folder = top
-            for parent in parents:
-                folder = folder._open(parent) if parent.strip(".") else folder
-            if file_name:
-                folder._files[file_name] = path, member
-        return top
-
-    def _names(self) -> tuple[Collection[str], Collection[str]]:
-        return self._files, self._folders
-
-    def file(self, name: str) -> PageRef:
-        path, member = self._files[name]
-        location = locations.member_location(self._kind, self.location, path)
-        return PageRef(self.source_of(name), location, fingerprint=member.fingerprint)
-
-    def _open(self, name: str) -> ArchiveFolder:
-        if name not in self._folders:
-            self._folders[name] = ArchiveFolder(self.source_of(name), self.location, name, self._kind)
-        return self._folders[name]
+        return StoreFolder(self.source_of(name), f"{self.location}/{name}", self)
 
 
 def walk_folders(source: str) -> Iterator[LocalFolder]:

@@ -8,17 +8,17 @@ from functools import lru_cache
 from foliolens.errors import UnreadableError
 from foliolens.sources import locations
 from foliolens.sources.archives import archive_kind
+from foliolens.sources.local.archived import ArchiveFolder
 from foliolens.sources.local.files import is_page_file
 from foliolens.sources.local.folders import (
-    ArchiveFolder,
     Folder,
     LocalFolder,
     StoreFolder,
     absolute,
-    alto_names,
     local_file,
     stored_file,
 )
+from foliolens.sources.local.names import alto_names
 from foliolens.sources.refs import PageRef
 
 SEPARATOR = re.compile(r"[/\\]" if os.sep == "\\" else "/")
@@ -34,10 +34,22 @@ def file_or_folder(source: str) -> Folder | PageRef:
 
 
 def parent_of(source: str, location: str) -> tuple[Folder, str]:
-    """The folder on disk or in a store that holds a file or folder, and the name that it has there."""
+    """The folder that holds a file or folder, and the name that it has there."""
+    if locations.split_member(location) and (packed := _archived(source)):
+        return packed
     name = SEPARATOR.split(location)[-1]
     kind = StoreFolder if locations.scheme_of(location) else LocalFolder
     return kind(source.removesuffix(SEPARATOR.split(source)[-1]), location.removesuffix(name)), name
+
+
+def folder_above(folder: Folder) -> Folder | None:
+    """None for the top of an archive."""
+    if isinstance(folder, LocalFolder):
+        source = os.path.normpath(os.path.join(folder.source, os.pardir))  # noqa: PTH118
+        return LocalFolder(source, os.path.dirname(folder.location.rstrip(os.sep)))  # noqa: PTH120
+    return (
+        parent_of(folder.source.rstrip("/"), folder.location)[0] if isinstance(folder, StoreFolder) else None
+    )
 
 
 def _on_disk(source: str) -> Folder | PageRef:
@@ -57,20 +69,27 @@ def _path_of(file_url: str) -> str:
 
 def _in_archive(source: str) -> Folder | PageRef | None:
     """Results name a member as `scans.zip/box/1.jpg`, and such a name can be given again."""
-    parts = SEPARATOR.split(source.rstrip("/"))
-    last = next((at for at in reversed(range(len(parts) - 1)) if archive_kind(parts[at])), None)
+    if not (packed := _archived(source)):
+        return None
+    folder, name = packed
+    return folder.find_folder(name) or (folder.scan(file) if (file := folder.find(name)) else None)
+
+
+def _archived(source: str) -> tuple[Folder, str] | None:
+    """The folder inside an archive on disk that a path leads into, and the path's last name."""
+    *parts, name = SEPARATOR.split(source.rstrip("/"))
+    last = next((at for at in reversed(range(len(parts))) if archive_kind(parts[at])), None)
     if last is None or not isinstance(archive := _on_disk("/".join(parts[: last + 1])), PageRef):
         return None
     try:
-        folder = _archive_top(archive.source, archive.location, parts[last], archive.fingerprint)
+        folder: Folder | None = _archive_top(
+            archive.source, archive.location, parts[last], archive.fingerprint
+        )
     except UnreadableError:
         return None
-    for at, name in enumerate(parts[last + 1 :], last + 2):
-        if name not in folder.contents.folders:
-            found = folder.find(name) if at == len(parts) else None
-            return found and folder.scan(found[1])
-        folder = folder.folder(name)
-    return folder
+    for part in parts[last + 1 :]:
+        folder = folder and folder.find_folder(part)
+    return (folder, name) if folder else None
 
 
 @lru_cache(maxsize=2)

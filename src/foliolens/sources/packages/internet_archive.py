@@ -5,21 +5,26 @@ from contextlib import suppress
 from dataclasses import replace
 
 from foliolens.errors import UnreadableError
-from foliolens.sources.archives import archive_stem
+from foliolens.sources.archives import archive_kind, archive_stem
+from foliolens.sources.local.files import file_pages
 from foliolens.sources.local.folders import Folder
+from foliolens.sources.local.names import stem_of
 from foliolens.sources.local.walk import Claims
+from foliolens.sources.locations import open_archive
 from foliolens.sources.notes import Listed, Note, Reason
 from foliolens.sources.packages.markup import read_xml, text_at
 
 # What follows a book's name, best first. `_jp2` holds the cropped, upright pages that the Archive shows.
-_IMAGE_SETS = ("_jp2", "_tif", "_jpg", "_images", "_orig_jp2", "_raw_jp2", "_orig_jpg", "_raw_jpg")
-_VERSIONS = (*_IMAGE_SETS, ".pdf", "_text.pdf", "_bw.pdf", ".djvu")
-_NEVER_READ = {"_flippy": Reason.THUMBNAIL, ".gif": Reason.THUMBNAIL, "_itemimage.jpg": Reason.THUMBNAIL}
+_IMAGE_SETS = ("_jp2", "_tif", "_jpg", "_images", "_orig_jp2", "_raw_jp2", "_orig_jpg", "_raw_jpg", ".cbz")
+_PDFS = (".pdf", "_text.pdf", "_bw.pdf")
+_VERSIONS = (*_IMAGE_SETS, *_PDFS, ".djvu", ".cbr")
+_NEVER_READ = dict.fromkeys(("_flippy", ".gif", "_itemimage.jpg", ".thumbs"), Reason.THUMBNAIL)
 _NEVER_READ |= dict.fromkeys(("_daisy", "_abbyy", "_scandata", "_djvu"), Reason.NO_PICTURE)
 _NEVER_READ |= dict.fromkeys(("_encrypted.pdf", ".lcpdf"), Reason.REPEAT)
 _VERSION = re.compile(rf"(.+?)({'|'.join(map(re.escape, (*_VERSIONS, *_NEVER_READ)))})")
+_UNPACKED_PAGE = re.compile(r"(.+)_\d{4}\.jp2")
 _THUMBNAIL = "__ia_thumb.jpg"
-_SIGNS = (_THUMBNAIL, "_meta.xml", "_files.xml", "_jp2.zip", "_jp2.tar", "_jp2")
+_SIGNS = (_THUMBNAIL, "_meta.xml", "_files.xml", "_jp2.zip", "_jp2.tar", "_jp2", "_tif.zip")
 
 Records = dict[str, dict[str, str]]
 """By the `source` of each file or folder that is read."""
@@ -30,46 +35,82 @@ def claim_items(folder: Folder, claims: Claims) -> Records:
     names = [*folder.contents.files, *folder.contents.folders]
     if not any(name.endswith(_SIGNS) for name in names):
         return {}
-    books: dict[str, dict[str, list[str]]] = {}
-    for name in names:
-        if match := _VERSION.fullmatch(archive_stem(name)):
-            books.setdefault(match[1], {}).setdefault(match[2], []).append(name)
-    records: Records = {}
-    for book, versions in books.items():
-        is_item = _THUMBNAIL in names or folder.find(f"{book}_meta.xml") or folder.find(f"{book}_files.xml")
+    items = [name.removesuffix("_meta.xml") for name in names if name.endswith("_meta.xml")]
+    is_download = _THUMBNAIL in names or any(folder.find(f"{item}_files.xml") for item in items)
+    # One item may hold several books, under any names.
+    shared = _record(folder, items[0], claims) if is_download and len(items) == 1 else {}
+    records = dict.fromkeys(map(folder.source_of, folder.contents.files), shared) if shared else {}
+    if is_download:
+        claims |= _extras(folder)
+    for book, versions in _books(names).items():
+        is_item = is_download or book in items or folder.find(f"{book}_files.xml")
         best = next((version for version in _VERSIONS if version in versions), None)
-        if best is None or not (is_item or best == "_jp2"):
+        if not is_item and best not in ("_jp2", "_tif"):
             continue
-        # Without the Archive's own files as proof, only the PDF is taken for a copy of `NAME_jp2`.
-        for version in (
-            versions.keys() - {best} if is_item else versions.keys() & {".pdf", "_bw.pdf", "_text.pdf"}
-        ):
+        pdf = next((version for version in _PDFS if version in versions), None)
+        if best and pdf and best != pdf and not _are_whole(folder, versions[best], versions[pdf][0]):
+            versions[best] = [
+                name for name in versions[best] if not archive_kind(name)
+            ]  # Those are reported.
+            best, is_item = pdf, True
+        # Without the Archive's own files as proof, only the PDF is taken for a copy of the page images.
+        copies = versions.keys() - {best} if is_item else versions.keys() & set(_PDFS)
+        for version in copies if best else copies & {".thumbs"}:
             reason = _NEVER_READ.get(version, Reason.REPEAT)
             claims.update(dict.fromkeys(map(folder.source_of, versions[version]), reason))
-        # The ZIP and the TAR of one version hold the same pages. Files unpacked from either are found later.
-        packed = sorted((name for name in versions[best] if archive_stem(name) != name), reverse=True)
+        read = versions.get(best or "", [])
+        # The ZIP and the TAR of one version hold the same pages.
+        packed = sorted(filter(archive_kind, read), reverse=True)
         claims.update(dict.fromkeys(map(folder.source_of, packed[1:]), Reason.REPEAT))
-        records |= dict.fromkeys(map(folder.source_of, versions[best]), _record(folder, book, claims))
-    if records and _THUMBNAIL in names:
-        claims[folder.source_of(_THUMBNAIL)] = Reason.THUMBNAIL
+        records |= dict.fromkeys(map(folder.source_of, read), _record(folder, book, claims) or shared)
     return records
+
+
+def _books(names: list[str]) -> dict[str, dict[str, list[str]]]:
+    """The files and folders of each version of each book."""
+    books: dict[str, dict[str, list[str]]] = {}
+    for name in names:
+        if match := _VERSION.fullmatch(archive_stem(name)) or _VERSION.fullmatch(name):
+            books.setdefault(match[1], {}).setdefault(match[2], []).append(name)
+        elif match := _UNPACKED_PAGE.fullmatch(name):
+            books.setdefault(match[1], {}).setdefault("_jp2", []).append(name)
+    return books
+
+
+def _are_whole(folder: Folder, images: list[str], pdf: str) -> bool:
+    """False for page images whose download or unpacking broke off."""
+    count = 0
+    for name in images:
+        with suppress(UnreadableError):
+            if archive_kind(name):
+                return bool(open_archive(archive_kind(name), folder.location_of(name)))
+            count += len(below.contents.files) if (below := folder.find_folder(name)) else 1
+    return not folder.find(pdf) or count >= len(file_pages(folder.file(pdf)))
+
+
+def _extras(folder: Folder) -> Claims:
+    """What the Archive adds to any item. Each photograph gets a `NAME_thumb.jpg`."""
+    names = [_THUMBNAIL, *(f"{stem_of(name)}_thumb.jpg" for name in folder.contents.files)]
+    extras = dict.fromkeys(names, Reason.THUMBNAIL) | {"scandata.zip": Reason.NO_PICTURE}
+    return {
+        folder.source_of(found): reason for name, reason in extras.items() if (found := folder.find(name))
+    }
 
 
 def described(page: Listed, records: Records) -> Listed:
     """With its book's title, date and link."""
     if isinstance(page, Note):
         return page
-    for source, record in records.items():
-        if page.source.startswith(source) and page.source[len(source) : len(source) + 1] in ("", "/", "\\"):
-            return replace(page, record=record | page.record)
-    return page
+    ends = (found.start() for found in re.finditer(r"[/\\]|$", page.source))
+    record = next(filter(None, (records.get(page.source[:end]) for end in ends)), None)
+    return replace(page, record=record | page.record) if record else page
 
 
 def _record(folder: Folder, book: str, claims: Claims) -> dict[str, str]:
     with suppress(UnreadableError):
         if found := folder.find(f"{book}_meta.xml"):
-            meta = read_xml(folder.location_of(found[1]))
-            claims[folder.source_of(found[1])] = None
+            meta = read_xml(folder.location_of(found))
+            claims[folder.source_of(found)] = None
             identifier = text_at(meta, "identifier")
             record = {"title": text_at(meta, "title"), "date": text_at(meta, "date") or text_at(meta, "year")}
             record["link"] = identifier and f"https://archive.org/details/{identifier}"

@@ -4,6 +4,7 @@ import gzip
 import io
 import math
 import re
+from collections.abc import Iterable
 
 from lxml import etree
 
@@ -54,7 +55,10 @@ def kind_of(element: Element) -> str:
 
 def text_at(element: Element, *tags: str) -> str:
     """The text of the first element reached by descending through these tags, in any namespace."""
-    return " ".join((element.findtext("." + "".join(f"//{{*}}{tag}" for tag in tags)) or "").split())
+    found: Iterable[Element] = [element]
+    for tag in tags:
+        found = [below for one in found for below in one.iterdescendants(f"{{*}}{tag}")]
+    return next((" ".join((one.text or "").split()) for one in found), "")
 
 
 def number(text: str | None) -> float | None:

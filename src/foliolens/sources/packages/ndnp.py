@@ -2,10 +2,10 @@
 
 import re
 from dataclasses import dataclass, field
-from pathlib import PurePosixPath
 
 from foliolens.sources.dates import DateRange
 from foliolens.sources.local.folders import Folder
+from foliolens.sources.local.names import path_parts
 from foliolens.sources.packages.markup import kind_of, read_xml
 
 _BATCH_FILE = re.compile(r"(.+_)?batch(_1)?\.xml", re.IGNORECASE)
@@ -26,7 +26,8 @@ def page_record(title: str, lccn: str, date: str, edition: str, page_number: str
 class Batches:
     """What batch files list, by the `source` of each folder. The walk strikes off each issue it meets."""
 
-    issues: dict[str, PurePosixPath] = field(default_factory=dict)
+    issues: dict[str, list[str]] = field(default_factory=dict)
+    """The path of each issue's METS file from its batch file."""
     reels: set[str] = field(default_factory=set)
 
     def read(self, folder: Folder, name: str) -> list[str]:
@@ -35,22 +36,24 @@ class Batches:
         root = read_xml(folder.location_of(name), recover=True)
         added = []
         for entry in root.iterchildren("{*}issue", "{*}reel") if kind_of(root) == "batch" else ():
-            path = PurePosixPath((entry.text or "").strip().replace("\\", "/"))
-            source = folder.source_of(*path.parent.parts)
+            path = path_parts((entry.text or "").strip())
+            source = folder.source_of(*path[:-1])
             if kind_of(entry) == "issue":
                 self.issues[source] = path
                 added.append(source)
-            elif path.parent.parts:
+            elif path[:-1]:
                 self.reels.add(source)
         return added
 
     def close(self, issues: list[str], dates: DateRange) -> str | None:
         """Forgets a batch's issues. Gives the problem, if some within the dates were never met."""
         unmet = [self.issues.pop(issue) for issue in issues if issue in self.issues]
-        missing = [path for path in unmet if dates.holds(issue_date(path.parent.name))]
+        missing = [path for path in unmet if dates.holds(issue_date("".join(path[-2:-1])))]
         if not missing:
             return None
-        return f"{len(missing)} of the batch's {len(issues)} issues are missing, such as {missing[0]}"
+        return (
+            f"{len(missing)} of the batch's {len(issues)} issues are missing, such as {'/'.join(missing[0])}"
+        )
 
 
 def batch_files(folder: Folder) -> list[str]:

@@ -11,8 +11,9 @@ from foliolens.errors import UsageError
 from foliolens.findings import Box
 from foliolens.learning.tables import Row, column_key, read_table
 from foliolens.sources.listing import list_pages
-from foliolens.sources.local.files import ONE_PAGE_SUFFIXES, file_pages, suffix_of
+from foliolens.sources.local.files import ONE_PAGE_SUFFIXES, file_pages
 from foliolens.sources.local.folders import LocalFolder, absolute, local_file
+from foliolens.sources.local.names import suffix_of
 from foliolens.sources.refs import BandRef, PageRef, SubjectKind
 from foliolens.sources.tables.examples import OTHER, Example
 from foliolens.sources.tables.paths import PathFinder

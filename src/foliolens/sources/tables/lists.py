@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice, takewhile
@@ -10,8 +11,9 @@ from pathlib import Path
 from foliolens.errors import UsageError
 from foliolens.learning.sheets import is_workbook, text_lines, workbook_sheets
 from foliolens.learning.tables import SURVEY_ROWS, Row, UserTable, column_key, read_table
-from foliolens.sources.local.files import TABLE_SUFFIXES, is_page_file, suffix_of
+from foliolens.sources.local.files import TABLE_SUFFIXES, is_page_file
 from foliolens.sources.local.folders import absolute
+from foliolens.sources.local.names import suffix_of
 from foliolens.sources.locations import is_path, scheme_of
 from foliolens.sources.tables.paths import PathFinder
 
@@ -24,6 +26,7 @@ SOURCE_COLUMNS = (
 )
 _KNOWN_COLUMNS = {"title", "date", "lccn", "edition", "page_number", "link", "label", "shelfmark", "side"}
 _KNOWN_COLUMNS |= {"page", "capture", "band_nm"}
+_DATE_COLUMNS = ("issue_date", "date_of_issue", "date_issued", "publication_date", "datum", "year")
 _OTHER_SPELLINGS = {"shelf_mark": "shelfmark"}
 
 
@@ -66,6 +69,8 @@ def _table(path: Path, finder: PathFinder) -> UserTable | None:
         first = next((line for _, line in _lines(path) if not line.startswith("#")), "")
         if suffix_of(path.name) in TEXT_SUFFIXES or not first or is_source(first):
             return None
+        if named := _by_its_files(path):
+            return named
         raise
     if sum(map(bool, table.columns)) > 1:
         return table
@@ -74,6 +79,21 @@ def _table(path: Path, finder: PathFinder) -> UserTable | None:
     *above, header = [line for _, line in head] or [""]
     names_a_folder = suffix_of(path.name) in TEXT_SUFFIXES and is_source(header)
     return None if names_a_folder or any(map(is_source, above)) else table
+
+
+def _by_its_files(path: Path) -> UserTable | None:
+    """A table whose one column of picture files has a name of its own, such as `Datei` or `Scan name`."""
+    with suppress(UsageError):
+        table = read_table(path)
+        rows = [row.cells for row in islice(table.rows(with_bad=True), SURVEY_ROWS)]
+        of_files = [
+            at
+            for at, name in enumerate(table.columns)
+            if not is_page_file(name) and 2 * sum(is_page_file(cells[at]) for cells in rows) > len(rows)
+        ]
+        if len(of_files) == 1 and table.columns[of_files[0]]:
+            return read_table(path, [table.columns[of_files[0]]])
+    return None
 
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
@@ -99,7 +119,7 @@ def _row_entry(row: Row, finder: PathFinder) -> Entry:
     """A table may mix local files and web addresses, each kind in a column of its own."""
     if row.problem:
         return Entry(row.place, error=row.problem)
-    columns, names = _layout(row.table.columns)
+    columns, names = _layout(row.table.columns, row.table.key)
     taken = next(
         (at for at in columns if (cell := row.cells[at]) and (at == columns[0] or scheme_of(cell))), None
     )
@@ -108,14 +128,23 @@ def _row_entry(row: Row, finder: PathFinder) -> Entry:
         for at, name in enumerate(names)
         if name and at != (columns[0] if taken is None else taken)
     }
+    if (dated := _date_column(row.table.columns)) is not None:
+        record["date"] = row.cells[dated]
     if taken is None:
         return Entry(row.place, record, f"the row has no `{row.table.columns[columns[0]]}`")
     return Entry(finder.find(row.cells[taken].strip('"')), record)
 
 
 @lru_cache(maxsize=1)
-def _layout(header: tuple[str, ...]) -> tuple[list[int], list[str]]:
+def _layout(header: tuple[str, ...], found_by: str) -> tuple[list[int], list[str]]:
     """Where the sources may stand, best first; and the name that each column has in a record."""
     keys = [_OTHER_SPELLINGS.get(key, key) for key in map(column_key, header)]
     names = [key if key in _KNOWN_COLUMNS else name for key, name in zip(keys, header, strict=True)]
-    return [keys.index(name) for name in SOURCE_COLUMNS if name in keys], names
+    return [keys.index(name) for name in SOURCE_COLUMNS if name in keys] or [keys.index(found_by)], names
+
+
+@lru_cache(maxsize=1)
+def _date_column(header: tuple[str, ...]) -> int | None:
+    """The column that serves as `date` in a table that has none of that name."""
+    keys = list(map(column_key, header))
+    return None if "date" in keys else next((keys.index(key) for key in _DATE_COLUMNS if key in keys), None)

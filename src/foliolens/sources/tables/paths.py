@@ -6,8 +6,9 @@ from contextlib import suppress
 from functools import cached_property, lru_cache
 
 from foliolens.errors import UnreadableError
-from foliolens.sources.local.files import is_page_file, stem_of
-from foliolens.sources.local.folders import LocalFolder, absolute, name_key, walk_folders
+from foliolens.sources.local.files import is_page_file
+from foliolens.sources.local.folders import LocalFolder, absolute, walk_folders
+from foliolens.sources.local.names import name_key, stem_of
 from foliolens.sources.locations import is_path
 
 _FOLDERS_REMEMBERED = 64

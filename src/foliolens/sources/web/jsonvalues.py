@@ -29,7 +29,7 @@ def nodes(value: Any) -> list[Node]:
 
 
 def first_node(value: Any) -> Node:
-    return next(iter(nodes(value)), {})
+    return value if isinstance(value, dict) else next(iter(nodes(value)), {}) if value else {}
 
 
 def strings(value: Any) -> list[str]:
@@ -38,7 +38,9 @@ def strings(value: Any) -> list[str]:
 
 
 def first_string(value: Any) -> str:
-    return next(iter(strings(value)), "").strip()
+    if isinstance(value, str) and value.isascii():
+        return value.strip()
+    return next(iter(strings(value)), "").strip() if value else ""
 
 
 def positive_int(value: Any) -> int | None:

@@ -23,7 +23,7 @@ BandReader = Callable[[str], str | None]
 
 _REGION = re.compile(r"xywh=(?:pixel:)?" + ",".join([r"(\d{1,9})(?:\.\d+)?"] * 4))
 _ALTO = re.compile(r"(?<![a-z])alto|alto(?![a-z])", re.IGNORECASE)
-_XML_OR_ALTO = re.compile(r"xml|alto", re.IGNORECASE)
+_MAY_BE_XML = re.compile(r"xml|octet-stream", re.IGNORECASE)
 _SHELFMARK_LABELS = {
     "shelfmark",
     "shelf mark",
@@ -115,7 +115,7 @@ def _link(node: Node) -> str:
 
 
 def _alto(canvas: Node) -> str | None:
-    """A link that is called ALTO in any way, or else one to XML of no stated kind, which may be ALTO."""
+    """The link that is most plainly called ALTO, or else one to XML of no stated kind, which may be ALTO."""
     pages = nodes(canvas.get("annotations")) + nodes(canvas.get("otherContent"))
     notes = [note for page in pages for note in nodes(page.get("items") or page.get("resources"))]
     linked = [
@@ -123,18 +123,24 @@ def _alto(canvas: Node) -> str | None:
         canvas.get("rendering"),
         *(n.get("body") or n.get("resource") for n in notes),
     ]
-    plain = []
-    for link in (first_node(link) or {"id": link} for links in linked for link in as_list(links)):
-        address, media, profile = web_id(link), text_of(link.get("format")), text_of(link.get("profile"))
-        if not address or (media and not _XML_OR_ALTO.search(media)):
-            continue
-        if _ALTO.search(f"{address} {media} {profile} {text_of(link.get('label'))}"):
-            return address
-        if not profile and (
-            media in ("text/xml", "application/xml") or (not media and address.endswith(".xml"))
-        ):
-            plain.append(address)
-    return next(iter(plain), None)
+    links = (first_node(link) or {"id": link} for links in linked for link in as_list(links))
+    ranked = [(sureness, web_id(link)) for link in links if web_id(link) and (sureness := _as_alto(link))]
+    return max(ranked, key=lambda link: link[0])[1] if ranked else None
+
+
+def _as_alto(link: Node) -> int:
+    """How surely a link leads to ALTO; 0 where it does not."""
+    media, address = text_of(link.get("format")), web_id(link)
+    profile = text_of(link.get("profile") or link.get("conformsTo"))
+    if _ALTO.search(f"{media} {profile} {type_of(link)}"):
+        return 4
+    if media and not _MAY_BE_XML.search(media):
+        return 0
+    if _ALTO.search(text_of(link.get("label"))):
+        return 3
+    if _ALTO.search(address.split("/", 3)[-1]):
+        return 2
+    return int(not profile and (media in ("text/xml", "application/xml") or address.endswith(".xml")))
 
 
 def _stacks(canvas: Node, width: int | None, height: int | None) -> list[list[_Image]]:

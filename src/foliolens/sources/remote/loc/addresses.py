@@ -19,7 +19,7 @@ _NEWSPAPER_PATH = re.compile(
 )
 _ITEM_PATH = re.compile(r"/(?P<kind>item|resource)/(?P<id>[^/]+)(?:/|/manifest\.json)?")
 _OUR_PARAMETERS = {"fo", "at", "c", "sp", "st", "sb", "dl", "dates", "start_date", "end_date"}
-_HYPHENATED = re.compile(r"(?<![^:/])([a-z]{0,3}(?:\d\d|\d{4}))-(\d{1,6})(?=/|$)")
+_HYPHENATED = re.compile(r"^((?:loc:|/[a-z]+/)[a-z]{0,3}(?:\d\d|\d{4}))-(\d{1,6})(?=/|$)")
 _REVISION = re.compile(r"(?<=\d)(//r\d+|/[a-z]{1,3}(/r\d+)?)$")
 
 
@@ -51,7 +51,7 @@ def loc_pages(source: str, dates: DateRange) -> Iterable[PageRef] | None:
 def _normalised(text: str) -> str:
     """By the Library's rules for an LCCN: `sn 83-45462` is `sn83045462`, and a revision mark is dropped."""
     text = _REVISION.sub("", "".join(text.lower().split()))
-    return _HYPHENATED.sub(lambda parts: parts[1] + parts[2].zfill(6), text, count=1)
+    return _HYPHENATED.sub(lambda parts: parts[1] + parts[2].zfill(6), text)
 
 
 def _title_search(match: re.Match[str], dates: DateRange, page_in_query: str = "") -> Search:
