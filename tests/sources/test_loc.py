@@ -133,6 +133,17 @@ def test_a_search_whose_dates_are_ignored_stops_after_one_reply(star):
     assert len(star.requests) == 1
 
 
+def test_an_issue_that_the_search_does_not_give_is_read_as_an_item(star):
+    address = f"{TITLE}/{DATES[-1]}/ed-1/seq-2"
+    (searched,) = list_pages([address], "page")
+    files = [[{"mimetype": "image/jp2", "info": info}] for info in ("", searched.location)]
+    item = {"item": {"newspaper_title": [searched.record["title"]]}, "resources": [{"files": files}]}
+    star.serve(f"/item/sn83045462/{DATES[-1]}/ed-1/?fo=json", item)
+    star.honours_dates = False
+    (ref,) = list_pages([address], "page")
+    assert (ref.source, ref.key, ref.record) == (searched.source, searched.key, searched.record)
+
+
 @pytest.mark.parametrize("stated_total", [None, 1])
 def test_a_search_too_deep_to_page_is_split_by_date_whatever_total_it_states(star, monkeypatch, stated_total):
     monkeypatch.setattr(search, "MAX_RESULTS", 3)

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from foliolens.errors import UnreadableError
 from foliolens.sources.dates import DateRange
 from foliolens.sources.locations import is_web
 from foliolens.sources.refs import PageRef
-from foliolens.sources.remote.loc.items import SITE, is_newspaper, item_pages
+from foliolens.sources.remote.loc.items import SITE, is_newspaper, issue_pages, item_pages
 from foliolens.sources.remote.loc.search import ISSUE, LCCN, SEARCH_URL, Search, search_pages
 from foliolens.sources.web.client import fetch_json
 
@@ -28,7 +29,7 @@ def loc_pages(source: str, dates: DateRange) -> Iterable[PageRef] | None:
     if not is_web(source):
         if not (match := _SPELLING.fullmatch(_normalised(source))):
             raise UnreadableError("after loc: comes a newspaper's LCCN, as in loc:sn83045462")
-        return search_pages(_title_search(match, dates))
+        return _newspaper_pages(match, _title_search(match, dates))
     try:
         address = urlsplit(source)
     except ValueError as error:
@@ -45,7 +46,19 @@ def loc_pages(source: str, dates: DateRange) -> Iterable[PageRef] | None:
     # Only `sn` numbers are sure to be newspapers'. For any other, the item says what it is.
     if item and not (match and match["lccn"].startswith("sn")):
         return _item_or_title(source, f"{SITE}/{item['kind']}/{item['id']}/", page_number, search)
-    return search_pages(search) if search else None
+    return _newspaper_pages(match, search) if match and search else None
+
+
+def _newspaper_pages(match: re.Match[str], search: Search) -> Iterable[PageRef]:
+    """One issue is also an item of its own, which is read where the search does not give it whole."""
+    if not match["edition"] or search.dates.is_empty:
+        return search_pages(search)
+    pages = list(search_pages(search))
+    if not pages or any(page.error for page in pages):
+        with suppress(UnreadableError):
+            issue = issue_pages(match["lccn"], match["date"], search.edition)
+            return [page for page in issue if search.wants(page.record)] or pages
+    return pages
 
 
 def _normalised(text: str) -> str:

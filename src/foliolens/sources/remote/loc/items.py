@@ -1,9 +1,12 @@
 """The pages of an item on loc.gov, from its `?fo=json`. Its IIIF manifest is reported to meet a challenge."""
 
 import re
+from dataclasses import replace
 
 from foliolens.sources.locations import is_web
+from foliolens.sources.packages.ndnp import page_record
 from foliolens.sources.refs import SERVICE_SUFFIX, CanvasRef, PageRef
+from foliolens.sources.web.client import fetch_json
 from foliolens.sources.web.jsonvalues import (
     Node,
     as_list,
@@ -50,6 +53,19 @@ def item_pages(reply: Node, source: str, address: str) -> list[PageRef]:
         )
         pages.append(page)
     return pages if any(not page.error for page in pages) else []
+
+
+def issue_pages(lccn: str, date: str, edition: str) -> list[PageRef]:
+    """The pages of one issue of a newspaper, as its search would give them. Raises UnreadableError."""
+    address = f"{SITE}/item/{lccn}/{date}/ed-{edition}/"
+    reply = fetch_json(f"{address}?fo=json")
+    item = first_node(reply.get("item"))
+    title = first_string(item.get("newspaper_title") or item.get("partof_title") or item.get("title"))
+    pages = []
+    for page in item_pages(reply, address, address):
+        record = page_record(title, lccn, date, edition, str(page.page))
+        pages.append(replace(page, source=record["link"], page=1, record=record, canvas=None))
+    return pages
 
 
 def _url(file: Node) -> str:
