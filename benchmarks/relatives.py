@@ -46,7 +46,7 @@ def _dinov2_network() -> Network:
 
 
 def _dinov2(pixels: Pixels) -> np.ndarray:
-    small = cv2.resize(pixels, (DINOV2_SIDE, DINOV2_SIDE), interpolation=cv2.INTER_AREA) / np.float32(255)
+    small = cv2.resize(pixels, (DINOV2_SIDE, DINOV2_SIDE), interpolation=cv2.INTER_AREA)
     batch = ((small - IMAGENET_MEAN) / IMAGENET_SPREAD).transpose(2, 0, 1)[None]
     return _dinov2_network()(np.ascontiguousarray(batch))[0][0]
 

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from foliolens.findings import Finding
+from foliolens.grouping import NO_SIGNATURE, Judge
 
 if TYPE_CHECKING:
-    from foliolens.grouping import Judge
     from foliolens.imaging.picture import Picture
     from foliolens.material.relatives.signature import Weights
 
@@ -39,17 +40,20 @@ class Relatives:
     def sign(
         self, findings: Sequence[Finding[Any]], subject: Callable[[], Picture], options: Any
     ) -> list[bytes | None]:
+        from foliolens.material.fragments.survey import OVERVIEW_SIDE
         from foliolens.material.relatives.area import Area
         from foliolens.material.relatives.signature import signature_of
 
-        raster = subject().colour()
+        picture = subject()
+        # The finder has already decoded the colours at this size, and full size would cost far more.
+        colours = picture.colour(min(OVERVIEW_SIDE / math.sqrt(picture.width * picture.height), 1.0))
+        grey = picture.grey()
         signatures: list[bytes | None] = []
         for finding in findings:
-            box = raster.from_page(finding.box)
-            outline = [
-                (x * raster.scale_x - box.x, y * raster.scale_y - box.y) for x, y in finding.outline or ()
-            ]
-            signatures.append(signature_of(Area(raster.pixels[box.slices], outline), _shipped()[1]))
+            box, reduced = grey.from_page(finding.box), colours.pixels[colours.from_page(finding.box).slices]
+            outline = [(x * grey.scale_x - box.x, y * grey.scale_y - box.y) for x, y in finding.outline or ()]
+            area = Area(reduced, outline, grey.pixels[box.slices]) if reduced.size else None
+            signatures.append(signature_of(area, _shipped()[1]) if area else NO_SIGNATURE)
         return signatures
 
     def judge(self, signatures: Sequence[bytes], labels: Sequence[str]) -> Judge:

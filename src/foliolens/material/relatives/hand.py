@@ -20,6 +20,8 @@ EDGE_SHARE, STRONGEST_PERCENTILE = 0.35, 98
 """A patch is centred on an edge that has this share of the strength of the fragment's strongest."""
 _DIRECTION_WIDTH = np.float32(0.7)
 """The cosine of the 45 degrees between directions: an edge counts for the two that it lies between."""
+_BATCHES = 20
+"""So that a batch's edges stay in the processor's cache."""
 _FLOOR = 0.1
 """Added to the moments of whitened patches, so that the logarithm does not magnify noise."""
 
@@ -42,6 +44,10 @@ def edge_patches(grey: Pixels, reduction: int, area: Area) -> Floats:
     )
     chosen = np.flatnonzero(strength > EDGE_SHARE * np.percentile(strength, STRONGEST_PERCENTILE))[:PATCHES]
     patches = sliding_window_view(grey, (side, side))[top[chosen], left[chosen]].astype(np.float32)
+    return np.vstack([_edge_counts(batch) for batch in np.array_split(patches, _BATCHES)])
+
+
+def _edge_counts(patches: Floats) -> Floats:
     across = (patches[:, 1:-1, 2:] - patches[:, 1:-1, :-2]).ravel()
     down = (patches[:, 2:, 1:-1] - patches[:, :-2, 1:-1]).ravel()
     edges = _HEADINGS @ np.stack([across, down])

@@ -37,7 +37,7 @@ def measure(area: Area) -> Measurements | None:
     """None for a fragment that is too small, or that shows nothing."""
     if not len(area.places(1, REDUCTIONS[-1])[0]):
         return None
-    sizes: list[Pixels] = [np.asarray(cv2.cvtColor(area.pixels, cv2.COLOR_RGB2GRAY), np.uint8)]
+    sizes: list[Pixels] = [area.grey]
     for _ in REDUCTIONS[1:]:
         sizes.append(np.asarray(cv2.resize(sizes[-1], None, None, 0.5, 0.5, cv2.INTER_AREA), np.uint8))
     levels = list(zip(sizes, REDUCTIONS, strict=True))

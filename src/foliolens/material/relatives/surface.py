@@ -3,9 +3,12 @@
 Each is a ratio within the fragment, so exposure and white balance cancel.
 """
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.fft import rfft2
 
 from foliolens.imaging.picture import Pixels
 from foliolens.material.relatives.area import Area
@@ -51,7 +54,7 @@ def grain(grey: Pixels, reduction: int, area: Area) -> Floats:
     tiles /= tiles.mean(axis=(1, 2), keepdims=True) + 1
     bare = np.percentile(tiles[:, ::3, ::3], BARE_PERCENTILE, axis=(1, 2), keepdims=True)
     both = np.stack([tiles, np.maximum(tiles, bare, dtype=np.float32)])
-    spectra = np.abs(np.fft.rfft2((both - both.mean(axis=(2, 3), keepdims=True)) * _WINDOW)) ** 2
+    spectra = np.abs(rfft2((both - both.mean(axis=(2, 3), keepdims=True)) * _WINDOW)) ** 2
     power = spectra.reshape(2, len(tiles), -1) @ _BINS
     return np.asarray(np.median(np.log(power + 1e-4), axis=1).ravel(), np.float32)
 
@@ -71,10 +74,16 @@ def line_rhythm(grey: Pixels, reduction: int, area: Area) -> Floats:
     means = (strips * weights).sum(axis=0) / (weights.sum(axis=0) + 1e-6)
     length = max(_SPECTRUM_SIZE, rows)
     power = (np.abs(np.fft.rfft((strips - means) * weights, length, axis=0)) ** 2).mean(axis=1)[1:]
-    periods = reduction * length / np.arange(1, len(power) + 1)
-    nearness = np.exp(-0.5 * (np.log(periods[:, None] / SPACINGS) / SPACING_TOLERANCE) ** 2)
-    strength = (power / periods) @ nearness / nearness.sum(axis=0)
+    strength = power @ _spacing_bins(length, reduction)
     return np.asarray(np.sqrt(strength / (strength.sum() + 1e-9)), np.float32)
+
+
+@lru_cache(maxsize=2)
+def _spacing_bins(length: int, reduction: int) -> Floats:
+    """What each frequency of a profile of `length` pixels adds to each of `SPACINGS`."""
+    periods = reduction * length / np.arange(1, length // 2 + 1)[:, None]
+    nearness = np.exp(-0.5 * (np.log(periods / SPACINGS) / SPACING_TOLERANCE) ** 2)
+    return np.asarray(nearness / nearness.sum(axis=0) / periods, np.float32)
 
 
 def ink_tone(area: Area) -> Floats:
@@ -82,7 +91,7 @@ def ink_tone(area: Area) -> Floats:
 
     The last value is the logarithm of that unit.
     """
-    logarithms = np.log(area.pixels[area.places(_TONE_SAMPLES, 1)] + np.float32(4))
+    logarithms = np.log(area.colours_at(*area.places(_TONE_SAMPLES, 1)) + np.float32(4))
     ranked = logarithms[np.argsort(logarithms.sum(axis=1))]
     edges = (TONE_STEPS * len(ranked)).astype(int)
     steps = np.array([step.mean(axis=0) for step in np.split(ranked, edges)[1:-1]])
