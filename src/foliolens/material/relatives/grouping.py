@@ -45,9 +45,9 @@ class Relatives:
         from foliolens.material.relatives.signature import signature_of
 
         picture = subject()
+        grey = picture.grey()
         # The finder has already decoded the colours at this size, and full size would cost far more.
         colours = picture.colour(min(OVERVIEW_SIDE / math.sqrt(picture.width * picture.height), 1.0))
-        grey = picture.grey()
         signatures: list[bytes | None] = []
         for finding in findings:
             box, reduced = grey.from_page(finding.box), colours.pixels[colours.from_page(finding.box).slices]

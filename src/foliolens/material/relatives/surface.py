@@ -8,7 +8,6 @@ from functools import lru_cache
 import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.fft import rfft2
 
 from foliolens.imaging.picture import Pixels
 from foliolens.material.relatives.area import Area
@@ -54,7 +53,7 @@ def grain(grey: Pixels, reduction: int, area: Area) -> Floats:
     tiles /= tiles.mean(axis=(1, 2), keepdims=True) + 1
     bare = np.percentile(tiles[:, ::3, ::3], BARE_PERCENTILE, axis=(1, 2), keepdims=True)
     both = np.stack([tiles, np.maximum(tiles, bare, dtype=np.float32)])
-    spectra = np.abs(rfft2((both - both.mean(axis=(2, 3), keepdims=True)) * _WINDOW)) ** 2
+    spectra = np.abs(np.fft.rfft2((both - both.mean(axis=(2, 3), keepdims=True)) * _WINDOW)) ** 2
     power = spectra.reshape(2, len(tiles), -1) @ _BINS
     return np.asarray(np.median(np.log(power + 1e-4), axis=1).ravel(), np.float32)
 
