@@ -190,3 +190,9 @@ def test_the_column_of_files_is_known_by_its_cells_whatever_its_name():
 def test_a_table_without_a_header_loses_no_first_row_in_silence():
     (ref,) = listed("scans/a.png,MS 1\nbook.tif,MS 2\n")
     assert "has no header row" in ref.error
+
+
+def test_a_frame_number_that_a_workbook_stripped_of_its_zeros_is_found():
+    write_files(Path("job"), {"scans/0007.png": encoded()})
+    (ref,) = listed(workbook(Frames=[["file", "side"], [7, "recto"]]), "frames.xlsx")
+    assert (ref.source, ref.error) == ("job/scans/0007.png", None)

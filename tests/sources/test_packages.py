@@ -75,10 +75,13 @@ def test_a_packages_images_may_lie_in_an_archive_of_their_own(tmp_path):
     assert pages(str(write_files(tmp_path / "issue", files))) == EXPECTED
 
 
-@pytest.mark.parametrize("source", ["issue", "issue/mets/issue.xml", "issue/MASTER"])
-def test_a_mets_in_a_subfolder_names_files_beside_that_folder(tmp_path, source):
+@pytest.mark.parametrize(
+    ("home", "source"),
+    [("structure", "issue"), ("structure", "issue/structure/*.xml"), ("mets", "issue/MASTER")],
+)
+def test_a_mets_in_a_subfolder_names_files_beside_that_folder(tmp_path, home, source):
     groups = {use: "../" + address.removeprefix("file://./") for use, address in GROUPS.items()}
-    files = package("mets/issue.xml", groups=groups)
+    files = package(f"{home}/issue.xml", groups=groups)
     del files["issue.pdf"]
     write_files(tmp_path / "issue", files)
     assert pages(source) == EXPECTED
@@ -221,3 +224,8 @@ def test_an_items_files_need_not_be_named_after_it(tmp_path):
         "cover.jpg": "Poems",
         "Vol 1.pdf": "Poems",
     }
+
+
+def test_without_the_archives_own_files_a_pdf_is_no_copy_of_fewer_images(tmp_path):
+    write_files(tmp_path / "s", {"poems.pdf": DOWNLOAD["poems.pdf"], "poems_jp2/1.jp2": JP2})
+    assert [ref.source for ref in list_pages(["s"], "page")] == ["s/poems.pdf"] * 2 + ["s/poems_jp2/1.jp2"]

@@ -88,8 +88,8 @@ class PageWalk(Walk):
     def _issue_pages(self, folder: Folder) -> Iterator[Listed]:
         listed = self._batches.issues.get(folder.source)
         indexes = package_indexes(folder, self.claims, stem_of(listed[-1]) if listed else "")
-        if indexes:
-            self._batches.issues.pop(folder.source, None)
+        for home, _ in indexes:
+            self._batches.issues.pop(home.source, None)
         if indexes and not self._dates.holds(ndnp.issue_date(folder.name)):
             held = map(folder.source_of, (*folder.contents.files, *folder.contents.folders))
             self.claims.update(dict.fromkeys(held, Reason.OUTSIDE_DATES))

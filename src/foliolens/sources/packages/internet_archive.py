@@ -43,27 +43,34 @@ def claim_items(folder: Folder, claims: Claims) -> Records:
     if is_download:
         claims |= _extras(folder)
     for book, versions in _books(names).items():
-        is_item = is_download or book in items or folder.find(f"{book}_files.xml")
-        best = next((version for version in _VERSIONS if version in versions), None)
-        if not is_item and best not in ("_jp2", "_tif"):
-            continue
-        pdf = next((version for version in _PDFS if version in versions), None)
-        if best and pdf and best != pdf and not _are_whole(folder, versions[best], versions[pdf][0]):
-            versions[best] = [
-                name for name in versions[best] if not archive_kind(name)
-            ]  # Those are reported.
-            best, is_item = pdf, True
-        # Without the Archive's own files as proof, only the PDF is taken for a copy of the page images.
-        copies = versions.keys() - {best} if is_item else versions.keys() & set(_PDFS)
-        for version in copies if best else copies & {".thumbs"}:
-            reason = _NEVER_READ.get(version, Reason.REPEAT)
-            claims.update(dict.fromkeys(map(folder.source_of, versions[version]), reason))
-        read = versions.get(best or "", [])
-        # The ZIP and the TAR of one version hold the same pages.
-        packed = sorted(filter(archive_kind, read), reverse=True)
-        claims.update(dict.fromkeys(map(folder.source_of, packed[1:]), Reason.REPEAT))
-        records |= dict.fromkeys(map(folder.source_of, read), _record(folder, book, claims) or shared)
+        is_proven = bool(is_download or book in items or folder.find(f"{book}_files.xml"))
+        read, skipped = _choose(folder, versions, is_proven)
+        claims |= {folder.source_of(name): reason for name, reason in skipped.items()}
+        if read:
+            records |= dict.fromkeys(map(folder.source_of, read), _record(folder, book, claims) or shared)
     return records
+
+
+def _choose(
+    folder: Folder, versions: dict[str, list[str]], is_proven: bool
+) -> tuple[list[str], dict[str, Reason]]:
+    """The names that hold a book's best version, and why each other is skipped.
+
+    Unless the Archive's own files prove that this is a download, only a PDF is taken for a copy.
+    """
+    best = next((version for version in _VERSIONS if version in versions), "")
+    pdf = next((version for version in _PDFS if version in versions), best)
+    is_whole = best == pdf or _are_whole(folder, versions[best], versions[pdf][0])
+    if not is_proven and not (is_whole and best in ("_jp2", "_tif")):
+        return [], {}
+    if not is_whole:  # A broken archive is left for the walk to report.
+        versions[best], best = [name for name in versions[best] if not archive_kind(name)], pdf
+    # With no book, a GIF is a picture in its own right.
+    copies = _PDFS if not is_proven else versions.keys() - {best} if best else [".thumbs"]
+    skipped = {name: _NEVER_READ.get(one, Reason.REPEAT) for one in copies for name in versions.get(one, ())}
+    read = versions.get(best, [])
+    # The ZIP and the TAR of one version hold the same pages.
+    return read, skipped | dict.fromkeys(sorted(filter(archive_kind, read))[:-1], Reason.REPEAT)
 
 
 def _books(names: list[str]) -> dict[str, dict[str, list[str]]]:

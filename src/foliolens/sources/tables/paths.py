@@ -72,7 +72,9 @@ def _names_by_key(folder: str) -> dict[str, list[str]]:
     with suppress(UnreadableError, ValueError):
         contents = LocalFolder(folder, absolute(folder)).contents
         for name in (*contents.files, *contents.folders):
-            for spelling in {name, stem_of(name) if is_page_file(name) else name}:
+            stem = stem_of(name) if is_page_file(name) else name
+            # A spreadsheet turns `0007` into `7`.
+            for spelling in {name, stem, stem.lstrip("0") if stem.isdecimal() else stem}:
                 names.setdefault(name_key(spelling), []).append(name)
     return names
 
