@@ -16,6 +16,9 @@ MAX_DECODED_BYTES = 4 << 30
 # Resolution tags that differ by less are rounding; by more, nonsense. Fax is 2 to 1.
 _ASPECT_RANGE = (1.05, 4.5)
 
+_KEPT_BYTES = 8 << 20
+"""A decode this small is kept beside the latest one, as an overview is often wanted again."""
+
 
 class Request(NamedTuple):
     """Which decode of a page is wanted."""
@@ -69,7 +72,7 @@ class StoredPicture(Picture):
         turned = orientation in (5, 6, 7, 8)
         self.width, self.height = size[::-1] if turned else size
         self.set_resolution(*(resolution[::-1] if turned else resolution))
-        self._latest: tuple[Request, Pixels] | None = None
+        self._decodes: dict[Request, Pixels] = {}
 
     def set_resolution(self, across: float, down: float) -> None:
         """Pixels per unit of length, in the upright page."""
@@ -99,17 +102,19 @@ class StoredPicture(Picture):
             return upright(self._checked(Request()), self._orientation)
 
     def _has_decoded(self, request: Request) -> bool:
-        return self._latest is not None and self._latest[0] == request
+        return request in self._decodes
 
     def _decode(self, scale: float, colour: bool, draft: bool) -> Pixels:
         request = self._request(scale, colour, draft)
-        if self._latest is None or self._latest[0] != request:
-            self._latest = None
+        if request not in self._decodes:
+            self._decodes = {
+                asked: kept for asked, kept in self._decodes.items() if kept.nbytes <= _KEPT_BYTES
+            }
             with decoding():
                 pixels = self._to_8_bit(self._checked(request))
             if self._orientation in (5, 6, 7, 8):  # OpenCV transposes several times faster than NumPy.
                 flip = {5: 1, 6: 2, 7: 3, 8: 4}[self._orientation]
-                self._latest = request, upright(np.asarray(cv2.transpose(pixels)), flip)
+                self._decodes[request] = upright(np.asarray(cv2.transpose(pixels)), flip)
             else:
-                self._latest = request, upright(pixels, self._orientation)
-        return self._latest[1]
+                self._decodes[request] = upright(pixels, self._orientation)
+        return self._decodes[request]
