@@ -106,3 +106,6 @@ class TextGrouping(Grouping, Protocol):
     """Groups whole records by their text, so it can group a user's table of texts as well."""
 
     def sign_text(self, text: str) -> bytes: ...
+
+    def was_never_read(self, evidence: Any) -> bool:
+        """Whether no scan has tried to read a finding's text, which grouping then does."""

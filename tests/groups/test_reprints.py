@@ -5,13 +5,19 @@ import re
 from itertools import combinations
 
 import pytest
+from PIL import Image
+from recorded import record_run
 from typer.testing import CliRunner
 
 import foliolens
 from datasets.reprints import spoiled, without_lines
 from foliolens.cli.main import app
+from foliolens.findings import Finding, PageResult
 from foliolens.groups import candidates
 from foliolens.groups.engine import ALONE, find_groups
+from foliolens.sources.refs import PageRef
+from foliolens.synthetic.newspaper import newspaper_page
+from foliolens.verse.evidence import VerseEvidence
 from foliolens.verse.reprints.grouping import Reprints
 
 
@@ -113,6 +119,23 @@ def test_real_witnesses_are_grouped_by_poem(data):
     grouped = [a == b for (a, one), (b, other) in pairs if one.group and one.group == other.group]
     assert sum(grouped) >= 0.98 * len(grouped)
     assert sum(grouped) >= 0.93 * sum(a == b for (a, _), (b, _) in pairs)
+
+
+def test_a_run_that_holds_no_texts_has_its_poems_read_once(tmp_path):
+    pixels, boxes = newspaper_page(seed=0)
+    poem, pages = Finding("verse", 0.9, boxes[1], VerseEvidence()), []
+    for number in (1, 2):
+        Image.fromarray(pixels - number).save(path := tmp_path / f"{number}.bmp")
+        size = {"width": pixels.shape[1], "height": pixels.shape[0]}
+        result = PageResult(source=path.name, analysis="verse", model="old", findings=(poem,), **size)
+        pages.append((PageRef(path.name, str(path)), result))
+    run = record_run(tmp_path / "run", pages)
+    first, second = foliolens.group(run)
+    assert first.group == second.group is not None
+    assert "orchard wears" in first.opening
+    for path in tmp_path.glob("*.bmp"):
+        path.unlink()
+    assert list(foliolens.group(run)) == [first, second]
 
 
 def test_the_command_prints_a_line_for_each_row_of_a_table(poems, tmp_path):

@@ -66,7 +66,7 @@ def _print_largest(grouped: Grouped) -> None:
         print("\n" + as_text(f"{group_id}  {size:,} members  {members[0].name or ''}".rstrip()))
         for member in members:
             place = f"  {member.source}, page {member.page}, box {list(member.box)}" if member.box else ""
-            print(as_text(f"  {member.id}{place}"))
+            print(as_text(f"  {member.id}{place}  {member.opening or ''}".rstrip()))
         if size > len(members):
             print(f"  and {size - len(members):,} more")
     if len(sizes) > len(largest):

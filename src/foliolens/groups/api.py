@@ -68,17 +68,20 @@ def _group_table(path: Path, known: Path | None, progress: Progress) -> Grouped:
     groupings = (analysis_named(name).grouping() for name in names())
     grouping = next(each for each in groupings if isinstance(each, TextGrouping))
     known_names, warnings = signed_known(read_known(known) if known else (), grouping)
-    rows = signed_rows(path, grouping)
-    outcome = find_groups(grouping, list(rows.values()), [""] * len(rows), known_names, progress)
-    if unsigned := sum(not signature for signature in rows.values()):
+    openings, signatures = signed_rows(path, grouping)
+    outcome = find_groups(grouping, signatures, [""] * len(signatures), known_names, progress)
+    if unsigned := sum(not signature for signature in signatures):
         warnings.append(f"nothing to compare in {counted(unsigned, 'row')}, so they stand alone")
     return Grouped(
-        grouping.title, grouping.caveat, warnings, partial(_row_placements, path, list(rows), outcome)
+        grouping.title, grouping.caveat, warnings, partial(_row_placements, path, openings, outcome)
     )
 
 
-def _row_placements(path: Path, ids: list[str], outcome: Outcome) -> Iterator[Placement]:
+def _row_placements(path: Path, openings: dict[str, str | None], outcome: Outcome) -> Iterator[Placement]:
+    ids = list(openings)
     for index, first in enumerate(outcome.firsts.tolist()):
         similar = tuple(Similar(ids[other], score) for other, score in scored(outcome.similar(index)))
         group = None if first == ALONE else group_id(ids[first])
-        yield Placement(ids[index], str(path), None, None, group, outcome.name(index), similar)
+        yield Placement(
+            ids[index], str(path), None, None, openings[ids[index]], group, outcome.name(index), similar
+        )

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ from foliolens.groups.engine import ALONE, Outcome, find_groups
 from foliolens.groups.members import AnchoredPage, anchored, findings_stamp, group_id
 from foliolens.groups.signatures import Signatures, Signer
 from foliolens.groups.store import GroupStore
-from foliolens.groups.texts import Known, read_known, signed_known
+from foliolens.groups.texts import Known, opening_of, read_known, signed_known
 from foliolens.groups.view import Groups
 from foliolens.learning.reports import Progress, silent
 from foliolens.output.wording import counted
@@ -86,7 +86,7 @@ def _pages(run: Run, log: DecisionLog, signer: Signer, progress: Progress) -> It
         yield _Page(
             page.ref,
             stored.reviewed.result,
-            partial(run.open, page),
+            cache(partial(run.open, page)),
             page.identity,
             stored=stored,
             signer=signer,
@@ -103,20 +103,28 @@ def _enter_members(
     for record in records:
         parts = [(page, index) for page, index in record.parts if isinstance(page, _Page)]
         page, index = parts[0]
-        signature = by_text.sign_text(record.text or "") if by_text else page.signatures[index]
+        text = record.text or (_late_text(parts, by_text) if by_text else "")
+        signature = by_text.sign_text(text) if by_text else page.signatures[index]
         if signature is None:
             continue
         number, result = len(signatures), page.result
         signatures.append(signature)
         labels.append(result.findings[index].label)
-        member = number, result.source, result.page, iso_date(result.record.get("date", ""))
-        draft.execute("INSERT INTO members (number, source, page, date) VALUES (?, ?, ?, ?)", member)
+        date = iso_date(result.record.get("date", ""))
+        member = number, result.source, result.page, date, opening_of(text)
+        draft.execute("INSERT INTO members VALUES (?, ?, ?, ?, ?, NULL, NULL, NULL)", member)
         for position, (page, index) in enumerate(parts):
             *place, box = page.stored.anchors[index]
             draft.execute(
                 "INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (number, position, *place, *box)
             )
     return signatures, labels
+
+
+def _late_text(parts: list[tuple[_Page, int]], grouping: TextGrouping) -> str:
+    findings = ((page, page.result.findings[index]) for page, index in parts)
+    unread = ((page, finding.box) for page, finding in findings if grouping.was_never_read(finding.evidence))
+    return "\n".join(page.signer.read_text(page, box) for page, box in unread)
 
 
 def _enter_groups(outcome: Outcome, draft: sqlite3.Connection) -> None:

@@ -7,7 +7,9 @@ from typing import Any
 
 import msgspec
 
+from foliolens.analysis import ReviewedPage
 from foliolens.errors import UnreadableError
+from foliolens.findings import Box
 from foliolens.grouping import NO_SIGNATURE, Grouping
 from foliolens.groups.files import SideFile
 from foliolens.groups.members import AnchoredPage
@@ -18,7 +20,7 @@ Signatures = list[bytes | None]
 
 
 class Signer(SideFile):
-    """Its file holds the signatures of drawn and adjusted boxes, and of runs that kept none."""
+    """Its file holds what had to be read from images: for drawn boxes, and for runs that kept nothing."""
 
     name = "group-signatures.sqlite"
     remedy = ". It holds no decisions: if it is damaged, delete it and run `foliolens group` again"
@@ -61,10 +63,27 @@ class Signer(SideFile):
         options, findings = self._run.settings_of(page.machine).options, page.reviewed.result.findings
         image = page.machine.identity
         shapes = [(finding.box, finding.outline) for finding in findings]
-        content = blake2b(to_json((version, options, image, shapes)), digest_size=16).digest()
+        key = version, options, image, shapes
+        return self._remembered(key, lambda: self._grouping.sign(findings, subject, options))
+
+    def read_text(self, page: ReviewedPage[Any, Any], box: Box) -> str:
+        """The words in a box that the scan did not read; empty where they cannot be had."""
+        analysis, options = self._run.settings.analysis, self._run.settings.options
+
+        def read() -> Signatures:
+            evidence = analysis.read_box(page, box, options)
+            text = evidence and analysis.text(evidence).body
+            return [text.encode()] if text else []
+
+        return b"".join(filter(None, self._remembered((page.identity, box), read))).decode()
+
+    def _remembered(self, key: object, make: Callable[[], Signatures]) -> Signatures:
+        content = blake2b(to_json(key), digest_size=16).digest()
         for (stored,) in self.rows("SELECT signatures FROM pages WHERE content = ?", content):
             return msgspec.msgpack.decode(stored, type=Signatures)
-        made = self._grouping.sign(findings, subject, options)
-        with self.writing() as connection:
-            connection.execute("REPLACE INTO pages VALUES (?, ?)", (content, msgspec.msgpack.encode(made)))
+        if made := make():
+            with self.writing() as connection:
+                connection.execute(
+                    "REPLACE INTO pages VALUES (?, ?)", (content, msgspec.msgpack.encode(made))
+                )
         return made

@@ -20,6 +20,7 @@ class StoredMember(NamedTuple):
     page: int
     date: str
     """As far as it is certain, in ISO form; empty where unknown."""
+    opening: str | None
     formed: str | None
     """The id of the group that the machine put it in."""
     name: str | None
@@ -45,7 +46,7 @@ class GroupStore(SideFile):
     CREATE INDEX IF NOT EXISTS groups_by_size ON groups (size DESC, id);
     CREATE TABLE IF NOT EXISTS members (
         number INTEGER PRIMARY KEY, source TEXT NOT NULL, page INTEGER NOT NULL, date TEXT NOT NULL,
-        formed TEXT, name TEXT, suggestions BLOB
+        opening TEXT, formed TEXT, name TEXT, suggestions BLOB
     );
     CREATE INDEX IF NOT EXISTS members_by_group ON members (formed) WHERE formed IS NOT NULL;
     -- A member has one part, or several where it runs on.

@@ -11,11 +11,16 @@ from foliolens.output.wording import counted
 
 NAME_COLUMNS = ("name", "title", "poem", "id")
 """Of a known text; the first that is filled counts. With none, its first line is its name."""
+OPENING_CHARACTERS = 80
 
 
 class Known(NamedTuple):
     name: str
     text: str
+
+
+def opening_of(text: str) -> str | None:
+    return text.lstrip().partition("\n")[0][:OPENING_CHARACTERS].rstrip() or None
 
 
 def _rows(path: Path, *needed: str) -> Iterator[Row]:
@@ -26,24 +31,26 @@ def _rows(path: Path, *needed: str) -> Iterator[Row]:
     return table.rows()
 
 
-def signed_rows(path: Path, grouping: TextGrouping) -> dict[str, bytes]:
-    """Signatures by id, from the columns `id` and `text`."""
-    signatures: dict[str, bytes] = {}
+def signed_rows(path: Path, grouping: TextGrouping) -> tuple[dict[str, str | None], list[bytes]]:
+    """From the columns `id` and `text`: each row's opening by its id, and the signatures in that order."""
+    openings: dict[str, str | None] = {}
+    signatures = []
     for row in _rows(path, "id"):
         if not (name := row.get("id")):
             raise row.error("the `id` is blank; give each row an id of its own")
-        if name in signatures:
+        if name in openings:
             raise row.error(f"the id {name!r} is used twice; give each row an id of its own")
-        signatures[name] = grouping.sign_text(row.get("text"))
+        openings[name] = opening_of(row.get("text"))
+        signatures.append(grouping.sign_text(row.get("text")))
     if not signatures:
         raise UsageError(f"{path} has no rows")
-    return signatures
+    return openings, signatures
 
 
 def read_known(path: Path) -> list[Known]:
     known = []
     for row in _rows(path):
-        name = next(filter(None, map(row.get, NAME_COLUMNS)), row.get("text").partition("\n")[0])
+        name = next(filter(None, map(row.get, NAME_COLUMNS)), opening_of(row.get("text")) or "")
         known.append(Known(" ".join(name.split()), row.get("text")))
     return known
 

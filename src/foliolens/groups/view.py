@@ -46,6 +46,8 @@ class Placement:
     page: int | None
     """None, as `box` is, for a row of a table."""
     box: Box | None
+    opening: str | None
+    """The first line of its text, where it has any."""
     group: str | None
     """None where it stands alone."""
     name: str | None
@@ -169,7 +171,8 @@ class Groups:
         for anchor, member in self._store.everyone():
             similar = tuple(Similar(ids[other], score) for other, score in member.similar())
             group, name = overlay.membership(member)
-            yield Placement(ids[member.number], member.source, member.page, anchor.box, group, name, similar)
+            place = member.source, member.page, anchor.box
+            yield Placement(ids[member.number], *place, member.opening, group, name, similar)
 
     def _numbers(self, group: str) -> list[int]:
         if self.group(group) is None:

@@ -25,6 +25,9 @@ class Reprints:
 
         return letters_of(text)
 
+    def was_never_read(self, evidence: VerseEvidence) -> bool:
+        return not (evidence.text or evidence.text_source or evidence.text_reason)
+
     def sign(
         self, findings: Sequence[Finding[VerseEvidence]], subject: Callable[[], Any], options: Any
     ) -> list[bytes | None]:
