@@ -42,7 +42,7 @@ class Area:
     def colours_at(self, rows: NDArray[np.intp], columns: NDArray[np.intp]) -> Pixels:
         """RGB at places given at full size."""
         (height, width), (reduced_height, reduced_width, _) = self.grey.shape, self._colours.shape
-        return self._colours[rows * reduced_height // height, columns * reduced_width // width]
+        return np.asarray(self._colours[rows * reduced_height // height, columns * reduced_width // width])
 
     def places(self, count: int, side: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """Top rows and left columns of `count` squares that lie wholly on the fragment; none if none fits."""
