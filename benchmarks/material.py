@@ -1,46 +1,48 @@
-"""The default material method: accuracy by fold, what changes its answers, and what it refuses."""
+"""The default material method on collections it never saw: accuracy, what changes an answer, refusals."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
-from benchmarks.material_changes import CHANGES, Photograph, spoilt_copies, typical_colours
-from benchmarks.other_things import FOR_TESTING, everyday_photographs
+from benchmarks.material_changes import GREY, OTHER_CHANGES, OVERWRITTEN, Change, spoilt_copies
 from benchmarks.shared import run_parts
 from datasets import DATA
-from datasets.held_out import material_model_without
+from datasets.held_out import material_model_without, whole_material_model_without
+from datasets.material.other_things import FOR_TESTING, everyday_photographs
+from datasets.material.photographs import (
+    OTHER_THINGS,
+    SCROLLS,
+    core,
+    is_early_paper,
+    is_left_out,
+    later,
+    picture_of,
+    written_areas,
+)
 from foliolens.findings import UNDETERMINED
 from foliolens.imaging.picture import ArrayPicture, Picture
 from foliolens.imaging.reader import open_picture
 from foliolens.learning.metrics import proportion
-from foliolens.material.evaluation import Answer, label_of, measure
+from foliolens.material.evaluation import NO_SUPPORT, Answer, label_of, measure
 from foliolens.material.fragments import find_fragments
 from foliolens.material.identifier import SurfaceReader, identify_support, reader_of
 from foliolens.sources.tables.examples import Example
-from foliolens.training import read_examples
 
-SCROLLS = "IAA Dead Sea Scrolls"
-
-
-def labelled() -> list[Example]:
-    return read_examples(DATA / "material" / "labels.csv", "material")
+_SCORE_BANDS = (0.5, 0.7, 0.9, 0.97, 1.01)
 
 
 def show(title: str, examples: Sequence[Example], answers: Sequence[Answer]) -> None:
-    truth, labels = [example.label for example in examples], [label_of(answer) for answer in answers]
+    truth, labels = np.array([one.label for one in examples]), np.array(list(map(label_of, answers)))
     print(f"\n{title}")
-    for name, figure in measure(truth, answers).items():
+    for name, figure in measure(truth.tolist(), answers).items():
         print(f"  {name}: {figure}")
     for label in sorted(set(truth)):
-        print(
-            f"  {label}:", dict(Counter(got for own, got in zip(truth, labels, strict=True) if own == label))
-        )
-    scrolls = [(one.label, got) for one, got in zip(examples, labels, strict=True) if one.group == SCROLLS]
-    print("  Scrolls:", dict(Counter("right" if own == got else got for own, got in scrolls)), flush=True)
+        print(f"  {label}:", dict(Counter(labels[truth == label].tolist())))
+    early = labels[list(map(is_early_paper, examples))]
+    print("  handwritten paper from before 1600:", dict(Counter(early.tolist())), flush=True)
 
 
 def first_in_ranking(answer: Answer) -> Answer:
@@ -50,60 +52,97 @@ def first_in_ranking(answer: Answer) -> Answer:
 
 
 @cache
-def reader_without(fold: int | None) -> SurfaceReader:
-    return reader_of(material_model_without(fold))
+def reader_without(left_out: str | None) -> SurfaceReader:
+    """None for the shipped model."""
+    return reader_of(whole_material_model_without(left_out) if left_out else material_model_without(None))
 
 
-def largest(picture: Picture, fold: int | None = None) -> Answer:
-    return identify_support(picture, find_fragments(picture)[0], reader_without(fold))
+def largest(picture: Picture, reader: SurfaceReader) -> Answer:
+    return identify_support(picture, find_fragments(picture)[0], reader)
 
 
 @cache
-def plain_answers() -> list[Answer]:
-    return [largest(open_picture(Path(example.ref.location)), example.fold) for example in labelled()]
+def unseen(left_out: str) -> tuple[list[Example], list[Answer]]:
+    """The photographs that a model never saw, and its answers."""
+    examples = [example for example in core() + later() if is_left_out(example, left_out)]
+    return examples, [largest(picture_of(example), reader_without(left_out)) for example in examples]
 
 
 def accuracy() -> None:
-    show("Default", labelled(), plain_answers())
-    show("First in the ranking", labelled(), list(map(first_in_ranking, plain_answers())))
+    examples, answers = unseen("set aside")
+    show("Set aside", examples, answers)
+    show("First in the ranking", examples, list(map(first_in_ranking, answers)))
+    scores = np.array([answer.score for answer in answers])
+    right = np.array(
+        [label_of(first_in_ranking(got)) == one.label for one, got in zip(examples, answers, strict=True)]
+    )
+    for band in range(1, len(_SCORE_BANDS)):
+        own = np.digitize(scores, _SCORE_BANDS) == band
+        print(
+            f"  mean score {scores[own].mean():.2f}: first is right {proportion(right[own].sum(), own.sum())}"
+        )
 
 
-def without_colour() -> None:
-    examples = labelled()
-    greys = ((open_picture(Path(one.ref.location)).grey().pixels, one.fold) for one in examples)
-    show("Greyscale", examples, [largest(ArrayPicture(grey), fold) for grey, fold in greys])
+def scrolls() -> None:
+    examples, reader = [example for example in core() if example.group == SCROLLS], reader_without("Scrolls")
+    answers = [largest(picture_of(example), reader) for example in examples]
+    show("Scrolls, their collection unseen", examples, answers)
+    print("  reasons:", dict(Counter(answer.reason for answer in answers if answer.reason)))
     bands = sorted((DATA / "ink" / "dss").glob("*/*_924nm.tif"))
-    unseen = next(one.fold for one in examples if one.group == SCROLLS)
-    for name, fold in (("collection unseen", unseen), ("shipped", None)):
-        answers = [largest(open_picture(band), fold) for band in bands]
+    for name, left_out in (("collection unseen", "Scrolls"), ("shipped", None)):
+        answers = [largest(open_picture(band), reader_without(left_out)) for band in bands]
         print(f"Infrared parchment Scrolls, {name}:", dict(Counter(map(label_of, answers))))
 
 
-def invariance() -> None:
-    photographs = [Photograph(example) for example in labelled()]
-    colours = typical_colours(photographs)
-    for name, change in CHANGES.items():
+def other_things() -> None:
+    refused = Counter[bool]()
+    for family in OTHER_THINGS:
+        own = Counter(label_of(answer) == UNDETERMINED for answer in unseen(family)[1])
+        print(f"Refused, {family} left out: {proportion(own[True], own.total())}", flush=True)
+        refused += own
+    print(f"Refused in all: {proportion(refused[True], refused.total())}")
+
+
+def overwritten() -> None:
+    show_changes(OVERWRITTEN)
+
+
+def without_colour() -> None:
+    show_changes(GREY)
+
+
+def other_changes() -> None:
+    show_changes(OTHER_CHANGES)
+
+
+def show_changes(changes: Mapping[str, Change]) -> None:
+    documents = [pair for pair in zip(*unseen("set aside"), strict=True) if pair[0].label != NO_SUPPORT]
+    for name, change in changes.items():
         counts: Counter[str] = Counter()
         rng = np.random.default_rng(0)
-        for own, before in zip(photographs, plain_answers(), strict=True):
-            others = [other for other in photographs if other.label != own.label]
-            other = others[rng.integers(len(others))]
-            after = largest(ArrayPicture(change(own, other, colours)), own.example.fold)
-            labels = {label_of(before), label_of(after)}
-            firsts = {label_of(first_in_ranking(answer)) for answer in (before, after)}
+        for example, before in documents:
+            others = [area for area in written_areas() if area.example.label != example.label]
+            pixels = change(picture_of(example).colour().pixels, others[rng.integers(len(others))])
+            after = label_of(largest(ArrayPicture(pixels), reader_without("set aside")))
+            labels = {label_of(before), after}
             counts["changed"] += len(labels) == 2
             counts["to another support"] += len(labels - {UNDETERMINED}) == 2
-            counts["first in the ranking changed"] += len(firsts) == 2
-            counts["right"] += label_of(after) == own.label
-            counts["wrong"] += label_of(after) not in (own.label, UNDETERMINED)
-        figures = (f"{kind} {proportion(count, len(photographs))}" for kind, count in counts.items())
+            counts["right"] += after == example.label
+            counts["wrong"] += after not in (example.label, UNDETERMINED)
+        figures = (f"{kind} {proportion(count, len(documents))}" for kind, count in counts.items())
         print(f"{name}:", "; ".join(figures), flush=True)
+
+
+def texture_by_fold() -> None:
+    """The tile networks without the whole-object tests, which do not judge papyrus against parchment."""
+    readers = {fold: reader_of(material_model_without(fold)) for fold in {one.fold for one in core()}}
+    show("Texture alone, by fold", core(), [largest(picture_of(one), readers[one.fold]) for one in core()])
 
 
 def refusals() -> None:
     kinds = {"everyday": list(everyday_photographs())}
-    for example in labelled()[::12]:
-        for kind, pixels in spoilt_copies(Photograph(example)).items():
+    for area in written_areas()[::12]:
+        for kind, pixels in spoilt_copies(area.pixels()).items():
             kinds.setdefault(kind, []).append(ArrayPicture(pixels))
     for kind, pictures in kinds.items():
         show_refused(kind, pictures)
@@ -114,12 +153,22 @@ def textures() -> None:
 
 
 def show_refused(kind: str, pictures: Sequence[Picture]) -> None:
-    labels = [label_of(largest(picture)) for picture in pictures]
+    labels = [label_of(largest(picture, reader_without(None))) for picture in pictures]
     print(f"Undetermined, {kind}: {proportion(labels.count(UNDETERMINED), len(labels))}", flush=True)
 
 
 def main() -> None:
-    run_parts(accuracy, refusals, without_colour, invariance, textures)
+    run_parts(
+        accuracy,
+        scrolls,
+        other_things,
+        overwritten,
+        without_colour,
+        other_changes,
+        texture_by_fold,
+        refusals,
+        textures,
+    )
 
 
 if __name__ == "__main__":

@@ -10,8 +10,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks.dinov2 import build_backbone
-from benchmarks.material import labelled, show
+from benchmarks.material import show
 from benchmarks.shared import run_parts
+from datasets.material.photographs import core
 from foliolens.findings import Box, Finding
 from foliolens.imaging.networks import Network
 from foliolens.imaging.picture import Pixels
@@ -62,7 +63,7 @@ def logistic_by_fold(examples: Sequence[Example], features: Floats) -> list[Answ
 
 
 def learnt() -> None:
-    examples = labelled()
+    examples = core()
     network, colours, embeddings = Network(build_backbone(SIDE, 3, (12,))), [], []
     for example in examples:
         tiles = ink_free_tiles(example)
@@ -75,7 +76,7 @@ def learnt() -> None:
 
 def published() -> None:
     print("\nPublished")
-    for name, figure in evaluate(labelled(), None, MaterialOptions()).figures.items():
+    for name, figure in evaluate(core(), None, MaterialOptions()).figures.items():
         print(f"  {name}: {figure}")
 
 

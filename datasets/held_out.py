@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from datasets.material.photographs import SCROLLS_FOLD
 from foliolens.imaging.networks import Network
 from foliolens.labelled import fingerprint
 from foliolens.learning.models import Model, load_model, shipped_model
@@ -13,6 +14,7 @@ from foliolens.verse.finder import VerseFinder
 from foliolens.verse.training import ExaminedPage, examine
 
 FOLDER = Path(__file__).with_name("held-out")
+WHOLE_OBJECT_TESTS = FOLDER / "material-whole-object.npz"
 VERSE_FOLDS = FOLDER / "verse-default-folds.npz"
 
 
@@ -27,9 +29,28 @@ def held_out_network(name: str, fold: int) -> Network:
 
 @cache
 def material_model_without(fold: int | None) -> Model:
-    """None for the shipped one."""
+    """The tile network that never saw a fold of the core photographs. None for the whole shipped model."""
     name = "material-default"
     return shipped_model(name) if fold is None else load_model(held_out_path(name, fold))
+
+
+def tile_fold(left_out: str | None) -> int | None:
+    """The fold that the tile network must not have seen either."""
+    return SCROLLS_FOLD if left_out == "Scrolls" else None
+
+
+@cache
+def whole_material_model_without(left_out: str) -> Model:
+    """A complete model that never saw one of the sets that `datasets.material.photographs.LEFT_OUT` names."""
+    tiles, tests = material_model_without(tile_fold(left_out)), load_model(WHOLE_OBJECT_TESTS)
+    prefix = f"{left_out}/"
+    own = {
+        name.removeprefix(prefix): array for name, array in tests.arrays.items() if name.startswith(prefix)
+    }
+    own["whole_network"] = material_model_without(None).arrays["whole_network"]
+    return replace(
+        tiles, metadata={**tiles.metadata, **tests.metadata[left_out]}, arrays={**tiles.arrays, **own}
+    )
 
 
 @cache

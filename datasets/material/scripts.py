@@ -24,8 +24,12 @@ def erased(grey: Pixels, seen: Mask) -> Pixels:
 def write_over(pixels: Pixels, script: Floats) -> Pixels:
     """Grey or RGB. The script repeats where it is the smaller."""
     rows, columns = pixels.shape[:2]
-    spread = script[np.arange(rows) % script.shape[0]][:, np.arange(columns) % script.shape[1]]
-    return _from_log_brightness(log_brightness(pixels) + (spread if pixels.ndim == 2 else spread[..., None]))
+    repeats = rows // script.shape[0] + 1, columns // script.shape[1] + 1
+    lets_through = np.tile(np.exp(script), repeats)[:rows, :columns]
+    if pixels.ndim == 3:
+        lets_through = lets_through[..., None]
+    written = (pixels + np.float32(DARK_OFFSET)) * lets_through - np.float32(DARK_OFFSET - 0.5)
+    return np.asarray(np.maximum(written, 0), np.uint8)
 
 
 def _from_log_brightness(brightness: Floats) -> Pixels:

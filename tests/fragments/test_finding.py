@@ -5,13 +5,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
+from datasets.held_out import held_out_network
 from foliolens.errors import UnreadableError
 from foliolens.findings import Box
 from foliolens.imaging.depth import to_grey
 from foliolens.imaging.picture import ArrayPicture
 from foliolens.imaging.reader import open_picture
+from foliolens.imaging.resizing import resized
 from foliolens.material.fragments import find_fragments, find_fragments_by_kmeans, fragment_from_region
 from foliolens.synthetic.fragments import plate
+from foliolens.synthetic.furniture import ruler
 from foliolens.synthetic.supports import papyrus
 
 both_methods = pytest.mark.parametrize("find", [find_fragments, find_fragments_by_kmeans])
@@ -59,6 +62,19 @@ def test_a_narrow_strip_is_a_piece_and_a_wooden_ruler_is_not():
     first, second = find_fragments(ArrayPicture(pixels))
     assert first.box.iou(sheet) > 0.9
     assert second.box.iou(strip) > 0.7
+
+
+def test_a_narrow_palm_leaf_is_found_in_a_grey_plate_and_a_ruler_is_not(data):
+    picture = open_picture(data / "material/palm_leaf/Tamil_bundle_A_b6335a.jpg")
+    (leaf,) = find_fragments(picture)
+    pixels, rng = np.full((900, 1200), 170, np.uint8), np.random.default_rng(0)
+    pixels[100:450, 100:500] = to_grey(papyrus(rng, (350, 400)).astype(np.uint8))
+    pixels[700:730, 200:700] = to_grey(ruler(rng, 500, 30))
+    strip = Box(650, 300, 300, 26)
+    small = to_grey(resized(picture.crop(leaf.box), strip.w, strip.h))
+    np.copyto(pixels[strip.slices], small, where=leaf.silhouette(None, small.shape))
+    _, found = find_fragments(ArrayPicture(pixels), held_out_network("fragments", 0))
+    assert found.box.iou(strip) > 0.7
 
 
 def test_a_ruled_page_is_one_fragment():

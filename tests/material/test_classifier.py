@@ -5,13 +5,15 @@ import pytest
 
 from foliolens.findings import UNDETERMINED, Box, Finding
 from foliolens.learning.models import load_model, save_model
-from foliolens.material.classifier import UNFAMILIAR, Head, classifier_of, to_model
+from foliolens.material.classifier import NO_WRITING_SUPPORT, UNFAMILIAR, Head, classifier_of, to_model
 from foliolens.material.description import Description
 from foliolens.material.evaluation import measure
 from foliolens.material.evidence import Candidate, MaterialEvidence
 from foliolens.material.fibres import Fibres
 from foliolens.material.fitting import Specimen, fit_classifier
 from foliolens.material.fragments import Fragment
+from foliolens.material.measuring.laid import Ribbing
+from foliolens.material.whole_object import WholeObjectTests
 
 BOX = Box(0, 0, 400, 400)
 FRAGMENT = Fragment.filling(BOX)
@@ -22,7 +24,7 @@ def described(rng, side):
     """`side` runs from -1 (hair) to 1 (flesh)."""
     own = rng.normal(size=FEATURES) + side * (np.arange(FEATURES) < 8)
     rows = (own + 0.3 * rng.normal(size=(4, FEATURES))).astype(np.float32)
-    return Description([BOX] * 4, rows, np.ones(4, np.float32), rows)
+    return Description([BOX] * 4, rows)
 
 
 def specimens(rng, count, apart=1.0):
@@ -56,6 +58,17 @@ def test_fibres_settle_papyrus_against_parchment_and_leave_paper_alone(classifie
     streaked, even = (replace(plain, fibres=Fibres(0, np.float32([share, 0]))) for share in (0.4, 0))
     assert three.vote(streaked) == pytest.approx([-0.5, 0.3, -2])
     assert three.vote(even) == pytest.approx([-0.5, -1.4, 0.3])
+
+
+def test_laid_lines_settle_paper_against_parchment_and_the_whole_object_can_be_refused(classifier):
+    nothing, bias = np.zeros(FEATURES + 3, np.float32), np.float32(np.arange(FEATURES + 3) == FEATURES + 2)
+    tests = WholeObjectTests(-bias, -7 * bias, np.float32([1.2]))
+    sheets = replace(classifier, labels=("paper", "parchment"), whole=tests)
+    plain = replace(described(np.random.default_rng(1), 1), appearance=nothing[:2])
+    laid = replace(plain, ribbing=Ribbing(12, 0, 9, BOX, is_perfect=False))
+    assert [sheets.classify(FRAGMENT, one).label for one in (plain, laid)] == ["parchment", "paper"]
+    stone = replace(sheets, whole=replace(tests, no_support=bias)).classify(FRAGMENT, laid)
+    assert (stone.label, stone.reason) == (UNDETERMINED, NO_WRITING_SUPPORT)
 
 
 def test_overlapping_classes_cost_answers_and_not_precision():
@@ -109,5 +122,19 @@ def test_undetermined_is_wrong_except_among_the_answered_and_between_two_support
         "balanced accuracy": 0.5,
         "parchment against papyrus": 0.75,
         "right among the answered": 1.0,
+        "right at a score of 0.9 or more": None,
         "share answered": 1 / 3,
+    }
+
+
+def test_any_answer_on_something_that_is_no_support_is_wrong():
+    paper = Finding("paper", 0.95, BOX, MaterialEvidence())
+    refusal = Finding(UNDETERMINED, 0, BOX, MaterialEvidence(), reason="stone")
+    figures = measure(["paper", "none", "None", "none"], [paper, paper, refusal, None])
+    assert {name: figure.value for name, figure in figures.items()} == {
+        "balanced accuracy": 1.0,
+        "right among the answered": 0.5,
+        "right at a score of 0.9 or more": 0.5,
+        "share answered": 1.0,
+        "refused among things that are no support": 2 / 3,
     }

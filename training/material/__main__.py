@@ -1,9 +1,12 @@
-"""Trains the network on all the photographs whose licence allows it, and again without each fold."""
+"""Trains the tile network on the core photographs whose licence allows it, and again without each fold.
+
+`python -m training.whole_object` then completes the model.
+"""
 
 import torch
 from torch import nn
 
-from benchmarks.other_things import FOR_LIMITS
+from datasets.material.other_things import FOR_LIMITS
 from foliolens.material.classifier import Head
 from foliolens.material.sampling import TILE
 from training.graphs import packed_graph

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks.material import labelled
 from datasets.held_out import held_out_path
+from datasets.material.photographs import core, shippable
 from foliolens.labelled import fingerprint, fingerprints
 from foliolens.learning.models import SHIPPED_FOLDER, save_model
 from foliolens.material.classifier import Classifier, Head, to_model
@@ -18,7 +18,7 @@ from foliolens.material.fibres import FIBRELESS, FIBROUS
 from foliolens.material.fitting import UNCALIBRATED, Specimen, calibrate, known_looks, trial
 from foliolens.material.identifier import SHIPPED
 from training.material.readings import Readings, read_all
-from training.material.sources import SUPPORT_LABELS, shippable
+from training.material.sources import SUPPORT_LABELS
 
 PASSING_TEXTURES = 0.08
 """The share of textures of stone, metal and wood that the distance limit lets through."""
@@ -46,10 +46,10 @@ def save_models(networks: Mapping[Fold, Trained]) -> None:
         ]
         classifier = _calibrated(limited[fold], held_out)
         metadata: dict[str, object] = {
-            "trained_on": fingerprints([one for one in shippable() if one.fold != fold])
+            "trained_on": fingerprints([one for one in shippable(core()) if one.fold != fold])
         }
         if fold is None:
-            metadata["fold_of"] = {fingerprint(example): example.fold for example in labelled()}
+            metadata["fold_of"] = {fingerprint(example): example.fold for example in core()}
         path = SHIPPED_FOLDER / f"{SHIPPED}.npz" if fold is None else held_out_path(SHIPPED, fold)
         save_model(to_model(classifier, trained.graph, **metadata), path)
         print(path.stem, classifier.calibration, flush=True)

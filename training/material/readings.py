@@ -3,17 +3,15 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmarks.material_changes import Photograph
-from benchmarks.other_things import FOR_LIMITS
+from datasets.material.other_things import FOR_LIMITS
+from datasets.material.photographs import core, picture_of, shippable, written_areas
 from datasets.material.scripts import write_over
 from foliolens.imaging.networks import Network
 from foliolens.imaging.picture import Picture
-from foliolens.imaging.reader import open_picture
 from foliolens.material.description import Description, describe, sampler_for
 from foliolens.material.fibres import measure_fibres
 from foliolens.material.fitting import Specimen
@@ -21,7 +19,6 @@ from foliolens.material.fragments import find_fragments
 from foliolens.material.sampling import Sampler
 from foliolens.material.screening import NoTextureError
 from foliolens.material.surface import Floats
-from training.material.sources import shippable
 
 _OVERWRITTEN_SHARE = 0.5
 
@@ -38,15 +35,15 @@ class Readings:
 
 def read_all(left_out: int | None, graph: NDArray[np.uint8]) -> Readings:
     network, rng, readings = Network(graph), np.random.default_rng(0), Readings()
-    examples = shippable()
-    donors = [Photograph(example) for example in examples if example.fold != left_out]
+    examples = shippable(core())
+    donors = [area for area in written_areas() if area.example.fold != left_out]
     for example in examples:
-        for sampler in _textured([open_picture(Path(example.ref.location))]):
+        for sampler in _textured([picture_of(example)]):
             description = describe(sampler, network)
             if example.fold == left_out:
                 description = replace(description, fibres=measure_fibres(sampler))
             elif rng.random() < _OVERWRITTEN_SHARE:
-                pixels = write_over(sampler.page.pixels, donors[rng.integers(len(donors))].script())
+                pixels = write_over(sampler.page.pixels, donors[rng.integers(len(donors))].script)
                 overwritten = replace(sampler, page=replace(sampler.page, pixels=pixels))
                 readings.moves.append(describe(overwritten, network).look - description.look)
             kept = readings.unseen if example.fold == left_out else readings.seen

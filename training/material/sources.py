@@ -8,15 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.material import labelled
 from datasets import DATA
+from datasets.material.photographs import core, shippable
 from foliolens.imaging.depth import to_rgb
 from foliolens.imaging.picture import Pixels
 from foliolens.imaging.reader import open_picture
 from foliolens.learning.licences import may_ship
 from foliolens.learning.tables import read_table
 from foliolens.material.fragments import find_fragments
-from foliolens.sources.tables.examples import Example
 from foliolens.synthetic.supports import SUPPORTS
 from training.material.outliers import SIDE, outlier
 from training.material.sheets import NO_FOLD, Sheet, sheet_of
@@ -29,17 +28,13 @@ OUTLIERS, SYNTHETIC_OF_EACH = 240, 8
 _SYNTHETIC_WEIGHT, _CONTEST_WEIGHT = 0.12, 0.3
 
 
-def shippable() -> list[Example]:
-    return [example for example in labelled() if may_ship(example.ref.record["licence"])]
-
-
 def all_sheets() -> list[Sheet]:
     with ProcessPoolExecutor() as pool:
         return [job.result() for job in [pool.submit(make) for make in _recipes()]]
 
 
 def _recipes() -> Iterator[Callable[[], Sheet]]:
-    examples = shippable()
+    examples = shippable(core())
     alike = Counter((one.group, one.label) for one in examples)
     for one in examples:
         weight = alike[one.group, one.label] ** -0.5

@@ -18,7 +18,7 @@ def material(
     ] = None,
     mask: flags.MaskFlag = None,
     pixels_per_mm: Annotated[
-        float | None, Option(metavar="N", help="The scale, to give sizes in mm.")
+        float | None, Option(metavar="N", help="The scale, to give sizes, areas and line spacings in mm.")
     ] = None,
     cutouts: Annotated[
         Path | None, Option(metavar="DIR", help="Save each fragment's mask and transparent cut-out here.")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
@@ -13,11 +14,21 @@ from foliolens.findings import UNDETERMINED, Box, Finding, MethodName, PageResul
 from foliolens.material.evidence import MaterialEvidence
 from foliolens.material.options import MaterialOptions
 from foliolens.material.relatives.grouping import Relatives
+from foliolens.material.wording import measurements
 from foliolens.output.wording import counted, listed
 
 if TYPE_CHECKING:
     from foliolens.imaging.picture import Picture, Pixels
     from foliolens.output.tables import Value
+
+_LAID_COLUMNS = {
+    "laid_degrees": "degrees",
+    "laid_spacing_px": "spacing_px",
+    "laid_per_cm": "per_cm",
+    "chain_spacing_px": "chain_spacing_px",
+    "chain_spacing_mm": "chain_spacing_mm",
+}
+"""Each with its field of `LaidLines`."""
 
 
 class MaterialAnalysis(PictureAnalysis[MaterialOptions, MaterialEvidence]):
@@ -33,6 +44,7 @@ class MaterialAnalysis(PictureAnalysis[MaterialOptions, MaterialEvidence]):
         (
             "The answer rests on how the surface looks in a photograph. No sample was taken.",
             "It does not tell the animal that a skin came from, the fibre of a paper, or a date.",
+            "Laid lines are given only where the photograph shows them; a paper without them may be laid.",
         ),
         question="What is it written on?",
         takes="Photographs of leaves or fragments, in colour or in grey.",
@@ -48,6 +60,8 @@ class MaterialAnalysis(PictureAnalysis[MaterialOptions, MaterialEvidence]):
     )
     columns = MappingProxyType(
         {"width_mm": float, "height_mm": float, "fibre_degrees": float, "ranking": str, "reason": str}
+        | {"area_px": int, "area_mm2": float, "line_spacing_px": float, "line_spacing_mm": float}
+        | dict.fromkeys(_LAID_COLUMNS, float)
     )
     file_options = ("mask",)
     published_flags = MappingProxyType(
@@ -78,7 +92,7 @@ class MaterialAnalysis(PictureAnalysis[MaterialOptions, MaterialEvidence]):
         return Relatives()
 
     def cells(self, finding: Finding[MaterialEvidence]) -> dict[str, Value]:
-        evidence = finding.evidence
+        evidence, laid = finding.evidence, finding.evidence.laid_lines
         width, height = evidence.size_mm or (None, None)
         return {
             "width_mm": width,
@@ -86,7 +100,11 @@ class MaterialAnalysis(PictureAnalysis[MaterialOptions, MaterialEvidence]):
             "fibre_degrees": evidence.fibre_degrees,
             "ranking": listed((other.label, other.score) for other in evidence.ranking),
             "reason": finding.reason,
-        }
+            "area_px": evidence.area_px,
+            "area_mm2": evidence.area_mm2,
+            "line_spacing_px": evidence.line_spacing_px,
+            "line_spacing_mm": evidence.line_spacing_mm,
+        } | {column: laid and getattr(laid, field) for column, field in _LAID_COLUMNS.items()}
 
     def details(self, finding: Finding[MaterialEvidence]) -> str:
         evidence, words = finding.evidence, []
@@ -95,14 +113,22 @@ class MaterialAnalysis(PictureAnalysis[MaterialOptions, MaterialEvidence]):
             words.append(f"{agreeing} of {counted(len(evidence.samples), 'sample')}")
         if evidence.size_mm:
             words.append("{:.0f} x {:.0f} mm".format(*evidence.size_mm))
+        if evidence.laid_lines:
+            words.append("laid lines")
         return ", ".join(words)
+
+    def facts(self, finding: Finding[MaterialEvidence]) -> list[tuple[str, str]]:
+        return measurements(finding.evidence)
+
+    def without_extent(self, evidence: MaterialEvidence) -> MaterialEvidence:
+        return replace(evidence, size_mm=None, area_px=None, area_mm2=None)
 
     def close_ups(
         self, result: PageResult[MaterialEvidence], subject: Picture, options: MaterialOptions
     ) -> Callable[[int, Box], Pixels]:
-        from foliolens.material.inputs.close_up import spectrum_pictures
+        from foliolens.material.inputs.close_up import close_up_pictures
 
-        return spectrum_pictures(result, subject, options)
+        return close_up_pictures(result, subject, options)
 
     def save_cutouts(
         self, result: PageResult[MaterialEvidence], subject: Picture, folder: Path, stem: str

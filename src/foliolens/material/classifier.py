@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,10 +15,14 @@ from foliolens.material.evidence import Candidate, MaterialEvidence, SampleVote
 from foliolens.material.fibres import FIBRELESS, FIBROUS, Fibres
 from foliolens.material.fragments import Fragment
 from foliolens.material.surface import Floats
+from foliolens.material.whole_object import SHEETS, WholeObjectTests
 
 NEIGHBOURS = 3
 PAPYRUS_IN_REACH = 2.5
 """Votes behind the first label. Further back, fibres are not sought, which saves a third of the time."""
+PAPER_IN_REACH = 0.1
+"""Chance of paper or parchment. Below it, laid lines are not sought."""
+NO_WRITING_SUPPORT = "not a writing support: it looks like stone, clay, a binding or some other object"
 UNFAMILIAR = "unlike any surface that the model was trained on"
 
 
@@ -36,7 +40,7 @@ class Head:
         return rows @ self.weights + self.bias
 
     def vote(self, description: Description) -> Floats:
-        return np.asarray(np.average(self(description.textures), axis=0, weights=description.shares))
+        return np.asarray(self(description.look))
 
 
 @dataclass(frozen=True)
@@ -72,11 +76,15 @@ class Classifier:
     calibration: Calibration
     fibre_test: Head | None = None
     """From the fibres' directedness to what it adds to papyrus's lead over parchment."""
+    whole: WholeObjectTests | None = None
+    """Refuse other things, and settle paper against parchment. A user's model has none."""
 
     def classify(self, fragment: Fragment, description: Description) -> Finding[MaterialEvidence]:
-        first, second, *_ = ranking = self._ranking(self.vote(description))
+        first, second, *_ = ranking = self._ranking(description)
         score, reason = first.score, None
-        if self.strangeness(description) > self.calibration.farthest:
+        if self.whole and self.whole.is_no_support(description):
+            score, reason = 0.0, NO_WRITING_SUPPORT
+        elif self.strangeness(description) > self.calibration.farthest:
             score, reason = 0.0, UNFAMILIAR
         elif score < self.calibration.least_score:
             reason = f"{first.label} or {second.label}: the surface does not settle which"
@@ -91,8 +99,24 @@ class Classifier:
             vote.max() - vote[self.labels.index(FIBROUS)] < PAPYRUS_IN_REACH
         )
 
+    def may_be_paper(self, description: Description) -> bool:
+        """Any of a user's own classes may be."""
+        if not self.whole:
+            return True
+        if self.whole.is_no_support(description):
+            return False
+        return bool(self.chances(description)[self._sheets].sum() > PAPER_IN_REACH)
+
+    def chances(self, description: Description) -> Floats:
+        """For each label, given that it has one of them."""
+        chances = softmax(self.calibration.gain * self.vote(description))
+        if self.whole:
+            paper = self.whole.chance_of_paper(description)
+            chances[self._sheets] = chances[self._sheets].sum() * np.array([paper, 1 - paper])
+        return chances
+
     def vote(self, description: Description) -> Floats:
-        """For each label."""
+        """For each label, from the texture alone."""
         return self._with_fibres(self.head.vote(description), description.fibres)
 
     def strangeness(self, description: Description) -> float:
@@ -109,20 +133,21 @@ class Classifier:
             vote[pair] = vote[pair].max() + np.minimum([lead, -lead], 0)
         return vote
 
-    def _ranking(self, vote: Floats) -> tuple[Candidate, ...]:
-        chances = softmax(self.calibration.gain * vote)
+    @property
+    def _sheets(self) -> list[int]:
+        return [self.labels.index(label) for label in SHEETS]
+
+    def _ranking(self, description: Description) -> tuple[Candidate, ...]:
+        chances = self.chances(description)
         return tuple(Candidate(self.labels[at], round(float(chances[at]), 4)) for at in np.argsort(-chances))
 
     def _sample_votes(self, description: Description) -> tuple[SampleVote, ...]:
-        by_box: defaultdict[Box, list[Floats]] = defaultdict(list)
-        for box, vote in zip(description.boxes, self.head(description.textures), strict=True):
-            by_box[box].append(vote)
-        means = {
-            box: self._with_fibres(np.mean(votes, axis=0), description.fibres)
-            for box, votes in by_box.items()
-        }
-        best = {box: self._ranking(vote)[0] for box, vote in means.items()}
-        return tuple(SampleVote(box, one.label, one.score) for box, one in best.items())
+        """What the answer would be if each window's texture were that of the whole fragment."""
+        tiles_of: defaultdict[Box, list[int]] = defaultdict(list)
+        for index, box in enumerate(description.boxes):
+            tiles_of[box].append(index)
+        alone = {box: replace(description, textures=description.textures[at]) for box, at in tiles_of.items()}
+        return tuple(SampleVote(box, **vars(self._ranking(one)[0])) for box, one in alone.items())
 
 
 def softmax(logits: Floats) -> Floats:
@@ -134,7 +159,7 @@ def softmax(logits: Floats) -> Floats:
 def to_model(classifier: Classifier, network: NDArray[np.uint8], **metadata: Any) -> Model:
     arrays = {
         f"{part}.{name}": array.astype(np.float16 if name in ("looks", "ignored") else np.float32)
-        for part in ("head", "known", "fibre_test")
+        for part in ("head", "known", "fibre_test", "whole")
         if getattr(classifier, part)
         for name, array in vars(getattr(classifier, part)).items()
     }
@@ -144,13 +169,14 @@ def to_model(classifier: Classifier, network: NDArray[np.uint8], **metadata: Any
 
 def classifier_of(model: Model) -> Classifier:
     labels, calibration = tuple(model.metadata["labels"]), Calibration(**model.metadata["calibration"])
-    fibre_test = stored(model, "fibre_test", Head) if "fibre_test.bias" in model.arrays else None
-    head, known = stored(model, "head", Head), stored(model, "known", KnownLooks)
-    return Classifier(labels, head, known, calibration, fibre_test)
+    fibre_test = _stored(model, "fibre_test", Head) if "fibre_test.bias" in model.arrays else None
+    head, known = _stored(model, "head", Head), _stored(model, "known", KnownLooks)
+    whole = _stored(model, "whole", WholeObjectTests) if "whole.paper" in model.arrays else None
+    return Classifier(labels, head, known, calibration, fibre_test, whole)
 
 
-Part = TypeVar("Part", Head, KnownLooks)
+Part = TypeVar("Part", Head, KnownLooks, WholeObjectTests)
 
 
-def stored(model: Model, name: str, kind: type[Part]) -> Part:
+def _stored(model: Model, name: str, kind: type[Part]) -> Part:
     return kind(*(model.arrays[f"{name}.{field.name}"].astype(np.float32) for field in fields(kind)))

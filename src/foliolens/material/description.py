@@ -11,6 +11,7 @@ from foliolens.imaging.networks import Network
 from foliolens.imaging.picture import Mask, Picture
 from foliolens.material.fibres import Fibres
 from foliolens.material.fragments import Fragment
+from foliolens.material.measuring.laid import Ribbing
 from foliolens.material.sampling import CLOSE, FAR, TILE, WIDE, Sampler, working_scale
 from foliolens.material.screening import COVERED, NoTextureError, screen
 from foliolens.material.surface import Floats
@@ -24,28 +25,35 @@ TILES_OF_EACH = 8
 @dataclass(frozen=True)
 class Description:
     boxes: Sequence[Box]
+    """Of each tile, in page pixels."""
     textures: Floats
-    """A row for each tile: the features from which its support is told."""
-    shares: Floats
-    """The weight of each tile's vote."""
-    looks: Floats
-    """The features that tell documents from other things: `textures`, except with a model of format 1."""
+    """(tiles, features), from the tile network."""
     fibres: Fibres | None = None
     """Measured only where the fragment may be papyrus."""
+    ribbing: Ribbing | None = None
+    """Measured only where it may be paper."""
+    appearance: Floats | None = None
+    """(features,), of the fragment seen whole. Only the shipped model has a network for this."""
 
     @property
     def look(self) -> Floats:
-        return np.asarray(self.looks.mean(axis=0))
+        """(features,): the mean of the textures."""
+        return np.asarray(self.textures.mean(axis=0))
+
+
+def working_sampler(picture: Picture, fragment: Fragment, ink: Mask | None = None) -> Sampler:
+    """The fragment in grey, at the scale that its size calls for."""
+    scale = working_scale(fragment)
+    return Sampler(picture.grey(scale), fragment, scale, ink)
 
 
 def sampler_for(picture: Picture, fragment: Fragment, ink: Mask | None = None) -> Sampler:
-    """Raises `NoTextureError` where the photograph cannot show the surface."""
-    scale = working_scale(fragment)
-    return screen(Sampler(picture.grey(scale), fragment, scale, ink))
+    """Reduced further if it is soft. Raises `NoTextureError` where the photograph cannot show the surface."""
+    return screen(working_sampler(picture, fragment, ink))
 
 
 def describe(sampler: Sampler, network: Network) -> Description:
-    """Raises `NoTextureError` where no window shows any surface."""
+    """The tile network's features. Raises `NoTextureError` where no window shows any surface."""
     boxes, rows, tilt = [], [], tilt_of(sampler)
     # A far view of a small fragment would show more of its outline than of its surface.
     for span in SPANS if sampler.side >= FAR * TILE else SPANS[:-1]:
@@ -56,5 +64,4 @@ def describe(sampler: Sampler, network: Network) -> Description:
                 rows.append(network(tile[None])[0])
     if not rows:
         raise NoTextureError(COVERED)
-    textures = np.vstack(rows)
-    return Description(boxes, textures, np.ones(len(rows), np.float32), textures)
+    return Description(boxes, np.vstack(rows))

@@ -58,8 +58,8 @@ def known_looks(specimens: Sequence[Specimen], moves: Sequence[Floats] = ()) -> 
     """`moves` are changes of a whole look that should not count, beside those from tile to tile."""
     described = [one.description for one in specimens]
     looks = np.array([one.look for one in described])
-    spread = _spread(np.vstack([one.looks for one in described]))
-    between_tiles = [(one.looks - one.look) / len(one.looks) ** 0.5 for one in described]
+    spread = _spread(np.vstack([one.textures for one in described]))
+    between_tiles = [(one.textures - one.look) / len(one.textures) ** 0.5 for one in described]
     within = np.vstack([*between_tiles, *(_MOVE_WEIGHT * move for move in moves)]) / spread
     count = len(spread) // _FEATURES_FOR_EACH_IGNORED
     strongest = len(spread) - count, len(spread) - 1

@@ -1,19 +1,22 @@
 """The default method: a photograph in, the support of each fragment out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from foliolens.findings import UNDETERMINED, Box, Finding
 from foliolens.imaging.networks import Network
-from foliolens.imaging.picture import Mask, Picture
+from foliolens.imaging.picture import Mask, Picture, Raster
 from foliolens.learning.models import Model
+from foliolens.material.appearance import appearance_of, overview_of
 from foliolens.material.classifier import Classifier, classifier_of
-from foliolens.material.description import describe, sampler_for
+from foliolens.material.description import Description, describe, working_sampler
 from foliolens.material.evidence import MaterialEvidence
 from foliolens.material.fibres import measure_fibres
 from foliolens.material.fragments import Fragment, find_fragments, fragment_from_region
+from foliolens.material.measuring.laid import find_ribbing
+from foliolens.material.measuring.record import laid_lines_of
 from foliolens.material.sampling import Sampler
-from foliolens.material.screening import NoTextureError
+from foliolens.material.screening import NoTextureError, screen
 
 SHIPPED = "material-default"
 
@@ -21,17 +24,28 @@ SHIPPED = "material-default"
 @dataclass(frozen=True)
 class SurfaceReader:
     network: Network
+    """For tiles of the surface."""
     classifier: Classifier
+    whole_network: Network | None = None
+    """For the fragment seen whole. A user's model has none."""
 
-    def read(self, sampler: Sampler) -> Finding[MaterialEvidence]:
-        description = describe(sampler, self.network)
+    def describe(self, overview: Raster, sampler: Sampler) -> Description:
+        """All that the classifier needs. Raises `NoTextureError` where the photograph shows no surface."""
+        sharp = screen(sampler)
+        description = describe(sharp, self.network)
+        if self.whole_network:
+            appearance = appearance_of(overview, sampler.fragment, self.whole_network)
+            description = replace(description, appearance=appearance)
         if self.classifier.may_be_papyrus(description):
-            description = replace(description, fibres=measure_fibres(sampler))
-        return self.classifier.classify(sampler.fragment, description)
+            description = replace(description, fibres=measure_fibres(sharp))
+        if self.classifier.may_be_paper(description):
+            description = replace(description, ribbing=find_ribbing(sampler))
+        return description
 
 
 def reader_of(model: Model) -> SurfaceReader:
-    return SurfaceReader(Network(model.arrays["network"]), classifier_of(model))
+    whole = Network(model.arrays["whole_network"]) if "whole_network" in model.arrays else None
+    return SurfaceReader(Network(model.arrays["network"]), classifier_of(model), whole)
 
 
 def fragments_in(picture: Picture, regions: Sequence[Box] = ()) -> list[Fragment]:
@@ -42,19 +56,33 @@ def fragments_in(picture: Picture, regions: Sequence[Box] = ()) -> list[Fragment
 def identify_support(
     picture: Picture, fragment: Fragment, reader: SurfaceReader, ink: Mask | None = None
 ) -> Finding[MaterialEvidence]:
-    """`ink` is a mask of the whole page; without it, ink is found where fibres are measured."""
+    """The support of one fragment, with its laid lines if it has any.
+
+    `ink` is a mask of the whole page; without it, ink is found where fibres are measured.
+    """
+    return next(identify_supports(picture, [fragment], reader, ink))
+
+
+def identify_supports(
+    picture: Picture, fragments: Sequence[Fragment], reader: SurfaceReader, ink: Mask | None = None
+) -> Iterator[Finding[MaterialEvidence]]:
+    """As `identify_support`, for each in turn."""
+    overview = overview_of(picture)  # Before the grey decode replaces the one that found the fragments.
+    return (_identify(overview, working_sampler(picture, fragment, ink), reader) for fragment in fragments)
+
+
+def _identify(overview: Raster, sampler: Sampler, reader: SurfaceReader) -> Finding[MaterialEvidence]:
+    fragment = sampler.fragment
     try:
-        return reader.read(sampler_for(picture, fragment, ink))
+        description = reader.describe(overview, sampler)
     except NoTextureError as error:
         return without_texture(fragment, str(error))
+    finding = reader.classifier.classify(fragment, description)
+    if description.ribbing and description.ribbing.shows_a_mould(finding.label):
+        laid_lines = laid_lines_of(sampler, description.ribbing)
+        return replace(finding, evidence=replace(finding.evidence, laid_lines=laid_lines))
+    return finding
 
 
 def without_texture(fragment: Fragment, reason: str) -> Finding[MaterialEvidence]:
     return Finding(UNDETERMINED, 0.0, fragment.box, MaterialEvidence(), fragment.outline, reason)
-
-
-def with_size(finding: Finding[MaterialEvidence], pixels_per_mm: float | None) -> Finding[MaterialEvidence]:
-    if pixels_per_mm is None:
-        return finding
-    size_mm = (finding.box.w / pixels_per_mm, finding.box.h / pixels_per_mm)
-    return replace(finding, evidence=replace(finding.evidence, size_mm=size_mm))

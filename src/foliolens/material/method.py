@@ -7,8 +7,10 @@ from foliolens.imaging.masks import open_mask
 from foliolens.imaging.picture import Picture
 from foliolens.learning.models import Model, shipped_model
 from foliolens.learning.reports import Progress, Report, Training, silent
+from foliolens.material.description import working_sampler
 from foliolens.material.evidence import MaterialEvidence
-from foliolens.material.identifier import SHIPPED, fragments_in, identify_support, reader_of, with_size
+from foliolens.material.identifier import SHIPPED, fragments_in, identify_supports, reader_of
+from foliolens.material.measuring.record import measured
 from foliolens.material.options import MaterialOptions
 from foliolens.sources.refs import PageRef
 from foliolens.sources.tables.examples import Example
@@ -22,11 +24,14 @@ class SupportReader:
     def analyse(self, subject: Picture, ref: PageRef | None = None) -> Reading[MaterialEvidence]:
         options = self._options
         ink = open_mask(options.mask, subject)
+        fragments = fragments_in(subject, options.regions)
         findings = (
-            identify_support(subject, fragment, self._reader, ink)
-            for fragment in fragments_in(subject, options.regions)
+            measured(finding, working_sampler(subject, fragment), options.pixels_per_mm)
+            for fragment, finding in zip(
+                fragments, identify_supports(subject, fragments, self._reader, ink), strict=True
+            )
         )
-        return Reading(tuple(with_size(finding, options.pixels_per_mm) for finding in findings))
+        return Reading(tuple(findings))
 
 
 def load(model: Model | None, options: MaterialOptions) -> SupportReader:

@@ -54,17 +54,22 @@ class Sampler:
         return math.sqrt(self.fragment.area) * self.scale
 
     def windows(self, span: int, count: int) -> list[Box]:
+        """Up to `count` boxes in page pixels, each `span` tiles wide at the working scale."""
         return place_windows(self.fragment, round(span * TILE / self.scale), count)
 
     def cut(self, box: Box, span: int) -> Sample:
         grey = self.grey(box, self.scale)
-        if self.ink is None:
-            ink = find_ink(grey)
-        else:
-            ink = resized(self.ink[box.slices] * np.uint8(255), grey.shape[1], grey.shape[0]) > 0
+        ink = find_ink(grey) if self.ink is None else self.given_ink(box, grey.shape)
         return Sample(box, span, grey, self.fragment.mask(box, grey.shape), ink)
 
+    def given_ink(self, box: Box, shape: tuple[int, ...]) -> Mask:
+        """The user's mask over a box of the page, at this number of rows and columns."""
+        if self.ink is None:
+            return np.zeros(shape, np.bool_)
+        return resized(self.ink[box.slices] * np.uint8(255), shape[1], shape[0]) > 0
+
     def grey(self, box: Box, scale: float) -> Pixels:
+        """A box of the page, at `scale` of its full size."""
         x, y, w, h = self.page.from_page(box)
         rows, columns = self.page.pixels.shape
         x, y = min(x, columns - 1), min(y, rows - 1)
@@ -72,6 +77,7 @@ class Sampler:
 
 
 def working_scale(fragment: Fragment) -> float:
+    """The power of a half that brings the fragment to `LARGEST_WORKING_SIDE` or less."""
     excess = math.sqrt(max(fragment.area, 1)) / LARGEST_WORKING_SIDE
     return 0.5 ** max(math.ceil(math.log2(excess)), 0)
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foliolens.imaging.picture import Mask, Pixels
+from foliolens.learning.inkmask import find_ink
 from foliolens.material.sampling import TILE, WIDE, Sample, Sampler
 
 Floats = NDArray[np.float32]
@@ -102,3 +103,19 @@ def _to_tile(brightness: Floats, bare: Mask, span: int) -> tuple[Floats, Mask]:
     part[...] = np.dstack([brightness * bare, bare])[:side, :side]
     total, weight = cv2.split(cv2.resize(sums, (TILE, TILE), interpolation=cv2.INTER_AREA))
     return np.asarray(total / np.maximum(weight, 1e-6), np.float32), np.asarray(weight >= 0.5)
+
+
+def ink_on(sampler: Sampler, scale: float) -> tuple[Mask, Mask]:
+    """The ink and the surface of a whole fragment, over its box at this scale.
+
+    The ground is painted out first: on a white one, a whole dark piece would pass for a blot.
+    """
+    box = sampler.fragment.box
+    grey = sampler.grey(box, scale)
+    surface = sampler.fragment.mask(box, grey.shape)
+    if sampler.ink is not None:
+        return sampler.given_ink(box, grey.shape) & surface, surface
+    inside = ~widen(~surface)
+    if not inside.any():
+        return inside, surface
+    return find_ink(np.where(inside, grey, np.uint8(np.median(grey[inside])))) & inside, surface

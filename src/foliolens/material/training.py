@@ -45,7 +45,8 @@ def train(examples: Sequence[Example], progress: Progress = silent) -> Training:
 
 def evaluate(examples: Sequence[Example], model: Model, progress: Progress = silent) -> Report:
     if "fold_of" in model.metadata:
-        return _judge(examples, not_seen(model.metadata["fold_of"], named(examples)), model, progress)
+        seen = {*model.metadata["fold_of"], *model.metadata["trained_on"]}
+        return _judge(examples, not_seen(seen, named(examples)), model, progress)
     if (unseen := unseen_by(model, examples)) is not None:
         return _judge(examples, unseen, model, progress)
     studied, failures = _study(examples, progress)

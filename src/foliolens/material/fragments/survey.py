@@ -11,7 +11,8 @@ from foliolens.imaging.networks import Network
 from foliolens.imaging.picture import Mask, Picture, Pixels
 from foliolens.imaging.resizing import resized
 from foliolens.learning.segmenters import as_batch, shipped_network
-from foliolens.material.fragments.objects import Chances, judged, small_objects
+from foliolens.material.fragments.leaves import is_leaf
+from foliolens.material.fragments.objects import LIKELY, Chances, judged, small_objects
 
 OVERVIEW_SIDE = 720
 """Sizes here are those of a square with the same area. An eighth-size JPEG decode of 39 MP is just larger."""
@@ -23,6 +24,7 @@ NETWORK_STRIDE = 32
 NETWORK_MIN_SIDE = 96
 BLANK_DEVIATION = 1.5
 """In grey levels. A blank image could be all ground or all surface, and is taken as surface."""
+_GREY_TOLERANCE = 2  # Grey levels between a pixel's channels, as JPEG leaves them.
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +52,23 @@ def survey_of(picture: Picture, network: Network | None = None) -> Survey:
         closer = _ask(network, pixels, CLOSER_SIDE, mirrored=True)
         planes = [(_like(far, near) + near) / 2 for far, near in zip(planes, closer, strict=True)]
     surface, furniture = (_like(plane, pixels) for plane in judged(*planes))
+    if _is_grey(pixels):
+        _rescue_leaves(pixels[..., 1], surface, furniture)
     return Survey(page, pixels, surface, furniture > np.maximum(surface, 0.5))
+
+
+def _is_grey(pixels: Pixels) -> bool:
+    """Whether RGB pixels have no colour to speak of."""
+    return bool(np.ptp(pixels[::8, ::8], axis=2).mean() < _GREY_TOLERANCE)
+
+
+def _rescue_leaves(grey: Pixels, surface: Chances, furniture: Chances) -> None:
+    """In place. The network tells a distant palm leaf from a ruler mostly by its colour."""
+    for found in small_objects(surface, furniture):
+        window, shape = found.box.slices, found.shape
+        if found.chance < LIKELY and is_leaf(grey[window], shape):
+            surface[window] = np.maximum(surface[window], furniture[window] * shape)
+            furniture[window] *= ~shape
 
 
 def _ask(network: Network, pixels: Pixels, side: int, *, mirrored: bool) -> list[Chances]:

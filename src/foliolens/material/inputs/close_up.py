@@ -13,9 +13,11 @@ from foliolens.findings import Box, PageResult
 from foliolens.imaging.depth import to_rgb
 from foliolens.imaging.masks import open_mask
 from foliolens.imaging.picture import Mask, Picture, Pixels
+from foliolens.material.description import working_sampler
 from foliolens.material.evidence import MaterialEvidence
 from foliolens.material.exports.cutouts import surfaces_of
 from foliolens.material.fragments import Fragment
+from foliolens.material.measuring.display import enhanced_patch
 from foliolens.material.options import MaterialOptions
 from foliolens.material.sampling import CLOSE, TILE, WIDE, Sampler
 from foliolens.material.spectrum import power_spectrum
@@ -47,15 +49,22 @@ def close_up(
     return read(picture, fragment, box, ink)
 
 
-def spectrum_pictures(
+def close_up_pictures(
     result: PageResult[MaterialEvidence], picture: Picture, options: MaterialOptions
 ) -> Callable[[int, Box], Pixels]:
-    """From a finding's index and one of its samples to the sample's log spectrum, in RGB."""
+    """From a finding's index and a box in its evidence to an RGB picture.
+
+    That is the log spectrum of a sample, or the patch of laid lines with its contrast raised.
+    """
     fragments = cache(lambda: surfaces_of(result, picture))
 
-    def spectrum_picture(position: int, sample: Box) -> Pixels:
-        samples = result.findings[position].evidence.samples if position < len(result.findings) else ()
-        if sample not in [vote.box for vote in samples]:
+    def picture_of(position: int, sample: Box) -> Pixels:
+        evidence = (
+            result.findings[position].evidence if position < len(result.findings) else MaterialEvidence()
+        )
+        if evidence.laid_lines and sample == evidence.laid_lines.patch:
+            return enhanced_patch(working_sampler(picture, fragments()[position]), evidence.laid_lines)
+        if sample not in [vote.box for vote in evidence.samples]:
             raise UsageError("there is no such sample")
         if (read := close_up(result, picture, fragments()[position], sample, options)) is None:
             raise UsageError("this sample has too little bare surface for a spectrum")
@@ -63,7 +72,7 @@ def spectrum_pictures(
         levels = np.clip((read.spectrum - low) / max(high - low, 1e-6) * 255, 0, 255).astype(np.uint8)
         return np.asarray(cv2.applyColorMap(levels, cv2.COLORMAP_MAGMA), np.uint8)[..., ::-1]
 
-    return spectrum_picture
+    return picture_of
 
 
 def _default(picture: Picture, fragment: Fragment, box: Box, ink: Mask | None) -> CloseUp | None:

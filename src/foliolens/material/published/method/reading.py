@@ -6,8 +6,9 @@ from foliolens.findings import Reading
 from foliolens.imaging.masks import open_mask
 from foliolens.imaging.picture import Picture
 from foliolens.learning.models import Model, shipped_model
+from foliolens.material.description import working_sampler
 from foliolens.material.evidence import MaterialEvidence
-from foliolens.material.identifier import with_size
+from foliolens.material.measuring.record import measured
 from foliolens.material.options import FeatureVector, MaterialOptions
 from foliolens.material.published.dictionary import Dictionary
 from foliolens.material.published.identifier import (
@@ -36,13 +37,12 @@ class DictionaryReader:
 
     def analyse(self, subject: Picture, ref: PageRef | None = None) -> Reading[MaterialEvidence]:
         ink = open_mask(self.options.mask, subject)
-        findings = (
-            describe_fragment(subject, fragment, self.sampling, ink, [self.vector]).classify(
-                self.vector, self.dictionary
-            )
-            for fragment in fragments_of(subject, self.options.regions)
-        )
-        return Reading(tuple(with_size(one, self.options.pixels_per_mm) for one in findings), self.warnings)
+        findings = []
+        for fragment in fragments_of(subject, self.options.regions):
+            described = describe_fragment(subject, fragment, self.sampling, ink, [self.vector])
+            finding = described.classify(self.vector, self.dictionary)
+            findings.append(measured(finding, working_sampler(subject, fragment), self.options.pixels_per_mm))
+        return Reading(tuple(findings), self.warnings)
 
 
 def load(model: Model | None, options: MaterialOptions) -> DictionaryReader:

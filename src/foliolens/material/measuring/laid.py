@@ -1,0 +1,98 @@
+"""Laid lines: the fine, even ribbing that a paper mould's wires leave, and no skin has."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from foliolens.findings import Box
+from foliolens.material.measuring.patches import PATCH, Patch, barest_patches, mean_spectrum
+from foliolens.material.measuring.peaks import Peak, clearest_peak, prominence_of
+from foliolens.material.sampling import Sampler
+
+PATCHES, COARSE_PATCHES = 32, 10
+"""At the working scale, and at half of it, which shows the broad lines of a close-up."""
+LEAST_STRENGTH = 5.0
+"""Of lines that are reported. In development, 1 parchment in 70 and 2 in 3 early papers lay above it."""
+_NEVER_LAID = ("parchment", "papyrus", "palm_leaf")
+_IN_STEP = 0.9  # Coherence, from 0 to 1. A real sheet's lines wander too much to reach it.
+_LEAST_PATCHES_IN_STEP = 4
+_GROUND_PATCHES = 8
+_FINE_STEPS = 16  # To a cycle, in the search for a sensor's exact frequency.
+
+
+@dataclass(frozen=True)
+class Ribbing:
+    """The clearest set of even lines on a bare surface, however faint."""
+
+    strength: float
+    """The prominence of their peak, times the root of the number of patches. Noise gives up to about 4."""
+    degrees: float
+    """Anticlockwise from horizontal."""
+    spacing: float
+    """Page pixels."""
+    patch: Box
+    """Where they show best, in page pixels."""
+    is_perfect: bool
+    """They follow the rows or columns of pixels exactly, as the banding of a scanner or of resizing does."""
+
+    def shows_a_mould(self, label: str) -> bool:
+        """Whether to report them as laid lines, on a fragment that was given this label."""
+        is_ruled_out = label != "paper" if self.is_perfect else label in _NEVER_LAID
+        return self.strength >= LEAST_STRENGTH and not is_ruled_out
+
+
+def find_ribbing(sampler: Sampler) -> Ribbing | None:
+    """None where no surface is bare."""
+    fine = _ribbing_at(sampler, sampler.scale, PATCHES)
+    if fine is None or fine.is_perfect:
+        return fine
+    coarse = _ribbing_at(sampler, sampler.scale / 2, COARSE_PATCHES)
+    return coarse if coarse and coarse.strength > fine.strength else fine
+
+
+def _ribbing_at(sampler: Sampler, scale: float, count: int) -> Ribbing | None:
+    box = sampler.fragment.box
+    grey = sampler.grey(box, scale)
+    if not (patches := list(barest_patches(grey, sampler.fragment.mask(box, grey.shape), count))):
+        return None
+    relief = mean_spectrum(patches, [patch.spectrum for patch in patches])
+    peak = clearest_peak(relief, mean_spectrum(patches, [patch.ink_spectrum() for patch in patches]), scale)
+    strength = peak.prominence * math.sqrt(_effective_count(patches))
+    is_perfect = strength >= LEAST_STRENGTH and _is_in_step(patches, peak)
+    if is_perfect and _shows_on_ground(sampler, scale, peak):
+        strength = 0.0
+    best = max(patches, key=lambda patch: patch.spectrum[round(peak.down), round(peak.across)])
+    x, y, w, h = best.box.scaled(1 / scale, 1 / scale)
+    on_page = Box(box.x + x, box.y + y, w, h).intersection(box)
+    return Ribbing(strength, peak.degrees, peak.spacing / scale, on_page, is_perfect)
+
+
+def _effective_count(patches: Sequence[Patch]) -> float:
+    """Patches with little bare surface count for less."""
+    weights = np.square([patch.share for patch in patches])
+    return float(weights.sum() ** 2 / np.square(weights).sum())
+
+
+def _is_in_step(patches: Sequence[Patch], peak: Peak) -> bool:
+    """Whether one exact wave, along the rows or the columns, runs through all the patches."""
+    aside, cycles = sorted((abs(peak.across), abs(peak.down)))
+    if aside > 1 or len(patches) < _LEAST_PATCHES_IN_STEP:
+        return False
+    is_level = abs(peak.down) > abs(peak.across)
+    profiles = np.array([patch.relief.sum(axis=int(is_level)) for patch in patches])
+    starts = np.array([patch.box.y if is_level else patch.box.x for patch in patches])
+    steps = _FINE_STEPS * math.ceil(np.ptp(starts) / PATCH + 1)
+    turns = -2j * np.pi * np.linspace(cycles - 0.5, cycles + 0.5, steps) / PATCH
+    waves = (profiles @ np.exp(np.outer(np.arange(PATCH), turns))) * np.exp(np.outer(starts, turns))
+    return bool(np.abs(waves.sum(axis=0)).max() > _IN_STEP * np.abs(waves).sum(axis=0).max())
+
+
+def _shows_on_ground(sampler: Sampler, scale: float, peak: Peak) -> bool:
+    rows, columns = sampler.page.pixels.shape
+    page = sampler.page.to_page(Box(0, 0, columns, rows))
+    grey = sampler.grey(page, scale)
+    patches = list(barest_patches(grey, ~sampler.fragment.silhouette(page, grey.shape), _GROUND_PATCHES))
+    spectra = [patch.spectrum for patch in patches]
+    return bool(patches) and prominence_of(peak, mean_spectrum(patches, spectra)) > peak.prominence / 2

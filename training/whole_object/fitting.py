@@ -1,0 +1,112 @@
+"""Fits the two tests in closed form. Their scales and limits come from collections that were left out."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.linear_model import LogisticRegression
+
+from datasets.material.photographs import core
+from foliolens.learning.folds import group_folds
+from foliolens.material.classifier import Classifier
+from foliolens.material.evaluation import NO_SUPPORT
+from foliolens.material.surface import Floats
+from foliolens.material.whole_object import PAPER, SHEETS, WholeObjectTests, features_of, laid_features
+from training.whole_object.studies import AS_IT_IS, GREY, OVERWRITTEN, SYNTHETIC, TORN_OUT, Fold, Study
+
+PENALTY = 5e-4
+"""Of both ridge regressions, where texture and appearance each have a variance of about a half in all."""
+PAPER_WEIGHTS = {AS_IT_IS: 1.0, GREY: 0.3, OVERWRITTEN: 1.0, TORN_OUT: 0.3, SYNTHETIC: 1.0}
+SUPPORT_WEIGHTS = {AS_IT_IS: 1.0, GREY: 0.5, OVERWRITTEN: 0.3, TORN_OUT: 1.0, SYNTHETIC: 0.3}
+"""Of each kind of copy."""
+REFUSED_DOCUMENTS = 0.01
+"""The share of an unseen collection's documents that may be taken for something else."""
+WANTED_PRECISION = 0.98
+_PRIOR_SPREADS = np.array([10, 0.25])
+"""Of the two clues' weights. Few skins show false laid lines, and without a prior none would seem to."""
+_FOLDS = 10
+_LEAST_SCORES = np.arange(0.7, 0.96, 0.01)
+_SPREAD_FLOOR = 0.3  # Of a network's mean spread; keeps a feature that seldom fires from being amplified.
+
+Flags = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Ridge:
+    weights: Floats
+    """On `features_of`."""
+    held_out: Floats
+    """For each study, the value from weights that never saw its collection."""
+
+
+def fit_ridge(studies: Sequence[Study], fold: Fold, truth: Flags, by_copy: dict[str, float]) -> Ridge:
+    """Towards 1 where `truth` holds and -1 elsewhere. A collection weighs as the root of its size."""
+    described = [study.descriptions[fold] for study in studies]
+    rows = np.array([features_of(one)[:-1] for one in described], np.float64)
+    spreads = np.split(rows.std(axis=0), [len(described[0].look)])
+    scale = 1 / np.concatenate(
+        [(one + _SPREAD_FLOOR * one.mean()) * (2 * len(one)) ** 0.5 for one in spreads]
+    )
+    mean, groups = rows.mean(axis=0), [study.example.group for study in studies]
+    rows = np.column_stack([(rows - mean) * scale, np.ones(len(rows))])
+    sizes = Counter(zip(groups, truth, strict=True))
+    weight = np.array([sizes[key] ** -0.5 for key in zip(groups, truth, strict=True)])
+    weight *= [by_copy[study.copy] for study in studies]
+    weight /= np.where(truth, weight[truth].sum(), weight[~truth].sum()) * 2
+    kernel, targets = rows @ rows.T + np.diag(PENALTY / weight), np.where(truth, 1.0, -1.0)
+    inverse = np.linalg.inv(kernel)
+    duals, held_out, folds = (
+        inverse @ targets,
+        targets.copy(),
+        group_folds(groups, truth.astype(str), count=_FOLDS),
+    )
+    for own in (folds == number for number in np.unique(folds)):
+        # What refitting without these rows would predict for them.
+        held_out[own] -= np.linalg.solve(inverse[np.ix_(own, own)], duals[own])
+    *slopes, bias = duals @ rows
+    return Ridge(np.append(slopes * scale, bias - mean @ (slopes * scale)), held_out)
+
+
+def with_whole_tests(classifier: Classifier, studies: Sequence[Study], fold: Fold) -> Classifier:
+    """`classifier` is that of the tile network which never saw `fold`."""
+    sheets = [study for study in studies if study.example.label in SHEETS]
+    paper, laid, least_score = _fit_paper(sheets, fold)
+    tests = WholeObjectTests(_fit_no_support(studies, fold), paper, laid)
+    return replace(
+        classifier, whole=tests, calibration=replace(classifier.calibration, least_score=least_score)
+    )
+
+
+def _fit_no_support(studies: Sequence[Study], fold: Fold) -> Floats:
+    is_other = np.array([study.example.label == NO_SUPPORT for study in studies])
+    ridge = fit_ridge(studies, fold, is_other, SUPPORT_WEIGHTS)
+    limit = np.quantile(ridge.held_out[_are_fair_trials(studies) & ~is_other], 1 - REFUSED_DOCUMENTS)
+    return _with_bias(ridge.weights, -limit)
+
+
+def _fit_paper(studies: Sequence[Study], fold: Fold) -> tuple[Floats, Floats, float]:
+    """The weights of the features and of the laid lines, in log odds, and the least score for an answer."""
+    is_paper = np.array([study.example.label == PAPER for study in studies])
+    ridge, fair = fit_ridge(studies, fold, is_paper, PAPER_WEIGHTS), _are_fair_trials(studies)
+    laid = [laid_features(study.descriptions[fold].ribbing) for study in studies]
+    clues, truth = np.column_stack([ridge.held_out, laid])[fair] * _PRIOR_SPREADS, is_paper[fair]
+    odds = LogisticRegression(class_weight="balanced").fit(clues, truth)
+    chances, right = odds.predict_proba(clues).max(axis=1), odds.predict(clues) == truth
+    precise = (least for least in _LEAST_SCORES if right[chances >= least].mean() >= WANTED_PRECISION)
+    gain, *of_laid = odds.coef_[0] * _PRIOR_SPREADS
+    least_score = round(float(next(precise, _LEAST_SCORES[-1])), 2)
+    return _with_bias(gain * ridge.weights, odds.intercept_[0]), np.array(of_laid, np.float32), least_score
+
+
+def _are_fair_trials(studies: Sequence[Study]) -> Flags:
+    """Unaltered photographs from which the tile network did not learn."""
+    learnt = {example.ref.location for example in core()}
+    return np.array(
+        [study.copy == AS_IT_IS and study.example.ref.location not in learnt for study in studies]
+    )
+
+
+def _with_bias(weights: Floats, more: float) -> Floats:
+    return np.append(weights[:-1], weights[-1] + more).astype(np.float32)

@@ -1,0 +1,38 @@
+"""Fits and saves the shipped tests, and those that each left something out."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from datasets.held_out import WHOLE_OBJECT_TESTS, material_model_without, tile_fold
+from datasets.material.photographs import LEFT_OUT, is_left_out
+from foliolens.labelled import fingerprints
+from foliolens.learning.models import SHIPPED_FOLDER, Model, save_model
+from foliolens.material.classifier import classifier_of, to_model
+from foliolens.material.identifier import SHIPPED
+from training.whole_object.fitting import with_whole_tests
+from training.whole_object.studies import Study
+
+
+def save_models(studies: Sequence[Study], whole_graph: NDArray[np.uint8]) -> None:
+    metadata, arrays = {}, {}
+    for name in LEFT_OUT:
+        model = _fitted([study for study in studies if not is_left_out(study.example, name)], tile_fold(name))
+        metadata[name] = {key: model.metadata[key] for key in ("calibration", "trained_on")}
+        arrays |= {f"{name}/{key}": array for key, array in model.arrays.items() if key.startswith("whole.")}
+    save_model(Model("material", "default", metadata, arrays), WHOLE_OBJECT_TESTS)
+    shipped = _fitted(studies, None)
+    shipped = replace(shipped, arrays={**shipped.arrays, "whole_network": whole_graph})
+    save_model(shipped, SHIPPED_FOLDER / f"{SHIPPED}.npz")
+
+
+def _fitted(studies: Sequence[Study], fold: int | None) -> Model:
+    tiles = material_model_without(fold)
+    classifier = with_whole_tests(classifier_of(tiles), studies, fold)
+    trained_on = fingerprints(list({study.example.ref.location: study.example for study in studies}.values()))
+    print(f"{len(trained_on)} photographs:", classifier.calibration, flush=True)
+    return to_model(
+        classifier, tiles.arrays["network"], trained_on=trained_on, fold_of=tiles.metadata.get("fold_of", {})
+    )

@@ -1,0 +1,104 @@
+"""What the networks make of each labelled photograph, and of its altered copies."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from datasets.material.photographs import SCROLLS_FOLD, picture_of, written_areas
+from foliolens.imaging.depth import to_grey, to_rgb
+from foliolens.imaging.networks import Network
+from foliolens.imaging.picture import ArrayPicture, Picture
+from foliolens.material.appearance import appearance_of, overview_of
+from foliolens.material.description import Description, describe, sampler_for, working_sampler
+from foliolens.material.evaluation import NO_SUPPORT
+from foliolens.material.fragments import Fragment, find_fragments
+from foliolens.material.measuring.laid import find_ribbing
+from foliolens.material.screening import NoTextureError
+from foliolens.sources.refs import PageRef
+from foliolens.sources.tables.examples import Example
+from foliolens.synthetic.fragments import plate
+from training.whole_object.copies import Copy, overwritten, torn_out
+
+AS_IT_IS, GREY, OVERWRITTEN, TORN_OUT = "as it is", "grey", "overwritten", "torn out"
+SYNTHETIC = "synthetic"
+_SYNTHETIC_SEEDS = range(1000, 1008)
+_OVERWRITTEN_SHARE, _TORN_SHARE = 0.4, 0.25  # Of the documents. Every other thing is torn, as they are few.
+
+Fold = int | None
+
+
+@dataclass(frozen=True)
+class Study:
+    example: Example
+    copy: str
+    descriptions: Mapping[Fold, Description]
+    """By the fold that the tile network never saw; None for the shipped one."""
+
+
+@dataclass(frozen=True)
+class Networks:
+    tiles: Mapping[Fold, Network]
+    whole: Network
+
+    def study(self, example: Example, copy: str, picture: Picture, fragment: Fragment) -> Study:
+        sampler, appearance = (
+            sampler_for(picture, fragment),
+            appearance_of(overview_of(picture), fragment, self.whole),
+        )
+        ribbing = find_ribbing(working_sampler(picture, fragment)) if copy == AS_IT_IS else None
+        described = {
+            fold: replace(describe(sampler, network), appearance=appearance, ribbing=ribbing)
+            for fold, network in self.tiles.items()
+        }
+        return Study(example, copy, described)
+
+
+def studies_of(example: Example, seed: int, networks: Networks) -> Iterator[Study]:
+    """None of a photograph or a copy that shows no texture."""
+    picture = picture_of(example)
+    fragment = find_fragments(picture)[0]
+    with suppress(NoTextureError):
+        yield (plain := networks.study(example, AS_IT_IS, picture, fragment))
+        yield in_grey(plain, picture, fragment, networks.whole)
+    for name, copy in copies_of(example, seed, picture, fragment):
+        with suppress(NoTextureError):
+            yield networks.study(example, name, *copy)
+
+
+def synthetic_studies(networks: Networks) -> Iterator[Study]:
+    """Of generated pieces, like those of the demo, which should be told apart too."""
+    for seed in _SYNTHETIC_SEEDS:
+        pixels, pieces = plate(seed)
+        picture = ArrayPicture(pixels)
+        for piece in pieces:
+            name = f"synthetic {piece.label} {seed}"
+            example = Example(PageRef(name, name, record={"kind": "synthetic"}), piece.label, "synthetic")
+            fragment = Fragment(piece.box, piece.surface * np.uint8(255))
+            yield (study := networks.study(example, SYNTHETIC, picture, fragment))
+            yield in_grey(study, picture, fragment, networks.whole)
+
+
+def in_grey(plain: Study, picture: Picture, fragment: Fragment, network: Network) -> Study:
+    """Only the appearance differs, since tiles are grey in any case."""
+    overview = overview_of(picture)
+    appearance = appearance_of(replace(overview, pixels=to_rgb(to_grey(overview.pixels))), fragment, network)
+    described = {fold: replace(one, appearance=appearance) for fold, one in plain.descriptions.items()}
+    return Study(plain.example, GREY, described)
+
+
+def copies_of(
+    example: Example, seed: int, picture: Picture, fragment: Fragment
+) -> Iterator[tuple[str, Copy]]:
+    rng, is_document = np.random.default_rng(seed), example.label != NO_SUPPORT
+    if is_document and rng.random() < _OVERWRITTEN_SHARE:
+        # The Scrolls' fold lends nothing, so that a model without it has seen none of its writing.
+        others = [
+            area
+            for area in written_areas()
+            if area.example.label != example.label and area.example.fold != SCROLLS_FOLD
+        ]
+        yield OVERWRITTEN, overwritten(picture, fragment, others[rng.integers(len(others))].script)
+    if not is_document or rng.random() < _TORN_SHARE:
+        yield TORN_OUT, torn_out(rng, picture, fragment)
