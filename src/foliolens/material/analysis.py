@@ -104,7 +104,7 @@ class MaterialAnalysis(PictureAnalysis[MaterialOptions, MaterialEvidence]):
             "area_mm2": evidence.area_mm2,
             "line_spacing_px": evidence.line_spacing_px,
             "line_spacing_mm": evidence.line_spacing_mm,
-        } | {column: laid and getattr(laid, field) for column, field in _LAID_COLUMNS.items()}
+        } | {column: getattr(laid, field, None) for column, field in _LAID_COLUMNS.items()}
 
     def details(self, finding: Finding[MaterialEvidence]) -> str:
         evidence, words = finding.evidence, []

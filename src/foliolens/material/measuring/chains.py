@@ -37,7 +37,7 @@ def chain_spacing(sampler: Sampler, degrees: float, laid_spacing: float) -> floa
     bare = bare_part(grey, sampler.fragment.mask(box, grey.shape), _STROKE_REACH)
     relief = bare_relief(grey, bare, round(3 * laid))
     profile = _across_chains(levelled(relief, degrees), levelled(bare.astype(np.float32), degrees), laid)
-    spacings = np.geomspace(*(count * laid for count in LAID_LINES_APART), _SPACINGS_TRIED)
+    spacings = laid * np.geomspace(*LAID_LINES_APART, _SPACINGS_TRIED)
     # They show light or dark, as the light fell.
     combs = [_comb(ridges, spacing) for ridges in (profile, -profile) for spacing in spacings.tolist()]
     clearness, spacing = max(combs)

@@ -97,7 +97,8 @@ def _prominences(spectrum: Floats) -> Floats:
 def _polar(spectrum: Floats) -> Floats:
     """(angle, radius): log power."""
     smooth = cv2.GaussianBlur(spectrum, (0, 0), _SMOOTHING)
-    return np.log(cv2.remap(smooth, _ACROSS + _MIDDLE, _DOWN + _MIDDLE, cv2.INTER_LINEAR) + np.float32(1e-6))
+    polar = cv2.remap(smooth, _ACROSS + _MIDDLE, _DOWN + _MIDDLE, cv2.INTER_LINEAR)
+    return np.asarray(np.log(polar + np.float32(1e-6)), np.float32)
 
 
 @cache

@@ -31,7 +31,7 @@ def bare_relief(grey: Pixels, bare: Mask, reach: int) -> Floats:
     weight, window = bare.astype(np.float32), (2 * reach + 1,) * 2
     seen = grey * weight
     relief = seen - weight * cv2.blur(seen, window) / (cv2.blur(weight, window) + np.float32(1e-6))
-    deviation = 1.25 * cv2.norm(relief, cv2.NORM_L1) / max(np.count_nonzero(bare), 1)
+    deviation = 1.25 * cv2.norm(relief, cv2.NORM_L1) / max(int(np.count_nonzero(bare)), 1)
     relief /= np.float32(max(deviation, _LEAST_DEVIATION))
     return np.asarray(relief.clip(-_ORDINARY_RELIEF, _ORDINARY_RELIEF), np.float32)
 

@@ -33,7 +33,7 @@ def line_spacing(sampler: Sampler) -> float | None:
     grey = sampler.grey(box, scale)
     inside = cv2.erode(sampler.fragment.mask(box, grey.shape).view(np.uint8), square(_STROKE_REACH))
     ink = (darkness(grey, _STROKE_REACH) / np.float32(_FAINT) - 1).clip(0, 1) * inside
-    if ink.sum() < _LEAST_INK * max(np.count_nonzero(inside), 1):
+    if ink.sum() < _LEAST_INK * max(int(np.count_nonzero(inside)), 1):
         return None
     ink = levelled(ink, tilt_of(sampler))
     regularity, spacing = max(_spacing_down(ink), _spacing_down(ink.T))
