@@ -1,4 +1,4 @@
-"""The real newspaper pages with verse, spoiled in turn, and searched by models that never saw their titles."""
+"""The real newspaper pages with verse, spoiled in turn, and searched by models that never saw them."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence

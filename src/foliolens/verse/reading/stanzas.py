@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
+from statistics import median
 
 from foliolens.verse.reading.names import is_label
 from foliolens.verse.reading.passage import Line, Passage
@@ -59,6 +61,8 @@ def as_verse(passage: Passage) -> str:
 
 def _indents(lines: Sequence[Line], pitch: float) -> list[int]:
     """Each line's step from the margin. Opening quotes and stanza numbers often hang outside it."""
+    lean = _lean_of_margin(lines, pitch)
+    lines = [replace(line, left=line.left - lean * line.middle) for line in lines]
     hanging = [not line.text[0].isalpha() for line in lines]
     lefts = sorted(line.left for line, hangs in zip(lines, hanging, strict=True) if not hangs)
     margins = [after for before, after in pairwise(lefts) if after - before > _INDENT_LINES * pitch]
@@ -66,6 +70,17 @@ def _indents(lines: Sequence[Line], pitch: float) -> list[int]:
         min(sum(line.left + hangs * _INDENT_LINES * pitch >= margin for margin in margins), _MOST_INDENTS)
         for line, hangs in zip(lines, hanging, strict=True)
     ]
+
+
+def _lean_of_margin(lines: Sequence[Line], pitch: float) -> float:
+    """Its shift for each step down. A page that was not flat has margins that are not square to its lines."""
+    leans = [
+        (lower.left - upper.left) / (lower.middle - upper.middle)
+        for at, upper in enumerate(lines)
+        for lower in lines[at + 2 : at + 6]
+        if abs(lower.left - upper.left) < _INDENT_LINES * pitch and lower.middle > upper.middle
+    ]
+    return median(leans or [0])
 
 
 def verse_lines(text: str) -> list[str]:
