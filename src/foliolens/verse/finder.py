@@ -22,7 +22,7 @@ from foliolens.verse.reading.blocks import read_from_picture, with_shared_headin
 from foliolens.verse.scaling import Scan, read_print
 from foliolens.verse.scoring import Scorer
 from foliolens.verse.turning import TurnedPicture, quarter_turns, turned_box
-from foliolens.verse.upright import legible_turns
+from foliolens.verse.upright import is_plainly_upright, legible_turns
 
 SHIPPED = "verse-default"
 NETWORK_NAMES = ("gauge", "first", "second")
@@ -110,7 +110,7 @@ def examine_page(picture: Picture, networks: Networks) -> Examination:
     """
     scan = read_print(picture, networks.gauge)
     stored = _examine(scan, networks)
-    if stored.survey is None or scan.print is None:
+    if stored.survey is None or scan.print is None or is_plainly_upright(scan, stored.survey.ink):
         return stored
     legible = legible_turns(picture, stored.survey.ink, scan.print.sideways)
     turns = quarter_turns(stored.survey.ink.pixels, scan.print.sideways) if legible is None else legible

@@ -5,9 +5,14 @@ import numpy as np
 
 from foliolens.findings import Box
 from foliolens.imaging.picture import Picture, Pixels, Raster, Samples
+from foliolens.verse.contrast import even_ink, rescale
 from foliolens.verse.maps import FIRST_PITCH
+from foliolens.verse.scaling import Scan
 
 _TILE_WIDTH, _TILE_HEIGHT = 4 * FIRST_PITCH, 6 * FIRST_PITCH
+_FILE_TILE = 1024
+"""Pixels. JPEG 2000 pages mostly have tiles of this side, and are cheapest to crop along them."""
+_VOTING_PITCH = 6.0
 _PAPER_LEVEL = 10
 _LINED_SHARE = 0.25
 """Tiles vote if their rows vary by this share of the page's liveliest."""
@@ -20,6 +25,16 @@ def quarter_turns(ink: Pixels, sideways: bool) -> int:
     if sideways:
         return 1 if uprightness(np.ascontiguousarray(np.rot90(ink))) >= 0 else 3
     return 2 if uprightness(ink) < _UPSIDE_DOWN_BELOW else 0
+
+
+def sharper_uprightness(scan: Scan, pitch: float) -> float:
+    """`uprightness` of the middle of a page, decoded larger: ascenders fade under 4 pixels a line."""
+    page = scan.picture
+    left, top = (max(round(side / 2 / _FILE_TILE) - 1, 0) * _FILE_TILE for side in (page.width, page.height))
+    middle = Box(left, top, 2 * _FILE_TILE, 2 * _FILE_TILE).clipped(page.width, page.height)
+    window = scan.raster.from_page(middle).widened(-2)
+    grey = scan.sharper(window, pitch, _VOTING_PITCH)
+    return uprightness(even_ink(rescale(grey, FIRST_PITCH / pitch * window.h / len(grey)), FIRST_PITCH))
 
 
 def uprightness(ink: Pixels) -> float:

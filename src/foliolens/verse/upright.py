@@ -10,7 +10,8 @@ from foliolens.verse.reading.blocks import upright_view
 from foliolens.verse.reading.frames import LINE_HEIGHT
 from foliolens.verse.reading.picture import open_window
 from foliolens.verse.reading.recogniser import Recogniser, shipped_recogniser
-from foliolens.verse.turning import uprightness
+from foliolens.verse.scaling import Scan
+from foliolens.verse.turning import sharper_uprightness, uprightness
 
 _PLAINLY_UPRIGHT = 3.0
 """Standard errors of the ascenders' vote, past which no text needs to be read."""
@@ -20,6 +21,17 @@ _CLEAR_LETTERS, _CLEAR_RATIO = 12, 2.0
 """One way wins with this many more letters that read as words than the other, and this many times more."""
 _WORD_COST, _WORD_CONFIDENCE = 3.2, 0.97
 """A row reads as words if its spelling costs less than this, or in any language if it is read so surely."""
+
+
+def is_plainly_upright(scan: Scan, ink: Raster) -> bool:
+    """Whether the ascenders leave no doubt. `ink` shows the page at `FIRST_PITCH`."""
+    if scan.print is None or scan.print.sideways:
+        return False
+    pitch = scan.print.pitch
+    if uprightness(ink.pixels) > _PLAINLY_UPRIGHT:
+        return True
+    is_cheap = scan.picture.decodes_parts and scan.is_coarse(pitch)
+    return is_cheap and sharper_uprightness(scan, pitch) > _PLAINLY_UPRIGHT
 
 
 def legible_turns(page: Picture, ink: Raster, sideways: bool) -> int | None:
