@@ -80,7 +80,7 @@ def test_what_a_batch_holds_beside_its_pages_is_counted(tmp_path):
 
 @pytest.mark.parametrize("sources", [["s"], ["s/**/*.png"], ["s/a.png", "s/crops"]])
 def test_foliolenss_own_output_is_read_only_where_it_is_itself_the_source(tmp_path, sources):
-    marks = {f"crops/{OUTPUT_MARK}": b"", OUTPUT_MARK: b"found-*.png\n"}
+    marks = {f"crops/{OUTPUT_MARK}": b"1.png\n", OUTPUT_MARK: b"found-a.png\n"}
     write_files(tmp_path / "s", {"a.png": PNG, "found-a.png": PNG, "crops/1.png": PNG} | marks)
     refs, skipped = listed(sources)
     assert ([ref.source for ref in refs], set(skipped.values())) == (["s/a.png"], {Reason.OUTPUT})

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from foliolens.sources.refs import PageRef
 
 OUTPUT_MARK = ".foliolens-output"
-"""A file whose lines are the names, or patterns with `*`, of what foliolens wrote in its folder.
+"""A file whose lines are the names of what foliolens exported to its folder.
 
-Those are skipped; an empty mark stands for all. A folder that holds nothing else is read if it is the source.
+Those are skipped. A folder that holds nothing else is read if it is the source.
 """
 
 

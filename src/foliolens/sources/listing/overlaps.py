@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from foliolens.errors import UnreadableError
@@ -11,6 +12,7 @@ from foliolens.sources.archives import archive_kind
 from foliolens.sources.local.files import CAMERA_SUFFIXES, TABLE_SUFFIXES, is_page_file, lacks_a_suffix
 from foliolens.sources.local.folders import LocalFolder, absolute
 from foliolens.sources.local.names import is_clutter, suffix_of
+from foliolens.sources.local.outputs import CROPS_TABLE, PICTURE_NAME, is_own_picture
 from foliolens.sources.local.paths import parent_of
 from foliolens.sources.local.unpacked import with_archives
 from foliolens.sources.locations import is_path
@@ -18,6 +20,7 @@ from foliolens.sources.notes import OUTPUT_MARK, Note, Reason
 from foliolens.sources.packages import internet_archive, ndnp
 from foliolens.sources.packages.mets.discovery import INDEX_FOLDER, package_indexes
 
+_GLANCE_FILES = 8
 _SIDECAR_SUFFIXES = {".xml", ".xmp", ".txt", ".json", ".hocr", ".aae", ".md5", ".sha1", ".sha256"}
 _SIDECAR_SUFFIXES |= CAMERA_SUFFIXES  # Cameras save a raw file beside each JPEG.
 
@@ -32,7 +35,7 @@ def without_overlaps(sources: Sequence[str]) -> Iterator[str | Note]:
     files = {path for source, path in paths.items() if is_page_file(source)}
     folders = {path for path in paths.values() if path not in files and os.path.isdir(path)}  # noqa: PTH112
     stems = {path.with_suffix("") for path in files if suffix_of(path.name) not in CAMERA_SUFFIXES}
-    outputs = {path for path in folders if os.path.isfile(path / OUTPUT_MARK) and _is_all_output(path)}  # noqa: PTH113
+    outputs = {*filter(_is_all_output, folders), *filter(_is_own_picture, files)}
     met: set[Path | str] = set()
     for source in sources:
         path, suffix = paths.get(source), suffix_of(source)
@@ -57,11 +60,19 @@ def _is_beside(path: Path, stems: set[Path], files: set[Path]) -> bool:
     return stem in stems or stem in files
 
 
+def _is_own_picture(path: Path) -> bool:
+    is_named_so = PICTURE_NAME.fullmatch(path.name) is not None
+    return is_named_so and is_own_picture(path.name, str(path), path.with_name(CROPS_TABLE).exists())
+
+
 def _is_all_output(path: Path) -> bool:
-    with suppress(UnreadableError):
-        parent, name = parent_of(str(path), str(path))
-        contents = parent.folder(name).contents
-        return not contents.files and not contents.folders
+    with suppress(UnreadableError, OSError):
+        with os.scandir(path) as entries:  # A glance, since the folder may hold a million pages.
+            has_pictures = any(PICTURE_NAME.fullmatch(entry.name) for entry in islice(entries, _GLANCE_FILES))
+        if has_pictures or (path / OUTPUT_MARK).is_file():
+            parent, name = parent_of(str(path), str(path))
+            contents = parent.folder(name).contents
+            return not contents.files and not contents.folders
     return False
 
 

@@ -6,7 +6,6 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from typing import Any
 from foliolens.errors import UnreadableError
 from foliolens.sources import locations
 from foliolens.sources.local.names import alto_names, in_page_order, is_clutter, name_key
+from foliolens.sources.local.outputs import own_output
 from foliolens.sources.notes import OUTPUT_MARK, Reason
 from foliolens.sources.refs import PageRef
 
@@ -67,19 +67,14 @@ class Folder(ABC):
         with locations.explained(self.location):
             files, folders = self._names()
         skipped = {name: Reason.HIDDEN for name in (*files, *folders) if is_clutter(name)}
+        if own := own_output(self, files, folders):
+            shown = {*files, *folders} - skipped.keys()
+            if self.above or shown - own:
+                skipped |= dict.fromkeys(shown & own, Reason.OUTPUT)
         if OUTPUT_MARK in files:
-            own = self._own_output([name for name in (*files, *folders) if name not in skipped])
-            skipped |= dict.fromkeys([*own, OUTPUT_MARK], Reason.OUTPUT)
+            skipped[OUTPUT_MARK] = Reason.OUTPUT
         kept = (in_page_order(name for name in names if name not in skipped) for names in (files, folders))
         return Contents(next(kept), next(kept), dict(sorted(skipped.items())))
-
-    def _own_output(self, names: list[str]) -> list[str]:
-        marked = set(
-            locations.read_bytes(self.location_of(OUTPUT_MARK)).decode(errors="replace").splitlines()
-        )
-        patterns = [line for line in marked if "*" in line] if any(marked) else ["*"]
-        own = [name for name in names if name in marked or any(fnmatchcase(name, one) for one in patterns)]
-        return [] if self.above is None and own == names else own
 
     @cached_property
     def xml_files(self) -> dict[str, str]:
