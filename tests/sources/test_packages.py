@@ -77,7 +77,7 @@ def test_a_packages_images_may_lie_in_an_archive_of_their_own(tmp_path):
 
 @pytest.mark.parametrize(
     ("home", "source"),
-    [("structure", "issue"), ("structure", "issue/structure/*.xml"), ("mets", "issue/MASTER")],
+    [("METS", "issue"), ("zz", "issue/zz/*.xml"), ("mets", "issue/MASTER")],
 )
 def test_a_mets_in_a_subfolder_names_files_beside_that_folder(tmp_path, home, source):
     groups = {use: "../" + address.removeprefix("file://./") for use, address in GROUPS.items()}
@@ -85,6 +85,13 @@ def test_a_mets_in_a_subfolder_names_files_beside_that_folder(tmp_path, home, so
     del files["issue.pdf"]
     write_files(tmp_path / "issue", files)
     assert pages(source) == EXPECTED
+
+
+def test_a_mets_that_is_met_after_its_images_does_not_give_them_again(tmp_path):
+    files = {"zz/mets.xml": document(groups={"Images": "../{}.jp2"}), "1.jp2": JP2, "2.jp2": JP2}
+    refs = list(list_pages([str(write_files(tmp_path / "s", files))], "page"))
+    assert [ref.error is None for ref in refs] == [True, True, False, False]
+    assert "name the METS file itself" in refs[-1].error
 
 
 @pytest.mark.parametrize(

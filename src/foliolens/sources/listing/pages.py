@@ -15,7 +15,7 @@ from foliolens.sources.notes import Listed, Note, Reason
 from foliolens.sources.packages import internet_archive, ndnp
 from foliolens.sources.packages.markup import kind_of, read_xml
 from foliolens.sources.packages.mets.discovery import package_indexes
-from foliolens.sources.packages.mets.pages import package_pages
+from foliolens.sources.packages.mets.pages import Reach, package_pages
 from foliolens.sources.refs import PageRef
 
 
@@ -35,7 +35,7 @@ class PageWalk(Walk):
                 "this XML is no METS or batch file; name the image, and its ALTO is found too"
             )
         folder.above = folder.above or folder_above(folder)  # It may lie in a subfolder of its package.
-        return package_pages(folder, name, {}, follow_addresses=True)
+        return package_pages(folder, name, {}, Reach.WEB)
 
     def _with_packages(self, folder: Folder, unclaimed: Iterator[Listed]) -> Iterator[Listed]:
         def pages() -> Iterator[Listed]:
@@ -96,7 +96,9 @@ class PageWalk(Walk):
             return
         for home, name in indexes:
             try:
-                yield from package_pages(home, name, self.claims)
+                yield from package_pages(
+                    home, name, self.claims, Reach.FOLDER if home is folder else Reach.SOURCE
+                )
             except UnreadableError as error:
                 yield replace(home.file(name), error=f"its pages get no title, date or text: {error}")
 

@@ -13,11 +13,9 @@ from foliolens.sources.packages.markup import read_document
 from foliolens.sources.packages.ndnp import issue_date
 
 METS_NAME = re.compile(r"(?<![a-z])mets(?![a-z])")
-INDEX_FOLDER = re.compile(r"mets|meta|xml|alto|ocr|te?xt|toc", re.IGNORECASE)
+INDEX_FOLDER = re.compile(r"mets|meta|xml|alto|ocr|te?xt|toc|struct|desc", re.IGNORECASE)
 # A folder with more XML files than this holds OCR, and only those that are named like METS are opened.
 _MOST_FILES_OPENED = 8
-# Among more subfolders than this, only those that are named like an INDEX_FOLDER are opened ahead.
-_MOST_FOLDERS_OPENED = 8
 _UPWARDS = re.compile(rb"""href=["'](?:file:/*)?(?:\./)?\.\.[/\\]""")
 _ROOT_BYTES = 4096
 _METS_ROOT = re.compile(rb"<(?:\w+:)?mets[\s>]")
@@ -26,15 +24,14 @@ _METS_ROOT = re.compile(rb"<(?:\w+:)?mets[\s>]")
 def package_indexes(
     folder: Folder, taken: Container[str] = (), listed_stem: str = ""
 ) -> list[tuple[Folder, str]]:
-    """The METS files of a folder: its own, or else those in a subfolder that name files beside it.
+    """The METS files of a folder: its own, or those in a subfolder such as `mets` that name `../` files.
 
     Those whose `source` is `taken` are left out. A batch may list one's stem.
     """
     if names := mets_files(folder, taken, listed_stem):
         return [(folder, name) for name in names]
     indexes = []
-    names = folder.contents.folders
-    for name in names if len(names) <= _MOST_FOLDERS_OPENED else filter(INDEX_FOLDER.match, names):
+    for name in filter(INDEX_FOLDER.match, folder.contents.folders):
         with suppress(UnreadableError):
             below = folder.folder(name)
             found = mets_files(below, taken) if below.xml_files and not _pictures(below) else ()

@@ -13,7 +13,7 @@ from foliolens.sources.local.names import stem_of
 from foliolens.sources.locations import scheme_of, split_member
 from foliolens.sources.notes import Listed
 from foliolens.sources.packages.mets.discovery import INDEX_FOLDER, package_indexes
-from foliolens.sources.packages.mets.pages import package_pages
+from foliolens.sources.packages.mets.pages import Reach, package_pages
 from foliolens.sources.packages.ndnp import issue_date
 from foliolens.sources.refs import PageRef
 
@@ -58,7 +58,7 @@ def _pages_by_stem(location: str) -> dict[str, PageRef]:
     with suppress(UnreadableError, OSError):
         folder = _package_folder(location)
         for home, name in package_indexes(folder) if folder else ():
-            for page in package_pages(home, name, {}):
+            for page in package_pages(home, name, {}, Reach.SOURCE):
                 if isinstance(page, PageRef):
                     pages.setdefault(stem_of(page.location), []).append(page)
     return {stem: found[0] for stem, found in pages.items() if len(found) == 1}

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -24,19 +25,29 @@ from foliolens.sources.packages.mets.document import ListedPage, MetsDocument
 from foliolens.sources.packages.mets.files import THUMBNAIL, ListedFile
 from foliolens.sources.refs import PageRef
 
+_NOT_SOUGHT = "outside its own folder; name the METS file itself, and it reaches one folder up"
 
-def package_pages(folder: Folder, name: str, claims: Claims, follow_addresses: bool = False) -> list[Listed]:
+
+class Reach(IntEnum):
+    """Where a METS file's images are sought. Each takes in those before it."""
+
+    FOLDER = 1
+    """For one that the walk meets in its turn, when the images in the folders around may have been read."""
+    SOURCE = 2
+    WEB = 3
+
+
+def package_pages(folder: Folder, name: str, claims: Claims, reach: Reach) -> list[Listed]:
     """The pages that a METS file lists and that are not claimed yet; claims their files.
 
-    It can name no file outside the source that its folder belongs to, and web addresses only with
-    `follow_addresses`. Raises UnreadableError where the XML is broken.
+    Raises UnreadableError where the XML is broken.
     """
     claims[folder.source_of(name)] = None
     root = read_xml(location := folder.location_of(name))
     if kind_of(root) != "mets":
         claims[folder.source_of(name)] = Reason.NO_PICTURE
         return []
-    return list(_Package(folder, name, MetsDocument(root, location), claims, follow_addresses).pages())
+    return list(_Package(folder, name, MetsDocument(root, location), claims, reach).pages())
 
 
 class _File(NamedTuple):
@@ -51,10 +62,10 @@ def _file(folder: Folder, name: str) -> _File:
 
 class _Package:
     def __init__(
-        self, folder: Folder, name: str, document: MetsDocument, claims: Claims, follow_addresses: bool
+        self, folder: Folder, name: str, document: MetsDocument, claims: Claims, reach: Reach
     ) -> None:
         self._folder, self._name, self._document = folder, name, document
-        self._claims, self._follow_addresses = claims, follow_addresses
+        self._claims, self._reach = claims, reach
         self._folders: dict[tuple[str, ...], Folder | None] = {(): folder}
         listed = [*(file for page in document.pages for file in page.files), *document.unpaged]
         self._found = {one.address: file for one in listed if (file := self._find(one))}
@@ -106,7 +117,7 @@ class _Package:
             if file := self._found.get(one.address):
                 alto_page = None if ref.page == 1 else 1
                 return file.folder.with_alto(ref, file.name, record=page.record, alto_page=alto_page)
-            if self._follow_addresses and is_web(one.address):
+            if self._reach is Reach.WEB and is_web(one.address):
                 return replace(ref, record=page.record, alto=one.address)
         ref = replace(ref, record=page.record)
         return beside.folder.with_alto(ref, beside.name) if beside else ref
@@ -117,12 +128,12 @@ class _Package:
             return Note(name, Reason.NO_IMAGE)
         address, folders, name, *_ = page.pictures[0]
         if is_web(address):
-            return PageRef(address, address) if self._follow_addresses else None
+            return PageRef(address, address) if self._reach is Reach.WEB else None
         path = [part for part in (*folders, name) if part != ".."]
-        is_sought = self._folder_at(("..",) * folders.count(".."))
-        problem = (
-            "it is missing" if is_sought else "outside the source that was named, where it is not sought"
+        is_sought = ".." not in folders or (
+            self._reach > Reach.FOLDER and self._folder_at(("..",) * folders.count(".."))
         )
+        problem = "it is missing" if is_sought else _NOT_SOUGHT
         location = "/".join([self._folder.location, *path])
         source = self._folder.source_of(*folders, name)
         return PageRef(source, location, error=f"the METS file lists this file, but {problem}")
@@ -161,6 +172,8 @@ class _Package:
     def _find(self, listed: ListedFile) -> _File | None:
         """The BnF's text comes compressed. An address or absolute path still names a file in the package."""
         folders, name = listed.folders, listed.name
+        if ".." in folders and self._reach is Reach.FOLDER and not listed.role.may_be_alto:
+            return None
         for start in range(len(folders) + 1 if folders and listed.is_absolute else 1):
             folder = self._folder_at(folders[start:])
             if folder and (
