@@ -71,7 +71,12 @@ def unseen(left_out: str) -> tuple[list[Example], list[Answer]]:
 def accuracy() -> None:
     examples, answers = unseen("set aside")
     show("Set aside", examples, answers)
-    show("First in the ranking", examples, list(map(first_in_ranking, answers)))
+    documents = [at for at, example in enumerate(examples) if example.label != NO_SUPPORT]
+    show(
+        "First in the ranking",
+        [examples[at] for at in documents],
+        [first_in_ranking(answers[at]) for at in documents],
+    )
     scores = np.array([answer.score for answer in answers])
     right = np.array(
         [label_of(first_in_ranking(got)) == one.label for one, got in zip(examples, answers, strict=True)]

@@ -69,6 +69,8 @@ def test_laid_lines_settle_paper_against_parchment_and_the_whole_object_can_be_r
     assert [sheets.classify(FRAGMENT, one).label for one in (plain, laid)] == ["parchment", "paper"]
     stone = replace(sheets, whole=replace(tests, no_support=bias)).classify(FRAGMENT, laid)
     assert (stone.label, stone.reason) == (UNDETERMINED, NO_WRITING_SUPPORT)
+    scrap = replace(laid, beside_document=True)
+    assert replace(sheets, whole=replace(tests, no_support=bias)).classify(FRAGMENT, scrap).label == "paper"
 
 
 def test_overlapping_classes_cost_answers_and_not_precision():

@@ -80,6 +80,10 @@ def test_other_even_patterns_are_no_laid_lines(impostor):
     assert find_ribbing(impostor()).strength < LEAST_STRENGTH
 
 
+def test_jpegs_grid_across_laid_lines_is_no_weave():
+    assert find_ribbing(sheet(moulded(0, 7.2) + wave(ACROSS, 8))).shows_a_mould("undetermined")
+
+
 def test_a_scanners_banding_is_no_evidence_of_paper():
     banded = find_ribbing(sheet(wave(DOWN, 6.3)))
     assert laid_features(banded) == laid_features(None) < laid_features(find_ribbing(sheet(moulded(0, 6.3))))

@@ -50,7 +50,8 @@ def test_the_figure_shows_the_laid_lines_and_gives_labels_their_own_colours(laid
         assert to_hex(key.get_facecolor()) == ANALYSIS.labels[text.get_text()].colour
 
 
-def test_small_dark_papyri_on_a_white_ground_are_not_painted_as_ink(data):
+def test_small_dark_papyri_on_a_white_ground_are_named_and_not_painted_as_ink(data):
     result = foliolens.identify_material(data / "material/papyrus/bohniti_papyri_sample_54c6fc.jpg")
+    assert [finding.label for finding in result.findings[:3]] == ["papyrus"] * 3
     panel = result.figure().axes[1].get_images()[0].get_array()
     assert 0.01 < np.mean(panel[panel != GROUND] < INK + 100) < 0.25

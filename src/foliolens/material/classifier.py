@@ -22,6 +22,8 @@ PAPYRUS_IN_REACH = 2.5
 """Votes behind the first label. Further back, fibres are not sought, which saves a third of the time."""
 PAPER_IN_REACH = 0.1
 """Chance of paper or parchment. Below it, laid lines are not sought."""
+UNMISTAKABLE_PAPYRUS = 0.97
+"""No stone, binding or other object among the development photographs reached this chance of papyrus."""
 NO_WRITING_SUPPORT = "not a writing support: it looks like stone, clay, a binding or some other object"
 UNFAMILIAR = "unlike any surface that the model was trained on"
 
@@ -82,7 +84,7 @@ class Classifier:
     def classify(self, fragment: Fragment, description: Description) -> Finding[MaterialEvidence]:
         first, second, *_ = ranking = self._ranking(description)
         score, reason = first.score, None
-        if self.whole and self.whole.is_no_support(description):
+        if self.is_no_support(description):
             score, reason = 0.0, NO_WRITING_SUPPORT
         elif self.strangeness(description) > self.calibration.farthest:
             score, reason = 0.0, UNFAMILIAR
@@ -103,9 +105,15 @@ class Classifier:
         """Any of a user's own classes may be."""
         if not self.whole:
             return True
-        if self.whole.is_no_support(description):
+        in_reach = self.chances(description)[self._sheets].sum() > PAPER_IN_REACH
+        return bool(in_reach) and not self.is_no_support(description)
+
+    def is_no_support(self, description: Description) -> bool:
+        """A scrap seen whole looks much like a shard, so its neighbours and its fibres can speak for it."""
+        if not self.whole or description.beside_document or not self.whole.is_no_support(description):
             return False
-        return bool(self.chances(description)[self._sheets].sum() > PAPER_IN_REACH)
+        ranked = self._ranking(description)[0]
+        return not (ranked.label == FIBROUS and ranked.score >= UNMISTAKABLE_PAPYRUS)
 
     def chances(self, description: Description) -> Floats:
         """For each label, given that it has one of them."""

@@ -34,6 +34,8 @@ class Description:
     """Measured only where it may be paper."""
     appearance: Floats | None = None
     """(features,), of the fragment seen whole. Only the shipped model has a network for this."""
+    beside_document: bool = False
+    """An earlier fragment of the same photograph was given a support."""
 
     @property
     def look(self) -> Floats:

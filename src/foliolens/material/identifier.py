@@ -29,10 +29,10 @@ class SurfaceReader:
     whole_network: Network | None = None
     """For the fragment seen whole. A user's model has none."""
 
-    def describe(self, overview: Raster, sampler: Sampler) -> Description:
+    def describe(self, overview: Raster, sampler: Sampler, *, beside_document: bool) -> Description:
         """All that the classifier needs. Raises `NoTextureError` where the photograph shows no surface."""
         sharp = screen(sampler)
-        description = describe(sharp, self.network)
+        description = replace(describe(sharp, self.network), beside_document=beside_document)
         if self.whole_network:
             appearance = appearance_of(overview, sampler.fragment, self.whole_network)
             description = replace(description, appearance=appearance)
@@ -68,13 +68,19 @@ def identify_supports(
 ) -> Iterator[Finding[MaterialEvidence]]:
     """As `identify_support`, for each in turn."""
     overview = overview_of(picture)  # Before the grey decode replaces the one that found the fragments.
-    return (_identify(overview, working_sampler(picture, fragment, ink), reader) for fragment in fragments)
+    beside_document = False
+    for fragment in fragments:
+        finding = _identify(overview, working_sampler(picture, fragment, ink), reader, beside_document)
+        beside_document |= finding.label != UNDETERMINED
+        yield finding
 
 
-def _identify(overview: Raster, sampler: Sampler, reader: SurfaceReader) -> Finding[MaterialEvidence]:
+def _identify(
+    overview: Raster, sampler: Sampler, reader: SurfaceReader, beside_document: bool
+) -> Finding[MaterialEvidence]:
     fragment = sampler.fragment
     try:
-        description = reader.describe(overview, sampler)
+        description = reader.describe(overview, sampler, beside_document=beside_document)
     except NoTextureError as error:
         return without_texture(fragment, str(error))
     finding = reader.classifier.classify(fragment, description)

@@ -56,13 +56,14 @@ def clearest_peak(relief: Floats, ink: Floats, scale: float) -> Peak:
     crossing = np.roll(own, len(own) // 2, axis=0)
     # Lines of writing and ruling shade the surface beside them, in their own rhythm.
     clear = own - cv2.dilate(crossing, square(3)) - cv2.dilate(_prominences(ink), square(3))
-    clear[_jpeg_frequencies(scale)] -= _JPEG_PROMINENCE
+    on_grid = _jpeg_frequencies(scale)
+    clear[on_grid] -= _JPEG_PROMINENCE
     clear[:, ~np.isin(_RADII, CYCLES)] = 0
     at = np.unravel_index(clear.argmax(), clear.shape)
     across, down = _centre(relief, _ACROSS[at], _DOWN[at])
     angle = round(math.degrees(math.atan2(down, across))) % len(own)
     alike = np.abs(_RADII / _RADII[at[1]] - 1) < _WEAVE_TOLERANCE
-    is_woven = crossing[angle, alike].max() > _WEAVE_BALANCE * own[at]
+    is_woven = crossing[angle, alike & ~on_grid[angle]].max(initial=0) > _WEAVE_BALANCE * own[at]
     is_ruled = _is_tooth_of_comb(_polar(relief)[angle], own[angle], math.hypot(across, down))
     return Peak(across, down, 0.0 if is_woven or is_ruled else float(clear[at]))
 
