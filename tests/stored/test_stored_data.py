@@ -112,6 +112,20 @@ def test_decisions_are_not_applied_to_an_image_that_was_replaced_before_the_upgr
     assert decisions(folder) == {"not applied": 1}
 
 
+def test_no_crop_is_cut_from_a_scan_of_the_same_size_that_took_the_name_before_the_upgrade(tmp_path):
+    folder = restored("material", tmp_path, in_place=True)
+    (folder / "decisions.sqlite").unlink()
+    os.utime(image := tmp_path / "images/surface.jpg", (1, 1))
+    with closing(sqlite3.connect(folder / "run.sqlite")) as database, database:
+        database.execute(
+            "INSERT INTO pages SELECT 2, 'other', page, ?1, stamp, status, found, warned, title, date,"
+            " json_set(ref, '$.location', '/other.jpg', '$.fingerprint', ?1), result FROM pages",
+            (f"{image.stat().st_size}:{10**9}",),
+        )
+    assert "has changed" in " ".join(foliolens.export(folder, "crops", tmp_path / "crops").failures)
+    assert not list(tmp_path.glob("crops/*.png"))
+
+
 def test_another_image_of_the_same_name_and_size_beside_the_run_is_no_sign_of_a_move(tmp_path):
     folder = restored("material", tmp_path, in_place=True)
     (other := tmp_path / "other").mkdir()

@@ -199,6 +199,7 @@ class _Upgrade:
         for dropped in ("TABLE about", "TABLE findings", "TABLE listing_failures", "INDEX pages_by_title"):
             self._execute(f"DROP {dropped}")
         self._execute("ALTER TABLE pages RENAME TO old_pages")
+        self._execute("CREATE INDEX old_pages_by_fingerprint ON old_pages (fingerprint)")
         schema.execute_all(self._connection, schema.TABLES)
         about = {name: self._about[name] for name in ("versions", "started")} | {
             "identity": uuid.uuid4().hex,
@@ -233,13 +234,25 @@ class _Upgrade:
         if self._rows.where("identity = ?", identity) or not self._make_room(sort_key(ref), identity):
             return
         content, text = "" if result.error else unknown_content(ref), to_json(ref).decode()
+        if is_displaced := bool(content) and self._holds_another_page(then, ref):
+            content = _OTHER_CONTENT
         row = Row(number, identity, content, sort_key(ref), record_key(ref), _ONLY_SETUP, ref_json=text)
         self._rows.write(row, ref, result, None)
         image = self._decided.get(identity)
-        if content and (image or self._bytes_left > 0) and (disk_path(ref.location) or not ref.fingerprint):
+        may_be_read = content and not is_displaced and (image or self._bytes_left > 0)
+        if may_be_read and (disk_path(ref.location) or not ref.fingerprint):
             with suppress(OSError):
                 self._bytes_left -= sum(Path(disk_path(file) or "").stat().st_size for file in files_of(ref))
             learn_content(self._rows, row, self._about["started"], then, image.digest if image else "")
+
+    def _holds_another_page(self, then: PageRef, now: PageRef) -> bool:
+        """Uncompressed scans all have one size, but a file that was renamed keeps its time."""
+        with suppress(OSError):
+            if not scheme_of(now.location) and (found := _fingerprint(then, now)) != then.fingerprint:
+                return bool(
+                    self._execute("SELECT 1 FROM old_pages WHERE fingerprint = ?", (found,)).fetchall()
+                )
+        return False
 
     def _is_free(self, image: Image, then: PageRef) -> bool:
         """Whether no other page has a better claim to the image's decisions."""
