@@ -157,6 +157,30 @@ def test_cubes_with_one_header_are_two_pages():
     assert len(scan("run", "scans", job=as_cube("scans/2", "b"))) == 2
 
 
+def test_bands_whose_names_were_swapped_are_read_again_and_keep_their_decisions():
+    as_bands()
+    put("scans/leaf_850nm.png", "b")
+    scan("run", "scans", job=INK)
+    note_on("a")
+    put("scans/leaf_850nm.png", "a")
+    put("scans/leaf_924nm.png", "b")
+    assert scan("run", "scans", job=INK) == ["scans"]
+    assert [note for _, _, note in findings("run")] == ["mine"]
+
+
+@pytest.mark.parametrize("band", [365, 445, 700])
+def test_a_capture_that_gains_or_loses_a_band_replaces_itself(band):
+    put("scans/leaf_850nm.png", "b")
+    scan("run", "scans", job=as_bands())
+    note_on("a")
+    file = Path(f"scans/leaf_{band}nm.png")
+    file.unlink() if file.exists() else put(file, "new")
+    scan("run", "scans", job=INK)
+    with Run(Path("run")) as run, DecisionLog(run) as log:
+        [page] = run.pages()
+        assert len(page.ref.bands) != 3 and log.earlier(page)
+
+
 def test_renumbered_scans_take_their_decisions_along():
     for number in (1, 2, 3):
         put(f"scans/{number}.png", f"page {number}")
@@ -234,6 +258,33 @@ def test_a_placeholder_that_two_issues_list_stays_two_pages(second):
     assert scan("run", table(*reversed(rows))) == []
     scan("run", table("a.png,sn1,1858", *rows), redo=True)
     assert notes_by_date() == {"1858": None, "1859": None, "1860": "mine"}
+
+
+@pytest.mark.parametrize(
+    ("second", "dates"),
+    [
+        (["c.png,1860", "a.png,1860"], ["1859", "1859", "1860", "1860"]),  # Another issue.
+        (["b.png,1859", "a.png,1860", "c.png,1860"], ["1859", "1860", "1860"]),  # A corrected copy.
+        (["b.png,1860", "a.png,1860"], ["1860", "1860"]),
+        (["a.png,1860"], ["1859", "1860"]),
+    ],
+)
+def test_a_later_table_either_shares_a_placeholder_or_corrects_its_record(second, dates):
+    for name in "abc":
+        put(f"{name}.png", name)
+    for name, rows in [("first.csv", ["a.png,1859", "b.png,1859"]), *[("second.csv", second)] * 2]:
+        Path(name).write_text("\n".join(("file,date", *rows)))
+        scan("run", name)
+    assert sorted(result.record["date"] for result in results("run")) == dates
+
+
+def test_a_record_can_be_corrected_after_its_page_alone_was_read_again():
+    put("a.png", "a")
+    put("b.png", "b")
+    scan("run", table("a.png,sn1,1859", "b.png,sn1,1860"))
+    scan("run", "a.png", redo=True)
+    scan("run", table("a.png,sn1,1858", "b.png,sn1,1860"))
+    assert list(notes_by_date()) == ["1858", "1860"]
 
 
 def test_a_placeholder_does_not_take_the_place_of_one_on_a_disk_that_is_gone():

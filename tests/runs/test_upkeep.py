@@ -9,10 +9,12 @@ import pytest
 from in_process import EchoJob, findings, put, results, scan, scanning, write_note
 
 import foliolens
-from foliolens.errors import UsageError
+from foliolens.errors import UnreadableError, UsageError
 from foliolens.runs.forgetting import forget
+from foliolens.runs.requests import Request
 from foliolens.runs.store import Run
 from foliolens.runs.summary import summarise
+from foliolens.sources.notes import OUTPUT_MARK
 
 NEWER = EchoJob("echo@2")
 ALL = [f"scans/{number}.png" for number in range(1, 13)]
@@ -126,3 +128,44 @@ def test_a_row_that_left_its_table_is_missing_though_its_file_is_there():
         scan("other", "t.csv")
     assert forget(Path("other")) == ALL[:1]
     assert [result.record for result in results("other")] == [{"shelfmark": "B"}]
+
+
+def test_a_table_is_forgotten_with_the_pages_that_it_added():
+    put("more/a.png", "a")
+    Path("wrong.csv").write_text(f"file\nmore/a.png\n{ALL[0]}\n")
+    scan("run", "wrong.csv")
+    assert forget(Path("run"), ["wrong.csv"]) == ["more/a.png"]
+
+
+def test_a_file_that_its_folder_no_longer_lists_is_named():
+    Path("scans", OUTPUT_MARK).write_text("1.png\n")
+    scan("run", "scans")
+    assert summary().missing_sources == ALL[:1]
+    scan("run", ALL[0])
+    assert summary().missing == 0
+
+
+def test_a_scan_stays_cut_short_while_its_folder_is_away():
+    cut_short(2, redo=True)
+    Path("scans").rename("moved")
+    scan("run", "scnas")
+    assert summary().state == "cut short"
+    scan("run", "moved")
+    assert summary().state == "finished"
+
+
+def test_a_mistyped_date_is_refused_before_the_run_hears_of_it():
+    with pytest.raises(UsageError, match="not a date"):
+        Request.of(["scans"], ("185x9", None))
+
+
+def test_a_file_that_is_locked_for_now_keeps_its_result_and_is_not_missing(monkeypatch):
+    def refuse(*given, **options):
+        raise UnreadableError("cannot be read: Permission denied")
+
+    before = results("run")
+    Path(ALL[0]).chmod(0o600)
+    with monkeypatch.context() as patch:
+        patch.setattr("foliolens.sources.locations.open_file", refuse)
+        assert scan("run", "scans") == ALL[:1]
+    assert (results("run"), summary().missing) == (before, 0)

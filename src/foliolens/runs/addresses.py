@@ -18,6 +18,7 @@ from foliolens.sources.locations import exists, is_path, is_web, scheme_of, spli
 from foliolens.sources.refs import PageRef
 
 _ARCHIVE_MEMBER = re.compile(r"((?:(?:zip|tar)://.*?::)+)(.*)", re.DOTALL)
+_SEPARATOR = re.compile(f"/|{re.escape(os.sep)}")
 _NUMBER = re.compile(r"0*([0-9]+)")
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 # These sort before any character of a name, and a folder's files before its subfolders.
@@ -49,10 +50,10 @@ def is_missing(ref: PageRef) -> bool:
     return False
 
 
-def lies_within(location: str, source: str) -> bool:
-    """Whether a location is the source itself or lies below it. Both are absolute."""
-    outer, top = _split(location)[1], source.rstrip("/\\")
-    return outer == top or outer.startswith((f"{top}/", top + os.sep))
+def enclosing(location: str) -> list[str]:
+    """An absolute location, or its archive, and each folder above that."""
+    outer = _split(location)[1]
+    return [outer, *(outer[: separator.start()] for separator in _SEPARATOR.finditer(outer))]
 
 
 def sort_key(ref: PageRef) -> str:

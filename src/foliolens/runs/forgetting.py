@@ -5,14 +5,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from foliolens.errors import UsageError
-from foliolens.runs.addresses import disk_path, is_missing, lies_within
+from foliolens.runs.addresses import disk_path, is_missing
 from foliolens.runs.identity import stamp_of
 from foliolens.runs.recorder import writable_run
 from foliolens.runs.requests import Request
 from foliolens.runs.rows import PageRows, Row, ref_from_json
 from foliolens.runs.schema import transaction
 from foliolens.runs.store import Run
-from foliolens.sources.locations import split_member
+from foliolens.sources.locations import is_loc_title, split_member
+from foliolens.sources.tables.lists import is_list
 
 
 def missing_pages(run: Run) -> Iterator[Row]:
@@ -40,13 +41,13 @@ def forget(run: Path, sources: Sequence[str] = ()) -> list[str]:
         opened.refresh()
         rows = PageRows(connection, opened.settings.analysis)
         named = Request.of(sources)
-        pages = [row for row in rows.each() if _is_of(row, named, sources)] if sources else _missing(opened)
+        pages = _named(rows, named, sources) if sources else _missing(opened)
         _forget_copies(rows, named)
         pages = [row for row in pages if not (sources and rows.move_to_copy(row))]
         for row in pages:
             rows.delete(row.id)
-        for number, stored in connection.execute("SELECT id, request FROM scans").fetchall():
-            if (request := Request.from_json(stored)).sources and named.covers(request):
+        for number, request in rows.requests().items():
+            if request.sources and named.covers(request):
                 connection.execute("UPDATE scans SET finished = 1 WHERE id = ?", (number,))
         return [row.ref.source for row in pages]
 
@@ -54,18 +55,26 @@ def forget(run: Path, sources: Sequence[str] = ()) -> list[str]:
 def _forget_copies(rows: PageRows, named: Request) -> None:
     for key, stored in rows.execute("SELECT sort_key, ref FROM copies").fetchall():
         ref = ref_from_json(stored)
-        if is_missing(ref) or any(lies_within(ref.location, source) for source in named.sources):
+        if is_missing(ref) or named.reaches(ref.location):
             rows.execute("DELETE FROM copies WHERE sort_key = ?", (key,))
     for row in rows.where("id IN (SELECT page_id FROM copies)"):
         if is_missing(row.ref):
             rows.move_to_copy(row)
 
 
-def _is_of(row: Row, named: Request, as_given: Sequence[str]) -> bool:
-    places = (row.ref.location, row.ref.canvas.manifest) if row.ref.canvas else (row.ref.location,)
-    return row.ref.source in as_given or any(
-        lies_within(at, source) for at in places for source in named.sources
-    )
+def _named(rows: PageRows, named: Request, as_given: Sequence[str]) -> list[Row]:
+    """The pages in those files and folders, and those that were read because those lists name them."""
+    lists = {source for source in named.sources if is_list(source) or is_loc_title(source)}
+    own = {
+        number for number, scan in rows.requests().items() if scan.sources and lists.issuperset(scan.sources)
+    }
+
+    def is_named(row: Row) -> bool:
+        ref = row.ref
+        places = (ref.location, ref.canvas.manifest) if ref.canvas else (ref.location,)
+        return row.scan in own or ref.source in as_given or any(map(named.reaches, places))
+
+    return list(filter(is_named, rows.each()))
 
 
 def _missing(run: Run) -> list[Row]:

@@ -39,7 +39,7 @@ class Content(NamedTuple):
     digest: str
     """Of the image: equal for copies of one page, and for no others."""
     inputs: str
-    """Of whatever else the result depends on: the ALTO text, and the bands' names."""
+    """Of whatever else the result depends on: the ALTO text, and which file is which band."""
     is_read: bool = True
     """False where the files could not be read, so that `digest` is only of their address."""
 
@@ -100,9 +100,10 @@ def content_of(ref: PageRef) -> Content:
 def inputs_digest(ref: PageRef) -> str:
     try:
         alto = ref.alto and file_digest(ref.alto, ref.alto_fingerprint)
+        bands = [(band.band, file_digest(band.location), band.page) for band in ref.bands]
     except UnreadableError:
-        alto = "unreadable"
-    return digest_of(alto, ref.alto_page, [band.band for band in ref.bands])[:16]
+        return "unreadable"
+    return digest_of(alto, ref.alto_page, bands)[:16]
 
 
 def image_digest(ref: PageRef, whole: bool = False) -> str:
@@ -156,9 +157,9 @@ def _stored_fingerprint(location: str) -> str:
         return stored_file(location, location, locations.object_store(location).info(location)).fingerprint
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=4096)
 def _read_digest(location: str, stamp: str, whole: bool) -> str:
-    """Remembered, so that a file of many pages is read once."""
+    """Remembered, so that a file of many pages, or a band, is read once."""
     digest = xxh3_128()
     with locations.open_file(location, _ANY_SIZE) as file, locations.explained(location):
         if not whole and _is_jpeg_2000(location):

@@ -8,6 +8,7 @@ import pickle
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from foliolens.errors import UnreadableError
@@ -19,6 +20,7 @@ from foliolens.runs.tally import Tally
 from foliolens.runs.tasks import TO_BE_READ, Listing, Task, Wanted
 from foliolens.runs.writer import PageWriter
 from foliolens.sources.refs import PageRef
+from foliolens.sources.tables.lists import is_list
 
 _MOST_TWINS_COMPARED = 16  # A placeholder may stand for thousands of pages.
 _ISSUE_FIELDS = ("lccn", "date", "edition", "page_number")
@@ -34,6 +36,8 @@ class Planner:
         self.waiting = 0
         self.manifests: set[str] = set()
         """Those that this scan has listed."""
+        self._met_scans: set[int] = set()
+        """The scans that read the pages listed so far, postponed ones apart."""
         rows.execute("CREATE TEMP TABLE postponed (listing BLOB)")
 
     def look_up(self, ref: PageRef) -> Listing | None:
@@ -47,6 +51,7 @@ class Planner:
         for row in self._rows.where(f"{unchanged} AND record_key = ?", *place, listing.record_key):
             if not (row.unlisted or self._needs_work(row, ref)):
                 self._writer.mark_listed(row.id)
+                self._met_scans.add(row.scan)
                 self._tally.skipped += 1
                 return None
         for row in self._rows.where(f"{unchanged} LIMIT 1", *place):
@@ -84,10 +89,12 @@ class Planner:
             # Its record was corrected, unless the old one is listed too. Only the whole listing can tell.
             self._rows.execute("INSERT INTO postponed VALUES (?)", (pickle.dumps(listing),))
             return None
-        if unclaimed:
+        if unclaimed := [row for row in unclaimed if not self._is_of_another_list(row, listing)]:
             given = description(listing.ref).items()
             row = max(unclaimed, key=lambda row: len(description(row.ref).items() & given))
         row = row or self._writer.restore(listing)
+        if may_postpone:
+            self._met_scans.add(row.scan if row else self._wanted.scan)
         return self._update(row, listing) if row else self._new_task(listing)
 
     def take_postponed(self, most: int) -> list[Listing]:
@@ -129,10 +136,20 @@ class Planner:
         if old.location == new.location and _manifest(old) == _manifest(new):
             return True
         # A placeholder in one batch must not take the place of one in a batch that is no longer mounted.
-        is_other_issue = "lccn" in old.record and any(
-            old.record.get(f) != new.record.get(f) for f in _ISSUE_FIELDS
+        return not ("lccn" in old.record and _is_other_issue(old, new)) and not self._is_in_place(row)
+
+    def _is_of_another_list(self, row: Row, listing: Listing) -> bool:
+        """A corrected table shares its other pages with the old one. Another issue's has pages of its own."""
+        shares_none = bool(self._met_scans) and row.scan not in self._met_scans
+        return (
+            shares_none and row.scan in self._scans_of_other_lists and _is_other_issue(row.ref, listing.ref)
         )
-        return not is_other_issue and not self._is_in_place(row)
+
+    @cached_property
+    def _scans_of_other_lists(self) -> set[int]:
+        requests = self._rows.requests()
+        own = set(requests[self._wanted.scan].sources)
+        return {number for number, other in requests.items() if any(map(is_list, set(other.sources) - own))}
 
     def _update(self, before: Row, listing: Listing) -> Task | None:
         """Records where and as what the page is listed now, and says whether it needs any work."""
@@ -206,6 +223,10 @@ class Planner:
 
 def _manifest(ref: PageRef) -> str | None:
     return ref.canvas.manifest if ref.canvas else None
+
+
+def _is_other_issue(first: PageRef, second: PageRef) -> bool:
+    return any(first.record.get(field) != second.record.get(field) for field in _ISSUE_FIELDS)
 
 
 def _says_less(first: PageRef, second: PageRef) -> bool:

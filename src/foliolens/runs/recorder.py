@@ -80,9 +80,9 @@ def _relocate(connection: sqlite3.Connection, relocation: Relocation, folder: Pa
     for row in rows.each():
         if (ref := relocation.ref(row.ref)) != row.ref:
             rows.relist(row, ref, row.stamp)
-    for number, stored in connection.execute("SELECT id, request FROM scans").fetchall():
-        request = Request.from_json(stored).moved(relocation.path)
-        connection.execute("UPDATE scans SET request = ? WHERE id = ?", (request.to_json(), number))
+    for number, request in rows.requests().items():
+        moved = request.moved(relocation.path).to_json()
+        connection.execute("UPDATE scans SET request = ? WHERE id = ?", (moved, number))
     _set_about(connection, folder=to_json(folder_names(folder)).decode())
 
 
@@ -207,4 +207,4 @@ class Recorder:
     def finish(self) -> None:
         """Once every page is done."""
         with self._writing():
-            Tidying(self._rows, self._writer.was_listed, self.planner.manifests, self._wanted.scan).run()
+            Tidying(self._rows, self._writer, self.planner.manifests, self._wanted.scan).run()

@@ -3,11 +3,13 @@
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import msgspec
 
 from foliolens.jsonlines import to_json
-from foliolens.runs.addresses import lies_within
+from foliolens.runs.addresses import enclosing
+from foliolens.sources.dates import DateRange
 from foliolens.sources.locations import is_path
 
 _SOURCES_NAMED = 3
@@ -23,6 +25,7 @@ class Request:
     def of(
         sources: Iterable[str | os.PathLike[str]], dates: tuple[str | None, str | None] = (None, None)
     ) -> "Request":
+        DateRange.parse(*dates)  # Refused now, before a run records a scan that could never be finished.
         given = [os.fspath(source) for source in sources]
         whole = (os.path.abspath(os.path.expanduser(one)) if is_path(one) else one for one in given)  # noqa: PTH100, PTH111
         return Request(
@@ -52,12 +55,19 @@ class Request:
             self, sources=tuple(sorted(path(one) if is_path(one) else one for one in self.sources))
         )
 
+    @cached_property
+    def _tops(self) -> set[str]:
+        return {source.rstrip("/\\") for source in self.sources}
+
+    def reaches(self, location: str) -> bool:
+        """Whether an absolute location is one of the sources, or lies below one."""
+        return not self._tops.isdisjoint(enclosing(location))
+
     def covers(self, other: "Request") -> bool:
-        """Whether finishing this one leaves nothing of the other to do."""
+        """Whether finishing this one leaves nothing of the other that could still be done."""
         if self.is_filtered and self.dates != other.dates:
             return False
-        left = (source for source in set(other.sources) - set(self.sources) if not _has_gone(source))
-        return all(any(lies_within(source, mine) for mine in self.sources) for source in left)
+        return all(self.reaches(source) or _has_gone(source) for source in other.sources)
 
 
 def _has_gone(source: str) -> bool:

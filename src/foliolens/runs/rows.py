@@ -14,12 +14,15 @@ from foliolens.jsonlines import to_json
 from foliolens.registry import result_from_json
 from foliolens.runs.addresses import sort_key
 from foliolens.runs.identity import digest_of, stamp_of
+from foliolens.runs.requests import Request
 from foliolens.sources.dates import iso_date
 from foliolens.sources.refs import PageRef
 
 ref_from_json = msgspec.json.Decoder(PageRef).decode
 UPGRADED = "v1-"
 """Begins the identity of a page from run format 1, which did not know its pages' contents."""
+UPGRADED_SCAN = 0
+"""Format 1 did not record which scan read a page."""
 _ROWS_AT_ONCE = 1000
 
 
@@ -49,7 +52,7 @@ class Row:
     thumbnail: str = ""
     stamp: str = ""
     unlisted: int = 0
-    scan: int = 0
+    scan: int = UPGRADED_SCAN
     pictures: str = ""
     ref_json: str = ""
 
@@ -88,6 +91,12 @@ class PageRows:
         ):
             yield from rows
             last = rows[-1].id
+
+    def requests(self) -> dict[int, Request]:
+        """By the id of each scan, which is what a page's `scan` holds."""
+        return {
+            number: Request.from_json(text) for number, text in self.execute("SELECT id, request FROM scans")
+        }
 
     def result(self, number: int) -> PageResult[Any]:
         (stored,) = self.execute("SELECT result FROM pages WHERE id = ?", (number,)).fetchone()

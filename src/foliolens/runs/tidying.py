@@ -4,12 +4,17 @@ from array import array
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
+from pathlib import Path
 
 from foliolens.errors import UnreadableError
-from foliolens.runs.addresses import is_missing, is_stored, lies_within, sort_key
+from foliolens.jsonlines import to_json
+from foliolens.runs.addresses import is_missing, is_stored, sort_key
+from foliolens.runs.identity import files_of
 from foliolens.runs.requests import Request
-from foliolens.runs.rows import PageRows, Row
+from foliolens.runs.rows import UPGRADED_SCAN, PageRows, Row
 from foliolens.runs.upgrade import UNKNOWN
+from foliolens.runs.writer import PageWriter
 from foliolens.sources import locations
 
 _SHARES_ITS_PLACE = "EXISTS (SELECT 1 FROM pages AS twin WHERE sort_key = pages.sort_key AND id != pages.id)"
@@ -18,21 +23,18 @@ _SHARES_ITS_PLACE = "EXISTS (SELECT 1 FROM pages AS twin WHERE sort_key = pages.
 class Tidying:
     """Results are only marked as unlisted, for `forget`, unless their own file no longer has them."""
 
-    def __init__(
-        self, rows: PageRows, was_listed: Callable[[int], bool], manifests: set[str], scan: int
-    ) -> None:
-        self._rows, self._was_listed, self._manifests, self._scan = rows, was_listed, manifests, scan
-        stored = rows.execute("SELECT id, request FROM scans")
-        self._requests = {number: Request.from_json(text) for number, text in stored}
-        self._request = self._requests[scan]
-        self._stores = list(filter(is_stored, self._request.sources))
-        covered = (n for n, other in self._requests.items() if other.sources and self._request.covers(other))
+    def __init__(self, rows: PageRows, writer: PageWriter, manifests: set[str], scan: int) -> None:
+        requests = rows.requests()
+        self._rows, self._writer, self._was_listed = rows, writer, writer.was_listed
+        self._manifests, self._requests, self._scan, self._request = manifests, requests, scan, requests[scan]
+        covered = (n for n, other in requests.items() if other.sources and self._request.covers(other))
         self._covered = {scan, *covered}
 
     def run(self) -> None:
         rows = self._rows
-        for number in self._covered:
-            rows.execute("UPDATE scans SET finished = 1, redo_setup = NULL WHERE id = ?", (number,))
+        for (number,) in rows.execute("SELECT id FROM scans WHERE NOT finished").fetchall():
+            if number == self._scan or (number in self._covered and not self._is_out_of_reach(number)):
+                rows.execute("UPDATE scans SET finished = 1, redo_setup = NULL WHERE id = ?", (number,))
         for row in self._unmet("status = 'error'"):
             if _is_moot(row, self._requests.get(row.scan), row.scan == self._scan):
                 rows.delete(row.id)
@@ -45,6 +47,8 @@ class Tidying:
                     rows.delete(row.id)
             elif not self._request.is_filtered and self._is_unlisted(row):
                 rows.execute("UPDATE pages SET unlisted = 1 WHERE id = ?", (row.id,))
+        for row in () if self._request.is_filtered else self._unmet("+status = 'ok'", self._request.reaches):
+            self._settle_passed_over(row)
         rows.execute("DELETE FROM displaced")
         rows.execute(
             "DELETE FROM setups WHERE id != (SELECT value + 0 FROM about WHERE name = 'setup')"
@@ -52,10 +56,34 @@ class Tidying:
             " AND NOT EXISTS (SELECT 1 FROM pages WHERE status = 'ok' AND setup = setups.id)"
         )
 
-    def _unmet(self, condition: str) -> Iterator[Row]:
-        found = self._rows.execute(f"SELECT id FROM pages WHERE {condition}")
-        for number in array("q", (number for (number,) in found if not self._was_listed(number))):
+    def _unmet(self, condition: str, is_wanted: Callable[[str], bool] = bool) -> Iterator[Row]:
+        """`is_wanted` is asked of each location."""
+        found = self._rows.execute(f"SELECT id, location FROM pages WHERE {condition}")
+        for number in array("q", (n for n, at in found if not self._was_listed(n) and is_wanted(at))):
             yield from self._rows.where("id = ?", number)
+
+    def _is_out_of_reach(self, scan: int) -> bool:
+        """Whether all its pages are missing: its folder is then unplugged or moved, and not done with."""
+        pages = self._rows.each("scan = ? AND +status = 'ok'", scan)
+        first = next(pages, None)
+        return first is not None and all(is_missing(row.ref) for row in chain([first], pages))
+
+    def _settle_passed_over(self, row: Row) -> None:
+        """A page whose files lie in a scanned folder, which now makes another page of them, or none."""
+        files = [file for file in files_of(row.ref) if locations.is_path(file) and Path(file).exists()]
+        if files and (successor := self._capture_with(row, files)):
+            self._writer.supersede(row, successor)
+        elif files and row.scan in (self._scan, UPGRADED_SCAN):
+            self._rows.execute("UPDATE pages SET unlisted = 1 WHERE id = ?", (row.id,))
+
+    def _capture_with(self, row: Row, files: list[str]) -> Row | None:
+        """The listed set of bands that has all that is left of this one, as when a band was added."""
+        if not row.ref.bands:
+            return None
+        others = self._rows.where("content != '' AND instr(ref, ?)", to_json(files[0]).decode())
+        return next(
+            (one for one in others if self._was_listed(one.id) and {*files} <= {*files_of(one.ref)}), None
+        )
 
     def _has_left_its_file(self, row: Row) -> bool:
         """Whether the file has been replaced by one that has fewer pages."""
@@ -73,7 +101,7 @@ class Tidying:
         if ref.canvas:
             return ref.canvas.manifest in self._manifests
         with suppress(UnreadableError):
-            is_in_store = any(lies_within(ref.location, store) for store in self._stores)
+            is_in_store = is_stored(ref.location) and self._request.reaches(ref.location)
             return is_in_store and not locations.exists(ref.location)
         return False
 

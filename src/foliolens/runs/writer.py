@@ -34,7 +34,9 @@ class PageWriter:
 
     def save(self, task: Task, listing: Listing, answer: Answer) -> None:
         held = self._rows.where("id = ? AND content = ?", task.id, listing.content.digest)
-        if answer.result.error and (held or self._has_result(listing)):
+        if answer.result.error and (kept := held or self._out_of_reach(listing)):
+            for row in kept:
+                self.mark_listed(row.id)
             return
         if not held:
             self._add(task.id, listing, answer)
@@ -45,14 +47,14 @@ class PageWriter:
         else:
             self._renew(held[0], listing, answer)
 
-    def _has_result(self, listing: Listing) -> bool:
-        """A page that is out of reach just now keeps its result, unless its image is known to be another."""
-        digests = [
-            row.content for row in self._rows.where("sort_key = ? AND content != ''", listing.sort_key)
+    def _out_of_reach(self, listing: Listing) -> list[Row]:
+        """A page that cannot be read just now keeps its result, unless its image is known to be another."""
+        content, rows = listing.content, self._rows.where("sort_key = ? AND content != ''", listing.sort_key)
+        return [
+            row
+            for row in rows
+            if not content.is_read or row.content == content.digest or row.content.startswith(UNKNOWN)
         ]
-        if not listing.content.is_read:
-            return bool(digests)
-        return any(digest == listing.content.digest or digest.startswith(UNKNOWN) for digest in digests)
 
     def _renew(self, row: Row, listing: Listing, answer: Answer) -> None:
         if thumbnails.differ(row.thumbnail, answer.thumbnail):
@@ -67,8 +69,7 @@ class PageWriter:
         ref, content, result = listing.ref, listing.content, answer.result
         gone = sorted(self.vacate(listing), key=lambda row: row.record_key != listing.record_key)
         for row in gone:
-            if row.content and row.pictures:
-                self._wanted.pictures.remove(replace(row.ref, lasting_key=row.content))
+            self._remove_pictures(row)
         if gone:
             number = gone[0].id
         elif self._rows.where("id = ?", number):
@@ -94,6 +95,17 @@ class PageWriter:
         )
         self._rows.write(row, ref, result, answer.signatures)
         self.mark_listed(number)
+
+    def supersede(self, old: Row, new: Row) -> None:
+        """Takes a page out in favour of one at another place, where its decisions are then offered."""
+        self._remove_pictures(old)
+        self._rows.delete(old.id)
+        replaced = self._names.decided_identity(old)
+        self._rows.execute("UPDATE pages SET replaced = ? WHERE id = ?", (replaced, new.id))
+
+    def _remove_pictures(self, row: Row) -> None:
+        if row.content and row.pictures:
+            self._wanted.pictures.remove(replace(row.ref, lasting_key=row.content))
 
     def _drop_if_moved_before_upgrade(self, listing: Listing) -> None:
         if disk_path(listing.ref.location):
