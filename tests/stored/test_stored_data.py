@@ -14,11 +14,14 @@ from in_process import EchoJob, scan
 
 import foliolens
 from foliolens.findings import Box
+from foliolens.output.files import file_stem
 from foliolens.runs import upgrade
 from foliolens.runs.decisions import DecisionLog
+from foliolens.runs.jobs import AnalysisJob
 from foliolens.runs.reviewed import decision_counts, reviewed_examples
 from foliolens.runs.store import Run
 from foliolens.runs.summary import summarise
+from foliolens.sources.refs import PageRef
 
 STORED = Path(__file__).parent / "0.1.0"
 ANSWERS = json.loads((STORED / "models/answers.json").read_text())
@@ -124,6 +127,12 @@ def test_no_crop_is_cut_from_a_scan_of_the_same_size_that_took_the_name_before_t
         )
     assert "has changed" in " ".join(foliolens.export(folder, "crops", tmp_path / "crops").failures)
     assert not list(tmp_path.glob("crops/*.png"))
+
+
+def test_a_figure_is_drawn_over_the_one_that_the_release_drew(tmp_path):
+    folder, image = restored("material", tmp_path, in_place=True), str(tmp_path / "images/surface.jpg")
+    scan(folder, image, job=AnalysisJob(as_then(folder).settings, tmp_path / "figures"), redo=True)
+    assert [file.stem for file in (tmp_path / "figures").iterdir()] == [file_stem(PageRef(image, image))]
 
 
 def test_another_image_of_the_same_name_and_size_beside_the_run_is_no_sign_of_a_move(tmp_path):

@@ -67,7 +67,7 @@ class Planner:
     def _lacks_pictures(self, row: Row, ref: PageRef) -> bool:
         wanted = self._wanted.pictures
         return bool(wanted.key) and (
-            row.pictures != wanted.key or wanted.are_missing(replace(ref, lasting_key=row.content))
+            row.pictures != wanted.key or wanted.are_missing(replace(ref, lasting_key=row.picture_key))
         )
 
     def plan(self, listing: Listing, may_postpone: bool = True) -> Task | None:
@@ -164,9 +164,9 @@ class Planner:
         settled = Listing(row.ref, row.sort_key, row.record_key, row.stamp, Content(row.content, inputs))
         if inputs != row.inputs or is_redescribed or row.setup not in self._wanted.good_setups:
             self._rows.execute("UPDATE pages SET inputs = '' WHERE id = ?", (row.id,))  # Until it is read.
-            return self._task(settled, row.id)
+            return self._task(settled, row.id, row.picture_key)
         if self._lacks_pictures(row, row.ref):
-            return self._task(settled, row.id, stored=self._rows.result(row.id))
+            return self._task(settled, row.id, row.picture_key, stored=self._rows.result(row.id))
         self._tally.skipped += 1
         return None
 
@@ -202,12 +202,14 @@ class Planner:
     def _new_task(self, listing: Listing) -> Task:
         failures = self._rows.where("sort_key = ? AND +content = ''", listing.sort_key)
         own = next((row.id for row in failures if row.record_key == listing.record_key), None)
-        return self._task(listing, own or self._writer.free_id(), failed_before=bool(failures))
+        return self._task(
+            listing, own or self._writer.free_id(), listing.content.digest, failed_before=bool(failures)
+        )
 
-    def _task(self, listing: Listing, number: int, **more: Any) -> Task:
+    def _task(self, listing: Listing, number: int, picture_key: str, **more: Any) -> Task:
         if not listing.ref.error:
             self._being_read[listing.content.digest].append((listing, []))
-        return Task(replace(listing.ref, lasting_key=listing.content.digest), listing, number, **more)
+        return Task(replace(listing.ref, lasting_key=picture_key), listing, number, **more)
 
     def release(self, listing: Listing) -> list[Task]:
         """Once the answer on a listing is saved, plans those that waited for it."""

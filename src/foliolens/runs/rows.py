@@ -60,6 +60,11 @@ class Row:
     def ref(self) -> PageRef:
         return ref_from_json(self.ref_json)
 
+    @property
+    def picture_key(self) -> str:
+        """Names its figure and cut-outs. An upgraded page keeps the names that they had."""
+        return self.ref.lasting_key if self.identity.startswith(UPGRADED) else self.content
+
 
 _COLUMNS = ", ".join(field.name.removesuffix("_json") for field in fields(Row))
 

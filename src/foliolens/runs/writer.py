@@ -8,7 +8,7 @@ from foliolens.runs.addresses import disk_path, is_missing
 from foliolens.runs.identity import digest_of
 from foliolens.runs.jobs import Answer
 from foliolens.runs.naming import Names
-from foliolens.runs.rows import PageRows, Row
+from foliolens.runs.rows import UPGRADED_SCAN, PageRows, Row
 from foliolens.runs.tasks import Listing, Task, Wanted
 from foliolens.runs.upgrade import UNKNOWN, unknown_content
 
@@ -104,8 +104,8 @@ class PageWriter:
         self._rows.execute("UPDATE pages SET replaced = ? WHERE id = ?", (replaced, new.id))
 
     def _remove_pictures(self, row: Row) -> None:
-        if row.content and row.pictures:
-            self._wanted.pictures.remove(replace(row.ref, lasting_key=row.content))
+        if row.content and (row.pictures or row.scan == UPGRADED_SCAN):
+            self._wanted.pictures.remove(replace(row.ref, lasting_key=row.picture_key))
 
     def _drop_if_moved_before_upgrade(self, listing: Listing) -> None:
         if disk_path(listing.ref.location):
