@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from playwright.sync_api import expect
 from review.browsing import press, saved
-from review.made import API, TOP, finding
+from review.made import API, TOP, MadeRun, finding
 
 from foliolens.groups.regrouping import regroup
 from foliolens.groups.view import Groups
@@ -96,3 +96,20 @@ def test_a_group_that_another_tab_has_changed_is_not_overwritten(reprints, revie
     ]
     assert [reply.status_code for reply in replies] == [200, 409]
     assert stored(reprints) == [("One", 3, False)]
+
+
+def test_fragments_that_a_person_has_grouped_are_shown_at_one_scale(tmp_path, visit):
+    box = 100, 100, 200, 200
+    pages = {
+        f"{scale}.png": [finding(box, 0.9, "paper", "material", pixels_per_mm=scale)] for scale in (2, 4)
+    }
+    run = MadeRun(tmp_path, "material").scan(pages)
+    with Run(run.folder) as opened:
+        regroup(opened)
+        with Groups(opened) as groups:
+            group = groups.group(groups.member("1-0").group or groups.join(["1-0", "2-0"]))
+    tab = visit(run.folder, f"#/run/group/{group.id}")
+    pictures = tab.locator(".member .picture")
+    expect(pictures).to_have_count(2)
+    assert [picture.bounding_box()["width"] for picture in pictures.all()] == pytest.approx([300, 150], abs=1)
+    expect(tab.locator(".groups")).to_contain_text("50 mm")

@@ -68,7 +68,7 @@ function spectrum(view) {
 
 function laidLines(view) {
   const patch = view.place.position !== null && view.place.evidence.laid_lines?.patch;
-  return patch && section("Laid lines", pair(view, patch, "As photographed", "With the contrast raised"));
+  return patch && section("Laid lines", pair(view, patch, "As photographed", "Enhanced, to show the lines"));
 }
 
 export default {
