@@ -1,6 +1,7 @@
 """What exports and scans write beside the pages."""
 
 import csv
+import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -33,6 +34,41 @@ def test_what_was_exported_is_not_scanned_but_its_neighbours_are(folder):
     Image.new("L", (8, 8)).save("images/b.png")
     Image.new("L", (9, 9)).save(f"{folder}/c.png")
     assert sorted(Path(source).name for source in scan("run", ".", job=STAINS)) == ["b.png", "c.png"]
+
+
+def without_lists():
+    """As release 0.1 left its exports, and as a copy without the hidden files is."""
+    for file in Path().rglob(".foliolens-*"):
+        file.unlink()
+
+
+@pytest.mark.parametrize("folder", ["out", "images"])
+@pytest.mark.parametrize("pattern", [".", "*", "*/*.png"])
+def test_output_with_no_mark_is_not_scanned_but_pages_with_such_names_are(folder, pattern):
+    scan("run", "images", job=replace(STAINS, figures=Path("figures")))
+    for to in ("crops", "iiif"):
+        foliolens.export("run", to, folder, overwrite=True)
+    Image.new("RGBA", (8, 8)).save("figures/a-0123456789ab-1.png")
+    Image.new("L", (8, 8)).save("figures/a-0123456789ab-1-mask.png")
+    without_lists()
+    Image.new("L", (9, 9)).save("images/scan-202401151230.png")
+    scan("../other", *map(str, Path().glob(pattern)) if "*" in pattern else ".", job=STAINS)
+    read = [result.source.removeprefix("./") for result in results("../other") if not result.error]
+    assert read == ["images/a.png", "images/scan-202401151230.png"]
+
+
+def test_overwriting_an_export_with_no_list_leaves_no_stale_files():
+    for to in ("crops", "iiif"):
+        foliolens.export("run", to, to)
+    without_lists()
+    Path(mine := "iiif/images/mine-0123456789ab").mkdir()
+    Path(mine, "info.json").touch()
+    Image.new("L", (8, 8), 255).save("images/a.png")
+    Image.new("L", (8, 8)).save("images/b.png")
+    scan("run", ".", job=STAINS)
+    for to in ("crops", "iiif"):
+        foliolens.export("run", to, to, overwrite=True)
+    assert not list(Path().rglob("a-*")) and Path(mine, "info.json").exists()
 
 
 def test_overwriting_removes_the_stale_files_of_that_format_and_no_others():
@@ -72,8 +108,8 @@ def test_figures_are_drawn_for_a_finished_run_once_and_never_scanned():
     job, before = replace(STAINS, figures=Path("images")), results("run")
     assert scan("run", ".", job=job) == []
     [figure] = Path("images").glob("a-*.png")
-    figure.write_text("not drawn again")
-    assert scan("run", ".", job=job) == [] and figure.read_bytes() == b"not drawn again"
+    os.utime(figure, (1, 1))
+    assert scan("run", ".", job=job) == [] and figure.stat().st_mtime == 1
     figure.unlink()
     scan("run", ".", job=job)
     assert figure.exists() and results("run") == before

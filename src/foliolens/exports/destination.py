@@ -3,14 +3,16 @@
 import csv
 import shutil
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from foliolens.errors import UsageError
-from foliolens.runs.marks import marked_names, set_marked_names
+from foliolens.sources.local.folders import LocalFolder
+from foliolens.sources.notes import OUTPUT_MARK, Reason
 
 _STAGING = ".foliolens-partial"
+_IIIF_FILES = "annotations/{}.json", "images/{}/info.json", "images/{}/full/max/0/default.jpg"
 _LINK = " (link)"
 """Follows a link's name in a list of files. A real file that has taken its place is the user's."""
 
@@ -58,7 +60,7 @@ def _publish(staging: Path, folder: Path, contents: Path) -> None:
         (staging / name).replace(folder / name)
     _list_in(contents, new)
     gone = {name.parts[0] for name in stale if not (folder / name.parts[0]).exists()}
-    set_marked_names(folder, (name for name in marked_names(folder) if name not in gone))
+    _set_marked_names(folder, (name for name in _marked_names(folder) if name not in gone))
 
 
 def _list_in(contents: Path, names: list[Path]) -> None:
@@ -75,6 +77,12 @@ def _earlier_files(folder: Path, contents: Path) -> list[Path]:
     elif contents.name.endswith("-crops") and (folder / "crops.csv").is_file():  # Release 0.1 kept no list.
         with (folder / "crops.csv").open(encoding="utf-8-sig", errors="replace", newline="") as table:
             names = [row.get("crop_file") or "" for row in csv.DictReader(table)]
+    elif contents.name.endswith("-iiif") and (folder / "images").is_dir():
+        site = LocalFolder("", str(folder)).folder("images")
+        pages = [name for name, reason in site.contents.skipped.items() if reason == Reason.OUTPUT]
+        names = [
+            file.format(page) for page in pages if (folder / "images" / page).is_dir() for file in _IIIF_FILES
+        ]
     top = folder.resolve()
     links = [Path(name.removesuffix(_LINK)) for name in names if name.endswith(_LINK)]
     files = [Path(name) for name in names if name and not name.endswith(_LINK)]
@@ -91,13 +99,23 @@ def _mark(folder: Path, files: list[Path]) -> None:
         here = folder
         for name in file.parts:
             if here not in marks:
-                marks[here] = dict.fromkeys(marked_names(here))
+                marks[here] = dict.fromkeys(_marked_names(here))
             if name in marks[here] or not (here / name).is_dir():
                 marks[here][name] = None
                 break
             here /= name
     for here, names in marks.items():
-        set_marked_names(here, names)
+        _set_marked_names(here, names)
+
+
+def _marked_names(folder: Path) -> list[str]:
+    """What foliolens has written in the folder, and no scan is to read."""
+    mark = folder / OUTPUT_MARK
+    return mark.read_text("utf-8", "surrogateescape").splitlines() if mark.is_file() else []
+
+
+def _set_marked_names(folder: Path, names: Iterable[str]) -> None:
+    (folder / OUTPUT_MARK).write_text("".join(f"{name}\n" for name in names), "utf-8", "surrogateescape")
 
 
 def _remove(folder: Path, name: Path) -> None:

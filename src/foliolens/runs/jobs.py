@@ -11,9 +11,8 @@ from xxhash import xxh3_64_hexdigest
 
 from foliolens.errors import StopError
 from foliolens.findings import PageResult
-from foliolens.output.files import file_stem
+from foliolens.output.files import file_stem, new_file
 from foliolens.registry import draw
-from foliolens.runs.marks import mark_pictures
 from foliolens.runs.thumbnails import thumbnail_of
 from foliolens.settings import Settings, read_page
 from foliolens.sources.refs import PageRef
@@ -49,10 +48,6 @@ class Pictures:
     def key(self) -> str:
         """Empty for no folders."""
         return xxh3_64_hexdigest(ascii(self).encode()) if self.folders else ""
-
-    def mark_folders(self) -> None:
-        for folder in self.folders:
-            mark_pictures(folder)
 
     def figure_of(self, ref: PageRef) -> Path | None:
         return self.figures and self.figures / f"{file_stem(ref)}.png"
@@ -128,13 +123,14 @@ class _AnalysisReader:
         )
 
     def _save_pictures(self, result: PageResult[Any], subject: Any, ref: PageRef) -> None:
-        self._pictures.mark_folders()
         if path := self._pictures.figure_of(ref):
             from foliolens.figures import save
 
-            save(draw(result, subject, self._settings.options), path)
-        if folder := self._pictures.cutouts:
-            self._settings.analysis.save_cutouts(result, subject, folder, file_stem(ref))
+            with new_file(path) as file:
+                save(draw(result, subject, self._settings.options), file, format="png")
+        if cutouts := self._pictures.cutouts:
+            cutouts.mkdir(parents=True, exist_ok=True)
+            self._settings.analysis.save_cutouts(result, subject, cutouts, file_stem(ref))
 
     def _signatures(self, result: PageResult[Any], subject: Any) -> bytes | None:
         if self._grouping and self._grouping.version and result.findings:

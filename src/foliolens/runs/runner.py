@@ -67,8 +67,6 @@ def run_pages(
 
             set_pace(options.pace)
             held.callback(set_pace, 0)
-        if any(folder.is_dir() for folder in job.pictures.folders):  # It may hold unmarked pictures.
-            job.pictures.mark_folders()
         pool = held.enter_context(closing(_pool(job, options)))
         feed = held.enter_context(closing(Feed(refs, tally, wake)))
         model_id = pool.model_id()
