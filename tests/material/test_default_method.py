@@ -59,10 +59,10 @@ def test_a_greyscale_copy_gets_the_same_answer(synthetic_plate):
     assert [best(one) for one in colour] == [best(one) for one in grey] == ["parchment"]
 
 
-def test_the_figure_shows_each_fragment_with_its_spectrum(synthetic_plate):
+def test_the_figure_shows_each_fragments_surface(synthetic_plate):
     figure = synthetic_plate[2].figure()
     figure.savefig(io.BytesIO(), dpi=30)
-    assert [axes.get_title() for axes in figure.axes].count("Its log spectrum") == 3
+    assert [axes.get_title() for axes in figure.axes].count("Its surface, ink filled in") == 3
 
 
 def test_a_users_mask_decides_what_is_ink(tmp_path):

@@ -42,7 +42,7 @@ class Ridge:
 
 
 def fit_ridge(studies: Sequence[Study], fold: Fold, truth: Flags, by_copy: dict[str, float]) -> Ridge:
-    """Towards 1 where `truth` holds and -1 elsewhere. A collection weighs as the root of its size."""
+    """Towards 1 where `truth` holds and -1 elsewhere."""
     described = [study.descriptions[fold] for study in studies]
     rows = np.array([features_of(one)[:-1] for one in described], np.float64)
     spreads = np.split(rows.std(axis=0), [len(described[0].look)])
@@ -51,10 +51,7 @@ def fit_ridge(studies: Sequence[Study], fold: Fold, truth: Flags, by_copy: dict[
     )
     mean, groups = rows.mean(axis=0), [study.example.group for study in studies]
     rows = np.column_stack([(rows - mean) * scale, np.ones(len(rows))])
-    sizes = Counter(zip(groups, truth, strict=True))
-    weight = np.array([sizes[key] ** -0.5 for key in zip(groups, truth, strict=True)])
-    weight *= [by_copy[study.copy] for study in studies]
-    weight /= np.where(truth, weight[truth].sum(), weight[~truth].sum()) * 2
+    weight = _weights(studies, truth, [by_copy[study.copy] for study in studies])
     kernel, targets = rows @ rows.T + np.diag(PENALTY / weight), np.where(truth, 1.0, -1.0)
     inverse = np.linalg.inv(kernel)
     duals, held_out, folds = (
@@ -67,6 +64,14 @@ def fit_ridge(studies: Sequence[Study], fold: Fold, truth: Flags, by_copy: dict[
         held_out[own] -= np.linalg.solve(inverse[np.ix_(own, own)], duals[own])
     *slopes, bias = duals @ rows
     return Ridge(np.append(slopes * scale, bias - mean @ (slopes * scale)), held_out)
+
+
+def _weights(studies: Sequence[Study], truth: Flags, factors: Sequence[float] | Flags) -> NDArray[np.float64]:
+    """Each side sums to a half. A collection weighs as the root of its size, as its photographs are alike."""
+    keys = [(study.example.group, side) for study, side in zip(studies, truth, strict=True)]
+    sizes = Counter(key for key, factor in zip(keys, factors, strict=True) if factor)
+    weight = np.array([max(sizes[key], 1) ** -0.5 for key in keys]) * factors
+    return weight / (2 * np.where(truth, weight[truth].sum(), weight[~truth].sum()))
 
 
 def with_whole_tests(classifier: Classifier, studies: Sequence[Study], fold: Fold) -> Classifier:
@@ -92,9 +97,14 @@ def _fit_paper(studies: Sequence[Study], fold: Fold) -> tuple[Floats, Floats, fl
     ridge, fair = fit_ridge(studies, fold, is_paper, PAPER_WEIGHTS), _are_fair_trials(studies)
     laid = [laid_features(study.descriptions[fold].ribbing) for study in studies]
     clues, truth = np.column_stack([ridge.held_out, laid])[fair] * _PRIOR_SPREADS, is_paper[fair]
-    odds = LogisticRegression(class_weight="balanced").fit(clues, truth)
+    weight = _weights(studies, is_paper, fair)[fair] * len(truth)
+    odds = LogisticRegression().fit(clues, truth, weight)
     chances, right = odds.predict_proba(clues).max(axis=1), odds.predict(clues) == truth
-    precise = (least for least in _LEAST_SCORES if right[chances >= least].mean() >= WANTED_PRECISION)
+    precise = (
+        least
+        for least in _LEAST_SCORES
+        if np.average(right, weights=weight * (chances >= least)) >= WANTED_PRECISION
+    )
     gain, *of_laid = odds.coef_[0] * _PRIOR_SPREADS
     least_score = round(float(next(precise, _LEAST_SCORES[-1])), 2)
     return _with_bias(gain * ridge.weights, odds.intercept_[0]), np.array(of_laid, np.float32), least_score

@@ -59,7 +59,7 @@ def draw(result: PageResult[MaterialEvidence], subject: Picture, options: Materi
         sample = close_up(result, subject, fragment, boxes[len(boxes) // 2], options) if boxes else None
         _draw_close_up(pictures, row, sample)
         if laid := finding.evidence.laid_lines:
-            _draw_laid_lines(pictures[1], enhanced_patch(working_sampler(subject, fragment), laid))
+            _draw_laid_lines(pictures[-1], enhanced_patch(working_sampler(subject, fragment), laid))
         _draw_ranking(ranking, row, finding)
         _write_measurements(words, finding)
     return figure
