@@ -17,14 +17,14 @@ from foliolens import identify_ink
 from foliolens.findings import UNDETERMINED
 from foliolens.imaging.masks import read_mask
 from foliolens.ink.checking.aligned import align_bands
-from foliolens.ink.judging.families import KINDS
+from foliolens.ink.judging.families import COLOURED, KINDS
 from foliolens.ink.measuring.writing import measure_writing
 from foliolens.ink.planes import resized_mask
 from foliolens.learning.metrics import proportion
 from foliolens.sources.captures import open_capture
 from foliolens.training import read_examples
 
-SIMULATED_CAPTURES = 1000
+SIMULATED_CAPTURES = 800
 _SCORE_EDGES = (0.5, 0.7, 0.9, 0.95, 0.99, 1.001)
 
 
@@ -97,6 +97,8 @@ def simulated() -> None:
             outcomes["all pure carbon and iron-gall"][outcome] += 1
         if family != BLANK and outcome in ("right", "wrong"):
             outcomes["all answers on ink"][outcome] += 1
+            if COLOURED not in (family, findings[0].label):
+                outcomes["answers between carbon and non-carbon"][outcome] += 1
         if family != BLANK and findings and (ranking := findings[0].evidence.families):
             scored.append((ranking[0].posterior, ranking[0].label == family))
     for kind, counts in sorted(outcomes.items()):

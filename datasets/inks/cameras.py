@@ -74,12 +74,14 @@ def _tones(rng: Generator, broad: Mask) -> tuple[Mask, Floats, Floats]:
     def for_both(values: Floats, apart: Mask) -> Floats:
         return np.where(apart, values, values[:, :1])
 
-    two_cameras = rng.random((count, 1)) < np.where(broad, 0.12, 0.02)[:, None]
+    two_cameras = rng.random((count, 1)) < np.where(broad, 0.08, 0.02)[:, None]
     eight_bit = for_both(rng.random((count, 2)), two_cameras) < np.where(broad, 0.85, 0.5)[:, None]
     curves = np.where(rng.random((count, 2)) < 0.5, 1 / 2.2, log_uniform(rng, 0.25, 1.1, (count, 2)))
     encoded = for_both(rng.random((count, 2)), two_cameras) < np.where(eight_bit, 0.88, 0.12)
     # A camera's curve is no pure power, so frames of different exposure differ in contrast.
     gamma = np.where(encoded, for_both(curves, two_cameras) * rng.lognormal(0, 0.085, (count, 2)), 1)
+    # An infrared camera beside a colour one is often a linear one, or has its contrast raised.
+    gamma[:, 1] *= np.where(broad & (rng.random(count) < 0.08), rng.uniform(1.1, 1.8, count), 1)
     black = log_uniform(rng, 0.002, 0.04, (count, 1)) * rng.lognormal(0, 0.3, (count, 2))
-    offset = (rng.random((count, 1)) < 0.06) & (rng.random((count, 2)) < 0.7)
+    offset = (rng.random((count, 1)) < 0.06) & (rng.random((count, 2)) < (0.55, 0.8))
     return eight_bit, gamma, black + offset * log_uniform(rng, 0.04, 0.7, (count, 1))

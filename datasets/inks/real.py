@@ -10,12 +10,11 @@ from foliolens.sources.captures import open_capture
 from foliolens.training import read_examples
 
 BLANK = "no finding"
-# The tables leave these without a label. The panel's paints outweigh its pencil.
+# The tables leave these without a label.
 _UNLABELLED = {
     "dino_I32_red": "coloured",
     "dss_690_015": BLANK,
     "dss_690_016": BLANK,
-    "falsevisir_palette": "coloured",
 }
 
 Bands = dict[str, Samples]
@@ -45,6 +44,7 @@ def set_aside_captures() -> Iterator[RealCapture]:
 def _captures(table: Path, split: str) -> Iterator[RealCapture]:
     for example in read_examples(table, "ink"):
         record = example.ref.record
-        if record.get("split", "development") == split:
+        label = example.label or _UNLABELLED.get(record["capture"])
+        if label and record.get("split", "development") == split:
             bands = {b.name.removesuffix(" nm"): b.read(None, 1) for b in open_capture(example.ref).bands}
-            yield RealCapture(record["capture"], example.label or _UNLABELLED[record["capture"]], bands)
+            yield RealCapture(record["capture"], label, bands)

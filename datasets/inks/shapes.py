@@ -44,6 +44,13 @@ def patch(rng: Generator, shape: Shape, share: float, size: float, falloff: floa
     return stepped(noise - np.quantile(noise[::4, ::4], 1 - share), 3 / size)
 
 
+def sweeps(rng: Generator, shape: Shape, width: float) -> Field:
+    """One or two nearly straight strokes that cross the frame, as under a strong microscope."""
+    cover = tracks(rng, shape, 1 + (rng.random() < 0.3), width, max(shape) / 6, rng.uniform(0, 0.06))
+    ragged = rng.uniform(-0.05, 0.15) * cloud_noise(rng, shape, 8, 0.8)
+    return stepped(blurred(cover, 2) + ragged * (blurred(cover, 2) > 0.05) - 0.5, rng.uniform(0.15, 0.5))
+
+
 def stripes(rng: Generator, shape: Shape, share: float) -> Field:
     """Long bands of uneven width, as in a painted initial."""
     rows, columns = shape

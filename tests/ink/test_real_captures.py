@@ -53,6 +53,11 @@ def test_blue_paint_under_a_microscope_is_blue(data):
     assert "ultraviolet" in mistaken.reason
 
 
+def test_pencil_among_paints_is_not_called_blank(data):
+    frames = {light: data / "ink" / "more" / f"palette_{light}.jpg" for light in ("VIS", "IR")}
+    assert labels(identify_ink(frames, region=(70, 228, 520, 50))) in (["carbon"], ["undetermined"])
+
+
 def test_the_darkest_and_palest_shades_of_a_pigment_are_not_two_inks(data):
     spectra = read_spectra(data / "ink" / "spectra" / "ntnu_pigments.csv")
 

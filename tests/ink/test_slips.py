@@ -33,6 +33,12 @@ def test_frames_in_the_wrong_roles_do_not_pass_for_carbon(slip, cause):
     assert finding.evidence.fault == finding.reason
 
 
+def test_one_frame_twice_does_not_show_that_a_surface_is_blank():
+    infrared = page(("vanishing", lines()), bands=("IR",))["IR"]
+    (finding,) = identify_ink({"VIS": infrared, "IR": infrared}).findings
+    assert finding.label == "undetermined" and "the same picture" in finding.reason
+
+
 def test_a_black_offset_does_not_make_carbon_another_ink():
     assert labels(spoilt("carbon", slips.black_offset, PAIR)) in (["carbon"], ["undetermined"])
 

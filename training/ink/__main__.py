@@ -10,7 +10,7 @@ from training.ink.families import fit_families
 from training.ink.finder import Finder, finder_graph, fit_finder
 from training.ink.tiles import draw_tiles
 
-ROUNDS = ((7000, 2400, 1.0), (7000, 3400, 0.8), (6000, 3200, 0.55))
+ROUNDS = ((7000, 2400, 1.0), (7000, 3400, 0.8), (6000, 3200, 0.55), (2500, 900, 0.2))
 """Each round draws this many new tiles, and takes this many steps from this share of the peak rate."""
 
 

@@ -84,6 +84,8 @@ def _close_up(rng: Generator, stock: Stock, support: Floats, *, hues: bool) -> l
         cover, thickness = shapes.strokes(
             rng, stock, _SHAPE, width, least=0.05 if written else rng.uniform(0.1, 0.45)
         )
+        if rng.random() < 0.25:
+            cover = shapes.sweeps(rng, _SHAPE, rng.uniform(12, 60))
         if hues and kind == "coloured" and rng.random() < 0.55:
             field = rng.choice(["dots", "ground", "stripes", "stripes"])
             if field == "dots":

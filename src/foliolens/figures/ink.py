@@ -21,12 +21,12 @@ from foliolens.ink.evidence import Comparison, InkEvidence, alignments_of
 from foliolens.ink.inputs.ink_map import ink_map
 from foliolens.ink.options import InkOptions
 from foliolens.ink.pictures import false_colour, infrared_picture, natural_colour, shown_bands
-from foliolens.ink.wording import curve_in_words, named
+from foliolens.ink.wording import curve_in_words, named, probabilities_in_words
 
 __all__ = ["draw", "draw_comparison", "ink_map"]
 
 _PICTURE_PIXELS = 600
-_MOST_DESCRIBED, _MOST_CANDIDATES, _MOST_MARKERS = 4, 3, 24
+_MOST_DESCRIBED, _MOST_MARKERS = 4, 24
 _LINE_CHARACTERS = 88
 # The panels have fixed places, as (left, bottom, width, height): laying them out takes longer than drawing.
 _CURVES = (0.055, 0.075, 0.38, 0.34)
@@ -144,8 +144,7 @@ def _sentence(words: str) -> str:
 
 def _account(finding: Finding[InkEvidence]) -> str:
     evidence = finding.evidence
-    candidates = (evidence.ranking or evidence.families)[:_MOST_CANDIDATES]
-    odds = ", ".join(f"{one.label} {one.posterior:.0%}" for one in candidates)
+    odds = probabilities_in_words(evidence)
     parts = (finding.reason or curve_in_words(evidence), odds and f"probabilities: {odds}")
     return " ".join(map(_sentence, filter(None, parts)))
 
@@ -157,6 +156,6 @@ def _describe(figure: Figure, inks: Sequence[tuple[str, str]]) -> None:
         top = _WORDS_TOP - index * step
         figure.text(_WORDS_LEFT, top, literal(heading), color=_colour(index), weight="bold", va="top")
         rows = 3 if len(inks) <= _MOST_DESCRIBED else 1
-        lines = textwrap.wrap(account, _LINE_CHARACTERS, max_lines=rows)
+        lines = textwrap.wrap(account, _LINE_CHARACTERS, max_lines=rows, break_on_hyphens=False)
         text = "\n".join(literal(line, _LINE_CHARACTERS) for line in lines)
         figure.text(_WORDS_LEFT, top - 0.026, text, va="top", fontsize=9.5)

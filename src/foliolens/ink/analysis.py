@@ -10,7 +10,7 @@ from foliolens.analysis import Analysis, FolderFormat, Label, Method, ReviewedPa
 from foliolens.findings import UNDETERMINED, Box, Finding, MethodName, PageResult
 from foliolens.ink.evidence import InkEvidence, alignments_of
 from foliolens.ink.options import InkOptions
-from foliolens.ink.wording import curve_in_words
+from foliolens.ink.wording import curve_in_words, probabilities_in_words
 from foliolens.output.wording import listed
 from foliolens.sources.refs import PageRef
 
@@ -122,11 +122,10 @@ class InkAnalysis(Analysis[InkOptions, InkEvidence, "Capture"]):
 
     def facts(self, finding: Finding[InkEvidence]) -> list[tuple[str, str]]:
         evidence = finding.evidence
-        candidates = (evidence.ranking or evidence.families)[:3]
         facts = {
             "Colour": evidence.colour,
             "In the bands": curve_in_words(evidence),
-            "Probabilities": ", ".join(f"{one.label} {one.posterior:.0%}" for one in candidates),
+            "Probabilities": probabilities_in_words(evidence),
             "Without the library": evidence.family,
             "Area": f"{evidence.pixels:,} pixels" if evidence.pixels else None,
         }

@@ -19,7 +19,7 @@ BROAD_NM: dict[Light, float] = {"ultraviolet": 375.0, "visible": 550.0, "infrare
 _PARTS_NM = {"blue": (400, 490), "green": (490, 590), "red": (590, 690), "far red": (690, 750)}
 PARTS = (*_PARTS_NM, "near infrared", "infrared")
 # Ink spectra are smooth over this many nm (NTNU spectra), so bands within it are averaged.
-_POOLED_NM = 30
+POOLED_NM = 30
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,8 @@ def spectral_parts(channels: Sequence[Channel]) -> dict[str, list[int]]:
     infrared = {index: channel.nm for index, channel in enumerate(channels) if channel.light == "infrared"}
     if infrared:
         best = min(infrared.values(), key=lambda nm: (abs(nm - BROAD_NM["infrared"]), -nm))
-        parts["near infrared"] = [i for i, nm in infrared.items() if nm < best - _POOLED_NM]
-        parts["infrared"] = [i for i, nm in infrared.items() if abs(nm - best) <= _POOLED_NM]
+        parts["near infrared"] = [i for i, nm in infrared.items() if nm < best - POOLED_NM]
+        parts["infrared"] = [i for i, nm in infrared.items() if abs(nm - best) <= POOLED_NM]
     return {name: members for name, members in parts.items() if members}
 
 
@@ -72,7 +72,7 @@ def reflectance_channels(channels: Sequence[Channel]) -> list[int]:
 
 def pooling(wavelengths_nm: Floats) -> Floats:
     """(channels, pools): averages close neighbours, as in a cube, whose single bands are noisy."""
-    _, pool = np.unique(wavelengths_nm // _POOLED_NM, return_inverse=True)
+    _, pool = np.unique(wavelengths_nm // POOLED_NM, return_inverse=True)
     members = pool[:, None] == np.arange(pool.max() + 1)
     return np.asarray(members / members.sum(axis=0))
 

@@ -9,6 +9,7 @@ from foliolens.findings import UNDETERMINED, Box, Finding, Reading
 from foliolens.imaging.picture import Mask
 from foliolens.ink.channels import by_part
 from foliolens.ink.checking.aligned import AlignedBands
+from foliolens.ink.checking.faults import UNLIT
 from foliolens.ink.evidence import NONE_OF_THESE, InkCandidate, InkEvidence
 from foliolens.ink.judging.families import (
     CARBON,
@@ -51,9 +52,17 @@ class Inks:
     inks: tuple[Ink, ...]
     """The one with the most pixels first, but pencil and lone marks after the inks."""
     warnings: tuple[str, ...]
+    searched: Box | None = None
+    fault: str | None = None
+    """Why a search that found no ink proves nothing."""
 
     @property
     def reading(self) -> Reading[InkEvidence]:
+        if self.fault and self.searched:
+            unknown = Finding(
+                UNDETERMINED, 0.0, self.searched, InkEvidence(fault=self.fault), reason=self.fault
+            )
+            return Reading((unknown,), self.warnings)
         return Reading(tuple(ink.finding for ink in self.inks), self.warnings)
 
 
@@ -64,7 +73,13 @@ def identify_inks(
     writing = measure_writing(bands, region, mask)
     strokes = writing.strokes
     if strokes is None:
-        return Inks((), writing.warnings)
+        # Frames that are not what they are called cannot show that a surface is blank.
+        return Inks(
+            (),
+            writing.warnings,
+            (region or bands.window).intersection(bands.window),
+            bands.fault if bands.fault != UNLIT else None,
+        )
     groups = [np.arange(len(strokes))] if writing.fault else separate_inks(strokes, writing.clues)
     if library is not None:
         library.check_covers(bands.channels, strokes.against_support)
@@ -78,7 +93,12 @@ def identify_inks(
     # Beside carbon, such a mark is more of the same; and where a user marked it, it is ink.
     unmarked = region is None and mask is None and strokes.against_support and not writing.fault
     beside_other = any(map(_is_not_carbon, inks))
-    lone = [unmarked and (writing.may_be_holes or (beside_other and _is_lone_mark(ink))) for ink in inks]
+
+    def may_be_hole(ink: Ink) -> bool:
+        suspect = beside_other or writing.is_as_dark_as_ground(ink.mask)
+        return not _is_not_carbon(ink) and (writing.may_be_holes or (suspect and _is_lone_mark(ink)))
+
+    lone = [unmarked and may_be_hole(ink) for ink in inks]
     inks = [_withheld(ink, _LONE_MARK) if alone else ink for ink, alone in zip(inks, lone, strict=True)]
     others = [ink for ink, alone in zip(inks, lone, strict=True) if not alone]
 

@@ -10,12 +10,20 @@ def named(finding: Finding[InkEvidence]) -> str:
     return f"{finding.label} ({colour})" if colour else finding.label
 
 
+def probabilities_in_words(evidence: InkEvidence) -> str:
+    """The three likeliest of a library's inks, or else of the families. No model earns a certainty."""
+    likely = [one for one in evidence.ranking or evidence.families if one.posterior >= 0.005][:3]
+    return ", ".join(
+        f"{one.label} {'over 99%' if one.posterior > 0.99 else f'{one.posterior:.0%}'}" for one in likely
+    )
+
+
 def curve_in_words(evidence: InkEvidence) -> str:
     """What the opacity curve shows, from its own figures and whatever the label; empty with no curve."""
     ratio = evidence.infrared_ratio
     if ratio is None:
         ends = dict.fromkeys(evidence.opacity[:1] + evidence.opacity[-1:])
-        return ", ".join(f"opacity {point.opacity:.2f} at {point.band}" for point in ends)
+        return ", ".join(f"opacity {max(point.opacity, 0):.2f} at {point.band}" for point in ends)
     visible, infrared = ratio.visible_band or "the visible", ratio.infrared_band or "the infrared"
     if ratio.value > 1:
         return f"stands out more at {infrared} than at {visible}"

@@ -19,18 +19,24 @@ _SAME_GRAIN, _SAME_CONTRAST = 0.95, 1.02
 # A budget: the rows that are looked at.
 _ROWS = 64
 
+UNLIT = "the infrared band is black, or shows only noise: light the place, or raise the exposure"
+
 
 def capture_fault(frames: Sequence[Frame]) -> str | None:
     """What is wrong and how to put it right, or None. The frames are as photographed, before aligning."""
     visible, infrared = ([f for f in frames if f.light == light] for light in ("visible", "infrared"))
     if infrared and is_all_noise(infrared):
-        return "the infrared band is black, or shows only noise: light the place, or raise the exposure"
+        return UNLIT
     for one, other in product(visible, infrared):
         if _is_copy(one, other):
             return f"{one.name} and {other.name} are the same picture: give a frame taken in the infrared"
     for frame in infrared:
         if _is_in_white_light(frame):
-            advice = "was it taken in white light?" if roles_shown(frames) else "are the frames swapped?"
+            advice = (
+                "was it taken in white light?"
+                if any(map(_is_in_white_light, visible))
+                else "are the frames swapped?"
+            )
             return f"{frame.name} has the colours of a white-light photograph: {advice}"
     for frame in infrared + [frame for frame in visible if frame.channels[0].broad]:
         red, blue = frame.tint
@@ -44,8 +50,10 @@ def is_all_noise(frames: Sequence[Frame]) -> bool:
 
 
 def roles_shown(frames: Sequence[Frame]) -> bool:
-    """Whether its colours show that the visible frame is the visible one."""
-    return any(frame.light == "visible" and _is_in_white_light(frame) for frame in frames)
+    """Whether the visible frame shows itself to be that: by its hue, or as the only one in colour."""
+    grey_infrared = all(frame.tint == (1, 1) for frame in frames if frame.light == "infrared")
+    coloured = [frame for frame in frames if frame.light == "visible" and frame.tint != (1, 1)]
+    return any(grey_infrared or _is_in_white_light(frame) for frame in coloured)
 
 
 def _is_in_white_light(frame: Frame) -> bool:

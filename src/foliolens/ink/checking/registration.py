@@ -43,7 +43,8 @@ _CLEAR_PEAK, _CERTAIN_PEAK = 7.5, 13.0
 _CLEAR_CORRELATION, _CERTAIN_CORRELATION = 0.13, 0.45
 # Among a search's many tries, chance alone gives a peak this much higher. From the same pages.
 _SEARCH_MARGIN = 1.15
-# Tiles along each side, and their largest side and reach in pixels: twice the error of the coarse shift.
+# Budgets for the tiles: how many along each side, and their side in pixels. They reach twice as far as the
+# coarse shift can be wrong.
 _TILES, _TILE_SIDE, _TILE_REACH = 5, 116, 6
 # A move of fewer pixels is within the error of the match, and resampling would only blur.
 _NEGLIGIBLE_PIXELS = 0.12

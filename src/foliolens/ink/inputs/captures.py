@@ -50,7 +50,10 @@ def open_aligned(capture: Capture, options: InkOptions, region: Box | None) -> A
             f"the region {','.join(map(str, region))} lies outside the capture's "
             f"{capture.width} x {capture.height} pixels"
         )
-    white, dark = (_reference(getattr(options, role), role, capture) for role in ("white", "dark"))
+    white, dark = (
+        _reference(getattr(options, role), role, capture) or getattr(capture, role)
+        for role in ("white", "dark")
+    )
     return align_bands(capture, window_around(region, capture), white, dark)
 
 

@@ -15,8 +15,9 @@ Answer = tuple[Literal["same", "different", "cannot tell"], str]
 # With no infrared, black inks agree too often for a photograph's three colours to say that they are one.
 _LEAST_VISIBLE_BANDS = 8
 # Two bands leave one figure to compare, the infrared's density over the visible's. It counts only above this,
-# since all metal-gall and plant inks fade below it, and must then agree this well. From the simulated inks.
-_LASTING_RATIO, _RATIO_TOLERANCE = 0.25, 0.15
+# since all metal-gall and plant inks fade below it, and must agree within half of it.
+# From the simulated eight inks.
+_LASTING_RATIO = 0.25
 # A passage is compared by its main ink, which must be this share of its writing: twice the rest.
 _MAIN_SHARE = 2 / 3
 
@@ -83,7 +84,7 @@ def _by_curves(one: Curve, other: Curve, errors: float, band: str) -> Answer:
         )
     if (sound := np.isfinite(one.error + other.error)).sum() == 2:
         low, high = sorted(c.density[sound][1] / c.density[sound].max() for c in (one, other))
-        if low < max(_LASTING_RATIO, high - _RATIO_TOLERANCE):
+        if low < max(_LASTING_RATIO, high - _LASTING_RATIO / 2):
             return (
                 "cannot tell",
                 "they agree, but so do many inks in two bands: more visible bands would tell",

@@ -4,13 +4,14 @@ A small network gives the posterior over kinds of ink. It was fitted to inks sim
 with thickness, support, tone curve, black level, focus, mixture and swapped frames all drawn at random.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from foliolens.findings import UNDETERMINED
 from foliolens.imaging.picture import Mask
-from foliolens.ink.channels import PARTS, Floats, spectral_parts
+from foliolens.ink.channels import PARTS, Channel, Floats, spectral_parts
 from foliolens.ink.evidence import InfraredRatio, InkCandidate
 from foliolens.ink.judging.colours import colour_name
 from foliolens.ink.judging.observations import INFRARED, VISIBLE, Observations, observe
@@ -152,9 +153,8 @@ def _rivals(
     else:
         advice = "more infrared bands, or X-ray fluorescence, would tell"
     rivals = f"{names.get(one, one)} and {names.get(other, other)}"
-    return (
-        f"it keeps {ratio.value:.0%} of its density at {ratio.infrared_band}, which fits {rivals}: {advice}"
-    )
+    how = "is no paler" if ratio.value >= 1 else f"keeps {max(ratio.value, 0):.0%} of its density"
+    return f"it {how} at {ratio.infrared_band}, which fits {rivals}: {advice}"
 
 
 def _infrared_ratio(strokes: Strokes, seen: Observations) -> InfraredRatio:
@@ -171,16 +171,23 @@ def _infrared_ratio(strokes: Strokes, seen: Observations) -> InfraredRatio:
     tried[:, INFRARED], tried[:, INFRARED - 1] = start * _RATIOS, start * (1 + way * (_RATIOS - 1))
     carbon, other, _ = _named(kind_posteriors(seen.repeated(tried))).T
     parts = spectral_parts(strokes.channels)
-    ends = [[strokes.channels[index] for index in parts[PARTS[part]]] for part in (visible, INFRARED)]
-    nm = [None if end[0].broad else round(float(np.mean([c.nm for c in end])), 1) for end in ends]
-    names = [
-        end[0].name if len(end) == 1 else " to ".join(sorted({end[0].name, end[-1].name})) for end in ends
-    ]
+    (visible_nm, visible_band), (infrared_nm, infrared_band) = (
+        _described([strokes.channels[index] for index in parts[PARTS[part]]]) for part in (visible, INFRARED)
+    )
     return InfraredRatio(
         round(float(density[INFRARED] / peak), 3),
         round(float(_RATIOS[other].max(initial=0)), 2),
         round(float(_RATIOS[carbon].min(initial=1)), 2),
-        nm[0],
-        nm[1],
-        *names,
+        visible_nm,
+        infrared_nm,
+        visible_band,
+        infrared_band,
     )
+
+
+def _described(channels: Sequence[Channel]) -> tuple[float | None, str]:
+    """The mean wavelength of a part's channels, unless one is broad, and their name."""
+    stated = [channel.nm for channel in channels if not channel.broad]
+    if len(channels) == 1 or len(stated) < len(channels):
+        return channels[0].stated_nm, channels[0].name
+    return round(float(np.mean(stated)), 1), f"{min(stated):g}-{max(stated):g} nm"

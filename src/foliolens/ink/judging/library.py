@@ -7,15 +7,13 @@ from itertools import compress
 import numpy as np
 
 from foliolens.errors import UnreadableError
-from foliolens.ink.channels import Channel, Floats, reflectance_channels
+from foliolens.ink.channels import POOLED_NM, Channel, Floats, reflectance_channels
 from foliolens.ink.measuring.strokes import Strokes
 from foliolens.learning.models import Model
 
 # A reference covers a band that is this near one of its own, or between two of them this close together.
 _NEAR_NM = 25
 _BETWEEN_NM = 110
-# Of a colour filter, as usual in cameras.
-_BROAD_HALF_WIDTH_NM = 35
 _MOST_NAMED = 4
 
 
@@ -58,7 +56,7 @@ class Reference:
         """Densities at those channels. A broad one averages the light of the narrow bands within it."""
         columns = []
         for channel in channels:
-            inside = np.abs(self.wavelengths_nm - channel.nm) <= _BROAD_HALF_WIDTH_NM
+            inside = np.abs(self.wavelengths_nm - channel.nm) <= POOLED_NM
             if channel.broad and inside.sum() > 1:
                 columns.append(-np.log(np.exp(-self.densities[:, inside]).mean(axis=1)))
             else:

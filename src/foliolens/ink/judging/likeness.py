@@ -26,11 +26,10 @@ _MODEL_ERROR = 0.05
 _SATURATED_ERROR = 0.25
 # However thick, an ink is not wholly opaque: thin strokes do not fill their pixels, and tone curves, stray
 # light and a brown support lighten it. These are tried for each passage, and cost a standard error for each
-# `_USUAL_CHANGE` by which the two passages differ, or `_USUAL_TIMES` in thickness.
-# Chosen on simulated pairs.
+# `_USUAL_CHANGE` by which the two passages differ. Chosen on simulated pairs.
 _COVERS = np.linspace(1 - SURFACE_REFLECTANCE, 0.5, 7)
 _VEILS = np.linspace(0, 0.3, 3)
-_USUAL_CHANGE, _USUAL_TIMES = 0.15, 2.5
+_USUAL_CHANGE = 0.15
 # The spread of the strokes that a result reports: the 10th to the 90th percentile.
 _SPREAD = (0.1, 0.9)
 
@@ -131,9 +130,9 @@ def misfits(firsts: Sequence[Curve], seconds: Sequence[Curve], one_support: bool
     changes = (
         np.subtract.outer(covers, covers) ** 2 + ((1 + one_support) * np.subtract.outer(veils, veils)) ** 2
     )
-    unusual = changes / _USUAL_CHANGE**2 + np.minimum(
-        (np.log(times[..., 0]) / np.log(_USUAL_TIMES)) ** 2, SAME_BELOW
-    )
+    # The greatest thickening stands for two standard errors, but is never enough to part two passages.
+    thickening = np.minimum((2 * np.log(times[..., 0]) / np.log(MOST_TIMES)) ** 2, SAME_BELOW)
+    unusual = changes / _USUAL_CHANGE**2 + thickening
     costs = (gaps.max(axis=-1) + unusual).swapaxes(0, 1).reshape(len(pairs), -1)
     rows, best = np.arange(len(pairs)), costs.argmin(axis=1)
     bands = gaps.swapaxes(0, 1).reshape(*costs.shape, -1)[rows, best].argmax(axis=1)

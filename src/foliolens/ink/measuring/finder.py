@@ -12,7 +12,7 @@ import numpy as np
 from foliolens.imaging.networks import Network
 from foliolens.imaging.picture import Mask
 from foliolens.ink.checking.aligned import AlignedBands
-from foliolens.ink.planes import LEAST_BRIGHTNESS, Plane, components, grown, resized, resized_mask
+from foliolens.ink.planes import LEAST_BRIGHTNESS, Plane, components, grown, resized, resized_mask, shrunk
 from foliolens.learning.models import shipped_model
 
 # The side of the network's training tiles, in pixels; the thumbnail's is between that and twice that.
@@ -23,8 +23,10 @@ _BRIGHTEST = 1.25
 """Glare is cut off at this many times white, as in training."""
 # A mark needs a pixel this sure, and writing this many such pixels. Chosen on simulated blank pages.
 _SURE, _LEAST_SURE_PIXELS = 0.9, 16
-# A closer look is taken for fine writing whose area is this share of what is outlined already.
+# A closer look is taken for fine writing whose area is this share of the outlines that are found already.
 _FINE_SHARE = 0.5
+# The share of the frame that a stroke covers if it is too broad for the thumbnail.
+_BROAD_SHARE = 0.1
 # Strokes are measured at this many times the size at which they were found, so that their cores are pure.
 _MEASURING_TIMES = 4
 
@@ -61,13 +63,18 @@ def find_marks(bands: AlignedBands, wanted: Mask) -> Marks:
         sheet = np.where(unsettled, new_sheet, resized(sheet, shape))
         inside = resized_mask(wanted, shape)
         too_fine = unsettled & inside & (fine > 0.5)
-        found = np.sum(inside & (ink > _SURE))
+        sure = inside & (ink > _SURE)
+        found = sure.sum()
         if found < _LEAST_SURE_PIXELS:
             unsettled = np.ones(shape, np.bool_)
-        elif too_fine.sum() > _FINE_SHARE * found + _LEAST_SURE_PIXELS:
+        elif too_fine.sum() > _FINE_SHARE * np.sum(sure & ~shrunk(sure, 1)) + _LEAST_SURE_PIXELS:
             unsettled = grown(too_fine, _STRIDE_PIXELS // 2)
         else:
             break
+    if found < _LEAST_SURE_PIXELS and halvings:  # Perhaps one stroke fills the frame.
+        broad_ink, _, broad_sheet = _look(bands, _halved(bands.shape, halvings + 1))
+        if np.mean(broad_ink > _SURE) > _BROAD_SHARE:
+            ink, sheet, halved = broad_ink, broad_sheet, halvings
     grid = _halved(bands.shape, max(halved - int(np.log2(_MEASURING_TIMES)), 0))
     return Marks(_sure_marks(ink, grid), resized(sheet, grid) > 0.5)
 

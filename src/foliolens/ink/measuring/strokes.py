@@ -13,8 +13,8 @@ from foliolens.ink.checking.aligned import AlignedBands
 from foliolens.ink.optics import MOST_DENSITY, weighted_quantile
 from foliolens.ink.planes import Infill, Labels, blurred, components, grown, square
 
-# A stroke's core and its edge, as shares of the greatest opacity nearby. Stored libraries were measured so.
-_CORE_ABOVE, _EDGE_BELOW = 0.85, 0.72
+# A stroke's core has this share of the greatest opacity nearby. Stored libraries were measured so.
+_CORE_ABOVE = 0.85
 # Brighter than its support by this much, a pixel of ink is a glint.
 _GLINT_OVER_SUPPORT = 1.5
 # With this share of it clipped, the support's level reads too low.
@@ -86,10 +86,10 @@ def measure_strokes(
     the visible and the infrared by first.
     """
     level = Infill(bare, 2 * width)
-    core, edge = _core_and_edge(bands, ink, level, width) if bare.any() else (ink, ink)
+    core = _core(bands, ink, level, width) if bare.any() else ink
     pieces = _cut(ink, core, width)
     places = np.flatnonzero(ink)
-    own, in_core, in_edge = pieces.ravel()[places], core.ravel()[places], edge.ravel()[places]
+    own, in_core = pieces.ravel()[places], core.ravel()[places]
     count = int(own.max()) + 1
     pixels = np.bincount(own, minlength=count).astype(float)
 
@@ -108,7 +108,7 @@ def measure_strokes(
         sound = ~saturated.ravel()[places] & (ratio > 0) & (ratio < _GLINT_OVER_SUPPORT)
         anyhow = mean(np.minimum(ratio, _GLINT_OVER_SUPPORT), in_core, np.ones(count))
         cores.append(mean(ratio, in_core & sound, anyhow))
-        edges.append(mean(ratio, in_edge & sound, cores[-1]))
+        edges.append(mean(ratio, ~in_core & sound, cores[-1]))
         clipped.append(bool(beside.any() and saturated[beside].mean() > _CLIPPED_SUPPORT_SHARE))
     rows, columns = np.divmod(places, ink.shape[1])
     centres = np.stack([np.bincount(own, axis, count) / pixels for axis in (columns, rows)], axis=1) / width
@@ -118,13 +118,13 @@ def measure_strokes(
     return Strokes(bands.channels, middle, rim, pixels, centres, tuple(clipped), full_scale is None), pieces
 
 
-def _core_and_edge(bands: AlignedBands, ink: Mask, level: Infill, width: float) -> tuple[Mask, Mask]:
+def _core(bands: AlignedBands, ink: Mask, level: Infill, width: float) -> Mask:
     """By the opacity in whichever part of the spectrum each pixel has most."""
     pictures = {id(picture): picture for picture in bands.pictures.values()}.values()
     # Smoothing over a tenth of the stroke keeps the grain from choosing the core.
     opacity = 1 - np.min([blurred(picture / level(picture), max(width / 10, 0.5)) for picture in pictures], 0)
     peak = np.asarray(cv2.dilate(np.where(ink, opacity, -np.inf), square(width + 3)))
-    return ink & (opacity >= np.minimum(_CORE_ABOVE * peak, peak)), ink & (opacity < _EDGE_BELOW * peak)
+    return ink & (opacity >= np.minimum(_CORE_ABOVE * peak, peak))
 
 
 def _cut(ink: Mask, core: Mask, width: float) -> Labels:

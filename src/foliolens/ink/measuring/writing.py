@@ -35,8 +35,8 @@ _BLOT_DENSITY = 0.4
 # A stroke is at least this many times as long as it is wide; a round hole measures 1.8.
 _STROKE_LENGTH = 4
 # A piece shows in one light alone if the other has less than this share of its density. If this share of the
-# writing is so in each light, the frames do not match. The development captures stay under half of it.
-_ALONE_SHARE = 0.12
+# writing is so in each light, the frames do not match. The development captures reach 0.01.
+_ALONE_DENSITY, _ALONE_SHARE = 0.2, 0.05
 _MOST_NAMED_BANDS = 6
 _NOT_ALIGNED = (
     "the visible and the infrared both show writing, but it could not be aligned: check that they show "
@@ -77,6 +77,15 @@ class Writing:
         """Whether the only marks are ones that were taken for gaps in the sheet."""
         return not (self.sheet & (self.pieces >= 0)).any()
 
+    def is_as_dark_as_ground(self, mask: Mask) -> bool:
+        """Whether marks are as dark in the infrared as what lies around the sheet, as a hole would be."""
+        infrared, ground = self.bands.pictures["infrared"], ~self.sheet & self.bands.valid
+        if ground.mean() < _LEAST_SHARE:
+            return False
+        # The ground's darkest part, since the rest may be a mount.
+        darkest = np.quantile(survey(infrared, ground), _LEAST_SHARE)
+        return bool(np.log(np.median(infrared[mask]) / darkest) < _BLOT_DENSITY / 2)
+
     def mask_of(self, pieces: NDArray[np.intp]) -> Mask:
         # The spare last entry is the one that -1, outside the ink, picks.
         chosen = np.zeros(int(self.pieces.max()) + 2, np.bool_)
@@ -95,7 +104,7 @@ def measure_writing(bands: AlignedBands, region: Box | None = None, mask: Mask |
     visible, infrared = bands.pictures["green"], bands.pictures["infrared"]
     comparable = bare.any() and {"visible", "infrared"} <= {channel.light for channel in bands.channels}
     everything = (marks.ink | ink) & bands.valid
-    blurs = evening_blurs(visible, infrared, everything, bare, width) if comparable else (0, 0)
+    blurs = evening_blurs(visible, infrared, ink, bare, width) if comparable else (0, 0)
     strokes, pieces = measure_strokes(bands, ink, bare, width, blurs)
     # What a user marked may leave out the place where the other frame has its strokes.
     whole = (
@@ -180,7 +189,7 @@ def _is_misaligned(strokes: Strokes) -> bool:
     infrared = density["infrared"]
     visible = np.max([values for part, values in density.items() if "infrared" not in part], axis=0)
     pairs = (visible, infrared), (infrared, visible)
-    alone = [strokes.pixels @ (own * (other < _ALONE_SHARE * own)) for own, other in pairs]
+    alone = [strokes.pixels @ (own * (other < _ALONE_DENSITY * own)) for own, other in pairs]
     return bool(min(alone) > _ALONE_SHARE * strokes.pixels @ np.maximum(visible, infrared))
 
 
