@@ -1,6 +1,7 @@
 """From the recogniser's chances for each frame to a line of text (CTC decoding)."""
 
 import math
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,11 +12,14 @@ from numpy.typing import NDArray
 
 from foliolens.verse.reading.spelling import Spelling, context_after
 
+_SURE_SPACE = 0.9
 _SURE = 0.99
 """A word whose every frame is surer than this is not searched."""
 _LEAST_CHANCE, _BEAM, _BEAM_SHARE = 0.002, 8, 1e-3
 _SPELLING_WEIGHT, _USUAL_COST = 0.7, 2.0
 """Spelling only settles what the picture leaves in doubt. A letter at the usual cost, in nats, is free."""
+_INITIALS = re.compile(r"\W*(?:[A-Z]{1,2}\. ?)+\W*")
+"""No spelling says which letter an initial is."""
 
 Chances = NDArray[np.float32]
 
@@ -55,12 +59,12 @@ class Frames:
 
     def spelt(self, spelling: Spelling) -> str:
         """The likeliest text, given how words are spelt."""
-        spaces = self.chances[:, self.alphabet.index(" ") + 1] > _SURE
+        spaces = self.chances[:, self.alphabet.index(" ") + 1] > _SURE_SPACE
         ends = np.flatnonzero(spaces[:-1] & ~spaces[1:]) + 1
         text = ""
         for start, end in pairwise([0, *ends, len(self.chances)]):
             word = Frames(self.chances[start:end], self.alphabet)
-            sure = word.chances.max(axis=1).min() > _SURE
+            sure = word.chances.max(axis=1).min() > _SURE or _INITIALS.fullmatch(word.text)
             text += word.text if sure else word._searched(spelling, context_after(text))
         return text
 

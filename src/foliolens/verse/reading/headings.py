@@ -26,6 +26,7 @@ _SUBTITLE = re.compile(
 _GLOSS = re.compile(r"\W*(?:an?|on|to|being|lines|ein|eine) ", re.IGNORECASE)
 _PAGE_NUMBER = re.compile(r"^\W*\d{1,4}\W* \D{8,}|\D{8,} \d{1,3}\W*$")
 _NUMBERED = re.compile(r"\b(?:psalm|no|number|hymn|part|\W[ivxlc]+)\W+\d+\W*$", re.IGNORECASE)
+_ATTRIBUTED = re.compile(r"[\"'.] ?\N{EM DASH} ?[A-Z]")
 _DASHES = ("-", "\N{EM DASH}", "\N{EN DASH}", "[")
 
 
@@ -47,7 +48,7 @@ class Caption:
 def is_display(line: Line, passage: Passage) -> bool:
     """Set as a heading is: in capitals, or centred with a capital first. OCR often puts marks before it."""
     words = re.findall(r"[^\W\d_]{2,}", line.text)
-    if not 0 < len(words) <= _MOST_WORDS or re.search(r"(?::\W*| \w*[a-z]-)$", line.text):
+    if not 0 < len(words) <= _MOST_WORDS or re.search(r"(?:(?: \S+){3}:\W*| \w*[a-z]-)$", line.text):
         return False
     off_centre = (line.left + line.right - passage.left - passage.right) / 2 / passage.width
     if names.is_capitals(line.text):
@@ -88,7 +89,7 @@ def heading_of(passage: Passage, above: Iterable[Line]) -> Caption:
         else:
             break
         kept.append(line)
-    title = " ".join(_closed_up(line.text) for line in reversed(titles)).rstrip(",;-")
+    title = " ".join(_closed_up(line.text) for line in reversed(titles)).rstrip(",;:-")
     return Caption(kept[::-1], title or None, author, credit)
 
 
@@ -151,6 +152,8 @@ def _opening_of_note(last: Line, above: Iterator[Line], passage: Passage) -> Lin
         else:
             runs_on = line is not last and (names.byline(line.text, False) or _runs_into(line, last, passage))
             opens = line.text.startswith(('"', "'")) or _SUBTITLE.match(line.text) or bool(runs_on)
+            # A quotation's opening mark is easily lost, but its source shows what it is.
+            opens = opens or (line is not last and line.text[0].isupper() and _ATTRIBUTED.search(last.text))
         if opens:
             return line
     return None

@@ -132,7 +132,7 @@ def _is_titled(text: str) -> bool:
 
 
 def _name(text: str) -> str | None:
-    name = _closed(text.strip(_EDGES))
+    name = re.sub(r"^II\.(?= \w)", "H.", _closed(text.strip(_EDGES)))  # A worn H has lost its bar.
     plain = (
         not re.search(r"[\d!?$]|\N{EM DASH}", name)
         and not _NO_AUTHOR.fullmatch(name)
