@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 from loopback.documents import write_files
 
+from foliolens import identify_ink
 from foliolens.sources.captures import as_capture
 from foliolens.sources.listing import list_pages
 from foliolens.sources.notes import ListingNotes, Reason
+from foliolens.synthetic import inks
 
-WAVELENGTHS = (450, 550, 700, 850, 940)
+WAVELENGTHS = (450, 550, 650, 850, 940)
 
 
 def shot_files(*cubes):
@@ -58,3 +60,14 @@ def test_a_raw_shot_brings_its_references_each_as_one_mean_line(tmp_path):
     capture = as_capture(tmp_path)
     assert capture.dark.bands[-1].read(None, 1).tolist() == [[240] * 30]
     assert capture.white is None and "WHITEREF_317.hdr was not used" in capture.warnings[0]
+
+
+def test_carbon_ink_in_a_raw_shot_does_not_fade_into_the_sensors_offset(tmp_path):
+    bands = inks.write_sample("carbon", 8, "calamus", bands=tuple(map(str, WAVELENGTHS))).bands
+    reflectance = np.dstack([0.7 * band / np.median(band) for band in bands.values()])
+    offset = np.full((1, *reflectance.shape[1:]), 240)
+    white = np.array([900, 2700, 2400, 900, 240])
+    write_cube(tmp_path / "capture/317", offset + white * reflectance)
+    write_cube(tmp_path / "capture/WHITEREF_317", offset + white)
+    write_cube(tmp_path / "capture/DARKREF_317", offset)
+    assert [finding.label for finding in identify_ink(tmp_path).findings] == ["carbon"]
