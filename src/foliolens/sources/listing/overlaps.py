@@ -12,7 +12,7 @@ from foliolens.sources.archives import archive_kind
 from foliolens.sources.local.files import CAMERA_SUFFIXES, TABLE_SUFFIXES, is_page_file, lacks_a_suffix
 from foliolens.sources.local.folders import LocalFolder, absolute
 from foliolens.sources.local.names import is_clutter, suffix_of
-from foliolens.sources.local.outputs import CROPS_TABLE, PICTURE_NAME, is_own_picture
+from foliolens.sources.local.outputs import CROPS_TABLE, PICTURE_NAME, RUN_FILE, is_own_picture
 from foliolens.sources.local.paths import parent_of
 from foliolens.sources.local.unpacked import with_archives
 from foliolens.sources.locations import is_path
@@ -69,7 +69,7 @@ def _is_all_output(path: Path) -> bool:
     with suppress(UnreadableError, OSError):
         with os.scandir(path) as entries:  # A glance, since the folder may hold a million pages.
             has_pictures = any(PICTURE_NAME.fullmatch(entry.name) for entry in islice(entries, _GLANCE_FILES))
-        if has_pictures or (path / OUTPUT_MARK).is_file():
+        if has_pictures or (path / OUTPUT_MARK).is_file() or (path / RUN_FILE).is_file():
             parent, name = parent_of(str(path), str(path))
             contents = parent.folder(name).contents
             return not contents.files and not contents.folders

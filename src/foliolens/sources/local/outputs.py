@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from foliolens.sources.local.folders import Folder
 
 CROPS_TABLE = "crops.csv"
+RUN_FILE = "run.sqlite"
 _STEM = re.compile(r".+-[0-9a-f]{12}")  # As `file_stem` makes it.
 PICTURE_NAME = re.compile(rf"{_STEM.pattern}(?P<number>-\d+(?P<mask>-mask)?(\.\d+)?)?\.png")
 _PNG_START_BYTES = 128  # Takes in the name of the program that wrote it.
@@ -35,6 +36,8 @@ def own_output(folder: Folder, files: Collection[str], folders: Collection[str])
     own.update([name for name in named if is_own_picture(name, folder.location_of(name), has_table)])
     if own and has_table:
         own.add(CROPS_TABLE)
+    if RUN_FILE in files:
+        own.update(name for name in files if ".sqlite" in name or name == "run.lock")
     if folder.name == "images":
         own.update(name for name in filter(_STEM.fullmatch, folders) if _is_iiif_copy(folder.folder(name)))
     return own
