@@ -57,6 +57,10 @@ def test_output_with_no_mark_is_not_scanned_but_pages_with_such_names_are(folder
     assert read == ["images/a.png", "images/scan-202401151230.png"]
 
 
+def test_a_run_that_the_shell_names_with_its_pages_is_no_failure():
+    assert scan("run", "images", "run", job=STAINS) == []
+
+
 def test_overwriting_an_export_with_no_list_leaves_no_stale_files():
     for to in ("crops", "iiif"):
         foliolens.export("run", to, to)
