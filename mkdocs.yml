@@ -42,6 +42,7 @@ nav:
       - A report on inks: ink.md
   - Working with a collection:
       - Review: review.md
+      - What belongs together: groups.md
       - Exports: exports.md
       - Runs and clusters: runs.md
       - Your own models: training.md
@@ -60,6 +61,7 @@ nav:
       - Material: models/material.md
       - Fragments and ink masks: models/fragments-and-ink-masks.md
       - Ink: models/ink.md
+      - Groups: models/groups.md
   - The papers:
       - Verse: published/verse.md
       - Material: published/material.md
