@@ -109,6 +109,11 @@ def test_a_last_line_that_the_box_cut_off_is_verse():
     assert read(STANZA[:3], below=[STANZA[3], "^THE NEXT ITEM."]).text == "\n".join(STANZA)
 
 
+def test_prose_that_the_box_took_in_is_not_verse():
+    prose = ["  All kinds of work in wood are taken in, and", "promptly done."]
+    assert read([*STANZA, "", *prose]).text == "\n".join(STANZA)
+
+
 def test_prose_and_the_next_title_are_no_signature():
     for below in ("And so the meeting closed for the evening, and", "^WISE WORDS."):
         assert read(below=[below]).signature is None

@@ -38,7 +38,7 @@ def text_cues(text: str) -> NDArray[np.float64] | None:
     if not lines:
         return None
     inner = [word for line in words for word in line[1:] if len(word) > 1 and word[0].isalpha()]
-    figures = np.mean([bool(re.search(r"\d\d|[$£½¼¾]|\.{4}|\b\d\w?\b.", line[1:])) for line in lines])
+    figures = np.mean([bool(re.search(r"\d\d|[$£½¼¾]|\.{4}|\b\d\w?\b", line[1:])) for line in lines])
     cues = (
         1.0,
         min(2 * figures, 1),

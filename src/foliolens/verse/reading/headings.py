@@ -27,7 +27,7 @@ _GLOSS = re.compile(r"\W*(?:an?|on|to|being|lines|ein|eine) ", re.IGNORECASE)
 _PAGE_NUMBER = re.compile(r"^\W*\d{1,4}\W* \D{8,}|\D{8,} \d{1,3}\W*$")
 _NUMBERED = re.compile(r"\b(?:psalm|no|number|hymn|part|\W[ivxlc]+)\W+\d+\W*$", re.IGNORECASE)
 _ATTRIBUTED = re.compile(r"[\"'.] ?\N{EM DASH} ?[A-Z]")
-_DASHES = ("-", "\N{EM DASH}", "\N{EN DASH}", "[")
+DASHES = ("-", "\N{EM DASH}", "\N{EN DASH}", "[")
 
 
 @dataclass(frozen=True)
@@ -145,10 +145,12 @@ def _opening_of_note(last: Line, above: Iterator[Line], passage: Passage) -> Lin
     """The first line of the note, epigraph or heading that ends in `last`."""
     if re.search(r"[:,]\W*$", last.text):
         return None
-    bracketed = re.search(r"[\])]\W*$", last.text)
+    bracketed = re.search(r"([\])])\W*$", last.text)
     for line in islice(chain([last], above), _MOST_NOTE_LINES if bracketed else _MOST_EPIGRAPH_LINES):
         if bracketed:
-            opens = line.text.startswith(("[", "(")) or (line is not last and re.search(r"[(\[]", line.text))
+            opens = line.text.startswith(("[", "(")) or (
+                line is not last and bracketed[1] == ")" and "(" in line.text
+            )
         else:
             runs_on = line is not last and (names.byline(line.text, False) or _runs_into(line, last, passage))
             opens = line.text.startswith(('"', "'")) or _SUBTITLE.match(line.text) or bool(runs_on)
@@ -182,7 +184,7 @@ def is_signature(line: Line, passage: Passage) -> bool:
     """Short, set to the right or after a dash, and worded as a name is."""
     shift = (line.left + line.right - passage.left - passage.right) / 2 / passage.width
     placed = shift > 0.12 and line.left - passage.left > 0.15 * passage.width
-    return (placed or line.text.startswith(_DASHES)) and any(names.signed(line.text))
+    return (placed or line.text.startswith(DASHES)) and any(names.signed(line.text))
 
 
 def signature_of(passage: Passage, below: Iterable[Line]) -> Caption:

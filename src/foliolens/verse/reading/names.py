@@ -42,7 +42,8 @@ _LABEL = re.compile(
 )
 _DEPARTMENT = re.compile(
     r"\W*(?:(?:original|selected|select|choice|the|our)\W+)?"
-    r"(?:poetry|poetical|poet'?s'? (?:corner|column)|miscellan\w+|original|selected|feuilleton|po[eé]sie)\W*",
+    r"(?:poetry|poetical|poet'?s'? (?:corner|column)|miscellan\w+|original|selected|feuilleton|po[eé]sie"
+    r"|special notices|advertisements|died|deaths)\W*",
     re.IGNORECASE,
 )
 _MOST_NAME_WORDS = 6

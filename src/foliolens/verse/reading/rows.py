@@ -27,6 +27,8 @@ _VALLEY_SHARE = 0.6
 """Two peaks of strokes are two rows if the strokes between them fall under this share of the lesser."""
 _SHALLOW_VALLEY_SHARE, _NEAREST_LINES = 0.9, 0.7
 """The same, for peaks so far apart that they are lines of the verse."""
+_CROWDED_CORES = 1.3
+"""In x-heights. Even type with no leading has more from one line to the next."""
 _LEAST_STROKES = 0.9
 """Upright strokes that a row crosses: an "I" has one, and a rule across the column none."""
 _LEAST_CORE_LINES = 0.17
@@ -119,7 +121,17 @@ class Column:
             inside = place == 1
             if words := self._words(middle, core, self._measure if inside else self._walls):
                 rows[place].append(Row(words, middle, core, CUT_HEIGHT * body if inside else height))
-        return rows[0], self._with_short_rows(rows[1]), rows[2]
+        return rows[0], self._with_short_rows(self._without_dirt(rows[1])), rows[2]
+
+    def _without_dirt(self, rows: list[Row]) -> list[Row]:
+        """Of two rows too near to be two lines, the one with less ink is dirt."""
+        kept = rows[:1]
+        for row in rows[1:]:
+            if row.middle - kept[-1].middle > _CROWDED_CORES * row.height / CUT_HEIGHT:
+                kept.append(row)
+            else:
+                kept[-1] = max(kept[-1], row, key=self._density)
+        return kept
 
     def _with_short_rows(self, rows: list[Row]) -> list[Row]:
         """In close-set type, a row of one word makes no peak between the tails of its neighbours."""

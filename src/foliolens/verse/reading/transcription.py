@@ -8,12 +8,19 @@ from itertools import chain
 from foliolens.findings import Box
 from foliolens.verse.evidence import VerseEvidence
 from foliolens.verse.reading import names
-from foliolens.verse.reading.headings import heading_of, is_display, is_larger, is_signature, signature_of
+from foliolens.verse.reading.headings import (
+    DASHES,
+    heading_of,
+    is_display,
+    is_larger,
+    is_signature,
+    signature_of,
+)
 from foliolens.verse.reading.passage import Line, Passage
 from foliolens.verse.reading.stanzas import as_verse, first_letter, is_turned, stanzas_of
 
 _MOST_STRAY_LINES, _MOST_CUT_LINES = 3, 5
-"""That a box may take in at its top, and that it may leave out."""
+"""That a box may take in, and that it may leave out at its top."""
 _SIGNATURE_APART_LINES = 2
 _RUN_ON_SIGNATURE = re.compile(r"(.+[.!?][\"']?) ?([\N{EM DASH}\[].+)")
 _NEXT_LINE = 1.15
@@ -24,7 +31,7 @@ def transcribed(evidence: VerseEvidence, passage: Passage) -> VerseEvidence:
     """With all that the passage says. `frame` is in the pixels of the upright page."""
     if not passage.body:
         return replace(evidence, text_reason=passage.reason)
-    passage = _with_true_foot(_with_true_head(passage))
+    passage = _with_true_foot(_without_closing_prose(_with_true_head(passage)))
     over, under = heading_of(passage, passage.above), signature_of(passage, passage.below)
     text, body = as_verse(passage), passage.body
     confidence = sum(line.confidence * len(line.text) for line in body) / sum(len(line.text) for line in body)
@@ -103,6 +110,21 @@ def _is_stray_heading(line: Line, verse: Passage) -> bool:
     )
 
 
+def _without_closing_prose(passage: Passage) -> Passage:
+    """Prose under the verse runs on in small letters at the margin, where a turned line would be set in."""
+    body, pitch = passage.body, passage.pitch
+    for first in range(len(body) - 2, max(len(body) - _MOST_STRAY_LINES, 4) - 1, -1):
+        opening, *rest = body[first:]
+        apart = opening.middle - body[first - 1].middle > _NEXT_LINE * pitch
+        runs_on = all(
+            first_letter(line.text).islower() and line.left < opening.left + pitch / 3 for line in rest
+        )
+        verse = [line for line in body[:first] if line.left < opening.left + pitch]
+        if apart and runs_on and verse and all(first_letter(line.text).isupper() for line in verse):
+            return replace(passage, body=body[:first], below=())
+    return passage
+
+
 def _with_true_foot(passage: Passage) -> Passage:
     """Without a signature that the box took in, or with a last line that it cut off."""
     *upper, last = passage.body
@@ -124,7 +146,7 @@ def _with_true_foot(passage: Passage) -> Passage:
         whole = replace(last, text=f"{last.text} {line.text}", right=line.right)
         return replace(passage, body=[*upper, last if apart else whole], below=rest)
     cut_off = is_turned(line, last, passage) or _is_verse_beside(line, last, passage, last.text[-1] in ",:")
-    if unfinished and cut_off:
+    if unfinished and cut_off and not (line.text.startswith(DASHES) and is_signature(line, passage)):
         return replace(passage, body=[*passage.body, line], below=rest)
     return replace(passage, below=chain([line], rest))
 
@@ -134,7 +156,7 @@ def _is_verse_beside(line: Line, neighbour: Line, passage: Passage, at_any_inden
     pitch = passage.pitch
     near = abs(line.middle - neighbour.middle) < _NEXT_LINE * pitch and not line.rule
     aligned = any(abs(line.left - one.left) < 0.3 * pitch for one in passage.body)
-    fits = 0.5 * passage.width < line.width and line.right < passage.right + pitch
+    fits = line.width > passage.width / 4 and line.right < passage.right + pitch
     worded = first_letter(line.text).isupper() and not names.is_capitals(line.text)
     return (
         near
