@@ -88,6 +88,8 @@ def test_poems_are_charted_over_time_and_reprints_listed(tmp_path):
         "1868: 0 poems",
         "1869: 1 poem",
     ]
+    listed = [words(link).removeprefix("Star, ") for link in report.xpath("//*[@id='contents']//a")]
+    assert listed == ["Star", "1 January 1867", "18670510", "1869-3-7"]
     assert len(report.xpath("//section[@class='group']//li")) == 4
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from natsort import natsorted, ns
 
 from foliolens.analysis import AnyAnalysis, Record, ReviewedRun
-from foliolens.exports.html.naming import object_name
+from foliolens.exports.html.naming import object_name, order_of
 from foliolens.findings import UNDETERMINED, Finding, PageResult
 from foliolens.sources.dates import iso_date
 
@@ -80,11 +80,11 @@ def score_of(finding: Finding[Any]) -> float | None:
 
 
 def _title_and_year(result: PageResult[Any]) -> tuple[str, str]:
-    return result.record.get("title", ""), (iso_date(result.record.get("date", "")) or "")[:4]
+    return result.record.get("title", ""), iso_date(result.record.get("date", ""))[:4]
 
 
 def overview_of(analysis: AnyAnalysis, run: ReviewedRun[Any, Any, Any]) -> Overview:
-    overview = Overview()
+    overview, listed = Overview(), []
     for page in run.pages():
         if page.result.error is None:
             overview.pages[_title_and_year(page.result)] += 1
@@ -97,6 +97,6 @@ def overview_of(analysis: AnyAnalysis, run: ReviewedRun[Any, Any, Any]) -> Overv
         if number <= LISTED_RECORDS:
             title = record.title or (record.text or "").partition("\n")[0]
             row = Row(number, object_name(result), title, finding.label, score_of(finding), finding.review)
-            overview.rows.append(row)
-    overview.rows = natsorted(overview.rows, key=lambda row: row.name, alg=ns.IGNORECASE)
+            listed.append((order_of(result), row))
+    overview.rows = [row for _, row in natsorted(listed, key=lambda pair: pair[0], alg=ns.IGNORECASE)]
     return overview
