@@ -9,22 +9,22 @@ import numpy as np
 
 from benchmarks.material_changes import GREY, OTHER_CHANGES, OVERWRITTEN, Change, spoilt_copies
 from benchmarks.shared import run_parts
-from datasets import DATA
 from datasets.held_out import material_model_without, whole_material_model_without
 from datasets.material.other_things import FOR_TESTING, everyday_photographs
 from datasets.material.photographs import (
     OTHER_THINGS,
     SCROLLS,
     core,
+    infrared_scrolls,
     is_early_paper,
     is_left_out,
     later,
     picture_of,
+    shippable,
     written_areas,
 )
 from foliolens.findings import UNDETERMINED
 from foliolens.imaging.picture import ArrayPicture, Picture
-from foliolens.imaging.reader import open_picture
 from foliolens.learning.metrics import proportion
 from foliolens.material.evaluation import NO_SUPPORT, Answer, label_of, measure
 from foliolens.material.fragments import find_fragments
@@ -88,15 +88,19 @@ def accuracy() -> None:
         )
 
 
+def measuring_only() -> None:
+    """The shipped model, on the documents whose licence kept them out of it. Development figures."""
+    examples = [one for one in later() if one.label != NO_SUPPORT and not shippable([one])]
+    show("For measuring only", examples, [largest(picture_of(one), reader_without(None)) for one in examples])
+
+
 def scrolls() -> None:
     examples, reader = [example for example in core() if example.group == SCROLLS], reader_without("Scrolls")
     answers = [largest(picture_of(example), reader) for example in examples]
     show("Scrolls, their collection unseen", examples, answers)
     print("  reasons:", dict(Counter(answer.reason for answer in answers if answer.reason)))
-    bands = sorted((DATA / "ink" / "dss").glob("*/*_924nm.tif"))
-    for name, left_out in (("collection unseen", "Scrolls"), ("shipped", None)):
-        answers = [largest(open_picture(band), reader_without(left_out)) for band in bands]
-        print(f"Infrared parchment Scrolls, {name}:", dict(Counter(map(label_of, answers))))
+    infrared = [label_of(largest(picture_of(example), reader)) for example in infrared_scrolls()]
+    print("  in infrared:", dict(Counter(infrared)))
 
 
 def other_things() -> None:
@@ -165,6 +169,7 @@ def show_refused(kind: str, pictures: Sequence[Picture]) -> None:
 def main() -> None:
     run_parts(
         accuracy,
+        measuring_only,
         scrolls,
         other_things,
         overwritten,

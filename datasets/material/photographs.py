@@ -16,6 +16,7 @@ from foliolens.imaging.reader import open_picture
 from foliolens.learning.inkmask import find_ink
 from foliolens.learning.licences import may_ship
 from foliolens.material.surface import Floats
+from foliolens.sources.refs import PageRef
 from foliolens.sources.tables.examples import Example
 from foliolens.training import read_examples
 
@@ -70,6 +71,12 @@ def later() -> list[Example]:
     """Those that no tile network has seen: `python -m datasets material/more material/gathered`."""
     tables = (GATHERED / "material" / name for name in ("more.csv", "gathered.csv"))
     return [example for table in tables for example in read_examples(table, "material")]
+
+
+def infrared_scrolls() -> list[Example]:
+    """Eleven pieces of parchment at 924 nm, from the ink captures."""
+    bands = map(str, sorted((DATA / "ink" / "dss").glob("*/*_924nm.tif")))
+    return [Example(PageRef(band, band, record={"kind": "infrared"}), "parchment", SCROLLS) for band in bands]
 
 
 def shippable(examples: list[Example]) -> list[Example]:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 
-from datasets.material.photographs import core
+from datasets.material.photographs import core, infrared_scrolls
 from foliolens.learning.folds import group_folds
 from foliolens.material.classifier import Classifier
 from foliolens.material.evaluation import NO_SUPPORT
@@ -27,7 +27,7 @@ WANTED_PRECISION = 0.98
 _PRIOR_SPREADS = np.array([10, 0.25])
 """Of the two clues' weights. Few skins show false laid lines, and without a prior none would seem to."""
 _FOLDS = 10
-_LEAST_SCORES = np.arange(0.7, 0.96, 0.01)
+_LEAST_SCORES = np.arange(0.8, 0.96, 0.01)  # An answer that is wrong one time in five is never given.
 _SPREAD_FLOOR = 0.3  # Of a network's mean spread; keeps a feature that seldom fires from being amplified.
 
 Flags = NDArray[np.bool_]
@@ -111,8 +111,8 @@ def _fit_paper(studies: Sequence[Study], fold: Fold) -> tuple[Floats, Floats, fl
 
 
 def _are_fair_trials(studies: Sequence[Study]) -> Flags:
-    """Unaltered photographs from which the tile network did not learn."""
-    learnt = {example.ref.location for example in core()}
+    """Unaltered photographs, neither infrared nor among those from which the tile network learnt."""
+    learnt = {example.ref.location for example in core() + infrared_scrolls()}
     return np.array(
         [study.copy == AS_IT_IS and study.example.ref.location not in learnt for study in studies]
     )

@@ -16,14 +16,15 @@ from training.whole_object.fitting import with_whole_tests
 from training.whole_object.studies import Study
 
 
-def save_models(studies: Sequence[Study], whole_graph: NDArray[np.uint8]) -> None:
+def save_models(studies: Sequence[Study], infrared: Sequence[Study], whole_graph: NDArray[np.uint8]) -> None:
+    """Only the shipped model learns from `infrared`, which is too little to be split."""
     metadata, arrays = {}, {}
     for name in LEFT_OUT:
         model = _fitted([study for study in studies if not is_left_out(study.example, name)], tile_fold(name))
         metadata[name] = {key: model.metadata[key] for key in ("calibration", "trained_on")}
         arrays |= {f"{name}/{key}": array for key, array in model.arrays.items() if key.startswith("whole.")}
     save_model(Model("material", "default", metadata, arrays), WHOLE_OBJECT_TESTS)
-    shipped = _fitted(studies, None)
+    shipped = _fitted([*studies, *infrared], None)
     shipped = replace(shipped, arrays={**shipped.arrays, "whole_network": whole_graph})
     save_model(shipped, SHIPPED_FOLDER / f"{SHIPPED}.npz")
 

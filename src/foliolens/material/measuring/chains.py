@@ -75,7 +75,8 @@ def _comb(ridges: Floats, spacing: float) -> tuple[float, float]:
     counts = seen.sum(axis=1)
     heights = _highest_within(known, reach).take(places, mode="clip")
     best = np.where(counts >= LEAST_CHAINS, (heights * seen).sum(axis=1) / counts.clip(1), -np.inf).argmax()
-    if counts[best] < LEAST_CHAINS:
+    tall_enough = np.count_nonzero(heights[best, seen[best]] >= LEAST_CLEARNESS + _NOISE)
+    if counts[best] < LEAST_CHAINS or tall_enough < counts[best] // 2:
         return 0.0, spacing
     teeth = places[best, seen[best]]
     gaps = _highest_within(known, int(spacing / 2) - 2 * reach - 1)[teeth[:-1] + int(spacing / 2)]
