@@ -35,7 +35,7 @@ def main() -> None:
     parser.add_argument("--work", type=Path, default=Path("build/reading"))
     parser.add_argument("--output", type=Path, default=SHIPPED_FOLDER)
     parser.add_argument("--installed", type=Path, nargs="+", default=INSTALLED, help="where fonts lie")
-    parser.add_argument("--steps", type=int, default=2400)
+    parser.add_argument("--steps", type=int, default=1500)
     options = parser.parse_args()
     lines_file, weights_file = options.work / "lines.pkl", options.work / "net.pt"
     if not lines_file.exists():
