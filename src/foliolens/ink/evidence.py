@@ -134,9 +134,9 @@ class Comparison:
     first: Passage
     second: Passage
     misfit: float | None = None
-    """The widest gap between the two curves that thickness does not explain, in measurement errors."""
+    """The gap between the two curves that thickness does not explain, in standard errors."""
     band: str | None = None
-    """Where that gap is."""
+    """Where the gap is widest."""
     warnings: tuple[str, ...] = ()
 
 

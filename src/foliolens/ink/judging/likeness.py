@@ -66,9 +66,9 @@ class Misfits(NamedTuple):
     """One value of each for each pair of curves."""
 
     errors: Floats
-    """The widest gap that thickness does not explain, in standard errors."""
+    """What thickness does not explain, in standard errors."""
     band: NDArray[np.intp]
-    """The index of that gap's band."""
+    """The index of the band with the widest gap."""
 
 
 def opacity_points(strokes: Strokes) -> tuple[OpacityPoint, ...]:
@@ -133,7 +133,12 @@ def misfits(firsts: Sequence[Curve], seconds: Sequence[Curve], one_support: bool
     # The greatest thickening stands for two standard errors, but is never enough to part two passages.
     thickening = np.minimum((2 * np.log(times[..., 0]) / np.log(MOST_TIMES)) ** 2, SAME_BELOW)
     unusual = changes / _USUAL_CHANGE**2 + thickening
-    costs = (gaps.max(axis=-1) + unusual).swapaxes(0, 1).reshape(len(pairs), -1)
+    # Gaps in many bands add up; neighbouring bands share their errors, so they count half.
+    costs = (
+        (np.maximum(gaps.max(axis=-1), gaps.sum(axis=-1) / 2) + unusual)
+        .swapaxes(0, 1)
+        .reshape(len(pairs), -1)
+    )
     rows, best = np.arange(len(pairs)), costs.argmin(axis=1)
     bands = gaps.swapaxes(0, 1).reshape(*costs.shape, -1)[rows, best].argmax(axis=1)
     return Misfits(np.sqrt(costs[rows, best]), bands)

@@ -18,6 +18,8 @@ from foliolens.learning.models import shipped_model
 # The side of the network's training tiles, in pixels; the thumbnail's is between that and twice that.
 _TILE_PIXELS = 112
 _STRIDE_PIXELS = 16
+# A memory budget: the network sees a larger picture in strips of this many pixels.
+_STRIP_PIXELS = 560_000
 _SRGB_GAMMA = 2.2
 _BRIGHTEST = 1.25
 """Glare is cut off at this many times white, as in training."""
@@ -96,7 +98,14 @@ def _look(bands: AlignedBands, shape: tuple[int, int]) -> list[Plane]:
         darkness(resized(picture, fitted), bands.channels[bands.members[name][0]].eight_bit)
         for name, picture in bands.pictures.items()
     ]
-    return [resized(plane, shape) for plane in _network()(np.array([planes]))[0][0]]
+    batch, overlap = np.array([planes]), 2 * _STRIDE_PIXELS
+    rows = max(_STRIP_PIXELS // fitted[1] // _STRIDE_PIXELS, 1) * _STRIDE_PIXELS
+    strips = []
+    for top in range(0, fitted[0], rows):
+        start = max(top - overlap, 0)
+        seen = _network()(batch[:, :, start : top + rows + overlap].copy())[0][0]
+        strips.append(seen[:, top - start : top - start + rows])
+    return [resized(plane, shape) for plane in np.concatenate(strips, axis=1)]
 
 
 def _sure_marks(probability: Plane, grid: tuple[int, int]) -> Mask:

@@ -124,7 +124,7 @@ def _core(bands: AlignedBands, ink: Mask, level: Infill, width: float) -> Mask:
     # Smoothing over a tenth of the stroke keeps the grain from choosing the core.
     opacity = 1 - np.min([blurred(picture / level(picture), max(width / 10, 0.5)) for picture in pictures], 0)
     peak = np.asarray(cv2.dilate(np.where(ink, opacity, -np.inf), square(width + 3)))
-    return ink & (opacity >= np.minimum(_CORE_ABOVE * peak, peak))
+    return np.asarray(ink & (opacity >= np.minimum(_CORE_ABOVE * peak, peak)))
 
 
 def _cut(ink: Mask, core: Mask, width: float) -> Labels:
