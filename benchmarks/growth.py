@@ -17,9 +17,11 @@ import cv2
 import foliolens
 from benchmarks import inputs
 from benchmarks.shared import cpu_seconds, run_parts
-from foliolens.exports import Format
+from datasets import DATA
+from foliolens.exports import SHARED_FORMATS
 from foliolens.findings import MethodName
 from foliolens.imaging.reader import open_picture
+from foliolens.registry import analysis_named
 from foliolens.runs.store import Run
 from foliolens.runs.summary import summarise
 
@@ -114,16 +116,18 @@ def _summary(folder: Path) -> None:
         summarise(run)
 
 
-def _export(run: Path, kind: Format, output: Path, size: str) -> None:
+def _export(run: Path, kind: str, output: Path, size: str, of: str = "") -> None:
     export = partial(foliolens.export, run, kind, output / kind, overwrite=True)
-    measure(f"export {kind}", size, ["export", run, "--to", kind, "-o", output / kind], export)
+    measure(f"export {kind}{of}", size, ["export", run, "--to", kind, "-o", output / kind], export)
 
 
 def tables() -> None:
     for count in (2_000, 20_000):
         with made(inputs.verse_run, count) as (run, output):
             measure("status", f"{count:,} pages", ["status", run], partial(_summary, run))
-            for kind in get_args(Format):
+            grouping = partial(foliolens.group, run)
+            measure("group", f"{count:,} pages", ["group", run], grouping)
+            for kind in (*SHARED_FORMATS, *analysis_named("verse").own_formats):
                 if kind not in PICTURE_FORMATS:
                     _export(run, kind, output, f"{count:,} pages")
 
@@ -135,10 +139,21 @@ def pictures() -> None:
                 _export(run, kind, output, f"{count} x {poems} poems")
 
 
+def reports() -> None:
+    """The HTML report on real photographs and captures, which has a figure for each."""
+    for analysis, folder in (("material", DATA / "material/parchment"), ("ink", DATA / "ink/dss")):
+        for count in (1, 10):
+            with tempfile.TemporaryDirectory() as output:
+                run = Path(output, "run")
+                list(foliolens.scan(sorted(folder.iterdir())[:count], analysis, run=run, jobs=1))
+                for kind in ("html", *analysis_named(analysis).own_formats):
+                    _export(run, kind, Path(output), f"{count} for {analysis}", f", {analysis}")
+
+
 def main() -> None:
     cv2.setNumThreads(1)
     print(f"{'':<58}{'command':>18}{'Python':>9}\n{'':<58}{'CPU-s':>9}{'MB':>9}{'CPU-s':>9}")
-    run_parts(pages, captures, labels, tables, pictures)
+    run_parts(pages, captures, labels, tables, pictures, reports)
 
 
 if __name__ == "__main__":

@@ -43,6 +43,9 @@ def first_answers(folder: Path) -> None:
             cold = command_time(analysis, page, "--method", method, *(("--model", model) if model else ()))
             warm = cpu_seconds(partial(read, page, method=method, model=model))
             print(f"{analysis}, {method}: {cold} from a cold start, {warm:.2f} CPU-s in Python")
+    read, page = PAGES["verse"]
+    cold, warm = command_time("verse", page, "--text", "none"), cpu_seconds(partial(read, page, text="none"))
+    print(f"verse, --text none: {cold} from a cold start, {warm:.2f} CPU-s in Python")
 
 
 def main() -> None:

@@ -9,6 +9,7 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.shared import run_parts
 from datasets import DATA
+from datasets.published import VARIANTS, describe_every_variant, labelled
 from foliolens import evaluate
 from foliolens.cli.reports import print_report
 from foliolens.imaging.picture import ArrayPicture, Picture
@@ -25,7 +26,6 @@ from foliolens.verse.published.detector import Variant
 from foliolens.verse.published.method.pages import snippet_label
 from foliolens.verse.published.method.protocol import cross_validate
 from foliolens.verse.published.method.training import report_by_fold
-from training.published import VARIANTS, describe_every_variant, labelled
 
 Change = AbstractContextManager[object]
 
