@@ -10,6 +10,7 @@ from foliolens.cli.main import app
 from foliolens.grouping import NO_SIGNATURE, Verdict
 from foliolens.ink.analysis import InkAnalysis
 from foliolens.ink.compare import compare_ink
+from foliolens.synthetic.inks import demo_spots
 
 
 @pytest.mark.parametrize(
@@ -80,6 +81,11 @@ def test_the_command_takes_two_captures(tmp_path):
     answer = json.loads(CliRunner().invoke(app, [*command, "--figure", str(tmp_path / "a.png")]).stdout)
     assert (answer["verdict"], answer["second"]["region"]) == ("same", [0, 0, 320, 200])
     assert "note" in answer["other_source"] and (tmp_path / "a.png").exists()
+
+
+def test_the_demos_thinnest_and_thickest_text_are_one_ink():
+    spots = demo_spots()
+    assert compare_ink(spots["text-thin"], other=spots["text-thick"]).verdict == "same"
 
 
 def test_spots_are_grouped_by_the_judgement_of_compare():

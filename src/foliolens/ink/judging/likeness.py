@@ -30,6 +30,9 @@ _SATURATED_ERROR = 0.25
 _COVERS = np.linspace(1 - SURFACE_REFLECTANCE, 0.5, 7)
 _VEILS = np.linspace(0, 0.3, 3)
 _USUAL_CHANGE = 0.15
+# Passages within this of one another, in the logarithm of thickness, are compared nearly as they are.
+# Chosen on the two real pens and the shades of the iron-gall pigment.
+_LIKE_THICKNESS = 1 / 3
 # The spread of the strokes that a result reports: the 10th to the 90th percentile.
 _SPREAD = (0.1, 0.9)
 
@@ -133,12 +136,10 @@ def misfits(firsts: Sequence[Curve], seconds: Sequence[Curve], one_support: bool
     # The greatest thickening stands for two standard errors, but is never enough to part two passages.
     thickening = np.minimum((2 * np.log(times[..., 0]) / np.log(MOST_TIMES)) ** 2, SAME_BELOW)
     unusual = changes / _USUAL_CHANGE**2 + thickening
-    # Gaps in many bands add up; neighbouring bands share their errors, so they count half.
-    costs = (
-        (np.maximum(gaps.max(axis=-1), gaps.sum(axis=-1) / 2) + unusual)
-        .swapaxes(0, 1)
-        .reshape(len(pairs), -1)
-    )
+    # Gaps in many bands add up. Neighbours share their errors, so they count half; and less with thickening,
+    # whose error is common to all bands.
+    together = gaps.sum(axis=-1) / (2 + (np.log(times[..., 0]) / _LIKE_THICKNESS) ** 2)
+    costs = (np.maximum(gaps.max(axis=-1), together) + unusual).swapaxes(0, 1).reshape(len(pairs), -1)
     rows, best = np.arange(len(pairs)), costs.argmin(axis=1)
     bands = gaps.swapaxes(0, 1).reshape(*costs.shape, -1)[rows, best].argmax(axis=1)
     return Misfits(np.sqrt(costs[rows, best]), bands)
