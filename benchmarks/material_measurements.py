@@ -49,7 +49,9 @@ def simulated_moulds() -> None:
         chain = rng.uniform(18, 30) * spacing
         tones = _MOULD_DEPTH * mould_marks(rng, SHEET, degrees, spacing, chain)
         tones += 0.014 * smooth_noise(rng, SHEET, 1.6) + 0.012 * cloud_noise(rng, SHEET, 400)
-        grey = 210 * np.exp(tones) * (1 - 0.7 * handwriting(rng, SHEET, 22, 2.5, cursive=True, margin=170))
+        turn = cv2.getRotationMatrix2D((SHEET[1] / 2, SHEET[0] / 2), degrees, 1.0)
+        ink = cv2.warpAffine(handwriting(rng, SHEET, 22, 2.5, cursive=True, margin=170), turn, SHEET[::-1])
+        grey = 210 * np.exp(tones) * (1 - 0.7 * ink)
         jpeg = cv2.imencode(".jpg", grey.clip(0, 255).astype(np.uint8), (cv2.IMWRITE_JPEG_QUALITY, 85))[1]
         picture = ArrayPicture(cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE))
         if found := laid_lines(working_sampler(picture, Fragment.filling(Box(0, 0, *SHEET[::-1])))):

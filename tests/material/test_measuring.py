@@ -58,6 +58,12 @@ def test_chain_lines_are_measured_only_where_they_show(degrees, chains):
     assert found == (chains and pytest.approx(chains, rel=0.02))
 
 
+def test_lines_that_slant_across_the_writing_are_a_machines_and_not_a_moulds():
+    level, turned = (sheet(moulded(31, 7) + written(degrees)) for degrees in (0, 31))
+    assert laid_lines_of(level, find_ribbing(level)) is None
+    assert laid_lines_of(turned, find_ribbing(turned)).degrees == pytest.approx(31, abs=1)
+
+
 def jpeg_blocks():
     return sampler_of(
         cv2.imdecode(cv2.imencode(".jpg", sheet().page.pixels, (cv2.IMWRITE_JPEG_QUALITY, 40))[1], 0)

@@ -8,14 +8,27 @@ from foliolens.material.measuring.chains import chain_spacing
 from foliolens.material.measuring.laid import Ribbing
 from foliolens.material.measuring.writing import line_spacing
 from foliolens.material.sampling import Sampler
+from foliolens.material.tiles import tilt_of
 
 MM_PER_CM = 10
+MOST_SLANT = 10
+"""Degrees."""
 
 
-def laid_lines_of(sampler: Sampler, ribbing: Ribbing) -> LaidLines:
-    """With the chain lines that cross them, if they show."""
+def laid_lines_of(sampler: Sampler, ribbing: Ribbing) -> LaidLines | None:
+    """With the chain lines that cross them, if they show.
+
+    None for lines that are square neither to the photograph nor to the writing. A sheet is cut along its
+    mould, and slanting lines are the wire marks of a paper machine.
+    """
+    if not (_is_square(ribbing.degrees) or _is_square(ribbing.degrees - tilt_of(sampler))):
+        return None
     chains = chain_spacing(sampler, ribbing.degrees, ribbing.spacing)
     return LaidLines(round(ribbing.degrees, 1) % 180, round(ribbing.spacing, 2), ribbing.patch, chains)
+
+
+def _is_square(degrees: float) -> bool:
+    return abs((degrees + 45) % 90 - 45) <= MOST_SLANT
 
 
 def measured(
