@@ -16,7 +16,7 @@ def main() -> None:
     if unknown := [name for name in asked if name.partition(".")[0] not in runnable]:
         sys.exit(f"no benchmark is called {unknown[0]}; choose {', '.join(runnable)}")
     if not DATA.is_dir():
-        sys.exit(f"the benchmarks need real documents; build them with `python -m datasets`")
+        sys.exit("the benchmarks need real documents; build them with `python -m datasets`")
     failed = []
     for name in asked:
         print(f"\n== {name} ==", flush=True)
