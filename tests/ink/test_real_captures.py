@@ -46,6 +46,35 @@ def test_no_slip_gives_the_other_family_or_a_blank(data, folder, family, slip):
     assert labels(identify_ink(spoilt))[0] in allowed
 
 
+@pytest.mark.parametrize(
+    ("folder", "slip", "seed"),
+    [("dss/690_018", slips.out_of_focus, 9), ("figures/ucl_O601R", slips.swapped, 0)],
+)
+def test_writing_that_only_the_infrared_frame_shows_is_not_called_blank(data, folder, slip, seed):
+    (finding,) = identify_ink(slip(bands_of(data / "ink" / folder), np.random.default_rng(seed))).findings
+    assert finding.label == "undetermined" and "one frame shows what may be writing" in finding.reason
+
+
+@pytest.mark.parametrize("slip", [slips.as_jpeg, slips.magnified, slips.out_of_focus])
+def test_a_second_look_finds_no_writing_on_a_blank_fragment(data, slip):
+    assert not identify_ink(
+        slip(bands_of(data / "ink" / "dss" / "690_015"), np.random.default_rng(7))
+    ).findings
+
+
+@pytest.mark.parametrize("name", ["III125_blue_{}.png", "palette_{}.jpg"])
+def test_paint_swapped_in_grey_is_not_carbon(data, name):
+    frames = bands_of({light: data / "ink" / "more" / name.format(light) for light in ("VIS", "IR")})
+    findings = identify_ink(slips.swapped_in_grey(frames, np.random.default_rng(0))).findings
+    assert {finding.label for finding in findings} == {"undetermined"}
+    assert "give their wavelengths in numbers" in findings[0].reason
+
+
+def test_a_blackened_sheet_shows_which_grey_frame_is_the_infrared(data):
+    pair = slips.named_pair(bands_of(data / "ink" / "dss" / "690_007"))
+    assert labels(identify_ink(slips.as_jpeg(pair, np.random.default_rng(0)))) == ["carbon"]
+
+
 def test_blue_paint_under_a_microscope_is_blue(data):
     frames = {light: data / "ink" / "more" / f"III125_blue_{light}.png" for light in ("VIS", "IR")}
     assert identify_ink(frames).findings[0].evidence.colour == "blue"

@@ -33,6 +33,17 @@ def test_frames_in_the_wrong_roles_do_not_pass_for_carbon(slip, cause):
     assert finding.evidence.fault == finding.reason
 
 
+@pytest.mark.parametrize(("names", "label"), [(("VIS", "IR"), "undetermined"), (("550", "940"), "carbon")])
+def test_grey_marks_that_are_darker_in_the_infrared_are_carbon_only_if_the_roles_are_confirmed(names, label):
+    frames = [
+        page(("carbon", lines(), thickness), bands=(nm,))[nm]
+        for nm, thickness in (("550", 0.4), ("940", 0.5))
+    ]
+    (finding,) = identify_ink(dict(zip(names, frames, strict=True))).findings
+    assert finding.label == label
+    assert label == "carbon" or "give their wavelengths in numbers" in finding.reason
+
+
 def test_one_frame_twice_does_not_show_that_a_surface_is_blank():
     infrared = page(("vanishing", lines()), bands=("IR",))["IR"]
     (finding,) = identify_ink({"VIS": infrared, "IR": infrared}).findings

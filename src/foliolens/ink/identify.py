@@ -9,7 +9,6 @@ from foliolens.findings import UNDETERMINED, Box, Finding, Reading
 from foliolens.imaging.picture import Mask
 from foliolens.ink.channels import by_part
 from foliolens.ink.checking.aligned import AlignedBands
-from foliolens.ink.checking.faults import UNLIT
 from foliolens.ink.evidence import NONE_OF_THESE, InkCandidate, InkEvidence
 from foliolens.ink.judging.families import (
     CARBON,
@@ -73,13 +72,7 @@ def identify_inks(
     writing = measure_writing(bands, region, mask)
     strokes = writing.strokes
     if strokes is None:
-        # Frames that are not what they are called cannot show that a surface is blank.
-        return Inks(
-            (),
-            writing.warnings,
-            (region or bands.window).intersection(bands.window),
-            bands.fault if bands.fault != UNLIT else None,
-        )
+        return Inks((), writing.warnings, (region or bands.window).intersection(bands.window), writing.fault)
     groups = [np.arange(len(strokes))] if writing.fault else separate_inks(strokes, writing.clues)
     if library is not None:
         library.check_covers(bands.channels, strokes.against_support)

@@ -44,6 +44,10 @@ class AlignedBands:
     def shape(self) -> tuple[int, ...]:
         return self.valid.shape
 
+    @property
+    def has_both_lights(self) -> bool:
+        return {"visible", "infrared"} <= {channel.light for channel in self.channels}
+
     @cached_property
     def members(self) -> dict[str, list[int]]:
         """Channel indexes for blue, green, red and infrared. The nearest part stands in for a missing one."""
@@ -68,6 +72,20 @@ class AlignedBands:
         for index in members[1:]:
             total += normalised(self.planes[index])
         return total / np.float32(len(members))
+
+    def exchanged(self) -> "AlignedBands":
+        """The visible and the infrared picture alone, each in the other's role."""
+        lights = [self.members[name][0] for name in ("green", "infrared")]
+        return replace(
+            self,
+            channels=tuple(
+                replace(self.channels[role], eight_bit=self.channels[own].eight_bit)
+                for role, own in zip(lights, lights[::-1], strict=True)
+            ),
+            planes=(self.pictures["infrared"], self.pictures["green"]),
+            clipped=tuple(self.clipped[own] for own in lights[::-1]),
+            aligned=(True, True),
+        )
 
     def reduced(self, shape: tuple[int, ...]) -> "AlignedBands":
         """The same on a smaller grid."""

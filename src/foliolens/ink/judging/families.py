@@ -35,6 +35,8 @@ SURE, _SURELY_COLOURED = 0.9, 0.75
 there, a black ink is seldom taken for a paint even at the lower figure."""
 # Below this density in every band, a mark is no darker than the mottling of parchment.
 _FAINTEST = 0.08
+# Above this ratio an ink is darker in the infrared by more than the error of measuring it.
+_DARKER_RATIO = 1.1
 # The ratios at which the answer is worked out again, to show where it would change.
 _RATIOS = np.linspace(0, 1, 51)
 _IN_FAMILY = np.array([[family == own for family in FAMILIES] for own in KINDS.values()], np.float32)
@@ -107,6 +109,9 @@ def judge_family(strokes: Strokes, clues: RoleClues) -> Verdict:
     verdict = Verdict(best.label, best.posterior, None, ranking, ratio)
     if best.label == NON_CARBON and seen.clipped[0, INFRARED]:
         reason = "the infrared band is overexposed, which makes any ink seem to fade: lower the exposure"
+    elif best.label == CARBON and ratio.value > _DARKER_RATIO and not clues.confirmed:
+        # The other way round, this is an ink or a paint that fades.
+        verdict, reason = replace(verdict, swapped=True), _SWAPPED_NAMES
     elif _named(kinds[None]).any():
         return verdict
     elif 1 - families.sum() > ranking[1].posterior:

@@ -25,7 +25,7 @@ class Observations:
     broad: Mask
     eight_bit: Mask
     roles: Floats
-    """The four `RoleClues`, with NaN for None."""
+    """The first four `RoleClues`, with NaN for None."""
 
     def repeated(self, density: Floats) -> "Observations":
         """One ink, as if it had each of these rows of densities."""

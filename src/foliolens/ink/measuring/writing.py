@@ -9,6 +9,7 @@ from foliolens.findings import Box
 from foliolens.imaging.picture import Mask
 from foliolens.ink.channels import by_part
 from foliolens.ink.checking.aligned import AlignedBands
+from foliolens.ink.checking.faults import UNLIT
 from foliolens.ink.checking.focus import evening_blurs
 from foliolens.ink.measuring.finder import Marks, find_marks
 from foliolens.ink.measuring.masks import SPARSE_INK_SHARE, ink_side
@@ -37,7 +38,17 @@ _STROKE_LENGTH = 4
 # A piece shows in one light alone if the other has less than this share of its density. If this share of the
 # writing is so in each light, the frames do not match. The development captures reach 0.01.
 _ALONE_DENSITY, _ALONE_SHARE = 0.2, 0.05
+# Marks that only a second look finds must cover this share of what was searched. On the blank development
+# captures they reach a fifth of it.
+_OVERLOOKED_SHARE = 0.005
+# A blackened sheet is this many times lighter in the infrared. The Scrolls have 1.8 or more even when
+# gamma-encoded, and light supports at most 1.15 whichever way round their frames are.
+_BLACKENED_TIMES = 1.5
 _MOST_NAMED_BANDS = 6
+_OVERLOOKED = (
+    "one frame shows what may be writing, but it could not be measured: check that the frames are in focus "
+    "and not swapped, or mark the writing with --region or --mask"
+)
 _NOT_ALIGNED = (
     "the visible and the infrared both show writing, but it could not be aligned: check that they show "
     "the same place, the same way up"
@@ -56,6 +67,13 @@ class RoleClues:
     """The logarithm of the bare support's unevenness in the infrared over that in the visible."""
     lightening: float | None = None
     """The logarithm of how much lighter the sheet gets in the infrared, against any surround."""
+    blackened: bool = False
+    """The sheet is dark in the visible and light in the infrared, against the ground around it."""
+
+    @property
+    def confirmed(self) -> bool:
+        """Whether the roles rest on more than the names `VIS` and `IR`. Evenness alone can mislead."""
+        return self.stated or self.shown or self.blackened
 
 
 @dataclass(frozen=True)
@@ -64,12 +82,12 @@ class Writing:
     """On the grid that the strokes were measured on."""
     sheet: Mask
     strokes: Strokes | None
-    """None for a blank surface."""
+    """None where no writing was found."""
     pieces: Labels
     """Each pixel's row in `strokes`, or -1."""
     warnings: tuple[str, ...]
     fault: str | None = None
-    """Why nothing may be concluded from the strokes."""
+    """Why nothing may be concluded from the strokes, or from their absence."""
     clues: RoleClues = RoleClues()
 
     @property
@@ -95,14 +113,16 @@ class Writing:
 
 def measure_writing(bands: AlignedBands, region: Box | None = None, mask: Mask | None = None) -> Writing:
     """`region` and `mask` are in the capture's pixels; the mask may draw the ink in either colour."""
-    bands, marks, ink = _chosen_ink(bands, region, mask)
+    searched = bands
+    bands, marks, ink = _chosen_ink(searched, region, mask)
     if not ink.any():
         pieces = np.full(bands.shape, -1, np.int32)
-        return Writing(bands, marks.sheet, None, pieces, _blank_warnings(bands, marks))
+        doubt = _doubt_of_blank(searched, region) if mask is None or bands.fault else None
+        return Writing(bands, marks.sheet, None, pieces, _blank_warnings(bands, marks), doubt)
     width = stroke_width(ink)
     bare = _bare_support(marks.sheet & bands.valid, marks.ink | ink, width)
     visible, infrared = bands.pictures["green"], bands.pictures["infrared"]
-    comparable = bare.any() and {"visible", "infrared"} <= {channel.light for channel in bands.channels}
+    comparable = bare.any() and bands.has_both_lights
     everything = (marks.ink | ink) & bands.valid
     blurs = evening_blurs(visible, infrared, ink, bare, width) if comparable else (0, 0)
     strokes, pieces = measure_strokes(bands, ink, bare, width, blurs)
@@ -137,6 +157,23 @@ def _chosen_ink(
     if region is not None and not ink.any():
         ink = _blots(bands, wanted)
     return bands, marks, ink
+
+
+def _doubt_of_blank(bands: AlignedBands, region: Box | None) -> str | None:
+    """Why a search that found no writing does not show the surface to be blank, or None.
+
+    The finder leans on the visible, and can take marks that only the infrared frame shows for holes or
+    shadows. So it looks again with the two exchanged.
+    """
+    if bands.fault:
+        return None if bands.fault == UNLIT else bands.fault
+    if not bands.has_both_lights:
+        return None
+    wanted = bands.within(region)
+    labels, _ = components(resized_mask(find_marks(bands.exchanged(), wanted).ink, bands.shape))
+    # Beyond its edge a moved frame is drawn out in streaks, which look like strokes.
+    ink = wanted & (labels > 0) & ~np.isin(labels, labels[~bands.valid])
+    return _OVERLOOKED if ink.sum() > _OVERLOOKED_SHARE * wanted.sum() else None
 
 
 def _stroke_shaped_holes(sheet: Mask) -> Mask:
@@ -209,7 +246,19 @@ def _role_clues(
         gain = pictures[1] / pictures[0]
         lightening = float(np.log(np.median(survey(gain, bare)) / np.median(survey(gain, surround))))
     stated = not all(channel.broad for channel in bands.channels)
-    return RoleClues(stated, bands.roles_shown, float(np.log(infrared / visible)), lightening)
+    blackened = _is_blackened(bands, sheet, bare)
+    return RoleClues(stated, bands.roles_shown, float(np.log(infrared / visible)), lightening, blackened)
+
+
+def _is_blackened(bands: AlignedBands, sheet: Mask, bare: Mask) -> bool:
+    """Whether the sheet is far lighter in the infrared, against both the frames' white and the ground."""
+    # What the sheet encloses may be paint, which changes between the lights as no ground does.
+    ground = ~sheet & bands.valid & ~enclosed(~sheet, bands.valid)
+    if ground.mean() < _LEAST_SHARE:
+        return False
+    gain = bands.pictures["infrared"] / bands.pictures["green"]
+    own, around = (float(np.median(survey(gain, where))) for where in (bare, ground))
+    return own > _BLACKENED_TIMES * max(around, 1)
 
 
 def _warnings(
