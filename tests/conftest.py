@@ -14,7 +14,7 @@ SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 def data():
     """The folder of real documents, which is not part of the project."""
     if not SHARED_DATA.is_dir():
-        pytest.skip("no real documents in ../shared/data")
+        pytest.skip("the prepared copy of the real documents is not beside the repository")
     return SHARED_DATA
 
 

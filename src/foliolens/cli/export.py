@@ -10,7 +10,10 @@ from foliolens.cli import flags
 from foliolens.cli.messages import SOME_FAILED, say
 from foliolens.exports import DEFAULT_BASE_URL, SHARED_FORMATS
 
-_FORMATS_HELP = f"{', '.join(SHARED_FORMATS)}. iiif, alto, page and crops fill a folder."
+_FORMATS_HELP = (
+    f"{', '.join(SHARED_FORMATS)}; for verse also poems, tei, csl and counts; for ink also bands. "
+    "iiif, alto, page, crops and bands fill a folder."
+)
 
 
 def export(
