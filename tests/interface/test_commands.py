@@ -47,7 +47,7 @@ def test_a_folder_with_a_bad_file_is_scanned_resumed_and_exported(demo, call, tm
     )
     assert call("foliolens", "export", "run", "--to", "jsonl", cwd=tmp_path).stdout == first.stdout
 
-    shutil.copy(scans / "Страница.PNG", scans / "cut\x1b[2J.png")
+    Image.fromarray(newspaper_page(0)[0][:-1]).save(scans / "cut\x1b[2J.png", compress_level=1)
     second = call("foliolens", "verse", "scans", "--run", "run", cwd=tmp_path)
     assert second.returncode == 0 and "1 page read, 1 already in the run" in second.stderr
     assert "Страница" not in second.stdout and "\x1b" not in second.stdout

@@ -106,7 +106,7 @@ def _print_rows(result: PageResult[Any], header: bool) -> None:
 
 
 def _summary(tally: Tally, notes: ListingNotes, are_named: bool) -> Iterator[str]:
-    held = {"moved": tally.moved, "copies of other pages": tally.copies, "now with pictures": tally.drawn}
+    held = {"moved": tally.moved, "the same as another page": tally.copies, "now with pictures": tally.drawn}
     among = f" ({_listed(held)})" if any(held.values()) else ""
     others = {
         "with warnings": tally.warned,
