@@ -145,3 +145,8 @@ def test_pages_that_a_scan_adds_show_without_a_restart(me, run):
     assert len(scores(me)) == 4
     run.scan({"late.png": [finding(BOX, 1.0)]})
     assert scores(me)[0] == 1.0
+
+
+def test_the_pages_that_a_date_filter_leaves_out_are_counted(run, review):
+    scanned = run.scan({"a.png": [finding((10, 10, 100, 100))], "b.png": []})
+    assert review(scanned).get("/choices")["undated"] == 2

@@ -153,10 +153,11 @@ class Catalogue:
         with self._current():
             query = "SELECT DISTINCT title FROM pages WHERE title != '' ORDER BY title LIMIT ?"
             titles = [title for (title,) in self._execute(query, (MOST_TITLES,))]
-            dates = self._execute(
-                "SELECT min(date), max(date) FROM pages WHERE date GLOB '[0-9]*'"
+            *dates, dated = self._execute(
+                "SELECT min(date), max(date), count(*) FROM pages WHERE date GLOB '[0-9]*'"
             ).fetchone()
-        return {"titles": titles, "dates": dates}
+            (pages,) = self._execute("SELECT count(*) FROM pages").fetchone()
+        return {"titles": titles, "dates": dates, "undated": pages - dated}
 
     def _on_pages(self, filters: Filters) -> list[Condition]:
         query = "SELECT 1 FROM pages WHERE title = ? LIMIT 1"

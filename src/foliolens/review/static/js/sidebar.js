@@ -3,7 +3,7 @@
 import { button, debounced, html, keepingFocus, pressed, put } from "./dom.js";
 import { inTurn } from "./input.js";
 import { section, swatch } from "./widgets.js";
-import { STATES, number, toneOf } from "./words.js";
+import { STATES, counted, number, toneOf } from "./words.js";
 
 const TYPING_MILLISECONDS = 250;
 const PAGE_KINDS = {
@@ -35,6 +35,7 @@ export class Sidebar {
     this.byDate = section(
       "Date",
       html("div.range", {}, date("since", "From date"), "to", date("until", "To date")),
+      (this.undated = html("p.hint")),
     );
     const score = (name, label, placeholder) =>
       this.#input(name, label, { type: "number", min: 0, max: 100, step: "any", placeholder });
@@ -69,13 +70,14 @@ export class Sidebar {
   async offerChoices() {
     const { filters } = this;
     // The gallery reports a server that does not answer.
-    const { titles = [], dates = [] } = await this.run.get("/choices").catch(() => ({}));
+    const { titles = [], dates = [], undated } = await this.run.get("/choices").catch(() => ({}));
     put(
       this.titles,
       titles.map((value) => html("option", { value })),
     );
     this.byTitle.hidden = !titles.length && !filters.title;
     this.byDate.hidden = !dates[0] && !filters.since && !filters.until;
+    this.undated.textContent = undated ? `This leaves out ${counted(undated, "page")} with no date.` : "";
     ["since", "until"].forEach(
       (name, end) => (this.inputs.get(name).placeholder = dates[end]?.slice(0, 4) ?? ""),
     );
