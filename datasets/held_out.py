@@ -7,7 +7,7 @@ from pathlib import Path
 
 from datasets.material.photographs import SCROLLS_FOLD
 from foliolens.imaging.networks import Network
-from foliolens.labelled import fingerprint
+from foliolens.learning.licences import may_ship
 from foliolens.learning.models import Model, load_model, shipped_model
 from foliolens.sources.tables.examples import Example
 from foliolens.verse.finder import VerseFinder
@@ -64,7 +64,12 @@ def verse_model_without(fold: int | None) -> Model:
 
 
 def examine_unseen(examples: Sequence[Example]) -> list[ExaminedPage]:
-    """Each labelled page's candidates, from verse networks that were not trained on its title."""
-    fold_of = shipped_model("verse-default").metadata["fold_of"]
+    """Each labelled page's candidates, from verse networks that were not trained on its title.
+
+    It goes by the table's folds, not by the files' bytes, which differ where the data folder was rebuilt.
+    """
     finder_without = cache(lambda fold: VerseFinder(verse_model_without(fold)))
-    return [examine(finder_without(fold_of.get(fingerprint(one))), one) for one in examples if one.label]
+    folds = (one.fold if may_ship(one.ref.record["licence"]) else None for one in examples)
+    return [
+        examine(finder_without(fold), one) for one, fold in zip(examples, folds, strict=True) if one.label
+    ]
