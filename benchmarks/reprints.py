@@ -41,8 +41,6 @@ POEM_LINES = (4, 8, 12, 16, 24, 32)
 BASELINE_SHARE = 0.3
 """Of the shorter text's 5-letter strings."""
 
-Grouper = Callable[[Sequence[str]], list[int | None]]
-
 
 def ours(texts: Sequence[str]) -> list[int | None]:
     grouping = Reprints()

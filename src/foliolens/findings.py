@@ -126,3 +126,8 @@ class PageResult(Generic[Evidence]):
     model: str
     record: dict[str, str] = field(default_factory=dict)
     findings: tuple[Finding[Evidence], ...] = ()
+
+
+def percent(score: float) -> str:
+    """A score for people. It never rounds up to certainty."""
+    return "over 99%" if score > 0.99 else f"{score:.0%}"

@@ -1,6 +1,6 @@
 """An ink's evidence in plain words."""
 
-from foliolens.findings import Finding
+from foliolens.findings import Finding, percent
 from foliolens.ink.evidence import InkEvidence
 
 
@@ -11,11 +11,9 @@ def named(finding: Finding[InkEvidence]) -> str:
 
 
 def probabilities_in_words(evidence: InkEvidence) -> str:
-    """The three likeliest of a library's inks, or else of the families. No model earns a certainty."""
+    """The three likeliest of a library's inks, or else of the families."""
     likely = [one for one in evidence.ranking or evidence.families if one.posterior >= 0.005][:3]
-    return ", ".join(
-        f"{one.label} {'over 99%' if one.posterior > 0.99 else f'{one.posterior:.0%}'}" for one in likely
-    )
+    return ", ".join(f"{one.label} {percent(one.posterior)}" for one in likely)
 
 
 def curve_in_words(evidence: InkEvidence) -> str:

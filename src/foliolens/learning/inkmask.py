@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from foliolens.findings import Box
 from foliolens.imaging.depth import to_grey
+from foliolens.imaging.kernels import square
 from foliolens.imaging.networks import Network
 from foliolens.imaging.picture import Mask, Pixels
 from foliolens.learning.segmenters import as_batch, shipped_network
@@ -62,7 +63,7 @@ def _add_broad_strokes(chances: Chances, pixels: Pixels, reduction: int, network
     fine = cv2.resize(chances, size, interpolation=cv2.INTER_NEAREST_EXACT) > INK_THRESHOLD
     broad = _broad_strokes(coarse > 0.5, fine, grey)
     if np.count_nonzero(broad) > BROAD_DOMINANCE * reduction * np.count_nonzero(fine & ~broad):
-        kept = coarse * cv2.dilate(broad.astype(np.uint8), _square(3))
+        kept = coarse * cv2.dilate(broad.astype(np.uint8), square(3))
         # Squared, so that the threshold falls in the middle of the enlarged edge.
         np.maximum(chances, cv2.resize(kept, chances.shape[::-1]) ** 2, out=chances)
 
@@ -77,20 +78,16 @@ def _broad_strokes(coarse: Mask, fine: Mask, grey: Pixels) -> Mask:
         totals = np.bincount(shapes[where], values[where], count)
         return np.asarray(totals / np.bincount(shapes[where], minlength=count).clip(1), np.float64)
 
-    support = cv2.dilate(cv2.blur(grey, (3, 3)), _square(15))
+    support = cv2.dilate(cv2.blur(grey, (3, 3)), square(15))
     darkness = 1 - grey / (support + np.float32(1))
-    inside = cv2.erode(ink, _square(2)) > 0
-    is_broad = mean(cv2.erode(ink, _square(BROAD_STROKE)), coarse) > MIN_BROAD_SHARE
+    inside = cv2.erode(ink, square(2)) > 0
+    is_broad = mean(cv2.erode(ink, square(BROAD_STROKE)), coarse) > MIN_BROAD_SHARE
     is_solid = mean(darkness > DARK_ENOUGH * mean(darkness, inside)[shapes], inside) > MIN_SOLIDITY
     # A small dark piece on a light ground looks like one great stroke.
     is_written_on = (mean(fine, inside) > MIN_WRITTEN_SHARE) & (
         mean(grey, inside & fine) < WRITING_CONTRAST * mean(grey, inside & ~fine)
     )
     return np.asarray((is_broad & is_solid & ~is_written_on)[shapes])
-
-
-def _square(side: int) -> Pixels:
-    return np.ones((side, side), np.uint8)
 
 
 def _by_tiles(pixels: Pixels, network: Network) -> Chances:

@@ -9,7 +9,8 @@ from foliolens.material.description import Description
 from foliolens.material.measuring.laid import Ribbing
 from foliolens.material.surface import Floats
 
-PAPER, PARCHMENT = SHEETS = "paper", "parchment"
+PAPER = "paper"
+SHEETS = PAPER, "parchment"
 TELLING_STRENGTHS = (3.0, 9.0)
 """Of laid lines. Less is noise. More adds nothing, so that a paper repair cannot outweigh a whole skin."""
 

@@ -4,6 +4,7 @@ import calendar
 import datetime
 import re
 import unicodedata
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -161,3 +162,8 @@ def _end(text: str) -> Span:
     if not spans:
         raise UsageError(f"'{text}' is not a date; write 1859, 1859-02 or 1859-02-21")
     return spans[0]
+
+
+def title_and_year(record: Mapping[str, str]) -> tuple[str, str]:
+    """What pages are counted by. Either is blank where a page's record does not give it."""
+    return record.get("title", ""), iso_date(record.get("date", ""))[:4]

@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from foliolens.exports.html.entries import DESCRIBED_RECORDS, Entries
 from foliolens.exports.html.naming import file_name, label_name, object_name
 from foliolens.exports.html.overview import LISTED_RECORDS, overview_of, score_of
+from foliolens.findings import percent
 from foliolens.groups.view import Groups
 from foliolens.output.files import Exported
 from foliolens.output.wording import counted
@@ -27,7 +28,7 @@ _LIMITS = {
 
 def write(run: Run, file: BinaryIO) -> Exported:
     templates = Environment(loader=PackageLoader(__name__, "."), autoescape=True, undefined=StrictUndefined)
-    templates.filters |= {"counted": counted, "label_name": label_name, "percent": _percent}
+    templates.filters |= {"counted": counted, "label_name": label_name, "percent": percent}
     templates.filters |= {"object_name": object_name, "file_name": file_name, "score_of": score_of}
     analysis, reviewed = run.settings.analysis, reviewed_run(run)
     overview, entries = overview_of(analysis, reviewed), Entries(analysis, reviewed)
@@ -49,8 +50,3 @@ def write(run: Run, file: BinaryIO) -> Exported:
         file.writelines(piece.encode() for piece in report)
     found = counted(overview.labels.total(), analysis.words.finding)
     return Exported(f"a report on {found}", entries.failures)
-
-
-def _percent(score: float) -> str:
-    """Never rounds up to certainty."""
-    return "over 99%" if score > 0.99 else f"{score:.0%}"

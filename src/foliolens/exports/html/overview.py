@@ -8,8 +8,8 @@ from natsort import natsorted, ns
 
 from foliolens.analysis import AnyAnalysis, Record, ReviewedRun
 from foliolens.exports.html.naming import object_name, order_of
-from foliolens.findings import UNDETERMINED, Finding, PageResult
-from foliolens.sources.dates import iso_date
+from foliolens.findings import UNDETERMINED, Finding
+from foliolens.sources.dates import title_and_year
 
 LISTED_RECORDS = 20_000
 """A table of this many rows opens in a few seconds. The CSV export has the rest."""
@@ -79,20 +79,16 @@ def score_of(finding: Finding[Any]) -> float | None:
     )
 
 
-def _title_and_year(result: PageResult[Any]) -> tuple[str, str]:
-    return result.record.get("title", ""), iso_date(result.record.get("date", ""))[:4]
-
-
 def overview_of(analysis: AnyAnalysis, run: ReviewedRun[Any, Any, Any]) -> Overview:
     overview, listed = Overview(), []
     for page in run.pages():
         if page.result.error is None:
-            overview.pages[_title_and_year(page.result)] += 1
+            overview.pages[title_and_year(page.result.record)] += 1
             overview.pages_with_findings += bool(page.result.findings)
     for number, record in enumerate(analysis.records(run), 1):
         result, finding = record.parts[0][0].result, first_finding(record)
         overview.labels[finding.label] += 1
-        overview.records[_title_and_year(result)] += 1
+        overview.records[title_and_year(result.record)] += 1
         overview.reviewed += finding.review is not None
         if number <= LISTED_RECORDS:
             title = record.title or (record.text or "").partition("\n")[0]

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from foliolens.findings import Box
+from foliolens.imaging.kernels import square
 from foliolens.imaging.picture import Mask, Pixels
 from foliolens.material.fragments.fragment import Fragment, outer_edges
 from foliolens.material.fragments.objects import MAX_FURNITURE_SHARE, MIN_SHARE_OF_FRAME
@@ -55,7 +56,7 @@ def separate_pieces(surface: Mask, survey: Survey) -> list[Fragment]:
             continue
         limits = crumb_limit[window.slices]
         np.maximum(
-            limits, CRUMB_SHARE * area * (cv2.dilate(filled, _square(2 * CRUMB_REACH + 1)) > 0), out=limits
+            limits, CRUMB_SHARE * area * (cv2.dilate(filled, square(2 * CRUMB_REACH + 1)) > 0), out=limits
         )
         least = max(least, MIN_SHARE_OF_LARGEST * area)
         pieces.append(piece)
@@ -65,7 +66,7 @@ def separate_pieces(surface: Mask, survey: Survey) -> list[Fragment]:
 
 
 def _is_furniture(filled: Pixels, own: Mask, window: Box, survey: Survey) -> bool:
-    rim = cv2.dilate(filled, _square(CRUMB_REACH)) > filled
+    rim = cv2.dilate(filled, square(CRUMB_REACH)) > filled
     furnished = float(survey.furniture[window.slices][rim].mean()) if rim.any() else 0.0
     needed = SURE_BESIDE_FURNITURE if furnished > TOUCHING_FURNITURE else SURE_PIECE
     is_small = np.count_nonzero(own) < MAX_FURNITURE_SHARE * survey.surface.size
@@ -85,7 +86,3 @@ def _on_page(box: Box, survey: Survey) -> Box:
     return Box.from_edges(
         page.x + box.x * x, page.y + box.y * y, page.x + box.right * x, page.y + box.bottom * y
     )
-
-
-def _square(side: int) -> Pixels:
-    return np.ones((side, side), np.uint8)

@@ -7,9 +7,9 @@ from functools import cache
 import cv2
 import numpy as np
 
+from foliolens.imaging.kernels import square
 from foliolens.imaging.picture import Mask
 from foliolens.material.measuring.patches import PATCH
-from foliolens.material.measuring.relief import square
 from foliolens.material.surface import Floats
 
 CYCLES = range(9, 100)

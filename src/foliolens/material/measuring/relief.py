@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from foliolens.imaging.kernels import square
 from foliolens.imaging.picture import Mask, Pixels
 from foliolens.material.surface import Floats
 
@@ -34,10 +35,6 @@ def bare_relief(grey: Pixels, bare: Mask, reach: int) -> Floats:
     deviation = 1.25 * cv2.norm(relief, cv2.NORM_L1) / max(int(np.count_nonzero(bare)), 1)
     relief /= np.float32(max(deviation, _LEAST_DEVIATION))
     return np.asarray(relief.clip(-_ORDINARY_RELIEF, _ORDINARY_RELIEF), np.float32)
-
-
-def square(side: int) -> Pixels:
-    return np.ones((side, side), np.uint8)
 
 
 def levelled(values: Floats, degrees: float) -> Floats:

@@ -5,8 +5,9 @@ import math
 import cv2
 import numpy as np
 
+from foliolens.imaging.kernels import square
 from foliolens.imaging.resizing import resized
-from foliolens.material.measuring.relief import darkness, levelled, square, summit
+from foliolens.material.measuring.relief import darkness, levelled, summit
 from foliolens.material.sampling import Sampler
 from foliolens.material.surface import Floats
 from foliolens.material.tiles import tilt_of

@@ -1,7 +1,7 @@
 """A CSV of the pages read, and the poems and lines found, by title and year."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import BinaryIO
 
 from foliolens.analysis import ReviewedPage
@@ -9,7 +9,7 @@ from foliolens.imaging.picture import Picture
 from foliolens.output.files import Exported
 from foliolens.output.tables import Value, write_rows
 from foliolens.output.wording import counted
-from foliolens.sources.dates import iso_date
+from foliolens.sources.dates import title_and_year
 from foliolens.verse.evidence import VerseEvidence
 from foliolens.verse.exports.citing import VerseRun
 from foliolens.verse.poems import assemble
@@ -24,19 +24,15 @@ def write(run: VerseRun, file: BinaryIO) -> Exported:
     def counted_pages() -> Iterator[ReviewedPage[VerseEvidence, Picture]]:
         for page in run.pages():
             result = page.result
-            own = counts[_title_and_year(result.record)]
+            own = counts[title_and_year(result.record)]
             own["pages" if result.status == "ok" else "pages_failed"] += 1
             own["pages_with_verse"] += bool(result.findings)
             yield page
 
     for poem in assemble(counted_pages()):
-        counts[_title_and_year(poem.record)].update(poems=1, lines=poem.lines)
+        counts[title_and_year(poem.record)].update(poems=1, lines=poem.lines)
     rows: list[dict[str, Value]] = [
         {"title": title, "year": year, **{name: own[name] for name in _COUNTS}}
         for (title, year), own in sorted(counts.items())
     ]
     return Exported(counted(write_rows(file, ("title", "year", *_COUNTS), rows), "row"))
-
-
-def _title_and_year(record: Mapping[str, str]) -> tuple[str, str]:
-    return record.get("title", ""), iso_date(record.get("date", ""))[:4]
