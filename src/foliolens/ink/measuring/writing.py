@@ -69,6 +69,15 @@ class RoleClues:
     """The logarithm of how much lighter the sheet gets in the infrared, against any surround."""
     blackened: bool = False
     """The sheet is dark in the visible and light in the infrared, against the ground around it."""
+    floors: tuple[float, float] = (0.0, 0.0)
+    """The density of the frame's darkest part against the support, in the visible and the infrared.
+
+    No black level lies above it, so a deep floor shows that an ink's fading is real.
+    """
+    width: float = 0.0
+    """Of the strokes, in pixels."""
+    blur: float = 0.0
+    """How much softer the infrared was than the visible, in stroke widths; negative if sharper."""
 
     @property
     def confirmed(self) -> bool:
@@ -247,7 +256,14 @@ def _role_clues(
         lightening = float(np.log(np.median(survey(gain, bare)) / np.median(survey(gain, surround))))
     stated = not all(channel.broad for channel in bands.channels)
     blackened = _is_blackened(bands, sheet, bare)
-    return RoleClues(stated, bands.roles_shown, float(np.log(infrared / visible)), lightening, blackened)
+    mottle, blur = float(np.log(infrared / visible)), (blurs[0] - blurs[1]) / width
+    floors = _floor(pictures[0], bands.valid, bare), _floor(pictures[1], bands.valid, bare)
+    return RoleClues(stated, bands.roles_shown, mottle, lightening, blackened, floors, width, blur)
+
+
+def _floor(picture: Plane, valid: Mask, bare: Mask) -> float:
+    darkest = np.quantile(survey(picture, valid), _LEAST_SHARE**2)
+    return float(np.log(np.median(survey(picture, bare)) / darkest))
 
 
 def _is_blackened(bands: AlignedBands, sheet: Mask, bare: Mask) -> bool:
