@@ -41,20 +41,23 @@ def fingerprints(examples: Sequence[Example]) -> list[str]:
 
 def unseen_by(model: Model, examples: Sequence[Example]) -> list[Example] | None:
     """The examples that can test the model; None where it was trained on most, so that folds must do."""
-    seen = set(model.metadata["trained_on"])
     labelled = [example for example in examples if example.label]
-    unseen = [example for example in labelled if fingerprint(example) not in seen]
+    unseen = _without(set(model.metadata["trained_on"]), labelled)
     return unseen if 2 * len(unseen) >= len(labelled) else None
 
 
 def not_seen(seen: Container[str], examples: Sequence[Example]) -> list[Example]:
     """The examples whose fingerprints are not among those that a model was trained on; at least one."""
-    if unseen := [example for example in examples if fingerprint(example) not in seen]:
+    if unseen := _without(seen, examples):
         return unseen
     raise UsageError(
         "the model was trained on all these files, so a score on them would mislead; its model card, or for "
         "your own model `foliolens train`, gives figures from files that were left out"
     )
+
+
+def _without(seen: Container[str], examples: Sequence[Example]) -> list[Example]:
+    return [example for example in examples if fingerprint(example) not in seen]
 
 
 def left_out_note(examples: Sequence[Example], unseen: Sequence[Example]) -> str:
