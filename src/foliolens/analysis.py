@@ -147,6 +147,28 @@ class Record(Generic[Evidence, Subject]):
     text: str | None = None
 
 
+class CurvePoint(NamedTuple):
+    x: float
+    name: str
+    value: float
+    low: float
+    high: float
+
+
+class Curve(NamedTuple):
+    """Shares from 0 to 1 with their spread, in the order of `x`. Its chart is shaded from one `x` on."""
+
+    points: Sequence[CurvePoint]
+    shaded_from: float = math.inf
+
+
+class Exhibit(NamedTuple):
+    """A picture or a chart of a finding's evidence, for a report."""
+
+    caption: str
+    shown: Pixels | Curve
+
+
 @dataclass(frozen=True)
 class FileFormat(Generic[Options, Evidence, Subject]):
     write: Callable[[ReviewedRun[Options, Evidence, Subject], Any], Exported]
@@ -294,6 +316,12 @@ class Analysis(ABC, Generic[Options, Evidence, Subject]):
 
         `name` is one of `card_views` or a band's index; the empty name is the subject as the boxes know it.
         """
+
+    def exhibits(
+        self, result: PageResult[Evidence], subject: Subject, options: Options
+    ) -> Sequence[Sequence[Exhibit]]:
+        """For each finding in turn, what a report shows of it beside its `card_views`."""
+        return [()] * len(result.findings)
 
     def finding_map(self, result: PageResult[Evidence], subject: Subject, options: Options) -> Pixels:
         """Over the whole subject, at any size: grey level k where the k-th finding lies, and 0 elsewhere."""

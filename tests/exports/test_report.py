@@ -7,7 +7,7 @@ from recorded import record_run
 import foliolens
 from foliolens.exports.html import entries, overview
 from foliolens.findings import Box, Finding, PageResult
-from foliolens.material.evidence import MaterialEvidence
+from foliolens.material.evidence import LaidLines, MaterialEvidence, SampleVote
 from foliolens.sources.local.folders import local_file
 from foliolens.synthetic.inks import write_sample
 from foliolens.verse.evidence import VerseEvidence
@@ -59,14 +59,31 @@ def test_it_opens_in_plain_words_and_lists_objects_by_shelfmark(tmp_path):
     pages = [({"shelfmark": "MS 10"}, (paper,)), ({"shelfmark": "MS 9", "side": "verso"}, (unknown,))]
     report = report_on(made_run(tmp_path, "material", [*pages, ({}, (paper,))]), tmp_path)
     assert "examined 3 photographs, and found 3 fragments: 2 paper and 1 undetermined." in words(report)
-    assert [[words(cell) for cell in row][:3] for row in report.xpath("//table[@id='contents']/tr")] == [
+    assert [[words(cell) for cell in row][1:] for row in report.xpath("//table[@id='contents']/tr")] == [
         ["MS 9, verso", "undetermined", ""],
         ["MS 10", "paper", "over 99%"],
         ["scan2.png", "paper", "over 99%"],
     ]
+    assert report.xpath("//h3/text()") == ["MS 9, verso", "MS 10", "scan2.png"]
     assert "pulped fibres" in words(report) and "out of focus" in words(report)
     assert str(tmp_path) not in words(report)
     assert {link[1:] for link in report.xpath("//a/@href")} == set(report.xpath("//section/@id"))
+
+
+def test_the_pieces_of_a_plate_are_outlined_and_numbered_as_in_the_table(tmp_path):
+    vote = SampleVote(Box(10, 10, 20, 20), "paper", 0.9)
+    evidence = MaterialEvidence(samples=(vote,), laid_lines=LaidLines(90, 4, BOX))
+    corners = (5, 5), (45, 5), (45, 45)
+    pieces = (Finding("paper", 0.9, BOX, evidence, corners),) * 2
+    report = report_on(made_run(tmp_path, "material", [({"shelfmark": "P. 1"}, pieces)]), tmp_path)
+    assert [words(row[1]) for row in report.xpath("//*[@id='contents']/tr")] == [
+        "P. 1 fragment 1 of 2",
+        "P. 1 fragment 2 of 2",
+    ]
+    assert report.xpath("//*[@class='plan']//b/text()") == ["1", "2"]
+    assert report.xpath("//*[@class='plan']//polygon/@points") == ["5,5 45,5 45,45"] * 2
+    captions = report.xpath("//*[@id='n2']//figcaption/text()")
+    assert [caption.partition(",")[0] for caption in captions] == ["The surface", "Laid lines"]
 
 
 def test_an_ink_is_shown_in_both_lights_and_called_screening(tmp_path):
@@ -75,7 +92,7 @@ def test_an_ink_is_shown_in_both_lights_and_called_screening(tmp_path):
         Image.fromarray(band).save(tmp_path / "leaf" / f"leaf_{nm}nm.png")
     list(foliolens.scan(tmp_path / "leaf", "ink", run=tmp_path / "run", jobs=1))
     report = report_on(tmp_path / "run", tmp_path)
-    assert report.xpath("//section/figure/figcaption/text()") == ["550 nm", "940 nm"]
+    assert report.xpath("//*[@class='crops']//figcaption/text()") == ["550 nm", "940 nm"]
     assert "screening" in words(report.find(".//aside")) and "By title" not in words(report)
 
 
@@ -95,7 +112,7 @@ def test_poems_are_charted_over_time_and_reprints_listed(tmp_path):
 
 def test_a_long_report_stops_at_its_limits_and_says_so(tmp_path, monkeypatch):
     monkeypatch.setattr(entries, "PICTURE_BYTES", 1)
-    monkeypatch.setattr(entries, "DESCRIBED_RECORDS", 2)
+    monkeypatch.setattr(overview, "DESCRIBED_RECORDS", 2)
     monkeypatch.setattr(overview, "LISTED_RECORDS", 3)
     report = report_on(poems_by_date(tmp_path, *map(str, range(1860, 1865)), finish=False), tmp_path)
     assert [len(report.xpath(kind)) for kind in ("//img", "//article", "//*[@id='contents']/tr")] == [1, 2, 3]

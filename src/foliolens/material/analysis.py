@@ -8,7 +8,7 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
-from foliolens.analysis import Label, Method, PictureAnalysis, Words
+from foliolens.analysis import Exhibit, Label, Method, PictureAnalysis, Words
 from foliolens.errors import UsageError
 from foliolens.findings import UNDETERMINED, Box, Finding, MethodName, PageResult
 from foliolens.material.evidence import MaterialEvidence
@@ -43,6 +43,8 @@ class MaterialAnalysis(PictureAnalysis[MaterialOptions, MaterialEvidence]):
         "The score is the estimated chance that the label is right.",
         (
             "The answer rests on how the surface looks in a photograph. No sample was taken.",
+            "Smooth paper and parchment can look alike, above all in a small picture. Examine the object "
+            "before a treatment depends on the answer.",
             "It does not tell the animal that a skin came from, the fibre of a paper, or a date.",
             "Laid lines are given only where the photograph shows them; a paper without them may be laid.",
         ),
@@ -122,6 +124,13 @@ class MaterialAnalysis(PictureAnalysis[MaterialOptions, MaterialEvidence]):
 
     def without_extent(self, evidence: MaterialEvidence) -> MaterialEvidence:
         return replace(evidence, size_mm=None, area_px=None, area_mm2=None)
+
+    def exhibits(
+        self, result: PageResult[MaterialEvidence], subject: Picture, options: MaterialOptions
+    ) -> list[list[Exhibit]]:
+        from foliolens.material.exports.exhibits import exhibits_of
+
+        return [list(exhibits_of(finding, subject)) for finding in result.findings]
 
     def close_ups(
         self, result: PageResult[MaterialEvidence], subject: Picture, options: MaterialOptions

@@ -1,14 +1,16 @@
 """One self-contained report, to hand to a curator or a colleague."""
 
+from collections.abc import Iterable
 from datetime import date
+from functools import cache
 from itertools import islice
 from typing import BinaryIO
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from foliolens.exports.html.entries import DESCRIBED_RECORDS, Entries
-from foliolens.exports.html.naming import file_name, label_name, object_name
-from foliolens.exports.html.overview import LISTED_RECORDS, overview_of, score_of
+from foliolens.exports.html.entries import Entries
+from foliolens.exports.html.naming import label_name, last_name, object_name, particulars
+from foliolens.exports.html.overview import DESCRIBED_RECORDS, LISTED_RECORDS, overview_of, score_of
 from foliolens.findings import percent
 from foliolens.groups.view import Groups
 from foliolens.output.files import Exported
@@ -26,16 +28,28 @@ _LIMITS = {
 }
 
 
-def write(run: Run, file: BinaryIO) -> Exported:
+def _svg_points(points: Iterable[tuple[int, int]]) -> str:
+    return " ".join(f"{x},{y}" for x, y in points)
+
+
+@cache
+def _templates() -> Environment:
     templates = Environment(loader=PackageLoader(__name__, "."), autoescape=True, undefined=StrictUndefined)
     templates.filters |= {"counted": counted, "label_name": label_name, "percent": percent}
-    templates.filters |= {"object_name": object_name, "file_name": file_name, "score_of": score_of}
+    templates.filters |= {"object_name": object_name, "last_name": last_name, "score_of": score_of}
+    templates.filters |= {"particulars": particulars, "points": _svg_points}
+    return templates
+
+
+def write(run: Run, file: BinaryIO) -> Exported:
     analysis, reviewed = run.settings.analysis, reviewed_run(run)
-    overview, entries = overview_of(analysis, reviewed), Entries(analysis, reviewed)
+    overview = overview_of(analysis, reviewed)
+    entries = Entries(analysis, reviewed.options, overview.rows)
     results = (page.result for page in reviewed.pages())
     troubled = (result for result in results if result.error or (result.warnings and not result.findings))
+    template = _templates().get_template("report.html")
     with Groups(run) as groups:
-        report = templates.get_template("report.html").generate(
+        report = template.generate(
             analysis=analysis,
             words=analysis.words,
             today=date.today(),

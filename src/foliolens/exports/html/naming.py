@@ -6,6 +6,8 @@ from typing import Any
 from foliolens.findings import PageResult
 from foliolens.sources.dates import iso_date
 
+_IN_NAMES = ("Shelfmark", "Title", "Capture", "File", "Date", "Page number", "Folio", "Label", "Side")
+
 
 def object_name(result: PageResult[Any]) -> str:
     """Such as `MS 12, verso` or `Evening Star, 1859-02-21, page 3`; failing those, the file's name."""
@@ -17,6 +19,17 @@ def object_name(result: PageResult[Any]) -> str:
     return ", ".join(filter(None, (name, date, leaf, record.get("side"))))
 
 
+def particulars(result: PageResult[Any]) -> list[tuple[str, str]]:
+    """What else the source says of a page, and its file: the names and values that its name leaves out."""
+    name = f", {object_name(result)}, "
+    said = {label_name(key).capitalize(): value for key, value in result.record.items() if key != "link"}
+    return [
+        (key, value)
+        for key, value in (said | {"File": file_name(result)}).items()
+        if value and not (key in _IN_NAMES and re.search(f", (page )?{re.escape(value)}, ", name))
+    ]
+
+
 def order_of(result: PageResult[Any]) -> tuple[str, ...]:
     """Sorts by shelfmark; or by title, and then by date however that is written."""
     record = result.record
@@ -26,7 +39,11 @@ def order_of(result: PageResult[Any]) -> tuple[str, ...]:
 
 
 def file_name(result: PageResult[Any]) -> str:
-    return re.split(r"[/\\]", result.source.rstrip("/\\"))[-1]
+    return last_name(result.source)
+
+
+def last_name(path: str) -> str:
+    return re.split(r"[/\\]", path.rstrip("/\\"))[-1]
 
 
 def label_name(label: str) -> str:

@@ -13,6 +13,8 @@ from foliolens.sources.dates import title_and_year
 
 LISTED_RECORDS = 20_000
 """A table of this many rows opens in a few seconds. The CSV export has the rest."""
+DESCRIBED_RECORDS = 3_000
+"""Browsers stall on much more. Later records are only listed."""
 _MOST_BARS = 60
 _YEARS_TO_A_BAR = (1, 2, 5, 10, 25, 50, 100, 200)
 
@@ -20,12 +22,15 @@ _YEARS_TO_A_BAR = (1, 2, 5, 10, 25, 50, 100, 200)
 class Row(NamedTuple):
     """A record in the table of contents."""
 
-    number: int
     name: str
+    part: str
+    """Such as `fragment 2 of 3`; empty for the only one of its page."""
     title: str | None
     label: str
     score: float | None
     review: str | None
+    record: Record[Any, Any] | None
+    """Kept where the report describes it."""
 
 
 class Bar(NamedTuple):
@@ -79,6 +84,25 @@ def score_of(finding: Finding[Any]) -> float | None:
     )
 
 
+def _part_of(analysis: AnyAnalysis, record: Record[Any, Any]) -> str:
+    page, index = record.parts[0]
+    count = len(page.result.findings)
+    return "" if analysis.sought or count == 1 else f"{analysis.words.finding} {index + 1} of {count}"
+
+
+def _row(analysis: AnyAnalysis, record: Record[Any, Any], is_described: bool) -> Row:
+    finding = first_finding(record)
+    return Row(
+        object_name(record.parts[0][0].result),
+        _part_of(analysis, record),
+        record.title or (record.text or "").partition("\n")[0],
+        finding.label,
+        score_of(finding),
+        finding.review,
+        record if is_described else None,
+    )
+
+
 def overview_of(analysis: AnyAnalysis, run: ReviewedRun[Any, Any, Any]) -> Overview:
     overview, listed = Overview(), []
     for page in run.pages():
@@ -91,8 +115,6 @@ def overview_of(analysis: AnyAnalysis, run: ReviewedRun[Any, Any, Any]) -> Overv
         overview.records[title_and_year(result.record)] += 1
         overview.reviewed += finding.review is not None
         if number <= LISTED_RECORDS:
-            title = record.title or (record.text or "").partition("\n")[0]
-            row = Row(number, object_name(result), title, finding.label, score_of(finding), finding.review)
-            listed.append((order_of(result), row))
+            listed.append((order_of(result), _row(analysis, record, number <= DESCRIBED_RECORDS)))
     overview.rows = [row for _, row in natsorted(listed, key=lambda pair: pair[0], alg=ns.IGNORECASE)]
     return overview

@@ -38,10 +38,11 @@ def surfaces_of(result: PageResult[Any], picture: Picture) -> list[Fragment]:
         return []
     find = find_fragments_by_kmeans if "-published@" in result.model else find_fragments
     by_outline = {fragment.outline: fragment for fragment in find(picture)}
-    return [by_outline.get(finding.outline or ()) or _from_outline(finding) for finding in result.findings]
+    return [by_outline.get(finding.outline or ()) or inside_outline(finding) for finding in result.findings]
 
 
-def _from_outline(finding: Finding[Any]) -> Fragment:
+def inside_outline(finding: Finding[Any]) -> Fragment:
+    """Without its holes, which a result does not keep."""
     box = finding.box
     if not finding.outline:
         return Fragment.filling(box)
