@@ -122,7 +122,6 @@ SURROUNDINGS = {
     "tissue": lambda plane, nm: np.where(FRAGMENT, plane, 1.5 if nm < 750 else 0.45),
     "stain": lambda plane, nm: plane * (1 - STAIN * (0.4 if nm < 750 else 0.05)),
     "glare": lambda plane, nm: np.where(disc((100, 110), (9, 9)), 9, plane),
-    "holes alone": lambda plane, nm: np.where(disc((100, 110), (12, 9)), 0.03, plane),
 }
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
-from foliolens.analysis import Analysis, FolderFormat, Label, Method, ReviewedPage, Words
+from foliolens.analysis import Analysis, Exhibit, FolderFormat, Label, Method, ReviewedPage, Words
 from foliolens.findings import UNDETERMINED, Box, Finding, MethodName, PageResult
 from foliolens.ink.evidence import InkEvidence, alignments_of
 from foliolens.ink.options import InkOptions
@@ -144,6 +144,13 @@ class InkAnalysis(Analysis[InkOptions, InkEvidence, "Capture"]):
         index = int(name) if numbered else band_for(subject, "infrared" if name == "infrared" else "visible")
         preview = band_preview(subject, index, longest_side, alignments_of(result))
         return subject.bands[index].name, ArrayPicture(preview)
+
+    def exhibits(
+        self, result: PageResult[InkEvidence], subject: Capture, options: InkOptions
+    ) -> list[list[Exhibit]]:
+        from foliolens.ink.exports.exhibits import exhibits_of
+
+        return exhibits_of(result, subject, options)
 
     def finding_map(self, result: PageResult[InkEvidence], subject: Capture, options: InkOptions) -> Pixels:
         from foliolens.ink.inputs.ink_map import ink_map

@@ -10,12 +10,10 @@ from foliolens.imaging.picture import Pixels
 from foliolens.ink.channels import COLOUR_NM, band_for, reflectance_channels
 from foliolens.ink.checking.aligned import AlignedBands, align_as_stored, align_bands
 from foliolens.ink.evidence import BandAlignment
-from foliolens.ink.planes import Plane, normalised, survey
+from foliolens.ink.planes import NEGLIGIBLE_SHARE, Plane, normalised, survey
 
-# Lifts the dark tones of a linear camera without washing out a photograph.
+# Lifts the dark tones of a linear camera without washing out a photograph. Chosen by eye.
 _GAMMA = 0.7
-_WHITE_LEVEL = 0.95
-_STRETCH_PERCENTILES = (0.5, 99.5)
 
 
 def shown_bands(
@@ -83,9 +81,9 @@ def principal_components(bands: AlignedBands) -> Pixels:
     patterns = np.zeros((len(axes), *bands.shape), np.float32)
     for plane, weights in zip(planes, axes.T, strict=True):
         patterns += weights[:, None, None] * np.log(normalised(plane))
-    stretched = []
+    stretched, tail = [], NEGLIGIBLE_SHARE / 2
     for pattern in patterns:
-        low, high = np.percentile(survey(pattern, valid), _STRETCH_PERCENTILES).astype(np.float32)
+        low, high = np.quantile(survey(pattern, valid), (tail, 1 - tail)).astype(np.float32)
         stretched.append(np.asarray(255 * np.clip((pattern - low) / ((high - low) or 1), 0, 1), np.uint8))
     return np.dstack((stretched + stretched[-1:] * 2)[:3])
 
@@ -95,4 +93,4 @@ def _only(capture: Capture, indexes: Sequence[int]) -> Capture:
 
 
 def _composite(planes: Sequence[Plane]) -> Pixels:
-    return np.asarray(255 * np.clip(_WHITE_LEVEL * np.dstack(planes), 0, 1) ** _GAMMA, np.uint8)
+    return np.asarray(255 * np.clip((1 - NEGLIGIBLE_SHARE) * np.dstack(planes), 0, 1) ** _GAMMA, np.uint8)

@@ -11,13 +11,19 @@ Plane = NDArray[np.floating]
 """Held as float32."""
 Labels = NDArray[np.int32]
 
-# A budget: quantiles are taken of this many pixels.
-_SURVEY_PIXELS = 50_000
-# The percentile that counts as white. Glare covers less than the rest.
-_WHITE_PERCENTILE = 98
+# A time budget: quantiles are taken of this many pixels.
+SURVEY_PIXELS = 50_000
+NEGLIGIBLE_SHARE = 0.02
+"""A share too small to matter or to measure. On the development captures, glare and specks cover less."""
+EDGE_PIXELS = 2
+"""How far a lens in focus spreads an edge, on the development captures."""
+TILE_PIXELS = 112
+"""The side of a square that shows several strokes. The finder was trained on such tiles."""
 LEAST_BRIGHTNESS = 1 / 255
-# The share of known pixels below which a coarser level speaks louder. Chosen on the development captures.
-_SPARSE_SHARE = np.float32(0.02)
+"""One step of an 8-bit file."""
+GLINT_BRIGHTNESS = 1.25
+"""A pixel that is this many times as bright as the support is a glint. The finder was trained so."""
+SRGB_GAMMA = 2.2
 
 
 def resized(plane: Samples, shape: tuple[int, ...]) -> Plane:
@@ -90,13 +96,15 @@ def components(mask: Mask) -> tuple[Labels, int]:
 
 def survey(plane: Plane, where: Mask | None = None) -> Plane:
     """Enough of the plane's values for a quantile."""
-    step = max(1, int(np.sqrt(plane.size / _SURVEY_PIXELS)))
-    return plane[::step, ::step].ravel() if where is None else plane[where][:: step * step]
+    step = max(1, int(np.sqrt(plane.size / SURVEY_PIXELS)))
+    if where is None:
+        return plane[::step, ::step].ravel()
+    return plane.ravel()[np.flatnonzero(where)[:: step * step]]
 
 
 def normalised(plane: Plane) -> Plane:
     """Scaled so that the bright parts are 1 whatever the exposure, and kept above zero for logarithms."""
-    bright = float(np.percentile(survey(plane), _WHITE_PERCENTILE))
+    bright = float(np.quantile(survey(plane), 1 - NEGLIGIBLE_SHARE))
     return np.asarray(
         np.maximum(plane / np.float32(bright if bright > 0 else 1), np.float32(LEAST_BRIGHTNESS))
     )
@@ -119,8 +127,8 @@ class Infill:
         level = np.full_like(sums[-1], sums[-1].sum() / max(float(self._weights[-1].sum()), 1e-12))
         # Each finer grid overrides the coarser one as far as it has known pixels of its own.
         for total, weight in zip(sums[::-1], self._weights[::-1], strict=True):
-            coarser = _SPARSE_SHARE * resized(level, total.shape)
-            level = (blurred(total, 1) + coarser) / (blurred(weight, 1) + _SPARSE_SHARE)
+            coarser = NEGLIGIBLE_SHARE * resized(level, total.shape)
+            level = (blurred(total, 1) + coarser) / (blurred(weight, 1) + NEGLIGIBLE_SHARE)
         return resized(level, plane.shape)
 
 

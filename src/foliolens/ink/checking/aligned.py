@@ -14,12 +14,10 @@ from foliolens.ink.checking.faults import capture_fault, is_all_noise, roles_sho
 from foliolens.ink.checking.reading import Frame, read_frames, working_pixels
 from foliolens.ink.checking.registration import Placement, Transform, moved, register, stretch
 from foliolens.ink.evidence import BandAlignment
-from foliolens.ink.planes import Plane, grown, normalised, resized, resized_mask, shrunk
+from foliolens.ink.planes import EDGE_PIXELS, Plane, grown, normalised, resized, resized_mask, shrunk
 
-# Support to measure against, and features to align on, come from a window this much larger than a region.
-_WINDOW_TIMES = 1.3
-# Glare covers less of a frame than this; more is an overexposed support. Its halo is this many pixels wide.
-_MOST_GLARE_SHARE, _GLARE_HALO_PIXELS = 0.1, 4
+# Glare covers less of a frame than this; more is an overexposed support. From the microscope captures.
+_MOST_GLARE_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -60,32 +58,31 @@ class AlignedBands:
         colours = {wanted: parts[nearest(wanted)] for wanted in ("blue", "green", "red")}
         return colours | {"infrared": list(parts.values())[-1]}
 
-    @cached_property
+    @property
+    def other_members(self) -> list[list[int]]:
+        """Channel indexes for each part of the spectrum that `members` leaves out, ultraviolet first."""
+        ultraviolet = [index for index, channel in enumerate(self.channels) if channel.light == "ultraviolet"]
+        parts = [ultraviolet, *spectral_parts(self.channels).values()]
+        return [members for members in parts if members and members not in self.members.values()]
+
+    @property
     def pictures(self) -> dict[str, Plane]:
-        """A picture for each of `members`, in which the bright parts are 1 whatever the exposure."""
-        made = {key: self._picture(key) for key in set(map(tuple, self.members.values()))}
-        return {name: made[tuple(members)] for name, members in self.members.items()}
+        """A picture for each of `members`."""
+        return {name: self.picture(members) for name, members in self.members.items()}
 
-    def _picture(self, members: Sequence[int]) -> Plane:
-        members = [index for index in members if self.aligned[index]] or members
-        total = normalised(self.planes[members[0]])
-        for index in members[1:]:
-            total += normalised(self.planes[index])
-        return total / np.float32(len(members))
+    def picture(self, members: Sequence[int]) -> Plane:
+        """The mean of these channels, in which the bright parts are 1 whatever the exposure."""
+        key = tuple([index for index in members if self.aligned[index]] or members)
+        if key not in self._made:
+            total = normalised(self.planes[key[0]])
+            for index in key[1:]:
+                total += normalised(self.planes[index])
+            self._made[key] = total / np.float32(len(key)) if len(key) > 1 else total
+        return self._made[key]
 
-    def exchanged(self) -> "AlignedBands":
-        """The visible and the infrared picture alone, each in the other's role."""
-        lights = [self.members[name][0] for name in ("green", "infrared")]
-        return replace(
-            self,
-            channels=tuple(
-                replace(self.channels[role], eight_bit=self.channels[own].eight_bit)
-                for role, own in zip(lights, lights[::-1], strict=True)
-            ),
-            planes=(self.pictures["infrared"], self.pictures["green"]),
-            clipped=tuple(self.clipped[own] for own in lights[::-1]),
-            aligned=(True, True),
-        )
+    @cached_property
+    def _made(self) -> dict[tuple[int, ...], Plane]:
+        return {}
 
     def reduced(self, shape: tuple[int, ...]) -> "AlignedBands":
         """The same on a smaller grid."""
@@ -126,7 +123,7 @@ def window_around(region: Box | None, capture: Capture) -> Box:
         return whole
 
     def span(start: int, length: int, limit: int) -> tuple[int, int]:
-        wanted = min(max(round(length * _WINDOW_TIMES), int(working_pixels(capture) ** 0.5)), limit)
+        wanted = min(max(length, int(working_pixels(capture) ** 0.5)), limit)
         return int(np.clip(start - (wanted - length) // 2, 0, limit - wanted)), wanted
 
     (x, w), (y, h) = span(region.x, region.w, whole.w), span(region.y, region.h, whole.h)
@@ -200,7 +197,7 @@ def _glare(frame: Frame) -> Mask:
     white: Mask = np.all(frame.clipped, axis=0)
     if not white.any() or white.mean() > _MOST_GLARE_SHARE:
         return np.zeros_like(white)
-    return grown(shrunk(white, 1), _GLARE_HALO_PIXELS)
+    return grown(shrunk(white, 1), 2 * EDGE_PIXELS)
 
 
 def _alignment(frame: Frame, placement: Placement, window: Box) -> BandAlignment:

@@ -6,18 +6,16 @@ from itertools import product
 import numpy as np
 
 from foliolens.ink.checking.reading import Frame
-from foliolens.ink.planes import Plane
+from foliolens.ink.planes import NEGLIGIBLE_SHARE, SURVEY_PIXELS, Plane
 
 # Mean blue over mean green. In white light supports are cream to brown (0.45-0.9 in the development
 # captures); a colour camera's infrared frames are grey, pink or red (1.0-1.1), its ultraviolet ones over 4.
 _MOST_BLUE_IN_WHITE_LIGHT, _LEAST_BLUE_IN_ULTRAVIOLET = 0.93, 2.5
 # An unlit frame varies by more than this share of its level, and its neighbours correlate by less.
 _NOISE_SHARE = 0.25
-# The share of pixels whose grain goes the same way in two copies of a frame, and how near their contrasts
-# are. Two real frames of the development captures reach 0.7.
-_SAME_GRAIN, _SAME_CONTRAST = 0.95, 1.02
-# A budget: the rows that are looked at.
-_ROWS = 64
+# The share of pixels whose grain goes the same way in two copies of a frame. Two real frames of the
+# development captures reach 0.7.
+_SAME_GRAIN = 0.95
 
 UNLIT = "the infrared band is black, or shows only noise: light the place, or raise the exposure"
 
@@ -63,7 +61,7 @@ def _is_in_white_light(frame: Frame) -> bool:
 
 
 def _some_rows(plane: Plane) -> Plane:
-    return plane[:: max(len(plane) // _ROWS, 1)]
+    return plane[:: max(plane.size // SURVEY_PIXELS, 1)]
 
 
 def _is_unlit(plane: Plane) -> bool:
@@ -80,7 +78,10 @@ def _is_copy(visible: Frame, infrared: Frame) -> bool:
         return False
     copy, colours = _some_rows(infrared.planes[0]), [_some_rows(plane) for plane in visible.planes]
     contrasts = [float(rows.std() / (rows.mean() or 1)) for rows in (copy, *colours)]
-    if not min(contrasts[1:]) / _SAME_CONTRAST < contrasts[0] < max(contrasts[1:]) * _SAME_CONTRAST:
+    if (
+        np.abs(contrasts[0] - np.clip(contrasts[0], min(contrasts[1:]), max(contrasts[1:])))
+        >= NEGLIGIBLE_SHARE * contrasts[0]
+    ):
         return False
     grain = np.diff(copy, 2)
     products = (grain * np.diff(rows, 2) for rows in (*colours, np.mean(colours, axis=0)))

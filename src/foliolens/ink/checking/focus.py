@@ -6,12 +6,12 @@ A lens that is focused for one is soft in the other, which would make carbon str
 import numpy as np
 
 from foliolens.imaging.picture import Mask
-from foliolens.ink.planes import Infill, Plane, blurred, grown, resized, resized_mask
+from foliolens.ink.planes import TILE_PIXELS, Infill, Plane, blurred, grown, resized, resized_mask
 
-# The blurs that are tried, in stroke widths.
+# The blurs that are tried, in stroke widths: from too little to matter to more than can be read.
 _BLURS = np.geomspace(0.12, 3, 11)
-# Budgets: the frames are compared where strokes are this many pixels wide, in a window of this side.
-_STROKE_PIXELS, _WINDOW_PIXELS = 5, 256
+# A time budget: the frames are compared at the size where strokes are this many pixels wide.
+_STROKE_PIXELS = 5
 # The frames must come to correlate this well, and a blur must explain this share of what was left. Less comes
 # from smoothing noise. Chosen on simulated captures.
 _LEAST_CORRELATION, _LEAST_GAIN = 0.6, 0.06
@@ -54,8 +54,8 @@ def evening_blurs(
 
 def _densest_window(ink: Mask) -> tuple[slice, slice]:
     def span(counts: Plane) -> slice:
-        start = int(np.convolve(counts, np.ones(min(_WINDOW_PIXELS, len(counts))), "valid").argmax())
-        return slice(start, start + _WINDOW_PIXELS)
+        start = int(np.convolve(counts, np.ones(min(2 * TILE_PIXELS, len(counts))), "valid").argmax())
+        return slice(start, start + 2 * TILE_PIXELS)
 
     rows = span(ink.sum(axis=1))
     return rows, span(ink[rows].sum(axis=0))

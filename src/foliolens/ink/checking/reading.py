@@ -10,7 +10,7 @@ from foliolens.findings import Box
 from foliolens.imaging.capture import Band, Capture, Light
 from foliolens.imaging.picture import Mask, Samples
 from foliolens.ink.channels import BROAD_NM, COLOUR_NM, Channel
-from foliolens.ink.planes import Plane, grown, resized, resized_mask, survey
+from foliolens.ink.planes import NEGLIGIBLE_SHARE, Plane, grown, resized, resized_mask, survey
 
 # Memory budgets: pixels, and pixels times bands. Twelve bands of 39 MP are read at a fifth of their width.
 _WORKING_PIXELS = 2_500_000
@@ -19,8 +19,6 @@ _WORKING_CUBE_SAMPLES = 48_000_000
 # Ink spectra are smooth, so a cube's bands are averaged over 10 nm, or more where that leaves too many.
 _BIN_NM = 10
 _MOST_BINS = 64
-# A share that is too small to matter: of pixels that are clipped, or of the light on a white reference.
-_NEGLIGIBLE_SHARE = 0.02
 # The highest value of 8 to 16-bit sensors, also as shifted to the top of a 16-bit word.
 _FULL_SCALES = (255, 1023, 4095, 16383, 65472, 65520, 65532, 65535)
 
@@ -146,7 +144,7 @@ def _frame(band: Band, samples: Samples, shape: tuple[int, int]) -> Frame:
         return Frame(band.name, channels, tuple(planes), tuple(clipped), valid, tint)
     # A colour camera records one band three times over: the colours that are least clipped are kept.
     shares = [float(mask.mean()) for mask in clipped]
-    kept = [index for index, share in enumerate(shares) if share <= min(shares) + _NEGLIGIBLE_SHARE]
+    kept = [index for index, share in enumerate(shares) if share <= min(shares) + NEGLIGIBLE_SHARE]
     plane = planes[kept[0]] if len(kept) == 1 else np.mean([planes[index] for index in kept], axis=0)
     channel = Channel(band.name, band.wavelength_nm or BROAD_NM[band.light], broad, eight_bit)
     any_clipped = np.any([clipped[index] for index in kept], axis=0)
@@ -227,7 +225,7 @@ def _flat_fielded(frame: Frame, white: Frame | None, dark: Frame | None) -> Fram
             span = matching(white, index) - black
             if span.mean() <= 0:
                 raise UnreadableError(f"the white reference is no brighter than the dark at {frame.name}")
-            lit = span > _NEGLIGIBLE_SHARE * span.mean()
+            lit = span > NEGLIGIBLE_SHARE * span.mean()
             plane, valid = plane / np.where(lit, span, np.float32(np.inf)), valid & lit
         planes.append(plane)
     return replace(frame, planes=tuple(planes), valid=valid)

@@ -17,6 +17,9 @@ from foliolens.imaging.picture import Mask
 from foliolens.ink.channels import BROAD_NM
 from foliolens.ink.checking.reading import Frame
 from foliolens.ink.planes import (
+    EDGE_PIXELS,
+    LEAST_BRIGHTNESS,
+    TILE_PIXELS,
     Plane,
     blurred,
     fitted_shape,
@@ -31,25 +34,22 @@ from foliolens.ink.planes import (
 Transform = NDArray[np.float64]
 """3 x 3, from a point (x, y, 1) of the fixed plane to the same place in the moving one."""
 
-# Time budgets: the sizes at which magnification is searched for, the shift is found, and both are refined.
-_THUMBNAIL_PIXELS, _COARSE_PIXELS, _FINE_PIXELS = 20_000, 100_000, 650_000
-# What is searched: a shift, as a share of the frame; magnifications; and turns.
+# Time budgets: the sizes at which the shift is found, and at which it is refined.
+_COARSE_PIXELS, _FINE_PIXELS = 100_000, 650_000
+# What is searched, as far as frames from a hand-held microscope differ: a shift, as a share of the frame;
+# magnifications; and turns.
 _LONGEST_SHIFT = 0.3
 _ZOOMS = np.geomspace(2 / 3, 3 / 2, 21)
 _TURNS_DEGREES = np.linspace(-3, 3, 3)
-# Standard deviations by which a correlation peak must stand out, and the correlation that it must reach.
-# Unrelated pages of the development captures reach 6 and 0.1.
-_CLEAR_PEAK, _CERTAIN_PEAK = 7.5, 13.0
-_CLEAR_CORRELATION, _CERTAIN_CORRELATION = 0.13, 0.45
-# Among a search's many tries, chance alone gives a peak this much higher. From the same pages.
-_SEARCH_MARGIN = 1.15
-# Budgets for the tiles: how many along each side, and their side in pixels. They reach twice as far as the
-# coarse shift can be wrong.
-_TILES, _TILE_SIDE, _TILE_REACH = 5, 116, 6
+# Standard deviations by which a correlation peak must stand out. Unrelated frames of the development captures
+# reach 7.4 after a search, and related ones have 10 or more even when far out of focus.
+_CLEAR_PEAK = 8.5
+# Ruled lines give no peak that stands out, but a correlation above this. Unrelated frames reach 0.12.
+_CERTAIN_CORRELATION = 0.45
+# A time budget: tiles along each side. They are searched twice as far as the coarse shift can be wrong.
+_TILES, _TILE_REACH = 5, 6
 # A move of fewer pixels is within the error of the match, and resampling would only blur.
 _NEGLIGIBLE_PIXELS = 0.12
-# Edges weaker than this many times the median power are grain.
-_GRAIN_POWER = 4
 
 
 @dataclass(frozen=True)
@@ -126,7 +126,7 @@ class _View:
 
     @cached_property
     def thumbnail(self) -> Plane:
-        small = fitted_shape(self.plane.shape, _THUMBNAIL_PIXELS)
+        small = fitted_shape(self.plane.shape, _COARSE_PIXELS**2 / _FINE_PIXELS)
         return _edges(resized(self.plane, small), resized_mask(self.valid, small))
 
     @staticmethod
@@ -142,7 +142,8 @@ def _edges(plane: Plane, valid: Mask) -> Plane:
     smooth = blurred(plane, 1.0)
     x, y = (np.asarray(cv2.Sobel(smooth, cv2.CV_32F, *order), np.float32) for order in ((1, 0), (0, 1)))
     power = x * x + y * y
-    weight = shrunk(valid, 3) / (power + np.float32(_GRAIN_POWER * np.median(survey(power)) + 1e-4))
+    grain = 2 * np.sqrt(np.median(survey(power)))  # An edge is weak under twice the usual slope.
+    weight = shrunk(valid, EDGE_PIXELS + 1) / (power + np.float32(grain**2 + (2 * LEAST_BRIGHTNESS) ** 2))
     return np.asarray(cv2.merge([(x * x - y * y) * weight, 2 * x * y * weight]), np.float32)
 
 
@@ -168,9 +169,7 @@ def _match(
         return np.eye(3) if best.clear else None
     if not best.certain and search:
         rival = _magnified(fixed, moving, guesses[-1])
-        if rival.correlation > _SEARCH_MARGIN * best.correlation and (
-            rival.prominence > _SEARCH_MARGIN * _CLEAR_PEAK or rival.certain
-        ):
+        if rival.clear and rival.prominence > best.prominence:
             best = rival
     if not best.clear:
         return None
@@ -208,11 +207,12 @@ class _Peak:
 
     @property
     def clear(self) -> bool:
-        return self.certain or (self.prominence >= _CLEAR_PEAK and self.correlation >= _CLEAR_CORRELATION)
+        return self.certain or self.prominence >= _CLEAR_PEAK
 
     @property
     def certain(self) -> bool:
-        return self.prominence >= _CERTAIN_PEAK or self.correlation >= _CERTAIN_CORRELATION
+        """Whether no other magnification need be tried."""
+        return self.prominence >= 2 * _CLEAR_PEAK or self.correlation >= _CERTAIN_CORRELATION
 
 
 class _Correlator:
@@ -269,12 +269,12 @@ def _refined(fixed: _View, moving: _View, transform: Transform) -> Transform:
 
 def _tile_correction(fixed: Plane, moving: Plane) -> Transform | None:
     reach = _TILE_REACH
-    count = int(np.clip(min(fixed.shape[:2]) // (_TILE_SIDE // 2), 1, _TILES))
+    count = int(np.clip(min(fixed.shape[:2]) // (TILE_PIXELS // 2), 1, _TILES))
     rows, columns = (np.linspace(reach, side - reach, count + 1).astype(int) for side in fixed.shape[:2])
     points, shifts = [], []
     for row, column in product(range(count), repeat=2):
         top, bottom, left, right = rows[row], rows[row + 1], columns[column], columns[column + 1]
-        bottom, right = min(bottom, top + _TILE_SIDE), min(right, left + _TILE_SIDE)
+        bottom, right = min(bottom, top + TILE_PIXELS), min(right, left + TILE_PIXELS)
         tile = fixed[top:bottom, left:right]
         around = moving[top - reach : bottom + reach, left - reach : right + reach]
         surface = cv2.matchTemplate(around, tile, cv2.TM_CCOEFF_NORMED)

@@ -1,36 +1,45 @@
 """Finds the writing and the sheet with a small network, at whatever magnification they were photographed.
 
 The network looks at a thumbnail first. It looks at twice the size wherever it sees writing too fine to
-outline, and everywhere if it sees none.
+outline, and at the places with the most contrast if it sees none.
 """
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
+from itertools import product
+from operator import itemgetter
 
+import cv2
 import numpy as np
 
 from foliolens.imaging.networks import Network
 from foliolens.imaging.picture import Mask
 from foliolens.ink.checking.aligned import AlignedBands
-from foliolens.ink.planes import LEAST_BRIGHTNESS, Plane, components, grown, resized, resized_mask, shrunk
+from foliolens.ink.planes import (
+    EDGE_PIXELS,
+    GLINT_BRIGHTNESS,
+    LEAST_BRIGHTNESS,
+    SRGB_GAMMA,
+    TILE_PIXELS,
+    Plane,
+    components,
+    grown,
+    resized,
+    resized_mask,
+    shrunk,
+    square,
+)
 from foliolens.learning.models import shipped_model
 
-# The side of the network's training tiles, in pixels; the thumbnail's is between that and twice that.
-_TILE_PIXELS = 112
+# The network halves its input four times, so it takes sides that are multiples of this.
 _STRIDE_PIXELS = 16
-# A memory budget: the network sees a larger picture in strips of this many pixels.
-_STRIP_PIXELS = 560_000
-_SRGB_GAMMA = 2.2
-_BRIGHTEST = 1.25
-"""Glare is cut off at this many times white, as in training."""
 # A mark needs a pixel this sure, and writing this many such pixels. Chosen on simulated blank pages.
 _SURE, _LEAST_SURE_PIXELS = 0.9, 16
-# A closer look is taken for fine writing whose area is this share of the outlines that are found already.
-_FINE_SHARE = 0.5
-# The share of the frame that a stroke covers if it is too broad for the thumbnail.
-_BROAD_SHARE = 0.1
-# Strokes are measured at this many times the size at which they were found, so that their cores are pure.
-_MEASURING_TIMES = 4
+# A time budget: the search at one size ends when this many windows in a row show no writing.
+_EMPTY_WINDOWS = 3
+
+Window = tuple[slice, slice]
 
 
 @dataclass(frozen=True)
@@ -44,45 +53,60 @@ class Marks:
 
 def darkness(picture: Plane, eight_bit: bool) -> Plane:
     """What the network sees of a picture whose white is 1: its density under the likeliest tone curve."""
-    density = -np.log(np.clip(picture, LEAST_BRIGHTNESS, _BRIGHTEST))
-    return np.asarray(np.arcsinh(density * np.float32(_SRGB_GAMMA if eight_bit else 1)))
+    density = -np.log(np.clip(picture, LEAST_BRIGHTNESS, GLINT_BRIGHTNESS))
+    return np.asarray(np.arcsinh(density * np.float32(SRGB_GAMMA if eight_bit else 1)))
 
 
-def find_marks(bands: AlignedBands, wanted: Mask) -> Marks:
-    """The whole grid is searched, but only writing inside `wanted` decides how closely."""
-    halvings = max(int(np.log2(np.sqrt(bands.valid.size) / _TILE_PIXELS)), 0)
-    ink = sheet = np.zeros((1, 1), np.float32)
-    unsettled = np.ones((1, 1), np.bool_)
-    for halved in range(halvings, -1, -1):
-        shape = _halved(bands.shape, halved)
-        new_ink, fine, new_sheet = _look(bands, shape)
-        unsettled = resized_mask(unsettled, shape)
-        if halved < halvings:
-            # Close up, the gaps in mounting tissue look like writing. The wider view knew it for a mount.
-            on_sheet = resized_mask(grown(np.maximum(sheet, ink) > 0.5, 1), shape)
-            new_ink, fine, new_sheet = new_ink * on_sheet, fine * on_sheet, new_sheet * on_sheet
-        ink = np.where(unsettled, new_ink, resized(ink, shape))
-        sheet = np.where(unsettled, new_sheet, resized(sheet, shape))
-        inside = resized_mask(wanted, shape)
-        too_fine = unsettled & inside & (fine > 0.5)
-        sure = inside & (ink > _SURE)
-        found = sure.sum()
-        if found < _LEAST_SURE_PIXELS:
-            unsettled = np.ones(shape, np.bool_)
-        elif too_fine.sum() > _FINE_SHARE * np.sum(sure & ~shrunk(sure, 1)) + _LEAST_SURE_PIXELS:
-            unsettled = grown(too_fine, _STRIDE_PIXELS // 2)
-        else:
-            break
-    if found < _LEAST_SURE_PIXELS and halvings:  # Perhaps one stroke fills the frame.
-        broad_ink, _, broad_sheet = _look(bands, _halved(bands.shape, halvings + 1))
-        if np.mean(broad_ink > _SURE) > _BROAD_SHARE:
-            ink, sheet, halved = broad_ink, broad_sheet, halvings
-    grid = _halved(bands.shape, max(halved - int(np.log2(_MEASURING_TIMES)), 0))
+def find_marks(bands: AlignedBands, wanted: Mask, roles: Sequence[Sequence[int]] = ()) -> Marks:
+    """The whole grid is searched, but only writing inside `wanted` decides how closely.
+
+    `roles` are the channels that stand for blue, green, red and the infrared; by default, `bands.members`.
+    """
+    views = [_View.of(bands, roles or list(bands.members.values()))]
+    while np.prod(views[-1].shape) >= (2 * TILE_PIXELS) ** 2:
+        views.append(views[-1].halved())
+    halvings = len(views) - 1
+    ink, fine, sheet = _look(views[halvings])
+    while halvings and (unsettled := _unsettled(ink, fine, resized_mask(wanted, ink.shape))).any():
+        halvings -= 1
+        ink, fine, sheet = _look_closer(views[halvings], ink, sheet, unsettled)
+    if len(views) > 1 and not _has_writing(ink[resized_mask(wanted, ink.shape)]):
+        # Perhaps one stroke fills the frame. It must then cover more than the network's own errors would.
+        broad_ink, _, broad_sheet = _look(views[-1].halved())
+        if np.mean(broad_ink > _SURE) > 1 - _SURE:
+            ink, sheet, halvings = broad_ink, broad_sheet, len(views) - 1
+    # Strokes are measured two sizes up from where they were found, so that their cores are pure.
+    grid = views[max(halvings - 2, 0)].shape
     return Marks(_sure_marks(ink, grid), resized(sheet, grid) > 0.5)
 
 
-def _halved(shape: tuple[int, ...], times: int) -> tuple[int, int]:
-    return max(shape[0] >> times, 1), max(shape[1] >> times, 1)
+@dataclass(frozen=True)
+class _View:
+    """The distinct pictures that the network is shown, at one size."""
+
+    pictures: list[Plane]
+    eight_bit: list[bool]
+    inputs: list[int]
+    """The index of the picture that each of the network's four inputs gets."""
+
+    @staticmethod
+    def of(bands: AlignedBands, roles: Sequence[Sequence[int]]) -> "_View":
+        distinct = list(dict.fromkeys(map(tuple, roles)))
+        return _View(
+            [bands.picture(members) for members in distinct],
+            [bands.channels[members[0]].eight_bit for members in distinct],
+            [distinct.index(tuple(members)) for members in roles],
+        )
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.pictures[0].shape
+
+    def changed(self, change: Callable[[Plane], Plane]) -> "_View":
+        return replace(self, pictures=list(map(change, self.pictures)))
+
+    def halved(self) -> "_View":
+        return self.changed(lambda picture: resized(picture, tuple(max(side // 2, 1) for side in self.shape)))
 
 
 @cache
@@ -90,28 +114,78 @@ def _network() -> Network:
     return Network(shipped_model("ink-default").arrays["finder"])
 
 
-def _look(bands: AlignedBands, shape: tuple[int, int]) -> list[Plane]:
+def _look(view: _View) -> list[Plane]:
     """Probabilities of ink, of writing too fine to outline and of sheet."""
     # Padding would turn a sliver of dark ground at the edge into a stroke, so the pictures are stretched.
-    fitted = tuple(max(round(side / _STRIDE_PIXELS), 1) * _STRIDE_PIXELS for side in shape)
-    planes = [
-        darkness(resized(picture, fitted), bands.channels[bands.members[name][0]].eight_bit)
-        for name, picture in bands.pictures.items()
-    ]
-    batch, overlap = np.array([planes]), 2 * _STRIDE_PIXELS
-    rows = max(_STRIP_PIXELS // fitted[1] // _STRIDE_PIXELS, 1) * _STRIDE_PIXELS
-    strips = []
-    for top in range(0, fitted[0], rows):
-        start = max(top - overlap, 0)
-        seen = _network()(batch[:, :, start : top + rows + overlap].copy())[0][0]
-        strips.append(seen[:, top - start : top - start + rows])
-    return [resized(plane, shape) for plane in np.concatenate(strips, axis=1)]
+    fitted = tuple(max(round(side / _STRIDE_PIXELS), 1) * _STRIDE_PIXELS for side in view.shape)
+    pairs = zip(view.pictures, view.eight_bit, strict=True)
+    dark = [darkness(resized(picture, fitted), eight_bit) for picture, eight_bit in pairs]
+    batch = np.array([[dark[index] for index in view.inputs]])
+    return [resized(plane, view.shape) for plane in _network()(batch)[0][0]]
 
 
-def _sure_marks(probability: Plane, grid: tuple[int, int]) -> Mask:
-    sure = probability > _SURE
-    if sure.sum() < _LEAST_SURE_PIXELS:
+def _has_writing(probability: Plane) -> bool:
+    return bool(np.count_nonzero(probability > _SURE) >= _LEAST_SURE_PIXELS)
+
+
+def _unsettled(ink: Plane, fine: Plane, wanted: Mask) -> Mask:
+    """Where to look closer: all that is wanted if it shows no writing, or else where much is too fine."""
+    if not _has_writing(ink[wanted]):
+        return grown(wanted, _STRIDE_PIXELS)
+    sure, too_fine = wanted & (ink > _SURE), wanted & (fine > 0.5)
+    outlines = np.sum(sure & ~shrunk(sure, 1))
+    return grown(too_fine & (too_fine.sum() > outlines + _LEAST_SURE_PIXELS), _STRIDE_PIXELS // 2)
+
+
+def _look_closer(view: _View, ink: Plane, sheet: Plane, unsettled: Mask) -> list[Plane]:
+    """As `_look`, but only in the `unsettled` parts of a wider look; elsewhere its ink and sheet stand."""
+    # Close up, the gaps in mounting tissue look like writing. The wider look knew it for a mount.
+    on_sheet = resized_mask(grown(np.maximum(ink, sheet) > 0.5, 1), view.shape)
+    unsettled = resized_mask(unsettled, view.shape)
+    seen = [resized(ink, view.shape), np.zeros(view.shape, np.float32), resized(sheet, view.shape)]
+    empty = 0
+    for window, kept in _by_contrast(view, unsettled & on_sheet):
+        fresh = [plane[kept] * on_sheet[window][kept] for plane in _look(view.changed(itemgetter(window)))]
+        where = unsettled[window][kept]
+        for old, new in zip(seen, fresh, strict=True):
+            np.copyto(old[window][kept], new, where=where)
+        empty = 0 if _has_writing(np.maximum(fresh[0], fresh[1])[where]) else empty + 1
+        if empty == _EMPTY_WINDOWS:
+            break
+    return seen
+
+
+def _by_contrast(view: _View, where: Mask) -> list[tuple[Window, Window]]:
+    """Windows that touch `where`, each with the part of it to keep. Those with thin dark lines come first."""
+    spans = product(*map(_spans, view.shape))
+    windows = [((rows, columns), (in_rows, in_columns)) for (rows, in_rows), (columns, in_columns) in spans]
+    inner = shrunk(where, EDGE_PIXELS)
+
+    def brightness_of_lines(windows: tuple[Window, Window]) -> float:
+        window, _ = windows
+        pictures = (picture[window] for picture in view.pictures)
+        lines = [one / cv2.morphologyEx(one, cv2.MORPH_CLOSE, square(2 * EDGE_PIXELS)) for one in pictures]
+        darkest = np.where(inner[window], np.min(lines, axis=0), np.float32(1))
+        return float(cv2.blur(darkest, (_STRIDE_PIXELS, _STRIDE_PIXELS)).min())
+
+    touching = [(window, kept) for window, kept in windows if where[window][kept].any()]
+    return sorted(touching, key=brightness_of_lines) if len(touching) > _EMPTY_WINDOWS else touching
+
+
+def _spans(side: int) -> Iterator[tuple[slice, slice]]:
+    """Equal spans of about two tiles, which overlap by a stride, and of each the part to keep."""
+    count = -(-side // (2 * TILE_PIXELS + _STRIDE_PIXELS))
+    strides = -(-(side + (count - 1) * _STRIDE_PIXELS) // (count * _STRIDE_PIXELS))
+    length, margin = min(strides * _STRIDE_PIXELS, side), _STRIDE_PIXELS // 2
+    for index in range(count):
+        start = (side - length) * index // max(count - 1, 1)
+        yield slice(start, start + length), slice(margin * (index > 0), length - margin * (index < count - 1))
+
+
+def _sure_marks(probability: Plane, grid: tuple[int, ...]) -> Mask:
+    if not _has_writing(probability):
         return np.zeros(grid, np.bool_)
     labels, count = components(probability > 0.5)
-    doubtful = (np.bincount(labels[sure], minlength=count) == 0)[labels] & (labels > 0)
-    return np.asarray(resized(np.where(doubtful, 0, probability), grid) > 0.5)
+    doubtful = np.bincount(labels[probability > _SURE], minlength=count) == 0
+    doubtful[0] = False
+    return np.asarray(resized(probability * ~doubtful[labels], grid) > 0.5)

@@ -1,6 +1,7 @@
 """Measures short lengths of stroke against the support beside them."""
 
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any
 
 import cv2
@@ -11,16 +12,21 @@ from foliolens.imaging.picture import Mask
 from foliolens.ink.channels import Channel, Floats
 from foliolens.ink.checking.aligned import AlignedBands
 from foliolens.ink.optics import MOST_DENSITY, weighted_quantile
-from foliolens.ink.planes import Infill, Labels, blurred, components, grown, square
+from foliolens.ink.planes import (
+    EDGE_PIXELS,
+    GLINT_BRIGHTNESS,
+    Infill,
+    Labels,
+    blurred,
+    components,
+    grown,
+    square,
+)
 
 # A stroke's core has this share of the greatest opacity nearby. Stored libraries were measured so.
 _CORE_ABOVE = 0.85
-# Brighter than its support by this much, a pixel of ink is a glint.
-_GLINT_OVER_SUPPORT = 1.5
-# With this share of it clipped, the support's level reads too low.
-_CLIPPED_SUPPORT_SHARE = 0.4
-# Budgets: the most pieces; the fewest across a frame, for a microscope's; and their least side in pixels.
-_MOST_PIECES, _LEAST_PIECES_ACROSS, _LEAST_SIDE = 2500, 24, 6
+# Budgets: the most pieces, and the fewest across a frame, for a microscope's.
+_MOST_PIECES, _LEAST_PIECES_ACROSS = 2500, 24
 # The error of a density that more strokes do not lessen, from stray light, focus and the support's colour: a
 # floor, a share of the density, and a share of the pieces' scatter. From passages of one ink on real pages.
 ERROR_FLOOR, ERROR_SHARE, _SCATTER_SHARE = 0.008, 0.01, 0.3
@@ -80,13 +86,13 @@ def spectrum_strokes(wavelengths_nm: Floats, reflectance: Floats) -> Strokes:
 def measure_strokes(
     bands: AlignedBands, ink: Mask, bare: Mask, width: float, blurs: tuple[float, float]
 ) -> tuple[Strokes, Labels]:
-    """The strokes, and each pixel's piece: -1 outside the ink.
+    """The strokes, and each pixel's piece: -1 outside the ink, and on its pale fringe.
 
     `bare` is the support to measure against, `width` that of the strokes in pixels, and `blurs` what to blur
     the visible and the infrared by first.
     """
     level = Infill(bare, 2 * width)
-    core = _core(bands, ink, level, width) if bare.any() else ink
+    core, body = _core_and_body(bands, ink, level, width) if bare.any() else (ink, ink)
     pieces = _cut(ink, core, width)
     places = np.flatnonzero(ink)
     own, in_core = pieces.ravel()[places], core.ravel()[places]
@@ -105,32 +111,39 @@ def measure_strokes(
         plane = blurred(sharp, blurs[channel.light == "infrared"])
         support = full_scale or np.maximum(level(plane).ravel()[places], 1e-12)
         ratio = plane.ravel()[places] / support
-        sound = ~saturated.ravel()[places] & (ratio > 0) & (ratio < _GLINT_OVER_SUPPORT)
-        anyhow = mean(np.minimum(ratio, _GLINT_OVER_SUPPORT), in_core, np.ones(count))
+        sound = ~saturated.ravel()[places] & (ratio > 0) & (ratio < GLINT_BRIGHTNESS)
+        anyhow = mean(np.minimum(ratio, GLINT_BRIGHTNESS), in_core, np.ones(count))
         cores.append(mean(ratio, in_core & sound, anyhow))
         edges.append(mean(ratio, ~in_core & sound, cores[-1]))
-        clipped.append(bool(beside.any() and saturated[beside].mean() > _CLIPPED_SUPPORT_SHARE))
+        clipped.append(bool(beside.any() and saturated[beside].mean() > 0.5))
     rows, columns = np.divmod(places, ink.shape[1])
     centres = np.stack([np.bincount(own, axis, count) / pixels for axis in (columns, rows)], axis=1) / width
     middle, rim = (
         -np.log(np.maximum(np.transpose(ratios), np.exp(-MOST_DENSITY))) for ratios in (cores, edges)
     )
+    pieces[~body] = -1
     return Strokes(bands.channels, middle, rim, pixels, centres, tuple(clipped), full_scale is None), pieces
 
 
-def _core(bands: AlignedBands, ink: Mask, level: Infill, width: float) -> Mask:
-    """By the opacity in whichever part of the spectrum each pixel has most."""
+def _core_and_body(bands: AlignedBands, ink: Mask, level: Infill, width: float) -> tuple[Mask, Mask]:
+    """By the opacity in whichever part of the spectrum each pixel has most.
+
+    The finder's outline may come from a thumbnail. The body ends where the opacity has fallen by half.
+    """
     pictures = {id(picture): picture for picture in bands.pictures.values()}.values()
     # Smoothing over a tenth of the stroke keeps the grain from choosing the core.
-    opacity = 1 - np.min([blurred(picture / level(picture), max(width / 10, 0.5)) for picture in pictures], 0)
-    peak = np.asarray(cv2.dilate(np.where(ink, opacity, -np.inf), square(width + 3)))
-    return np.asarray(ink & (opacity >= np.minimum(_CORE_ABOVE * peak, peak)))
+    ratios = (blurred(picture / level(picture), max(width / 10, 0.5)) for picture in pictures)
+    opacity = 1 - reduce(np.minimum, ratios)
+    peak = np.asarray(cv2.dilate(np.where(ink, opacity, -np.inf), square(width + 3)))[ink]
+    core, body = np.zeros((2, *ink.shape), np.bool_)
+    core[ink], body[ink] = (opacity[ink] >= np.minimum(share * peak, peak) for share in (_CORE_ABOVE, 0.5))
+    return core, body
 
 
 def _cut(ink: Mask, core: Mask, width: float) -> Labels:
     """Cuts the cores along a grid, and gives every other pixel of ink to the nearest core."""
     side = min(2 * width, np.sqrt(ink.size) / _LEAST_PIECES_ACROSS)
-    side = int(max(side, _LEAST_SIDE, ink.sum() / (width * _MOST_PIECES)))
+    side = int(max(side, 2 * EDGE_PIXELS + 1, ink.sum() / (width * _MOST_PIECES)))
     marks, count = components(ink)
     rows, columns = np.nonzero(core)
     cells = (rows // side) * (ink.shape[1] // side + 1) + columns // side

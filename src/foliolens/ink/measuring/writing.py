@@ -11,44 +11,26 @@ from foliolens.ink.channels import by_part
 from foliolens.ink.checking.aligned import AlignedBands
 from foliolens.ink.checking.faults import UNLIT
 from foliolens.ink.checking.focus import evening_blurs
-from foliolens.ink.measuring.finder import Marks, find_marks
-from foliolens.ink.measuring.masks import SPARSE_INK_SHARE, ink_side
+from foliolens.ink.measuring.search import PLAINLY_DARKER, find_ink
 from foliolens.ink.measuring.strokes import Strokes, measure_strokes
 from foliolens.ink.planes import (
+    EDGE_PIXELS,
+    NEGLIGIBLE_SHARE,
     Infill,
     Labels,
     Plane,
     blurred,
-    components,
     enclosed,
     grown,
-    otsu_split,
-    resized_mask,
     shrunk,
     stroke_width,
     survey,
 )
+from foliolens.output.wording import counted
 
-# A support or a surround must cover this share of the frame to be measured.
-_LEAST_SHARE = 0.03
-# The density by which a blot in a marked region must stand out; mottled parchment reaches it.
-_BLOT_DENSITY = 0.4
-# A stroke is at least this many times as long as it is wide; a round hole measures 1.8.
-_STROKE_LENGTH = 4
 # A piece shows in one light alone if the other has less than this share of its density. If this share of the
 # writing is so in each light, the frames do not match. The development captures reach 0.01.
 _ALONE_DENSITY, _ALONE_SHARE = 0.2, 0.05
-# Marks that only a second look finds must cover this share of what was searched. On the blank development
-# captures they reach a fifth of it.
-_OVERLOOKED_SHARE = 0.005
-# A blackened sheet is this many times lighter in the infrared. The Scrolls have 1.8 or more even when
-# gamma-encoded, and light supports at most 1.15 whichever way round their frames are.
-_BLACKENED_TIMES = 1.5
-_MOST_NAMED_BANDS = 6
-_OVERLOOKED = (
-    "one frame shows what may be writing, but it could not be measured: check that the frames are in focus "
-    "and not swapped, or mark the writing with --region or --mask"
-)
 _NOT_ALIGNED = (
     "the visible and the infrared both show writing, but it could not be aligned: check that they show "
     "the same place, the same way up"
@@ -106,12 +88,13 @@ class Writing:
 
     def is_as_dark_as_ground(self, mask: Mask) -> bool:
         """Whether marks are as dark in the infrared as what lies around the sheet, as a hole would be."""
-        infrared, ground = self.bands.pictures["infrared"], ~self.sheet & self.bands.valid
-        if ground.mean() < _LEAST_SHARE:
+        # The finder may leave a part of a broad stroke off the sheet.
+        infrared, ground = self.bands.pictures["infrared"], ~self.sheet & self.bands.valid & ~mask
+        if ground.mean() < NEGLIGIBLE_SHARE:
             return False
         # The ground's darkest part, since the rest may be a mount.
-        darkest = np.quantile(survey(infrared, ground), _LEAST_SHARE)
-        return bool(np.log(np.median(infrared[mask]) / darkest) < _BLOT_DENSITY / 2)
+        darkest = np.quantile(survey(infrared, ground), NEGLIGIBLE_SHARE)
+        return bool(np.median(infrared[mask]) < darkest * np.sqrt(PLAINLY_DARKER))
 
     def mask_of(self, pieces: NDArray[np.intp]) -> Mask:
         # The spare last entry is the one that -1, outside the ink, picks.
@@ -122,12 +105,12 @@ class Writing:
 
 def measure_writing(bands: AlignedBands, region: Box | None = None, mask: Mask | None = None) -> Writing:
     """`region` and `mask` are in the capture's pixels; the mask may draw the ink in either colour."""
-    searched = bands
-    bands, marks, ink = _chosen_ink(searched, region, mask)
+    found = find_ink(bands, region, mask)
+    bands, marks, ink = found.bands, found.marks, found.ink
     if not ink.any():
         pieces = np.full(bands.shape, -1, np.int32)
-        doubt = _doubt_of_blank(searched, region) if mask is None or bands.fault else None
-        return Writing(bands, marks.sheet, None, pieces, _blank_warnings(bands, marks), doubt)
+        fault = None if bands.fault == UNLIT else bands.fault
+        return Writing(bands, marks.sheet, None, pieces, _blank_warnings(bands, marks.sheet), fault)
     width = stroke_width(ink)
     bare = _bare_support(marks.sheet & bands.valid, marks.ink | ink, width)
     visible, infrared = bands.pictures["green"], bands.pictures["infrared"]
@@ -139,89 +122,16 @@ def measure_writing(bands: AlignedBands, region: Box | None = None, mask: Mask |
     whole = (
         measure_strokes(bands, everything, bare, width, blurs)[0] if (everything & ~ink).any() else strokes
     )
-    fault = bands.fault or (_NOT_ALIGNED if comparable and _is_misaligned(whole) else None)
+    fault = bands.fault or found.doubt or (_NOT_ALIGNED if comparable and _is_misaligned(whole) else None)
     clues = _role_clues(bands, marks.sheet, bare, width, blurs) if comparable else RoleClues()
     return Writing(bands, marks.sheet, strokes, pieces, _warnings(bands, strokes, blurs, width), fault, clues)
 
 
-def _chosen_ink(
-    bands: AlignedBands, region: Box | None, mask: Mask | None
-) -> tuple[AlignedBands, Marks, Mask]:
-    """The bands on the grid to measure on, all their marks, and the ink that was asked for."""
-    wanted = bands.within(region)
-    if mask is not None:
-        wanted = wanted & ink_side(bands.fitted(mask), bands.pictures.values())
-    if (cut_out := _cut_out_writing(bands)) is not None:
-        return bands, Marks(cut_out, np.zeros_like(cut_out)), cut_out & wanted
-    marks = find_marks(bands, wanted)
-    if mask is not None:
-        ink, sheet = (resized_mask(one, bands.shape) for one in (marks.ink, marks.sheet))
-        # A user's ink lies on the sheet, whatever the network took that for.
-        return bands, Marks(ink, sheet | grown(wanted, 2 * stroke_width(wanted)) & ~grown(sheet, 2)), wanted
-    bands = bands.reduced(marks.ink.shape)
-    wanted = bands.within(region)
-    ink = marks.ink & wanted
-    if not ink.any():
-        ink = _stroke_shaped_holes(marks.sheet) & wanted
-    if region is not None and not ink.any():
-        ink = _blots(bands, wanted)
-    return bands, marks, ink
-
-
-def _doubt_of_blank(bands: AlignedBands, region: Box | None) -> str | None:
-    """Why a search that found no writing does not show the surface to be blank, or None.
-
-    The finder leans on the visible, and can take marks that only the infrared frame shows for holes or
-    shadows. So it looks again with the two exchanged.
-    """
-    if bands.fault:
-        return None if bands.fault == UNLIT else bands.fault
-    if not bands.has_both_lights:
-        return None
-    wanted = bands.within(region)
-    labels, _ = components(resized_mask(find_marks(bands.exchanged(), wanted).ink, bands.shape))
-    # Beyond its edge a moved frame is drawn out in streaks, which look like strokes.
-    ink = wanted & (labels > 0) & ~np.isin(labels, labels[~bands.valid])
-    return _OVERLOOKED if ink.sum() > _OVERLOOKED_SHARE * wanted.sum() else None
-
-
-def _stroke_shaped_holes(sheet: Mask) -> Mask:
-    """Long gaps with the sheet on both sides, if most gaps are such: worm tracks, or black ink."""
-    if sheet.all() or sheet.mean() < 0.5:
-        return np.zeros_like(sheet)
-    width = stroke_width(~sheet)
-    pad = round(2 * width)
-    closed = shrunk(grown(np.pad(sheet, pad, "edge"), width), width)[pad:-pad, pad:-pad]
-    labels, count = components(~sheet)
-    area, bridged = (np.bincount(labels[where], minlength=count) for where in (~sheet, closed & ~sheet))
-    strokes = (area > _STROKE_LENGTH * width**2) & (bridged > 0.5 * area)
-    return np.asarray(strokes[labels] & (area[strokes].sum() > 0.5 * area.sum()))
-
-
-def _cut_out_writing(bands: AlignedBands) -> Mask | None:
-    """The ink of a data set that has set all else to zero."""
-    if np.count_nonzero(bands.planes[0]) > SPARSE_INK_SHARE * bands.planes[0].size:
-        return None
-    left = np.asarray(np.any([plane > 0 for plane in bands.planes], axis=0))
-    # A small fragment on a black ground is broad.
-    thin = stroke_width(left) ** 2 < _LEAST_SHARE * left.sum()
-    return left if thin and left.mean() < SPARSE_INK_SHARE else None
-
-
-def _blots(bands: AlignedBands, region: Mask) -> Mask:
-    """Dark marks of any shape that lie wholly inside a region. Unmarked, they would be taken for holes."""
-    if not region.any():
-        return region
-    brightness = np.log(blurred(np.min(list(bands.pictures.values()), axis=0), 1))
-    threshold, gap = otsu_split(brightness[region])
-    return enclosed((brightness < threshold) & (gap > _BLOT_DENSITY), region)
-
-
 def _bare_support(sheet: Mask, ink: Mask, width: float) -> Mask:
     """Clear of the blurred edges of the ink and of the sheet, as far as that leaves enough."""
-    for clearance in (2 + width / 4, 1, 0):
+    for clearance in (EDGE_PIXELS + width / 4, 1, 0):
         bare = ~grown(ink | ~sheet, clearance)
-        if bare.sum() > _LEAST_SHARE * sheet.sum():
+        if bare.sum() > NEGLIGIBLE_SHARE * sheet.sum():
             break
     return bare
 
@@ -250,8 +160,8 @@ def _role_clues(
         return float(np.median(np.abs(np.log(survey(fine(picture) / broad(picture), bare))))) + 1e-3
 
     visible, infrared = (unevenness(blurred(*pair)) for pair in zip(pictures, blurs, strict=True))
-    surround, lightening = shrunk(~sheet, 2) & bands.valid, None
-    if surround.mean() > _LEAST_SHARE:
+    surround, lightening = shrunk(~sheet, EDGE_PIXELS) & bands.valid, None
+    if surround.mean() > NEGLIGIBLE_SHARE:
         gain = pictures[1] / pictures[0]
         lightening = float(np.log(np.median(survey(gain, bare)) / np.median(survey(gain, surround))))
     stated = not all(channel.broad for channel in bands.channels)
@@ -262,7 +172,7 @@ def _role_clues(
 
 
 def _floor(picture: Plane, valid: Mask, bare: Mask) -> float:
-    darkest = np.quantile(survey(picture, valid), _LEAST_SHARE**2)
+    darkest = np.quantile(survey(picture, valid), NEGLIGIBLE_SHARE**2)
     return float(np.log(np.median(survey(picture, bare)) / darkest))
 
 
@@ -270,11 +180,12 @@ def _is_blackened(bands: AlignedBands, sheet: Mask, bare: Mask) -> bool:
     """Whether the sheet is far lighter in the infrared, against both the frames' white and the ground."""
     # What the sheet encloses may be paint, which changes between the lights as no ground does.
     ground = ~sheet & bands.valid & ~enclosed(~sheet, bands.valid)
-    if ground.mean() < _LEAST_SHARE:
+    if ground.mean() < NEGLIGIBLE_SHARE:
         return False
     gain = bands.pictures["infrared"] / bands.pictures["green"]
     own, around = (float(np.median(survey(gain, where))) for where in (bare, ground))
-    return own > _BLACKENED_TIMES * max(around, 1)
+    # The Scrolls gain 1.8 or more even when gamma-encoded, and light supports at most 1.15 either way round.
+    return own > PLAINLY_DARKER * max(around, 1)
 
 
 def _warnings(
@@ -291,20 +202,19 @@ def _warnings(
     return tuple(warnings)
 
 
-def _blank_warnings(bands: AlignedBands, marks: Marks) -> tuple[str, ...]:
+def _blank_warnings(bands: AlignedBands, sheet: Mask) -> tuple[str, ...]:
     warnings = [bands.fault] if bands.fault else []
-    if shrunk(enclosed(~marks.sheet, np.ones_like(marks.sheet)), 2).any():
+    if shrunk(enclosed(~sheet, np.ones_like(sheet)), EDGE_PIXELS).any():
         warnings.append(
-            "dark spots that are not shaped like writing were left out as holes; "
+            "spots that look like the ground around the sheet were left out as holes; "
             "if they are ink, mark them with --region or --mask"
         )
     pairs = zip(bands.channels, bands.clipped, strict=True)
-    if glaring := [channel.name for channel, clipped in pairs if clipped.mean() > 1 - _LEAST_SHARE]:
+    if glaring := [channel.name for channel, clipped in pairs if clipped.mean() > 1 - NEGLIGIBLE_SHARE]:
         warnings.append(f"nearly all of {_listed(glaring)} is overexposed, which can hide writing")
     return tuple(warnings)
 
 
 def _listed(names: list[str]) -> str:
-    if len(names) <= _MOST_NAMED_BANDS:
-        return ", ".join(names)
-    return f"{len(names)} bands from {names[0]} to {names[-1]}"
+    first, *between, last = names[0], *names[1:-1], names[-1]
+    return f"{first}, {last} and {counted(len(between), 'band')} between" if between else " and ".join(names)

@@ -1,0 +1,153 @@
+"""Decides which pixels are ink, and makes sure before it says that none are."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from foliolens.findings import Box
+from foliolens.imaging.picture import Mask
+from foliolens.ink.checking.aligned import AlignedBands
+from foliolens.ink.measuring.finder import Marks, find_marks
+from foliolens.ink.measuring.masks import SPARSE_INK_SHARE, ink_side
+from foliolens.ink.planes import (
+    EDGE_PIXELS,
+    NEGLIGIBLE_SHARE,
+    SURVEY_PIXELS,
+    TILE_PIXELS,
+    components,
+    enclosed,
+    fitted_shape,
+    grown,
+    normalised,
+    resized_mask,
+    shrunk,
+    stroke_width,
+    survey,
+)
+
+PLAINLY_DARKER = 1.5
+"""The ratio of brightness that parts two materials; the mottling of the development captures reaches it."""
+# Marks that only a further look finds must cover this share of the frame, or of three tiles square if
+# that is less. On the blank development captures they reach a third of it.
+_OVERLOOKED_SHARE = 0.005
+
+_OVERLOOKED = (
+    "one frame shows what may be writing, but it could not be measured: check that the frames are in focus "
+    "and not swapped, or mark the writing with --region or --mask"
+)
+_IN_OTHER_BANDS = (
+    "what may be writing shows at {}, but not in the bands that tell one ink from another: it may be "
+    "erased or faded; `export --to bands` shows it"
+)
+
+
+@dataclass(frozen=True)
+class Found:
+    bands: AlignedBands
+    """On the grid to measure on."""
+    marks: Marks
+    """All that was seen."""
+    ink: Mask
+    """The ink that was asked for."""
+    doubt: str | None = None
+    """Why it may not be writing, or cannot be judged."""
+
+
+def find_ink(bands: AlignedBands, region: Box | None, mask: Mask | None) -> Found:
+    """`region` and `mask` are in the capture's pixels; the mask may draw the ink in either colour."""
+    wanted = bands.within(region)
+    if mask is not None:
+        wanted = wanted & ink_side(bands.fitted(mask), bands.pictures.values())
+    if (cut_out := _cut_out_writing(bands)) is not None:
+        return Found(bands, Marks(cut_out, np.zeros_like(cut_out)), cut_out & wanted)
+    marks = find_marks(bands, wanted)
+    if mask is not None:
+        ink, sheet = (resized_mask(one, bands.shape) for one in (marks.ink, marks.sheet))
+        # A user's ink lies on the sheet, whatever the network took that for.
+        around = grown(wanted, 2 * stroke_width(wanted)) & ~grown(sheet, EDGE_PIXELS)
+        return Found(bands, Marks(ink, sheet | around), wanted)
+    found = _within(bands, marks, region)
+    if not found.ink.any():
+        found = replace(found, ink=_blots(found.bands, marks.sheet, region))
+    if found.ink.any() or bands.fault:
+        return found
+    return next(filter(_is_more_than_specks, _other_looks(bands, region)), found)
+
+
+def _within(bands: AlignedBands, marks: Marks, region: Box | None, doubt: str | None = None) -> Found:
+    bands = bands.reduced(marks.ink.shape)
+    return Found(bands, marks, marks.ink & bands.within(region), doubt)
+
+
+def _other_looks(bands: AlignedBands, region: Box | None) -> Iterator[Found]:
+    """The finder sees four parts of the spectrum and leans on the visible, so it is shown the rest too."""
+    green, infrared = bands.members["green"], bands.members["infrared"]
+
+    def look(shown: AlignedBands, colours: Sequence[list[int]], last: list[int], doubt: str) -> Found:
+        marks = find_marks(shown, bands.within(region), [*(list(colours) * 3)[:3], last])
+        labels, _ = components(marks.ink)
+        # Beyond its edge a moved frame is drawn out in streaks, which look like strokes.
+        streaks = np.isin(labels, labels[~resized_mask(bands.valid, labels.shape)])
+        return _within(bands, replace(marks, ink=marks.ink & ~streaks), region, doubt)
+
+    if bands.has_both_lights:
+        yield look(bands, [infrared], green, _OVERLOOKED)
+    for members in bands.other_members:
+        names = [bands.channels[index].name for index in (members[0], members[-1])]
+        doubt = _IN_OTHER_BANDS.format(" to ".join(dict.fromkeys(names)))
+        yield look(bands, [members], infrared, doubt)
+        if bands.channels[members[0]].light == "ultraviolet":  # Writing may fluoresce.
+            planes = (1 / normalised(p) if at in members else p for at, p in enumerate(bands.planes))
+            yield look(replace(bands, planes=tuple(planes)), [members], infrared, doubt)
+
+
+def _is_more_than_specks(found: Found) -> bool:
+    return bool(found.ink.sum() > _OVERLOOKED_SHARE * min(found.ink.size, (3 * TILE_PIXELS) ** 2))
+
+
+def _blots(bands: AlignedBands, sheet: Mask, region: Box | None) -> Mask:
+    """Dark marks that the finder took for gaps in the sheet, as blots and broad black strokes look to it.
+
+    One that looks like the ground around the sheet is a hole, unless the user drew a region around it.
+    """
+    wanted, gaps = bands.within(region), _gaps(sheet) & bands.valid
+    support, ground = (shrunk(one & bands.valid, EDGE_PIXELS) for one in (sheet, ~sheet & ~gaps))
+    if not support.any() or not (gaps & wanted).any():
+        return np.zeros_like(sheet)
+    labels, count = components(gaps)
+    inner = shrunk(gaps, 1)
+    pixels = np.bincount(labels[inner], minlength=count)
+    dark, unlike_ground = np.zeros(count, np.bool_), np.full(count, ground.mean() < NEGLIGIBLE_SHARE)
+    for picture in (bands.pictures["green"], bands.pictures["infrared"]):
+        level = np.bincount(labels[inner], picture[inner], count) / np.maximum(pixels, 1)
+        dark |= (pixels > 0) & (level * PLAINLY_DARKER < np.median(survey(picture, support)))
+        if ground.any():
+            low, high = np.quantile(survey(picture, ground), (NEGLIGIBLE_SHARE, 1 - NEGLIGIBLE_SHARE))
+            unlike_ground |= (level * PLAINLY_DARKER**2 < low) | (level > PLAINLY_DARKER**2 * high)
+    marked = enclosed(gaps, wanted) if region else False
+    return np.asarray(dark[labels] & (unlike_ground[labels] | marked) & wanted)
+
+
+def _gaps(sheet: Mask) -> Mask:
+    """What is not sheet, but for the most part has sheet on both sides."""
+    if sheet.all():
+        return ~sheet
+    small = resized_mask(sheet, fitted_shape(sheet.shape, SURVEY_PIXELS))
+    width = stroke_width(~small)
+    pad = round(2 * width)
+    closed = shrunk(grown(np.pad(small, pad, "edge"), width), width)[pad:-pad, pad:-pad]
+    labels, count = components(~sheet)
+    bridged = ~sheet & resized_mask(np.ascontiguousarray(closed), sheet.shape)
+    area, between = (np.bincount(labels[where], minlength=count) for where in (~sheet, bridged))
+    return np.asarray((between > area / 2)[labels])
+
+
+def _cut_out_writing(bands: AlignedBands) -> Mask | None:
+    """The ink of a data set that has set all else to zero."""
+    if np.count_nonzero(bands.planes[0]) > SPARSE_INK_SHARE * bands.planes[0].size:
+        return None
+    left = np.asarray(np.any([plane > 0 for plane in bands.planes], axis=0))
+    # A small fragment on a black ground is broad.
+    thin = stroke_width(left) ** 2 < NEGLIGIBLE_SHARE * left.sum()
+    return left if thin and left.mean() < SPARSE_INK_SHARE else None
