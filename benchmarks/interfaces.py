@@ -1,5 +1,6 @@
 """What a user waits for: `--help`, one page from a cold start, and a page in Python."""
 
+import compileall
 import os
 import statistics
 import subprocess
@@ -50,6 +51,7 @@ def first_answers(folder: Path) -> None:
 
 def main() -> None:
     cv2.setNumThreads(1)
+    compileall.compile_dir(Path(foliolens.__file__).parent, quiet=1)  # As pip does when it installs.
     with tempfile.TemporaryDirectory() as folder:
         first_answers(Path(folder))
 
