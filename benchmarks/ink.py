@@ -88,7 +88,7 @@ def masks() -> None:
 def simulated() -> None:
     outcomes: dict[str, Counter[str]] = defaultdict(Counter)
     scored = []
-    for capture in draw_captures(np.random.default_rng(2006), SIMULATED_CAPTURES):
+    for capture in draw_captures(np.random.default_rng(2006), SIMULATED_CAPTURES, held_out=True):
         findings, family = identify_ink(capture.bands).findings, KINDS.get(capture.kind) or BLANK
         outcome = _outcome(family, [finding.label for finding in findings])
         thick = capture.kind == "iron-gall" and capture.thickness > VERY_THICK

@@ -1,4 +1,4 @@
-"""Whole simulated captures in one ink, on strokes and supports that the shipped model was not trained on."""
+"""Whole simulated captures in one ink."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,10 +13,11 @@ from datasets.inks.pages import Layer, draw_page, photograph
 from datasets.inks.slips import JPEG_QUALITY, Bands
 from datasets.inks.spectra import draw_inks, draw_kinds, draw_supports, is_blackened, log_uniform
 from datasets.inks.stock import load_stock
-from foliolens.imaging.picture import Samples
+from foliolens.imaging.picture import Mask, Samples
 from foliolens.synthetic.noise import Field
 
 SHAPE = (176, 240)
+BLANK_SHARE = 0.1
 VERY_THICK = 4.0
 """An optical thickness in the visible that lets through under 2% of the light."""
 
@@ -27,11 +28,17 @@ class SimulatedCapture:
     """One of `KIND_SHARES`, or `blank`."""
     thickness: float
     bands: Bands
+    written: Mask
+    """Where the ink lies on the sheet."""
 
 
-def draw_captures(rng: Generator, count: int, blank_share: float = 0.1) -> Iterator[SimulatedCapture]:
-    """Each has a visible and an infrared band. A paint is photographed in two visible bands at least."""
-    stock, cameras, supports = load_stock(held_out=True), draw_cameras(rng, count), draw_supports(rng, count)
+def draw_captures(rng: Generator, count: int, *, held_out: bool) -> Iterator[SimulatedCapture]:
+    """Each has a visible and an infrared band. A paint is photographed in two visible bands at least.
+
+    With `held_out`, the strokes and supports are those that the shipped model was not trained on.
+    """
+    stock = load_stock(held_out=held_out)
+    cameras, supports = draw_cameras(rng, count), draw_supports(rng, count)
     cameras.present[:, INFRARED] = True
     for index, support in enumerate(supports):
         camera, kinds = cameras[index], draw_kinds(rng, support[None])
@@ -39,13 +46,17 @@ def draw_captures(rng: Generator, count: int, blank_share: float = 0.1) -> Itera
             kinds = draw_kinds(rng, support[None])
         ink = draw_inks(rng, kinds)
         strokes = shapes.strokes(rng, stock, SHAPE, log_uniform(rng, 2.5, 25).item(), least=0.06)
-        layers = [Layer(*strokes, ink.absorption[0], float(ink.hiding[0]))] * (rng.random() >= blank_share)
+        layers = [Layer(*strokes, ink.absorption[0], float(ink.hiding[0]))] * (rng.random() >= BLANK_SHARE)
         edge = shapes.outline(rng, SHAPE) if rng.random() < (0.75 if is_blackened(support) else 0.2) else None
         if edge is not None and np.mean(strokes[0] * (edge > 0)) < 0.01:  # The writing missed the fragment.
             edge = None
-        planes = photograph(rng, draw_page(rng, stock, SHAPE, camera, support, layers, edge), camera)
-        thickness = float(camera.response[1] @ ink.absorption[0])
-        yield SimulatedCapture(str(kinds[0]) if layers else "blank", thickness, _saved(rng, planes, camera))
+        page = draw_page(rng, stock, SHAPE, camera, support, layers, edge)
+        yield SimulatedCapture(
+            kind=str(kinds[0]) if layers else "blank",
+            thickness=float(camera.response[1] @ ink.absorption[0]),
+            bands=_saved(rng, photograph(rng, page, camera), camera),
+            written=len(layers) * strokes[0] * page.sheet > 0.25,
+        )
 
 
 def _saved(rng: Generator, planes: Field, camera: Cameras) -> Bands:
