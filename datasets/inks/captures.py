@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 
 import cv2
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.random import Generator
 
 from datasets.inks import shapes
 from datasets.inks.cameras import INFRARED, LIGHT_OF_PART, RED, Cameras, draw_cameras
-from datasets.inks.pages import Layer, draw_page, photograph
+from datasets.inks.pages import Layer, Page, draw_page, photograph
 from datasets.inks.slips import JPEG_QUALITY, Bands
 from datasets.inks.spectra import draw_inks, draw_kinds, draw_supports, is_blackened, log_uniform
 from datasets.inks.stock import load_stock
@@ -18,6 +19,8 @@ from foliolens.synthetic.noise import Field
 
 SHAPE = (176, 240)
 BLANK_SHARE = 0.1
+SPOT_THICKNESSES = 0.55, 1.65
+"""The thinnest and the thickest spot of an ink in a campaign, against its usual thickness."""
 VERY_THICK = 4.0
 """An optical thickness in the visible that lets through under 2% of the light."""
 
@@ -46,17 +49,34 @@ def draw_captures(rng: Generator, count: int, *, held_out: bool) -> Iterator[Sim
             kinds = draw_kinds(rng, support[None])
         ink = draw_inks(rng, kinds)
         strokes = shapes.strokes(rng, stock, SHAPE, log_uniform(rng, 2.5, 25).item(), least=0.06)
-        layers = [Layer(*strokes, ink.absorption[0], float(ink.hiding[0]))] * (rng.random() >= BLANK_SHARE)
+        layer = Layer(*strokes, ink.absorption[0], float(ink.hiding[0]))
+        layers = [layer] * (rng.random() >= BLANK_SHARE)
         edge = shapes.outline(rng, SHAPE) if rng.random() < (0.75 if is_blackened(support) else 0.2) else None
         if edge is not None and np.mean(strokes[0] * (edge > 0)) < 0.01:  # The writing missed the fragment.
             edge = None
         page = draw_page(rng, stock, SHAPE, camera, support, layers, edge)
-        yield SimulatedCapture(
-            kind=str(kinds[0]) if layers else "blank",
-            thickness=float(camera.response[1] @ ink.absorption[0]),
-            bands=_saved(rng, photograph(rng, page, camera), camera),
-            written=len(layers) * strokes[0] * page.sheet > 0.25,
-        )
+        yield _captured(rng, str(kinds[0]) if layers else "blank", page, camera, layer)
+
+
+def draw_campaign(rng: Generator, inks: int, spots: int) -> Iterator[tuple[int, SimulatedCapture]]:
+    """Microscope pairs of one manuscript, on held-out strokes and supports, each with its ink's number.
+
+    The camera is the same throughout. Exposure, focus, browning and the ink's thickness change between spots.
+    """
+    stock, cameras = load_stock(held_out=True), draw_cameras(rng, 100)
+    camera = cameras[int(np.argmax(cameras.colour & cameras.present[:, INFRARED] & cameras.eight_bit[:, 0]))]
+    support = draw_supports(rng, 1, dark_share=0)[0]
+    drawn = draw_inks(rng, draw_kinds(rng, np.tile(support, (inks, 1))))
+    for ink, times in product(range(inks), np.geomspace(*SPOT_THICKNESSES, spots)):
+        strokes = shapes.strokes(rng, stock, SHAPE, rng.uniform(10, 25), least=0.1)
+        layer = Layer(*strokes, times * drawn.absorption[ink], float(drawn.hiding[ink]))
+        page = draw_page(rng, stock, SHAPE, camera, support ** rng.lognormal(0, 0.15), [layer])
+        yield ink, _captured(rng, str(drawn.kinds[ink]), page, camera, layer)
+
+
+def _captured(rng: Generator, kind: str, page: Page, camera: Cameras, ink: Layer) -> SimulatedCapture:
+    bands, thickness = _saved(rng, photograph(rng, page, camera), camera), camera.response[1] @ ink.absorption
+    return SimulatedCapture(kind, float(thickness), bands, (ink.cover * page.sheet > 0.25) & (kind != "blank"))
 
 
 def _saved(rng: Generator, planes: Field, camera: Cameras) -> Bands:
