@@ -76,7 +76,9 @@ def draw_campaign(rng: Generator, inks: int, spots: int) -> Iterator[tuple[int, 
 
 def _captured(rng: Generator, kind: str, page: Page, camera: Cameras, ink: Layer) -> SimulatedCapture:
     bands, thickness = _saved(rng, photograph(rng, page, camera), camera), camera.response[1] @ ink.absorption
-    return SimulatedCapture(kind, float(thickness), bands, (ink.cover * page.sheet > 0.25) & (kind != "blank"))
+    return SimulatedCapture(
+        kind, float(thickness), bands, (ink.cover * page.sheet > 0.25) & (kind != "blank")
+    )
 
 
 def _saved(rng: Generator, planes: Field, camera: Cameras) -> Bands:

@@ -7,6 +7,10 @@ from foliolens.findings import Box, PageResult
 
 NONE_OF_THESE = "none of these"
 """The candidate that stands for every ink outside a library."""
+CLEAR_MAJORITY = 2 / 3
+"""Twice the rest: the posterior that names a library's ink, and the share of a passage's main ink."""
+MOST_LISTED = 40
+"""A budget: the candidates in a ranking, and the rows of a report's table."""
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from foliolens.findings import UNDETERMINED, Box, Finding, Reading
 from foliolens.imaging.picture import Mask
 from foliolens.ink.channels import by_part
 from foliolens.ink.checking.aligned import AlignedBands
-from foliolens.ink.evidence import NONE_OF_THESE, InkCandidate, InkEvidence
+from foliolens.ink.evidence import CLEAR_MAJORITY, NONE_OF_THESE, InkCandidate, InkEvidence
 from foliolens.ink.judging.families import (
     CARBON,
     COLOURED,
@@ -27,8 +27,6 @@ from foliolens.ink.measuring.strokes import Strokes
 from foliolens.ink.measuring.writing import RoleClues, Writing, measure_writing
 from foliolens.ink.planes import bounding_box, components
 
-# The posterior at which a library's ink is named. Chosen on the simulated eight inks.
-_LEAST_POSTERIOR = 0.65
 # Pencil has at most this share of the visible density of the ink beside it; on the Faust leaf it has 0.6.
 _PENCIL_SHARE = 0.75
 # That ink must have this share of the pencil's pixels, which specks do not reach.
@@ -118,7 +116,7 @@ def library_verdict(ranking: Sequence[InkCandidate]) -> Verdict:
     best, second = ranking[:2]
     if best.label == NONE_OF_THESE:
         reason = f"{NONE_OF_THESE}: no ink of the library fits; the nearest is {second.label}"
-    elif best.posterior < _LEAST_POSTERIOR:
+    elif best.posterior < CLEAR_MAJORITY:
         rivals = (f"{candidate.label} ({candidate.posterior:.0%})" for candidate in (best, second))
         reason = f"these bands do not part {' from '.join(rivals)}"
     else:

@@ -12,8 +12,14 @@ from foliolens.ink.channels import COLOUR_NM, Floats
 SURFACE_REFLECTANCE = 0.035
 """Just under the darkest of the measured pigments, 0.037."""
 MOST_DENSITY = float(-np.log(SURFACE_REFLECTANCE))
-# A support's browning falls to 1/e over this many nm. Fitted to the simulated parchments and papyrus.
-_BROWNING_NM = 150
+SMOOTH_NM = 135
+"""The span over which the spectra of inks and supports change. From NTNU's spectra and simulated supports."""
+MOST_TIMES = 8
+"""How much thicker one passage may be. The shades of the measured iron-gall pigment differ five times."""
+LAYER_ERROR = 0.05
+"""The layer model's error, as a share of a density. From the same shades."""
+LIKE_THICKNESS = 0.3
+"""Within this, in the logarithm of thickness, two curves compare as they are. Chosen on simulated pairs."""
 
 
 def layered(density: Floats, times: Floats | float, surface: Floats | float = SURFACE_REFLECTANCE) -> Floats:
@@ -33,7 +39,7 @@ def veil(nm: Floats) -> Floats:
 
     Such a support reflects little at short waves, so the light from the ink's own surface counts for more.
     """
-    return np.asarray(np.minimum(np.exp((COLOUR_NM["blue"] - nm) / _BROWNING_NM), 1))
+    return np.asarray(np.minimum(np.exp((COLOUR_NM["blue"] - nm) / SMOOTH_NM), 1))
 
 
 def weighted_quantile(values: Floats, weights: Floats, share: float) -> Floats:

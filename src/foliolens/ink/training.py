@@ -8,6 +8,7 @@ import numpy as np
 
 from foliolens.errors import UnreadableError, UsageError
 from foliolens.findings import UNDETERMINED
+from foliolens.ink.evidence import MOST_LISTED
 from foliolens.ink.identify import library_ranking, library_verdict
 from foliolens.ink.inputs.examples import Measured, measure_examples
 from foliolens.ink.judging.families import FAMILIES
@@ -22,7 +23,6 @@ from foliolens.learning.reports import Progress, Report, Table, Training
 from foliolens.sources.tables.examples import Example
 
 _NO_INK = "no ink found"
-_MOST_LISTED = 40
 
 
 @dataclass(frozen=True)
@@ -169,6 +169,6 @@ def _report(answers: Sequence[_Answer], notes: Sequence[str], failures: Sequence
         if a.label != a.measured.origin.label
     ]
     if others:
-        title = "Not right" + (f" (the first {_MOST_LISTED})" if len(others) > _MOST_LISTED else "")
-        tables.append(Table(title, ("capture", "label", "answer"), others[:_MOST_LISTED]))
+        title = "Not right" + (f" (the first {MOST_LISTED})" if len(others) > MOST_LISTED else "")
+        tables.append(Table(title, ("capture", "label", "answer"), others[:MOST_LISTED]))
     return Report("Ink", figures, tables, notes, failures)

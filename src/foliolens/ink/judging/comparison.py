@@ -7,8 +7,10 @@ import numpy as np
 
 from foliolens.findings import UNDETERMINED, Box, Reading
 from foliolens.imaging.capture import light_at
-from foliolens.ink.evidence import Comparison, InkEvidence, Passage
-from foliolens.ink.judging.likeness import DIFFERENT_ABOVE, MOST_TIMES, SAME_BELOW, Curve, misfits
+from foliolens.ink.evidence import CLEAR_MAJORITY, Comparison, InkEvidence, Passage
+from foliolens.ink.judging.likeness import DIFFERENT_ABOVE, SAME_BELOW, Curve, misfits
+from foliolens.ink.measuring.strokes import ERROR_FLOOR
+from foliolens.ink.optics import MOST_TIMES, layered
 
 Answer = tuple[Literal["same", "different", "cannot tell"], str]
 
@@ -18,8 +20,6 @@ _LEAST_VISIBLE_BANDS = 8
 # since all metal-gall and plant inks fade below it, and must agree within half of it.
 # From the simulated eight inks.
 _LASTING_RATIO = 0.25
-# A passage is compared by its main ink, which must be this share of its writing: twice the rest.
-_MAIN_SHARE = 2 / 3
 
 
 def compare_inks(
@@ -42,7 +42,9 @@ def _passage(region: Box, reading: Reading[InkEvidence]) -> Passage:
 def _obstacle(name: str, passage: Passage, reading: Reading[InkEvidence]) -> str | None:
     if passage.label is None:
         return f"no ink was found in the {name} passage"
-    if passage.evidence.pixels < _MAIN_SHARE * sum(finding.evidence.pixels for finding in reading.findings):
+    if passage.evidence.pixels < CLEAR_MAJORITY * sum(
+        finding.evidence.pixels for finding in reading.findings
+    ):
         return f"the {name} passage holds more than one ink: draw a region around one"
     return passage.evidence.fault
 
@@ -83,12 +85,11 @@ def _by_curves(one: Curve, other: Curve, errors: float, band: str) -> Answer:
             f"at {band} they differ a little, as two inks or one ink on an uneven support may",
         )
     if (sound := np.isfinite(one.error + other.error)).sum() == 2:
-        low, high = sorted(c.density[sound][1] / c.density[sound].max() for c in (one, other))
+        # A thin layer is not saturated, so its ratio does not depend on the thickness that it came from.
+        thinned = (layered(curve.density[sound], 1 / MOST_TIMES) for curve in (one, other))
+        low, high = sorted(thin[1] / max(thin.max(), ERROR_FLOOR) for thin in thinned)
         if low < max(_LASTING_RATIO, high - _LASTING_RATIO / 2):
-            return (
-                "cannot tell",
-                "they agree, but so do many inks in two bands: more visible bands would tell",
-            )
+            return "cannot tell", "they agree, as many inks do in two bands: more visible bands would tell"
     return (
         "same",
         "their curves agree in every band once thickness is allowed for; two inks of one recipe would too",

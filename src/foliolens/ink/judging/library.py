@@ -9,12 +9,8 @@ import numpy as np
 from foliolens.errors import UnreadableError
 from foliolens.ink.channels import POOLED_NM, Channel, Floats, reflectance_channels
 from foliolens.ink.measuring.strokes import Strokes
+from foliolens.ink.optics import SMOOTH_NM
 from foliolens.learning.models import Model
-
-# A reference covers a band that is this near one of its own, or between two of them this close together.
-_NEAR_NM = 25
-_BETWEEN_NM = 110
-_MOST_NAMED = 4
 
 
 @dataclass(frozen=True)
@@ -45,11 +41,12 @@ class Reference:
         return Reference(origin, nm, strokes.by_thickness()[:, used], strokes.against_support)
 
     def lacks(self, channels: Sequence[Channel]) -> list[Channel]:
+        """The channels that are neither near one of its bands nor between two close ones."""
         nm = np.array([channel.nm for channel in channels])
         held = np.concatenate([[-np.inf], self.wavelengths_nm, [np.inf]])
         place = held.searchsorted(nm)
         below, above = nm - held[place - 1], held[place] - nm
-        covered = (below + above <= _BETWEEN_NM) | (np.minimum(below, above) <= _NEAR_NM)
+        covered = (below + above <= SMOOTH_NM) | (np.minimum(below, above) <= POOLED_NM)
         return list(compress(channels, ~covered))
 
     def resampled(self, channels: Sequence[Channel]) -> Floats:
@@ -81,16 +78,11 @@ def covering(
             )
         nearest = min(own, key=lambda reference: len(reference.lacks(channels)))
         lacking, held = nearest.lacks(channels), nearest.wavelengths_nm
-        has = (
-            ", ".join(f"{nm:.0f}" for nm in held)
-            if len(held) <= 3 * _MOST_NAMED
-            else f"{held[0]:.0f}-{held[-1]:.0f}"
-        )
-        names = ", ".join(channel.name for channel in lacking[:_MOST_NAMED])
-        names += " and more" * (len(lacking) > _MOST_NAMED)
         raise UnreadableError(
-            f"the library's bands do not cover the capture's: {label!r} has {has} nm, and nothing near "
-            f"{names}; train it on references with these bands, or leave them out of the capture"
+            f"the library's bands do not cover the capture's: {label!r} has {len(held)} from {held[0]:.0f} "
+            f"to {held[-1]:.0f} nm, and nothing near {lacking[0].name}"
+            + f" and {len(lacking) - 1} more" * (len(lacking) > 1)
+            + "; train it on references with these bands, or leave them out of the capture"
         )
     return usable
 

@@ -12,27 +12,25 @@ from foliolens.imaging.capture import light_at
 from foliolens.ink.channels import Floats, nominal_nm, pooling
 from foliolens.ink.evidence import OpacityPoint
 from foliolens.ink.measuring.strokes import ERROR_FLOOR, ERROR_SHARE, Strokes
-from foliolens.ink.optics import MOST_DENSITY, SURFACE_REFLECTANCE, veil, weighted_quantile
+from foliolens.ink.optics import (
+    LAYER_ERROR,
+    LIKE_THICKNESS,
+    MOST_DENSITY,
+    MOST_TIMES,
+    SURFACE_REFLECTANCE,
+    veil,
+    weighted_quantile,
+)
 
 SAME_BELOW, DIFFERENT_ABOVE = 1.85, 3.3
 """Misfits, in standard errors: a normal error stays within them 94 and 99.9 times in a hundred."""
-MOST_TIMES = 8
-"""How much thicker one passage may be. The shades of the measured iron-gall pigment differ five times."""
-
-# The layer model's error, as a share of the density that thickening adds. From the same shades.
-_MODEL_ERROR = 0.05
 # Near saturation a density says more of the pen and of stray light than of the ink. This error at the
 # greatest density falls off as the cube. Chosen on simulated pairs.
 _SATURATED_ERROR = 0.25
 # However thick, an ink is not wholly opaque: thin strokes do not fill their pixels, and tone curves, stray
-# light and a brown support lighten it. These are tried for each passage, and cost a standard error for each
-# `_USUAL_CHANGE` by which the two passages differ. Chosen on simulated pairs.
-_COVERS = np.linspace(1 - SURFACE_REFLECTANCE, 0.5, 7)
-_VEILS = np.linspace(0, 0.3, 3)
-_USUAL_CHANGE = 0.15
-# Passages within this of one another, in the logarithm of thickness, are compared nearly as they are.
-# Chosen on the two real pens and the shades of the iron-gall pigment.
-_LIKE_THICKNESS = 1 / 3
+# light and a brown support lighten it. These covers, and up to two steps of veil, are tried for each passage.
+# Each step by which the passages differ costs a standard error. Chosen on simulated pairs.
+_COVERS, _USUAL_CHANGE = np.linspace(1 - SURFACE_REFLECTANCE, 0.5, 7), 0.15
 # The spread of the strokes that a result reports: the 10th to the 90th percentile.
 _SPREAD = (0.1, 0.9)
 
@@ -55,9 +53,10 @@ class Curve:
         if not placed:
             return None
         nm, points = np.array([nm for nm, _ in placed]), [point for _, point in placed]
-        density = np.minimum(-np.log(np.maximum([1 - point.opacity for point in points], 1e-3)), MOST_DENSITY)
+        # How much lighter than its support a paint is depends on the support, so that counts as none.
+        density = -np.log(np.clip([1 - point.opacity for point in points], SURFACE_REFLECTANCE, 1))
         # Runs of version 0.1 kept no error; twice the part that lasts is usual.
-        usual = 2 * (ERROR_FLOOR + ERROR_SHARE * np.abs(density))
+        usual = 2 * (ERROR_FLOOR + ERROR_SHARE * density)
         error = np.array([point.error or guess for point, guess in zip(points, usual, strict=True)])
         pool = pooling(nm)
         clipped = np.array([point.clipped for point in points]) @ pool > 0
@@ -97,7 +96,8 @@ def strokes_misfit(first: Strokes, second: Strokes) -> float:
 def misfits(firsts: Sequence[Curve], seconds: Sequence[Curve], one_support: bool = False) -> Misfits:
     """Lays the paler ink of each pair on more thickly, by the layer model. All have the same bands.
 
-    On `one_support`, a difference in browning is half as likely an excuse.
+    On `one_support`, a difference in browning is half as likely an excuse, and passages of like thickness
+    share their stray light, which is half of the error near saturation.
     """
     pairs = [
         sorted(pair, key=lambda curve: curve.density.mean()) for pair in zip(firsts, seconds, strict=True)
@@ -110,14 +110,17 @@ def misfits(firsts: Sequence[Curve], seconds: Sequence[Curve], one_support: bool
     sound = np.isfinite(error[0] + error[1])[:, None, None]
     density, error = density[:, :, None, None], np.where(np.isfinite(error), error, 1)[:, :, None, None]
     saturation = np.float32(_SATURATED_ERROR) * (density / np.float32(MOST_DENSITY)) ** 3
+    if one_support:
+        pale_mean, dark_mean = density.mean(axis=-1, keepdims=True) + ERROR_FLOOR
+        saturation *= 1 - np.exp(-((np.log(dark_mean / pale_mean) / LIKE_THICKNESS) ** 2)) / 2
     error = np.hypot(error, saturation)
-    covers, veils = np.array(list(product(_COVERS, _VEILS)), np.float32).T
+    covers, veils = np.array(list(product(_COVERS, np.arange(3) * _USUAL_CHANGE)), np.float32).T
     ceilings = (covers[:, None] * (1 - veils[:, None] * veil(firsts[0].nm))).astype(np.float32)
     pale_ceiling, dark_ceiling = ceilings[:, None], ceilings[None]
     pale, pale_error, too_dark = _absorption(density[0], error[0], pale_ceiling)
     dark, dark_error, _ = _absorption(density[1], error[1], dark_ceiling)
 
-    model_error = _MODEL_ERROR + saturation[1].max(axis=-1, keepdims=True)
+    model_error = LAYER_ERROR + saturation[1].max(axis=-1, keepdims=True)
     weights = sound * pale / (pale_error**2 + dark_error**2 + (model_error * (dark - pale)) ** 2)
     fitted = (weights * dark).sum(axis=-1) / np.maximum((weights * pale).sum(axis=-1), 1e-6)
     # Where the visible is saturated, the thickness is better read from the longest band alone.
@@ -138,7 +141,7 @@ def misfits(firsts: Sequence[Curve], seconds: Sequence[Curve], one_support: bool
     unusual = changes / _USUAL_CHANGE**2 + thickening
     # Gaps in many bands add up. Neighbours share their errors, so they count half; and less with thickening,
     # whose error is common to all bands.
-    together = gaps.sum(axis=-1) / (2 + (np.log(times[..., 0]) / _LIKE_THICKNESS) ** 2)
+    together = gaps.sum(axis=-1) / (2 + (np.log(times[..., 0]) / LIKE_THICKNESS) ** 2)
     costs = (np.maximum(gaps.max(axis=-1), together) + unusual).swapaxes(0, 1).reshape(len(pairs), -1)
     rows, best = np.arange(len(pairs)), costs.argmin(axis=1)
     bands = gaps.swapaxes(0, 1).reshape(*costs.shape, -1)[rows, best].argmax(axis=1)

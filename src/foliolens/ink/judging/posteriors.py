@@ -10,27 +10,27 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from foliolens.ink.channels import Channel, Floats, pooling, reflectance_channels
-from foliolens.ink.evidence import NONE_OF_THESE, InkCandidate
+from foliolens.ink.evidence import MOST_LISTED, NONE_OF_THESE, InkCandidate
 from foliolens.ink.judging.library import Reference, covering
 from foliolens.ink.measuring.strokes import ERROR_FLOOR, ERROR_SHARE, Strokes
-from foliolens.ink.optics import MOST_DENSITY, layered, partly_covered, veil
+from foliolens.ink.optics import (
+    LAYER_ERROR,
+    LIKE_THICKNESS,
+    MOST_DENSITY,
+    MOST_TIMES,
+    SMOOTH_NM,
+    layered,
+    partly_covered,
+    veil,
+)
 
-# Grids: the thicknesses that distributions are made for, and the factors by which references reach them.
+# The thicknesses that distributions are made for.
 _THICKNESSES = np.geomspace(0.04, MOST_DENSITY, 48)
-_THICKENINGS = np.geomspace(0.004, 6, 50)
-_MOST_RANKED = 40
-# The rest were chosen on the simulated eight inks.
-_NEARBY = 0.2
-"""The width, in the logarithm of thickness, over which references count as of one thickness."""
-_DEGREES_OF_FREEDOM = 12
-# How a curve varies from one capture to the next, as a share of its density and smoothly over so many nm,
-# until this many references outweigh that guess; and how curves vary between inks at large.
-_CAPTURE_ERROR, _SMOOTH_NM, _GUESS_WORTH_REFERENCES = 0.04, 120, 2
-_ANY_INK = 0.45
-# The prior of an ink outside the library: one of any kind, or a relative this far from a member.
-_NONE_PRIOR, _RELATIVE_PRIOR, _RELATIVE_ERROR = 0.03, 0.6, 0.11
+# The Student distribution's tails; and how far any ink, and a close relative, lie from a library's inks, as
+# shares of the density. Chosen on the simulated eight inks.
+_DEGREES_OF_FREEDOM, _ANY_INK, _RELATIVE_ERROR = 12, 0.45, 0.14
 # How much a support like the references', a browned one, a dark one and a nearly black one veil the blue.
-# Each is half as likely as the one before.
+# From the simulated supports.
 _VEILS = (0, 0.07, 0.17, 0.55)
 
 _Bands = tuple[tuple[Channel, ...], bool]
@@ -83,7 +83,7 @@ class Library:
         logs = self.log_posteriors(strokes, strokes.by_thickness()).mean(axis=0)
         logs[[label in ruled_out for label in self.labels]] = -np.inf
         posteriors = np.exp(logs - np.logaddexp.reduce(logs))
-        order = [i for at, i in enumerate(np.argsort(-logs)) if at < _MOST_RANKED or i == len(logs) - 1]
+        order = [i for at, i in enumerate(np.argsort(-logs)) if at < MOST_LISTED or i == len(logs) - 1]
         return tuple(InkCandidate(self.labels[i], round(float(posteriors[i]), 4)) for i in order)
 
     def log_posteriors(self, strokes: Strokes, curves: Floats) -> Floats:
@@ -114,10 +114,11 @@ class Library:
         nm = np.array([channel.nm for channel in channels])
         pool = pooling(nm)
         nm = nm @ pool
-        smooth = np.exp(-0.5 * ((nm[:, None] - nm) / _SMOOTH_NM) ** 2)
+        smooth = np.exp(-0.5 * ((nm[:, None] - nm) / SMOOTH_NM) ** 2)
         for label, fits in self._inks.items():
             if key not in fits:
                 own = [r.resampled(channels) @ pool for r in references if r.origin.label == label]
+                # Each darker support is half as likely as the one before.
                 fits[key] = [
                     _ink_on_support(own, smooth, veiling * veil(nm), 0.5**at / len(self._inks))
                     for at, veiling in enumerate(_VEILS, 1)
@@ -125,11 +126,10 @@ class Library:
         fitted = [fits[key] for fits in self._inks.values()]
         centre = np.mean([ink[0].means for ink in fitted], axis=0)
         variation = _THICKNESSES[:, None, None] ** 2 * smooth
-        anything = _distributions(centre, _ANY_INK**2 * variation, np.full(len(centre), _NONE_PRIOR))
+        # Any other ink counts as one more member, and each member's relatives as much as it does.
+        anything = _distributions(centre, _ANY_INK**2 * variation, np.full(len(centre), 1 / len(self.labels)))
         relatives = [
-            _distributions(
-                one.means, one.spreads + _RELATIVE_ERROR**2 * variation, _RELATIVE_PRIOR * one.priors
-            )
+            _distributions(one.means, one.spreads + _RELATIVE_ERROR**2 * variation, one.priors)
             for ink in fitted
             for one in ink
             if len(nm) > 2  # Two bands cannot show that an ink is only a relative.
@@ -144,7 +144,7 @@ def _ink_on_support(
     worth = np.concatenate([np.full(len(rows), 1 / len(rows)) for rows in references])
     own_thickness = np.maximum(partly_covered(curves, clear).mean(axis=1), _THICKNESSES[0])
     # Heavy tails let the nearest references speak where none is near.
-    distances = np.log(_THICKNESSES[:, None] / own_thickness) / _NEARBY
+    distances = np.log(_THICKNESSES[:, None] / own_thickness) / LIKE_THICKNESS
     weights = worth * (1 + distances**2 / _DEGREES_OF_FREEDOM) ** (-(_DEGREES_OF_FREEDOM + 1) / 2)
     counts = weights.sum(axis=1)
     ways = _moved(curves, clear)
@@ -153,8 +153,9 @@ def _ink_on_support(
     means = np.einsum("tr,trb->tb", shares, moved)
     offsets = moved - means[:, None]
     seen = (shares[..., None] * offsets).transpose(0, 2, 1) @ offsets
-    guess = (_CAPTURE_ERROR * _THICKNESSES[:, None, None] + ERROR_FLOOR) ** 2 * smooth
-    guess_share = (_GUESS_WORTH_REFERENCES / (_GUESS_WORTH_REFERENCES + counts))[:, None, None]
+    # How a curve varies from one capture to the next, until references outweigh that guess.
+    guess = (LAYER_ERROR * _THICKNESSES[:, None, None] + ERROR_FLOOR) ** 2 * smooth
+    guess_share = 1 / (1 + counts[:, None, None])
     # Supports of one kind differ by half their veil.
     browned = partly_covered(means, 1 - veiled / 2)
     browned = browned * (_THICKNESSES / np.maximum(browned.mean(axis=1), 1e-6))[:, None] - means
@@ -164,7 +165,7 @@ def _ink_on_support(
 
 def _moved(curves: Floats, clear: Floats) -> list[Floats]:
     """Each curve at each of `_THICKNESSES`, (thicknesses, curves, bands), reached in three ways."""
-    steps = _THICKENINGS[:, None, None]
+    steps = np.geomspace(_THICKNESSES[0] / _THICKNESSES[-1], MOST_TIMES, len(_THICKNESSES))[:, None, None]
     moved = []
     for way in (layered(curves, steps), steps * curves, partly_covered(curves, np.minimum(steps, 1))):
         veiled = partly_covered(np.minimum(way, 2 * MOST_DENSITY), clear)
