@@ -93,6 +93,10 @@ def test_an_ink_is_shown_in_both_lights_and_called_screening(tmp_path):
     list(foliolens.scan(tmp_path / "leaf", "ink", run=tmp_path / "run", jobs=1))
     report = report_on(tmp_path / "run", tmp_path)
     assert report.xpath("//*[@class='crops']//figcaption/text()") == ["550 nm", "940 nm"]
+    (_, visible), (_, infrared) = (
+        map(int, at.split(",")) for at in report.find(".//polyline").get("points").split()
+    )
+    assert visible < infrared, "the curve falls, and y counts down"
     assert "screening" in words(report.find(".//aside")) and "By title" not in words(report)
 
 

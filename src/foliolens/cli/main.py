@@ -21,6 +21,8 @@ from foliolens.cli.status import status
 from foliolens.cli.training import evaluate, train
 from foliolens.cli.verse import verse
 from foliolens.errors import FoliolensError
+from foliolens.registry import names
+from foliolens.runs.launching import launch_ahead
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -59,6 +61,8 @@ def main() -> None:
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
+        if sys.argv[1:] and sys.argv[1] in names():
+            launch_ahead(sys.argv[1])
         app(prog_name="foliolens")
     except FoliolensError as error:
         fail(str(error))

@@ -7,9 +7,6 @@ a Dask worker, where `multiprocessing` does not.
 import os
 import pickle
 import signal
-import subprocess
-import sys
-import tempfile
 import threading
 import time
 from collections import deque
@@ -22,15 +19,9 @@ from foliolens.errors import FoliolensError, StopError
 from foliolens.findings import PageResult
 from foliolens.jsonlines import to_json
 from foliolens.runs.jobs import Job, failed_page
+from foliolens.runs.launching import launch
 from foliolens.sources.refs import PageRef
 
-ONE_THREAD = dict.fromkeys(
-    (
-        *("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"),
-        *("NUMBA_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"),
-    ),
-    "1",
-)
 _LOG_TAIL_BYTES, _LAST_WORDS_LENGTH = 64_000, 600
 _WATCHDOG_WORDS = "Timeout ("  # What faulthandler writes before it ends a worker.
 # A new worker costs under a second, and whatever memory native libraries have held on to goes with the old.
@@ -74,14 +65,7 @@ class _Process:
     def __init__(self) -> None:
         self.model_id = ""
         self.started = time.monotonic()
-        self._log = tempfile.TemporaryFile()  # noqa: SIM115 - lives as long as the process
-        self.child = subprocess.Popen(
-            [sys.executable, "-P", "-m", "foliolens.runs.worker"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self._log,
-            env=os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-        )
+        self.child, self._log = launch()
 
     def send(self, message: object) -> None:
         assert self.child.stdin

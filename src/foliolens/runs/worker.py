@@ -6,6 +6,7 @@ import os
 import pickle
 import queue
 import signal
+import sys
 import threading
 import traceback
 from pathlib import Path
@@ -14,6 +15,7 @@ from typing import Any, BinaryIO
 from foliolens.errors import FoliolensError, StopError
 from foliolens.findings import PageResult
 from foliolens.jsonlines import to_json
+from foliolens.registry import analysis_named
 from foliolens.runs.jobs import Job, PageReader, failed_page
 from foliolens.runs.memory import Trimmer
 from foliolens.runs.processes import Assignment, Batch, Reply
@@ -63,6 +65,8 @@ def serve() -> None:
         pickle.dump(message, replies)
         replies.flush()
 
+    for name in sys.argv[1:]:  # Started ahead of its assignment, it has time for the imports.
+        analysis_named(name).method("default")
     assignment: Assignment = pickle.load(requests)
 
     def allow_time(waiting_seconds: float = 0) -> None:

@@ -84,5 +84,5 @@ def _bare_shares(grey: Pixels, surface: Mask) -> Floats:
 
 
 def _amplitudes(values: Floats) -> Floats:
-    real, imaginary = cv2.split(cv2.dft(values * _TAPER, flags=cv2.DFT_COMPLEX_OUTPUT))
-    return np.asarray(cv2.magnitude(real, imaginary), np.float32)
+    pairs = cv2.dft(values * _TAPER, flags=cv2.DFT_COMPLEX_OUTPUT)
+    return np.asarray(np.abs(pairs.view(np.complex64)[..., 0]), np.float32)
