@@ -88,13 +88,13 @@ class Writing:
 
     def is_as_dark_as_ground(self, mask: Mask) -> bool:
         """Whether marks are as dark in the infrared as what lies around the sheet, as a hole would be."""
-        # The finder may leave a part of a broad stroke off the sheet.
-        infrared, ground = self.bands.pictures["infrared"], ~self.sheet & self.bands.valid & ~mask
+        infrared, ground = self.bands.pictures["infrared"], ~self.sheet & self.bands.valid
         if ground.mean() < NEGLIGIBLE_SHARE:
             return False
         # The ground's darkest part, since the rest may be a mount.
         darkest = np.quantile(survey(infrared, ground), NEGLIGIBLE_SHARE)
-        return bool(np.median(infrared[mask]) < darkest * np.sqrt(PLAINLY_DARKER))
+        # A hole lies in the sheet's shadow, so it may well be darker.
+        return bool(PLAINLY_DARKER**-2 < np.median(infrared[mask]) / darkest < PLAINLY_DARKER**0.5)
 
     def mask_of(self, pieces: NDArray[np.intp]) -> Mask:
         # The spare last entry is the one that -1, outside the ink, picks.
