@@ -21,7 +21,9 @@ class Verdict(IntEnum):
     """What a pair's evidence says. Two groups merge on a `SAME` pair, if most pairs between them are at
     least `ALIKE` and none is `DIFFERENT`."""
 
-    DIFFERENT = -1
+    DIFFERENT = -2
+    UNLIKE = -1
+    """Probably different. Such pairs stop a merger unless many more are alike."""
     UNKNOWN = 0
     ALIKE = 1
     SAME = 2
@@ -47,6 +49,8 @@ class Points:
     """Shape (signatures, dimensions)."""
     kinds: NDArray[np.intp] | None = None
     """Shape (signatures,). Points of different kinds are never compared."""
+    nearest: NDArray[np.intp] | None = None
+    """Shape (signatures, any): each one's candidates, where the judge has found them already; -1 for none."""
 
 
 @dataclass(frozen=True)

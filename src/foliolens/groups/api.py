@@ -49,7 +49,7 @@ def group(
             its name. A run remembers the last such table that it was given.
         progress: Wraps each slow loop, and is given its items and a description.
     """
-    path, known_path = Path(source), None if known is None else Path(known)
+    path, known_path = Path(source).expanduser(), None if known is None else Path(known).expanduser()
     if not path.exists():
         raise UsageError(f"{path} does not exist; give a run's folder, or a table of texts")
     if not path.is_dir():
@@ -68,7 +68,7 @@ def _group_table(path: Path, known: Path | None, progress: Progress) -> Grouped:
     groupings = (analysis_named(name).grouping() for name in names())
     grouping = next(each for each in groupings if isinstance(each, TextGrouping))
     known_names, warnings = signed_known(read_known(known) if known else (), grouping)
-    openings, signatures = signed_rows(path, grouping)
+    openings, signatures = signed_rows(path, grouping, progress)
     outcome = find_groups(grouping, signatures, [""] * len(signatures), known_names, progress)
     if unsigned := sum(not signature for signature in signatures):
         warnings.append(f"nothing to compare in {counted(unsigned, 'row')}, so they stand alone")

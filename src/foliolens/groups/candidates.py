@@ -40,6 +40,8 @@ def _comparable(space: Points | Strings, among: Indexes) -> list[Indexes]:
 def _nearest(space: Points | Strings, members: Indexes, progress: Progress) -> NDArray[np.integer]:
     """A row for each member, of positions in `members`; -1 where there are too few."""
     if isinstance(space, Points):
+        if space.nearest is not None and len(members) == len(space.vectors):
+            return space.nearest
         return nearest_points(space.vectors[members], NEAREST_POINTS + 1, progress)[1]
     from foliolens.groups.shared_runs import nearest_strings
 

@@ -12,6 +12,8 @@ ALIKE_SHARE = 1 / 2
 EXCERPT_SHARE, EXCERPTS_SHARE = 1 / 8, 0.3
 """The same where a `WITHIN` pair links them: for one or two members, and for more. The second is higher, so
 that one text which holds two poems does not join the reprints of both."""
+ALIKE_PER_UNLIKE = 2
+"""More than this many pairs must be alike for each that is unlike."""
 CHECKED_PAIRS_IN_ALL = 1_000_000
 FEWEST_CHECKED, MOST_CHECKED = 12, 4096
 """Pairs judged before two groups merge: every one in a small collection, a sample in a large one."""
@@ -71,4 +73,5 @@ class Partition:
         second = np.array([smaller[pick // len(larger)] for pick in picks], np.intp)
         verdicts = self._judge(first, second).verdicts.tolist()
         alike = sum(verdict >= Verdict.ALIKE for verdict in verdicts)
-        return min(verdicts) > Verdict.DIFFERENT and alike > share * len(verdicts)
+        needed = max(share * len(verdicts), ALIKE_PER_UNLIKE * verdicts.count(Verdict.UNLIKE))
+        return min(verdicts) > Verdict.DIFFERENT and alike > needed

@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from foliolens.errors import UsageError
 from foliolens.grouping import TextGrouping
+from foliolens.learning.reports import Progress
 from foliolens.learning.tables import Row, read_table
 from foliolens.output.wording import counted
 
 NAME_COLUMNS = ("name", "title", "poem", "id")
 """Of a known text; the first that is filled counts. With none, its first line is its name."""
 OPENING_CHARACTERS = 80
+_CHARACTERS_PER_STEP = 1 << 18
 
 
 class Known(NamedTuple):
@@ -31,11 +33,23 @@ def _rows(path: Path, *needed: str) -> Iterator[Row]:
     return table.rows()
 
 
-def signed_rows(path: Path, grouping: TextGrouping) -> tuple[dict[str, str | None], list[bytes]]:
+def _with_progress(rows: Iterator[Row], file_size: int, progress: Progress) -> Iterator[Row]:
+    """Rows cannot be counted without reading them, so the bar follows their share of the file's size."""
+    characters = 0
+    for step in progress(range(0, file_size, _CHARACTERS_PER_STEP), "Reading the table"):
+        while characters < step + _CHARACTERS_PER_STEP and (row := next(rows, None)):
+            characters += sum(map(len, row.cells))
+            yield row
+    yield from rows
+
+
+def signed_rows(
+    path: Path, grouping: TextGrouping, progress: Progress
+) -> tuple[dict[str, str | None], list[bytes]]:
     """From the columns `id` and `text`: each row's opening by its id, and the signatures in that order."""
     openings: dict[str, str | None] = {}
     signatures = []
-    for row in _rows(path, "id"):
+    for row in _with_progress(_rows(path, "id"), path.stat().st_size, progress):
         if not (name := row.get("id")):
             raise row.error("the `id` is blank; give each row an id of its own")
         if name in openings:
