@@ -1,24 +1,54 @@
-"""Time and memory of the default ink method on synthetic captures: 12 bands of 39 MP, and a large cube."""
+"""Time and memory of the default ink method, beside release 0.1.0.
 
-import resource
+Name parts to run only those: real, pages, bands, cube. All but the first are synthetic.
+"""
+
+import json
+import os
+import subprocess
+import sys
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Mapping
 from functools import partial
-from multiprocessing import get_context
 from pathlib import Path
 
 import cv2
 import numpy as np
 import tifffile
 
-from benchmarks.shared import cpu_seconds
-from foliolens import identify_ink
+from benchmarks.released import released_source
+from benchmarks.shared import cpu_seconds, run_parts
+from datasets import DATA
 from foliolens.synthetic.inks import demo_capture
 
 WIDTH, HEIGHT = 7216, 5412
 BANDS_NM = (445, 475, 499, 540, 595, 638, 656, 706, 728, 772, 858, 924)
 CUBE_SHAPE = (3000, 200, 2400)
 """Lines, bands and samples: 2.9 GB."""
+REAL = {
+    "Scrolls pair of 2 MP": "dss/198_007",
+    "Scrolls pair of 1.3 MP": "dss/690_003",
+    "Blank Scrolls pair of 0.1 MP": "dss/690_015",
+    "Microscope pair of 1.3 MP": "dinolite/II115_black",
+    "Pair of 0.4 MP with fine writing": "faust",
+    "20 bands of 78 pixels square": "figures/ucl_O601R",
+}
+_SOURCE = Path(__file__).resolve().parents[1] / "src"
+# The peak is read from /proc, because getrusage counts the parent's memory too.
+_TIMER = """
+import json, re, sys, time, cv2, foliolens
+cv2.setNumThreads(1)
+repeats, warm_up, *paths = sys.argv[1:]
+foliolens.identify_ink(warm_up)
+for path in paths:
+    times = []
+    for _ in range(int(repeats)):
+        start = time.process_time()
+        labels = [finding.label for finding in foliolens.identify_ink(path).findings]
+        times.append(time.process_time() - start)
+    peak = re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]
+    print(json.dumps([min(times), int(peak) / 1e6, labels]))
+"""
 
 
 def _band_at(nm: float, bands: dict[str, np.ndarray]) -> np.ndarray:
@@ -50,35 +80,67 @@ def write_cube(header: Path) -> None:
     )
 
 
-def analyse(path: Path) -> tuple[float, float, list[str]]:
-    """CPU seconds, peak gigabytes and labels; run in a process of its own."""
-    cv2.setNumThreads(1)
-    labels: list[str] = []
-    seconds = cpu_seconds(lambda: labels.extend(finding.label for finding in identify_ink(path).findings), 1)
-    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6, labels
+def write_pages(folder: Path) -> dict[str, Path]:
+    """Pairs of 2.5 MP, which are analysed at full size: one is covered in fine writing, and one is blank."""
+    bands, rng, side = demo_capture().bands, np.random.default_rng(0), 1580
+    for nm in (BANDS_NM[0], BANDS_NM[-1]):
+        small = cv2.resize(_band_at(nm, bands), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        written = np.tile(small, [side // length + 1 for length in small.shape])[:side, :side]
+        blank = np.median(small) * rng.normal(1, 0.01, written.shape)
+        for name, page in (("written", written), ("blank", blank)):
+            (folder / name).mkdir(exist_ok=True)
+            tifffile.imwrite(folder / name / f"page_{nm}nm.tif", page.astype(np.uint16))
+    return {
+        "Pair of 2.5 MP, full of fine writing": folder / "written",
+        "Blank pair of 2.5 MP": folder / "blank",
+    }
 
 
-def main() -> None:
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh,
-    ):
+def compare(captures: Mapping[str, Path], repeats: int) -> None:
+    """Each source reads the captures in a process of its own, after a small one that loads its libraries."""
+
+    def measured(source: Path) -> list[tuple[float, float, list[str]]]:
+        arguments = map(str, (repeats, DATA / "ink/dss/690_014", *captures.values()))
+        environment = os.environ | {"PYTHONPATH": str(source)}
+        lines = subprocess.check_output([sys.executable, "-c", _TIMER, *arguments], env=environment)
+        return [json.loads(line) for line in lines.splitlines()]
+
+    with released_source() as release:
+        ours, theirs = measured(_SOURCE), measured(release)
+    for name, (seconds, _, labels), (released, _, _) in zip(captures, ours, theirs, strict=True):
+        print(f"{name}: {seconds:.2f} CPU s, release {released:.2f} ({seconds / released:.2f} x); {labels}")
+    print(f"    peak memory {ours[-1][1]:.2f} GB, release {theirs[-1][1]:.2f} GB")
+
+
+def real() -> None:
+    compare({name: DATA / "ink" / folder for name, folder in REAL.items()}, 2)
+
+
+def pages() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        compare(write_pages(Path(scratch)), 2)
+
+
+def bands() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        fresh.submit(write_bands, folder).result()
-        seconds, peak, labels = fresh.submit(analyse, folder).result()
+        write_bands(folder)
+        compare({"12 bands of 39 MP": folder}, 1)
         decode = sum(
             cpu_seconds(partial(tifffile.imread, file, maxworkers=1), 1) for file in folder.iterdir()
         )
-        print(
-            f"12 bands of 39 MP: {seconds:.1f} CPU s, {seconds / decode:.2f} x decoding "
-            f"({decode:.1f} s), {peak:.2f} GB; {labels}"
-        )
-        fresh.submit(write_cube, folder / "cube.hdr").result()
-        seconds, peak, labels = fresh.submit(analyse, folder / "cube.hdr").result()
-        print(
-            f"ENVI cube of {2 * np.prod(CUBE_SHAPE) / 1e9:.1f} GB: {seconds:.1f} CPU s, "
-            f"{peak:.2f} GB; {labels}"
-        )
+        print(f"    decoding them alone takes {decode:.1f} CPU s")
+
+
+def cube() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        header = Path(scratch, "cube.hdr")
+        write_cube(header)
+        compare({f"ENVI cube of {2 * np.prod(CUBE_SHAPE) / 1e9:.1f} GB": header}, 1)
+
+
+def main() -> None:
+    run_parts(real, pages, bands, cube)
 
 
 if __name__ == "__main__":

@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 from ink.pages import BOTTOM, FIVE, TOP, labels, lower, photograph, upper
@@ -71,6 +72,13 @@ def test_paint_swapped_in_grey_is_not_carbon(data, name):
     findings = identify_ink(slips.swapped_in_grey(frames, np.random.default_rng(0))).findings
     assert {finding.label for finding in findings} == {"undetermined"}
     assert "give their wavelengths in numbers" in findings[0].reason
+
+
+def test_a_magnification_beyond_the_search_does_not_make_carbon_fade(data):
+    bands = bands_of(data / "ink" / "dss" / "690_014")
+    zoom = cv2.getRotationMatrix2D((95, 210), 0, 1.8)
+    (finding,) = identify_ink(bands | {"924": cv2.warpAffine(bands["924"], zoom, (210, 375))}).findings
+    assert finding.label == "undetermined" and "could not be aligned" in finding.reason
 
 
 def test_a_blackened_sheet_shows_which_grey_frame_is_the_infrared(data):

@@ -50,6 +50,15 @@ def test_one_frame_twice_does_not_show_that_a_surface_is_blank():
     assert finding.label == "undetermined" and "the same picture" in finding.reason
 
 
+@pytest.mark.parametrize("size", [1, 0.7])
+def test_one_frame_saved_again_in_grey_is_not_carbon(size):
+    visible = slips.as_jpeg(page(("iron-gall", lines()), bands=("VIS",)), np.random.default_rng(0))["VIS"]
+    grey = cv2.resize(cv2.cvtColor(visible, cv2.COLOR_RGB2GRAY), None, fx=size, fy=size)
+    copy = cv2.imdecode(cv2.imencode(".jpg", grey, (cv2.IMWRITE_JPEG_QUALITY, 60))[1], cv2.IMREAD_UNCHANGED)
+    (finding,) = identify_ink({"VIS": visible, "IR": copy}).findings
+    assert finding.label == "undetermined" and "the same picture" in finding.reason
+
+
 def test_a_black_offset_does_not_make_carbon_another_ink():
     assert labels(spoilt("carbon", slips.black_offset, PAIR)) in (["carbon"], ["undetermined"])
 

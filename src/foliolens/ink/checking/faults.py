@@ -3,10 +3,20 @@
 from collections.abc import Sequence
 from itertools import product
 
+import cv2
 import numpy as np
 
 from foliolens.ink.checking.reading import Frame
-from foliolens.ink.planes import NEGLIGIBLE_SHARE, SURVEY_PIXELS, Plane
+from foliolens.ink.planes import (
+    EDGE_PIXELS,
+    NEGLIGIBLE_SHARE,
+    SURVEY_PIXELS,
+    TILE_PIXELS,
+    Plane,
+    blurred,
+    fitted_shape,
+    resized,
+)
 
 # Mean blue over mean green. In white light supports are cream to brown (0.45-0.9 in the development
 # captures); a colour camera's infrared frames are grey, pink or red (1.0-1.1), its ultraviolet ones over 4.
@@ -16,6 +26,9 @@ _NOISE_SHARE = 0.25
 # The share of pixels whose grain goes the same way in two copies of a frame. Two real frames of the
 # development captures reach 0.7.
 _SAME_GRAIN = 0.95
+# The share of their brightness by which two thumbnails differ, if one frame is the other saved again. The
+# development captures stay under it as JPEGs of quality 70, and no real pair among them does.
+_SAME_THUMBNAILS = 0.01
 
 UNLIT = "the infrared band is black, or shows only noise: light the place, or raise the exposure"
 
@@ -26,7 +39,7 @@ def capture_fault(frames: Sequence[Frame]) -> str | None:
     if infrared and is_all_noise(infrared):
         return UNLIT
     for one, other in product(visible, infrared):
-        if _is_copy(one, other):
+        if _shares_grain(one, other) or _is_saved_again(one, other):
             return f"{one.name} and {other.name} are the same picture: give a frame taken in the infrared"
     for frame in infrared:
         if _is_in_white_light(frame):
@@ -72,17 +85,35 @@ def _is_unlit(plane: Plane) -> bool:
     return bool(noisy or not plane.any())
 
 
-def _is_copy(visible: Frame, infrared: Frame) -> bool:
+def _shares_grain(visible: Frame, infrared: Frame) -> bool:
     """Two exposures never share their noise. The copy may be grey, and lighter or darker."""
     if visible.valid.shape != infrared.valid.shape:
         return False
-    copy, colours = _some_rows(infrared.planes[0]), [_some_rows(plane) for plane in visible.planes]
-    contrasts = [float(rows.std() / (rows.mean() or 1)) for rows in (copy, *colours)]
-    if (
-        np.abs(contrasts[0] - np.clip(contrasts[0], min(contrasts[1:]), max(contrasts[1:])))
-        >= NEGLIGIBLE_SHARE * contrasts[0]
-    ):
+    copy = _some_rows(infrared.planes[0])
+
+    def is_original(rows: Plane) -> bool:
+        both = np.diff(copy, 2) * np.diff(rows, 2)
+        same_contrast = np.isclose(rows.std() * copy.mean(), copy.std() * rows.mean(), NEGLIGIBLE_SHARE, 0)
+        return bool(same_contrast and np.sum(both > 0) > _SAME_GRAIN * np.count_nonzero(both))
+
+    return any(map(is_original, _greys([_some_rows(plane) for plane in visible.planes])))
+
+
+def _is_saved_again(visible: Frame, infrared: Frame) -> bool:
+    """Compressing or resizing changes the grain, but not the levels. Stated wavelengths are trusted."""
+    if not (visible.channels[0].broad or infrared.channels[0].broad):
         return False
-    grain = np.diff(copy, 2)
-    products = (grain * np.diff(rows, 2) for rows in (*colours, np.mean(colours, axis=0)))
-    return any(np.sum(both > 0) > _SAME_GRAIN * np.count_nonzero(both) for both in products)
+    shape = fitted_shape(visible.valid.shape, TILE_PIXELS**2)
+    copy, *colours = (
+        blurred(resized(one, shape), EDGE_PIXELS) for one in (*infrared.planes, *visible.planes)
+    )
+    greys = _greys(colours)
+    return any(np.abs(grey - copy).mean() < _SAME_THUMBNAILS * copy.mean() for grey in greys)
+
+
+def _greys(colours: list[Plane]) -> list[Plane]:
+    """What programs make of a frame when they turn it grey: one colour, the mean or the luma."""
+    if len(colours) == 1:
+        return colours
+    luma = np.asarray(cv2.cvtColor(np.dstack(colours), cv2.COLOR_RGB2GRAY), np.float32)
+    return [*colours, np.mean(colours, axis=0), luma]

@@ -75,6 +75,20 @@ def find_ink(bands: AlignedBands, region: Box | None, mask: Mask | None) -> Foun
     return next(filter(_is_more_than_specks, _other_looks(bands, region)), found)
 
 
+def frames_disagree(bands: AlignedBands) -> bool:
+    """Whether the visible and the infrared would not align, though each shows marks or edges of its own."""
+    lights = bands.members["infrared"], bands.members["green"]
+    if all(any(bands.aligned[index] for index in members) for members in lights):
+        return False
+    features = []
+    for members in lights:
+        marks = find_marks(bands, bands.valid, [members] * 4)
+        features.append(resized_mask(marks.ink | ~marks.sheet, bands.shape) & bands.valid)
+        if features[-1].mean() < NEGLIGIBLE_SHARE:
+            return False
+    return bool(np.all(features, axis=0).sum() < np.any(features, axis=0).sum() / 2)
+
+
 def _within(bands: AlignedBands, marks: Marks, region: Box | None, doubt: str | None = None) -> Found:
     bands = bands.reduced(marks.ink.shape)
     return Found(bands, marks, marks.ink & bands.within(region), doubt)

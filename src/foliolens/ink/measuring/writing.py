@@ -11,7 +11,7 @@ from foliolens.ink.channels import by_part
 from foliolens.ink.checking.aligned import AlignedBands
 from foliolens.ink.checking.faults import UNLIT
 from foliolens.ink.checking.focus import evening_blurs
-from foliolens.ink.measuring.search import PLAINLY_DARKER, find_ink
+from foliolens.ink.measuring.search import PLAINLY_DARKER, find_ink, frames_disagree
 from foliolens.ink.measuring.strokes import Strokes, measure_strokes
 from foliolens.ink.planes import (
     EDGE_PIXELS,
@@ -33,7 +33,7 @@ from foliolens.output.wording import counted
 _ALONE_DENSITY, _ALONE_SHARE = 0.2, 0.05
 _NOT_ALIGNED = (
     "the visible and the infrared both show writing, but it could not be aligned: check that they show "
-    "the same place, the same way up"
+    "the same place, the same way up and at much the same magnification"
 )
 
 
@@ -122,7 +122,8 @@ def measure_writing(bands: AlignedBands, region: Box | None = None, mask: Mask |
     whole = (
         measure_strokes(bands, everything, bare, width, blurs)[0] if (everything & ~ink).any() else strokes
     )
-    fault = bands.fault or found.doubt or (_NOT_ALIGNED if comparable and _is_misaligned(whole) else None)
+    misaligned = comparable and (_is_misaligned(whole) or frames_disagree(bands))
+    fault = bands.fault or (_NOT_ALIGNED if misaligned else found.doubt)
     clues = _role_clues(bands, marks.sheet, bare, width, blurs) if comparable else RoleClues()
     return Writing(bands, marks.sheet, strokes, pieces, _warnings(bands, strokes, blurs, width), fault, clues)
 
