@@ -1,10 +1,12 @@
 import csv
+import io
 import json
 
 import pyarrow.parquet
 import pytest
 
 import foliolens
+from foliolens.output.tables import write_rows
 from foliolens.registry import result_from_json
 
 
@@ -19,6 +21,15 @@ def test_csv_is_a_bibliography_in_which_no_cell_is_a_formula(run, page, tmp_path
     assert (failed["error"], warned["warnings"]) == ("the file ends early", "the print is too small")
     cells = [part for row in rows for cell in (*row, *row.values()) for part in cell.split(";")]
     assert not [cell for cell in cells if cell.startswith(tuple("=+-@"))]
+
+
+def test_a_text_that_is_too_long_for_excel_goes_on_in_further_columns():
+    epic = "a" * 32_000 + "=b" * 20_000
+    write_rows(file := io.BytesIO(), ["text", "lines"], [{"text": "short"}, {"text": epic, "lines": 9}])
+    header, short, long = csv.reader(file.getvalue().decode("utf-8-sig").splitlines())
+    assert (header, short) == (["text", "lines", "text_part_2", "text_part_3"], ["short", "", "", ""])
+    assert long[0] + long[2].removeprefix("'") + long[3].removeprefix("'") == epic
+    assert max(map(len, long)) <= 32_767 and not long[2].startswith("=")
 
 
 def test_jsonl_holds_every_page_as_it_was(run, page, tmp_path):

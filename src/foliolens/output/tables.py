@@ -2,15 +2,17 @@
 
 import codecs
 import csv
+import pickle
 import re
 from collections.abc import Iterable
+from tempfile import TemporaryFile
 from typing import BinaryIO
 
 Value = str | int | float | None
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
 _FORMULA_AFTER_SEPARATOR = re.compile(r"(;)(?=[=+@-])")
-_EXCEL_CELL_CHARACTERS = 32_000  # Past 32,767 Excel spills the rest into the next row.
+_EXCEL_CELL_CHARACTERS = 32_000  # Past 32,767 Excel spills the rest into the next row. Apostrophes add a few.
 
 
 def _as_text(value: Value) -> Value:
@@ -19,17 +21,34 @@ def _as_text(value: Value) -> Value:
     if value.lstrip().startswith(_FORMULA_STARTS) or value.startswith(("\t", "\r")):
         value = f"'{value}"
     # Where Excel's list separator is the semicolon, a formula may also start after one.
-    value = _FORMULA_AFTER_SEPARATOR.sub(r"\1'", value)
-    return value if len(value) <= _EXCEL_CELL_CHARACTERS else f"{value[:_EXCEL_CELL_CHARACTERS]}\u2026"
+    return _FORMULA_AFTER_SEPARATOR.sub(r"\1'", value)
+
+
+def _fitted(row: dict[str, Value]) -> tuple[dict[str, Value], list[str]]:
+    """The row with each text that is too long for a cell going on in further columns, and their names."""
+    parts: dict[str, Value] = {}
+    for name, text in row.items():
+        if isinstance(text, str) and len(text) > _EXCEL_CELL_CHARACTERS:
+            for part, start in enumerate(range(0, len(text), _EXCEL_CELL_CHARACTERS), 1):
+                parts[f"{name}_part_{part}" if start else name] = text[start : start + _EXCEL_CELL_CHARACTERS]
+    return row | parts, [name for name in parts if name not in row]
 
 
 def write_rows(file: BinaryIO, names: Iterable[str], rows: Iterable[dict[str, Value]]) -> int:
-    """Writes a header of `names` and then the rows, and returns how many rows there were."""
-    names, count = list(names), 0
-    file.write(codecs.BOM_UTF8)  # Without it Excel reads the file in a legacy encoding.
-    writer = csv.writer(codecs.getwriter("utf-8")(file, "replace"))
-    writer.writerow(map(_as_text, names))
-    for row in rows:
-        writer.writerow([_as_text(row.get(name)) for name in names])
-        count += 1
+    """Writes a header of `names` and then the rows, and returns how many rows there were.
+
+    A text that Excel cannot hold in one cell goes on in `NAME_part_2` and so on, after the other columns.
+    """
+    header, count = dict.fromkeys(names), 0
+    with TemporaryFile() as held:  # Only the last row settles the header.
+        for row, added in map(_fitted, rows):
+            header |= dict.fromkeys(added)
+            pickle.dump(row, held)
+            count += 1
+        held.seek(0)
+        file.write(codecs.BOM_UTF8)  # Without it Excel reads the file in a legacy encoding.
+        writer = csv.writer(codecs.getwriter("utf-8")(file, "replace"))
+        writer.writerow(map(_as_text, header))
+        for row in (pickle.load(held) for _ in range(count)):
+            writer.writerow([_as_text(row.get(name)) for name in header])
     return count
