@@ -2,18 +2,17 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 
 from foliolens.findings import Box
+from foliolens.imaging.light import BROAD_BANDS, INFRARED_FROM_NM, VISIBLE_FROM_NM, Light, light_at
 from foliolens.imaging.picture import ArrayPicture, Picture, Samples
 
-Light = Literal["ultraviolet", "visible", "infrared"]
-
-BROAD_BANDS: dict[str, Light] = {"UV": "ultraviolet", "VIS": "visible", "IR": "infrared"}
-VISIBLE_FROM_NM = 400
-INFRARED_FROM_NM = 750
+__all__ = [
+    "BROAD_BANDS", "INFRARED_FROM_NM", "VISIBLE_FROM_NM", "Band", "Capture", "Light", "array_capture",
+    "light_at", "picture_band",
+]  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -30,6 +29,8 @@ class Band:
     depth; (rows, columns) or (rows, columns, RGB). Nothing is kept: a band file is decoded on each call."""
     warnings: Callable[[], tuple[str, ...]] = tuple
     """What limited the reads so far, such as a server that held back resolution."""
+    profile: bytes = b""
+    """The file's ICC profile, for showing it. Measurements take the samples as they are."""
 
     @staticmethod
     def of(band: str, width: int, height: int, read: Callable[[Box | None, int], Samples]) -> "Band":
@@ -68,20 +69,14 @@ class Capture:
         return (*self.doubts, *of_bands)
 
 
-def light_at(wavelength_nm: float) -> Light:
-    """The part of the spectrum that a wavelength lies in."""
-    if wavelength_nm < VISIBLE_FROM_NM:
-        return "ultraviolet"
-    return "visible" if wavelength_nm < INFRARED_FROM_NM else "infrared"
-
-
 def picture_band(band: str, picture: Picture) -> Band:
     """A picture as the band of this name, which is as for `Band.of`."""
 
     def read(window: Box | None, step: int) -> Samples:
         return _grey_or_rgb(picture.read_window(window, step))
 
-    return replace(Band.of(band, picture.width, picture.height, read), warnings=lambda: picture.warnings)
+    plain = Band.of(band, picture.width, picture.height, read)
+    return replace(plain, warnings=lambda: picture.warnings, profile=picture.profile)
 
 
 def array_capture(bands: Mapping[str, Samples]) -> Capture:

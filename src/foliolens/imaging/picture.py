@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from foliolens.findings import Box
 from foliolens.imaging.damage import level_warnings
-from foliolens.imaging.depth import to_8_bit, to_grey, to_rgb
+from foliolens.imaging.depth import to_grey, to_rgb
+from foliolens.imaging.profiles import to_srgb
 
 Pixels = NDArray[np.uint8]
 Mask = NDArray[np.bool_]
@@ -50,6 +51,8 @@ class Picture(ABC):
     """Height of a pixel over its width. Rasters are stretched to square pixels."""
     decodes_parts = False
     """Whether a crop costs only its share of a decode of the whole page."""
+    profile = b""
+    """The ICC profile of `samples`, if the file has one. Rasters and crops are always in sRGB."""
     warnings: tuple[str, ...] = ()
     """What limited the decodes so far, such as a server that held back resolution."""
 
@@ -76,7 +79,7 @@ class Picture(ABC):
         return self._to_8_bit(self.samples())
 
     def _to_8_bit(self, samples: Samples) -> Pixels:
-        pixels = to_8_bit(samples)
+        pixels = to_srgb(samples, self.profile)
         self._warn(level_warnings(samples, pixels))
         return pixels
 
@@ -115,8 +118,8 @@ class Picture(ABC):
 class ArrayPicture(Picture):
     """A picture that is already in memory."""
 
-    def __init__(self, array: Samples) -> None:
-        self._array = array
+    def __init__(self, array: Samples, profile: bytes = b"") -> None:
+        self._array, self.profile = array, profile
         self.height, self.width = array.shape[:2]
 
     def samples(self) -> Samples:
@@ -129,7 +132,7 @@ class CroppedPicture(Picture):
     def __init__(self, whole: Picture, box: Box) -> None:
         self._whole, self._box = whole, box.clipped(whole.width, whole.height)
         self.width, self.height = self._box.w, self._box.h
-        self.decodes_parts = whole.decodes_parts
+        self.decodes_parts, self.profile = whole.decodes_parts, whole.profile
 
     def samples(self) -> Samples:
         samples = self._whole.read_window(self._box, 1)

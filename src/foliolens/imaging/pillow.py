@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, BinaryIO
 
+import imagecodecs
 import numpy as np
 from PIL import ExifTags, Image, ImageFile
 
@@ -10,6 +11,7 @@ from foliolens.errors import UnreadableError
 from foliolens.imaging.damage import dead_tail_warnings, ends_in_zeros
 from foliolens.imaging.files import ENDS_EARLY, File, FileRanges, read_span, stream_of
 from foliolens.imaging.picture import Samples
+from foliolens.imaging.profiles import cmyk_to_rgb
 from foliolens.imaging.stored import Request, StoredPicture, check_size, halvings
 
 # A plug-in's own class. `Image.open` refuses real scans unless a process-wide limit is lifted.
@@ -22,10 +24,15 @@ _END_MARKERS = {"JPEG": _END_OF_JPEG, "PNG": b"IEND"}
 _FORMATS_WITHOUT_END_MARKER = ("WEBP", "AVIF", "HEIF", "GIF")
 _ANIMATED_FORMATS = ("WEBP", "AVIF", "GIF", "PNG")
 _LOST_GREY = 128  # What libjpeg gives for blocks that it has no data for.
+_ADOBE_RGB_INDEX = "R03"  # DCF 2.0: a camera that is set to Adobe RGB says so here, and embeds no profile.
+_SRGB_GAMMA_RANGE = (0.43, 0.48)  # What PNG writers state for ordinary pictures: 1/2.2, rounded.
+_D65, _SRGB_PRIMARIES = (0.3127, 0.329, 1.0), (0.64, 0.33, 1.0, 0.3, 0.6, 1.0, 0.15, 0.06, 1.0)  # As x, y, Y.
 
 
 def samples_of(image: Image.Image) -> Samples:
     """Grey or RGB at the image's depth, with alpha where it has any."""
+    if image.mode == "CMYK" and (rgb := cmyk_to_rgb(np.asarray(image), profile_of(image))) is not None:
+        return rgb
     if image.mode == "LAB":
         from PIL import ImageCms
 
@@ -37,6 +44,27 @@ def samples_of(image: Image.Image) -> Samples:
         image = image.convert("L" if image.mode == "1" else "RGB")
     samples = np.asarray(image)
     return samples.astype(samples.dtype.newbyteorder("="), copy=False)
+
+
+def profile_of(image: Image.Image) -> bytes:
+    """The ICC profile that the file embeds, or one for the colours that it states in another way."""
+    if embedded := image.info.get("icc_profile"):
+        return bytes(embedded)
+    gamma = image.info.get("gamma")
+    if gamma and "srgb" not in image.info and not _SRGB_GAMMA_RANGE[0] < gamma < _SRGB_GAMMA_RANGE[1]:
+        if Image.getmodebase(image.mode) == "L":
+            return bytes(imagecodecs.cms_profile("gray", gamma=1 / gamma))
+        return bytes(
+            imagecodecs.cms_profile("rgb", whitepoint=_D65, primaries=_SRGB_PRIMARIES, gamma=1 / gamma)
+        )
+    exif = Image.Image.getexif(image)
+    is_stated = ExifTags.IFD.Interop in exif.get_ifd(ExifTags.IFD.Exif)
+    if (
+        is_stated
+        and exif.get_ifd(ExifTags.IFD.Interop).get(ExifTags.Interop.InteropIndex) == _ADOBE_RGB_INDEX
+    ):
+        return bytes(imagecodecs.cms_profile("adobergb"))
+    return b""
 
 
 def orientation_of(image: Image.Image) -> int:
@@ -68,7 +96,7 @@ class LoadedPicture(StoredPicture):
         check_size(*image.size)
         image.load()  # A TIFF turns itself upright as it loads.
         super().__init__(image.size, orientation_of(image), resolution_of(image))
-        self._image = image
+        self._image, self.profile = image, profile_of(image)
 
     def _read(self, request: Request) -> Samples:
         return samples_of(self._image)
@@ -80,7 +108,7 @@ class PillowPicture(StoredPicture):
         with stream_of(file) as stream:
             image = self._open(stream)
             check_size(*image.size)
-            self.mode, self._format = image.mode, image.format or ""
+            self.mode, self._format, self.profile = image.mode, image.format or "", profile_of(image)
             self._check_end(stream)
             if orientation is None:
                 super().__init__(image.size, orientation_of(image), resolution_of(image))
@@ -150,11 +178,11 @@ class JpegPicture(PillowPicture):
 class PngPicture(PillowPicture):
     def _read(self, request: Request) -> Samples:
         with stream_of(self._file) as stream:
+            self._open(stream).verify()  # Decoding skips the checksums of the picture's data.
+            stream.seek(0)
             image = self._open(stream)
             stream.seek(_PNG_DEPTH_OFFSET)
             if stream.read(1) != b"\x10" or image.mode == "I;16":
                 return samples_of(image)
-            import imagecodecs  # Pillow drops the low byte of 16-bit colour.
-
-            stream.seek(0)
+            stream.seek(0)  # Pillow drops the low byte of 16-bit colour.
             return np.asarray(imagecodecs.png_decode(stream.read()))

@@ -42,6 +42,7 @@ class TiffPicture(StoredPicture):
             size = stored.imagewidth, stored.imagelength
             check_size(*size, stored.samplesperpixel * stored.imagedepth * -(-stored.bitspersample // 8))
             super().__init__(size, int(stored.tags.valueof(_ORIENTATION_TAG, 1)), stored.get_resolution())
+            self.profile = stored.iccprofile or b""
         _check_whole(FileRanges(file), stored)
         self._by_pillow = not is_readable(stored)
         if self._by_pillow:

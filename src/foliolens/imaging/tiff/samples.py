@@ -8,6 +8,7 @@ from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC
 
 from foliolens.imaging.picture import Samples
 from foliolens.imaging.pillow import samples_of
+from foliolens.imaging.profiles import cmyk_to_rgb
 
 _LAB = (PHOTOMETRIC.CIELAB, PHOTOMETRIC.ICCLAB)
 _CHANNELS = {
@@ -58,6 +59,10 @@ def _as_light(page: Any, samples: Samples) -> Samples:
         return _from_lab(samples, is_signed=page.photometric == PHOTOMETRIC.CIELAB)
     if page.photometric not in (PHOTOMETRIC.MINISWHITE, PHOTOMETRIC.SEPARATED):
         return samples
+    if page.photometric == PHOTOMETRIC.SEPARATED and bits in (8, 16):
+        rgb = cmyk_to_rgb(samples, page.iccprofile or b"")
+        if rgb is not None:
+            return rgb
     white = (
         np.nanmax(samples)
         if samples.dtype.kind == "f"

@@ -27,7 +27,8 @@ def part_of(whole: Picture, part: ImagePart) -> Picture:
     if not turns and not is_mirrored:
         return picture
     samples = picture.samples()
-    return ArrayPicture(np.ascontiguousarray(np.rot90(samples[:, ::-1] if is_mirrored else samples, -turns)))
+    turned = np.rot90(samples[:, ::-1] if is_mirrored else samples, -turns)
+    return ArrayPicture(np.ascontiguousarray(turned), whole.profile)
 
 
 def _box(region: str, width: int, height: int) -> Box:

@@ -8,8 +8,9 @@ import numpy as np
 
 from foliolens.errors import UnreadableError
 from foliolens.findings import Box
-from foliolens.imaging.depth import to_8_bit, to_rgb
+from foliolens.imaging.depth import to_rgb
 from foliolens.imaging.picture import Picture, Pixels, Samples
+from foliolens.imaging.profiles import to_srgb
 from foliolens.imaging.reader import open_picture
 from foliolens.imaging.resizing import resized
 from foliolens.imaging.stored import check_size
@@ -126,7 +127,7 @@ class ServicePicture(Picture):
                 f"the server sent an image of {picture.width} by {picture.height} for a region of "
                 f"{region.w} by {region.h}; it may be a placeholder for a page that needs a login"
             )
-        pixels = to_8_bit(picture.samples())
+        pixels = to_srgb(picture.samples(), picture.profile)
         if request not in self._replies and self._kept_bytes + len(reply) <= _MOST_KEPT_BYTES:
             self._replies[request] = reply
             self._kept_bytes += len(reply)
