@@ -74,13 +74,14 @@ def test_a_body_without_a_service_is_fetched_whole_and_linked_alto_is_read(serve
     assert read_lines(ref, 60, 80)[0].text == "A line of verse"
 
 
-def test_parts_of_a_canvas_are_pages_but_insets_are_not(server):
+def test_parts_of_a_canvas_and_insets_are_pages(server):
     left = {"body": {"id": f"{server.url}/l.jpg"}, "target": "c#xywh=0,0,30,80"}
     right = {"body": {"id": f"{server.url}/r.jpg"}, "target": {"selector": {"value": "xywh=30,0,30,80"}}}
     parts = listed(server.serve("/m", manifest_of(left, right)))
     assert [ref.canvas.region for ref in parts] == [(0, 0, 30, 80), (30, 0, 30, 80)]
-    (whole,) = listed(server.serve("/m", manifest_of(left, {"id": f"{server.url}/all.jpg"})))
+    whole, inset = listed(server.serve("/m", manifest_of(left, {"id": f"{server.url}/all.jpg"})))
     assert (whole.location, whole.canvas.region) == (f"{server.url}/all.jpg", None)
+    assert (inset.location, inset.canvas.region) == (f"{server.url}/l.jpg", (0, 0, 30, 80))
 
 
 def test_collections_are_walked_lazily_through_pages_and_loops(server):

@@ -71,6 +71,11 @@ def manifest_pages(manifest: Node, origin: PageRef, read_band: BandReader | None
         stacks = _stacks(canvas, width, height)
         if not stacks:
             yield Note(f"{origin.source}, page {number}", Reason.NO_IMAGE)
+        # Over layers, an inset is one more way to show the page, such as a PCA of one word. Over a single
+        # image it may be a flap, or a miniature that was cut out.
+        if len(stacks) > 1 and len(stacks[0]) > 1 and stacks[0][0].region is None:
+            yield Note(f"{origin.source}, page {number}, insets", Reason.DERIVED)
+            del stacks[1:]
         for layers in stacks:
             found, image = True, layers[0]
             yield PageRef(
@@ -146,8 +151,8 @@ def _as_alto(link: Node) -> int:
 def _stacks(canvas: Node, width: int | None, height: int | None) -> list[list[_Image]]:
     """The layers of each page on a canvas, the default one first.
 
-    Images over the whole canvas are layers of one page, and insets over them are left out. Where no image
-    covers the canvas, each part is a page.
+    Images over the whole canvas are layers of one page. It comes first, and then each part that has
+    an image of its own.
     """
     annotations = nodes(canvas.get("images"))
     annotations += [item for page in nodes(canvas.get("items")) for item in nodes(page.get("items"))]
@@ -158,7 +163,7 @@ def _stacks(canvas: Node, width: int | None, height: int | None) -> list[list[_I
             region = None
         for body in _choices(annotation.get("body") or annotation.get("resource")):
             stacks.setdefault(region, []).append(_image(body, region))
-    return [stacks[None]] if None in stacks else list(stacks.values())
+    return [stacks[region] for region in sorted(stacks, key=bool)]
 
 
 def _choices(body: Any) -> list[Node]:
