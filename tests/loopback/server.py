@@ -26,10 +26,11 @@ def json_reply(document):
 
 
 class Server:
-    """Use it in a `with`. `requests` holds each path asked for."""
+    """Use it in a `with`. `requests` holds each path asked for, and `heads` those asked about."""
 
     def __init__(self):
         self.routes, self.requests, self.headers = {}, [], []
+        self.heads = []
         self.honours_ranges = False
         self.sent_bytes = 0
         self.closed = threading.Event()
@@ -88,15 +89,23 @@ class _Handler(BaseHTTPRequestHandler):
         if reply.silent:
             self.server.owner.closed.wait()
         with suppress(ConnectionError):
-            self.send_response(reply.status)
-            for name, value in ({"Content-Length": len(reply.body)} | reply.headers).items():
-                if value is not None:
-                    self.send_header(name, str(value))
-            self.end_headers()
+            self._send_headers(reply)
             body = reply.body[: reply.cut_after]
             for chunk in [body[at : at + 1] for at in range(len(body))] if reply.drip else [body]:
                 self.wfile.write(chunk)
                 time.sleep(reply.drip)
+
+    def do_HEAD(self):
+        self.server.owner.heads.append(self.path)
+        reply = self.server.owner.answer(self.path)
+        self._send_headers(reply)
+
+    def _send_headers(self, reply):
+        self.send_response(reply.status)
+        for name, value in ({"Content-Length": len(reply.body)} | reply.headers).items():
+            if value is not None:
+                self.send_header(name, str(value))
+        self.end_headers()
 
     def log_message(self, *arguments):
         pass

@@ -1,10 +1,14 @@
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from review.made import MadeRun, finding
 
-from foliolens.review.search import has_words
+from foliolens.review.filters import all_of
+from foliolens.review.search import holding_words
 from foliolens.review.views import shown_path
+from foliolens.runs.searchable import searchable
 
 BOX, OTHER = (10, 10, 100, 100), (200, 200, 100, 100)
 
@@ -80,7 +84,10 @@ def test_words_match_whatever_their_case_and_accents_and_are_never_a_pattern(me)
     ],
 )
 def test_search_ignores_punctuation(typed, text, found):
-    assert has_words(typed, text) == found
+    where, values = all_of(holding_words("text", typed))
+    with closing(sqlite3.connect(":memory:")) as database:
+        query = f"SELECT count(*) FROM (SELECT ? AS text) WHERE {where}"
+        assert database.execute(query, [searchable(text), *values]).fetchone() == (found,)
 
 
 def test_score_filters_go_by_the_percentage_that_a_card_shows(tmp_path, review):

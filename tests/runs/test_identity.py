@@ -377,5 +377,16 @@ def test_jpeg_2000_files_that_differ_between_the_samples_are_two_pages(jpeg_2000
     Path("b.jp2").write_bytes(content)
     assert digest("a.jp2") == digest("b.jp2")
     assert scan("run", ".") == ["./a.jp2", "./b.jp2"]
-    os.utime("b.jp2", (1, 1))
     assert scan("run", ".") == [] and len(results("run")) == 2
+
+
+def test_jpeg_2000_that_is_changed_between_the_samples_is_read_again_and_keeps_its_decisions(jpeg_2000):
+    content = bytearray(Path(jpeg_2000("a.jp2")).read_bytes())
+    scan("run", ".")
+    write_note("run", bool, "mine")
+    content[70_000] ^= 1
+    Path("a.jp2").write_bytes(content)
+    os.utime("a.jp2", (1, 1))
+    assert scan("run", ".") == ["./a.jp2"] and findings("run")[0][2] == "mine"
+    Path("a.jp2").rename("b.jp2")
+    assert scan("run", ".") == []

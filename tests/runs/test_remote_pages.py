@@ -1,12 +1,14 @@
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 import pytest
 import toy  # noqa: F401 (registers the analysis)
-from in_process import findings, results, scan, write_note
+from in_process import findings, results, scan, scanning, write_note
 from loopback.documents import encoded
 from loopback.iiif import IiifServer
 from loopback.s3 import s3_store
+from loopback.server import Reply
 
 import foliolens
 from foliolens.errors import UnreadableError
@@ -49,10 +51,46 @@ def test_another_image_at_a_web_address_gives_no_crop_and_takes_no_decision():
         write_note("run", bool, "mine")
         server.serve("/a.png", encoded("JPEG", shade=20))
         assert not foliolens.export("run", "crops", "same").failures
-        server.serve("/a.png", encoded(shade=90))
+        server.serve("/a.png", encoded("JPEG", shade=90))
         assert "has changed" in foliolens.export("run", "crops", "other").failures[0]
-        scan("run", address, job=STAINS, redo=True)
+        assert scan("run", address, job=STAINS) == [address]
         assert [note for _, _, note in findings("run")] == [None, None]
+
+
+@pytest.mark.parametrize("header", ["ETag", "Last-Modified"])
+def test_a_scan_reads_again_what_the_server_says_has_changed_and_nothing_else(header):
+    with IiifServer() as server:
+        first, second = (
+            server.serve(f"/{n}.png", Reply(encoded(shade=20), headers={header: "1"})) for n in "ab"
+        )
+        scan("run", first, second, job=STAINS)
+        write_note("run", lambda result: result.source == second, "mine")
+        assert scan("run", first, second, job=STAINS) == []
+        assert (len(server.requests), server.heads) == (2, ["/a.png", "/b.png"])
+        server.routes["/b.png"].headers[header] = "2"
+        assert scan("run", first, second, job=STAINS) == [second]
+        assert scan("run", first, second, job=STAINS) == []
+        assert "mine" in [note for _, _, note in findings("run")]  # The picture is the same.
+    assert scan("run", first, second, job=STAINS) == [] and len(results("run")) == 2
+
+
+def test_a_scan_that_was_cut_short_spends_no_request_on_finished_pages():
+    with IiifServer() as server:
+        addresses = [server.serve(f"/{number}.png", encoded()) for number in range(6)]
+        with closing(scanning("run", *addresses, job=STAINS)) as cut_short:
+            next(cut_short)
+        assert len(scan("run", *addresses, job=STAINS)) == 5 and not server.heads
+
+
+def test_another_image_behind_a_iiif_service_is_read_and_takes_no_decision():
+    with IiifServer() as server:
+        book = server.manifest("book", [server.image("a", np.zeros((40, 40), np.uint8))])
+        scan("run", book, job=STAINS)
+        write_note("run", bool, "mine")
+        assert scan("run", book, job=STAINS) == []
+        server.image("a", np.random.default_rng(0).integers(20, 90, (40, 40), np.uint8))
+        assert scan("run", book, job=STAINS) == [book]
+        assert "mine" not in [note for _, _, note in findings("run")]
 
 
 def test_canvases_keep_their_results_when_a_manifest_gains_and_loses_pages():

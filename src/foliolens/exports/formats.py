@@ -23,6 +23,7 @@ from foliolens.runs.store import Run
 _FOLDER_FORMATS = ("iiif", "alto", "page", "crops")
 _TEXT_FORMATS = ("csv", "jsonl")
 _NOTICE_FILE = "NOTICE.txt"
+_MOST_FILES_LOOKED_FOR = 2000  # A few seconds on a network disk. Of a larger run, a sample is taken.
 
 
 def export(
@@ -69,8 +70,11 @@ def _writer(run: Run, to: str, base_url: str) -> tuple[Callable[[Any], Exported]
 
 def _notices(run: Run) -> list[str]:
     notices = run.notices()
-    if missing := sum(1 for _ in missing_pages(run)):
-        notices.append(f"The files of {counted(missing, 'page')} are missing; `foliolens status` names them.")
+    (last,) = run.connection.execute("SELECT coalesce(max(id), 0) FROM pages").fetchone()
+    step = last // _MOST_FILES_LOOKED_FOR + 1
+    if missing := sum(step for _ in missing_pages(run, step)):
+        pages = "about " * (step > 1) + counted(missing, "page")
+        notices.append(f"The files of {pages} are missing; `foliolens status` names them.")
     with Groups(run) as groups:
         if groups.stale:
             notices.append("The groups are older than the findings; run `foliolens group` again.")

@@ -9,16 +9,17 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from foliolens.errors import UsageError
 from foliolens.findings import UNDETERMINED
-from foliolens.review.filters import Condition, Filters, all_of
-from foliolens.review.search import has_parts, has_words
+from foliolens.review.filters import Filters, all_of
+from foliolens.review.search import Condition, has_parts
 from foliolens.review.views import Cursor, FindingCard, PageCard, page_card, shown_path
 from foliolens.runs.decisions import DecisionLog
 from foliolens.runs.items import PERSONS_SCORE, review_items
+from foliolens.runs.searchable import searchable
 from foliolens.runs.store import Run
 
 MOST_TITLES = 1000
@@ -55,7 +56,9 @@ class Catalogue:
         self._run, self._log, self._lock = run, log, threading.Lock()
         self._execute = run.connection.execute
         run.connection.executescript(_TEMPORARY)
-        run.connection.create_function("has_words", 2, has_words, deterministic=True)
+        run.connection.create_function(
+            "searchable", 1, lru_cache(MOST_TITLES)(searchable), deterministic=True
+        )
         run.connection.create_function("has_parts", 2, has_parts, deterministic=True)
         self._folder = run.folder.resolve()
         run.connection.create_function("shown_path", 1, partial(shown_path, run_folder=self._folder))
@@ -215,7 +218,7 @@ class Catalogue:
         self._execute("INSERT INTO decided VALUES (?, ?, ?)", (number, decided.checked, standing))
         for position, item in enumerate(items):
             words = item.analysis.text(contents) if (contents := item.contents) else ()
-            text = "\n".join(filter(None, (*words, item.note)))
+            text = searchable(" ".join(filter(None, (*words, item.note))))
             score = item.machine.score if item.machine else PERSONS_SCORE
             scored = item.machine is not None and item.machine.label != UNDETERMINED
             row = number, position, item.label, score, scored, item.state, text

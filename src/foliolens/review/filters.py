@@ -4,12 +4,12 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, StringConstraints
 
+from foliolens.review.search import Condition, holding_words
 from foliolens.runs.items import State
 
 Date = Annotated[str, StringConstraints(pattern=r"^(\d{4}(-\d\d){0,2})?$")]
 Words = Annotated[str, StringConstraints(max_length=500, strip_whitespace=True)]
 RowId = Annotated[int, Field(ge=0, lt=2**63)]
-Condition = tuple[str, list[object]]
 
 MOST_CARDS = 200
 
@@ -34,8 +34,10 @@ class Filters(BaseModel):
 
     def on_pages(self, title_is_whole: bool) -> list[Condition]:
         conditions: list[Condition] = []
-        if self.title:
-            conditions.append(("title = ?" if title_is_whole else "has_words(?, title)", [self.title]))
+        if title_is_whole:
+            conditions.append(("title = ?", [self.title]))
+        elif self.title:
+            conditions += holding_words("searchable(title)", self.title)
         if self.file:
             conditions.append(("has_parts(?, shown_path(source))", [self.file]))
         if self.since or self.until:
@@ -53,7 +55,7 @@ class Filters(BaseModel):
             percent = "CAST(score * 100 + 0.5 AS INTEGER)"
             conditions.append((f"scored AND {percent} BETWEEN ? AND ?", [self.lowest, self.highest]))
         if self.words:
-            conditions.append(("text != '' AND has_words(?, text)", [self.words]))
+            conditions += holding_words("text", self.words)
         return conditions
 
     def on_label_and_state(self) -> list[Condition]:

@@ -59,6 +59,11 @@ def status(opened: TheRun, tab: Tab = "") -> Response:
     return json_reply(opened.status(tab))
 
 
+@router.get("/colour")
+def colour(opened: TheRun, label: str) -> Response:
+    return json_reply(opened.analysis.colour_of(label))
+
+
 @router.get("/cards")
 def cards(opened: TheRun, page: Annotated[tuple[RowId, ...], Query(max_length=MOST_CARDS)] = ()) -> Response:
     return json_reply(opened.catalogue.cards(page))

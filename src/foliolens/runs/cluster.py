@@ -12,6 +12,7 @@ from foliolens.runs.identity import Content, contents_of
 from foliolens.runs.pools import BATCHES_PER_WORKER, Pending
 from foliolens.runs.processes import Assignment, Batch, Replies, WorkerProcesses
 from foliolens.sources.refs import PageRef
+from foliolens.sources.web.pacing import set_pace
 
 Value = TypeVar("Value")
 
@@ -62,7 +63,8 @@ def _read_pages(coordinator: str, assignment: _Opaque[Assignment], batch: _Opaqu
     return _processes_of(coordinator, assignment.value).read(batch.value)
 
 
-def _identify(refs: _Opaque[Sequence[PageRef]]) -> list[Content]:
+def _identify(refs: _Opaque[Sequence[PageRef]], pace: float) -> list[Content]:
+    set_pace(pace)
     return contents_of(refs.value)
 
 
@@ -79,6 +81,7 @@ class ClusterPool:
         except (OSError, ValueError) as error:
             raise UsageError(f"no Dask scheduler answers at {address}: {error}") from error
         self._arguments = self._client.id, _Opaque(assignment)
+        self._pace = assignment.pace
         self._threads, self._counted = 1, float("-inf")
 
     def model_id(self) -> str:
@@ -96,15 +99,19 @@ class ClusterPool:
         return self._threads * BATCHES_PER_WORKER
 
     def identify(self, refs: Sequence[PageRef]) -> Pending:
+        self._check_one_rate_limit([ref for ref in refs if ref.served])
         # First, or workers would fall idle while the next pages wait to be identified.
-        return self._submit(_identify, _Opaque(refs), priority=1)
+        return self._submit(_identify, _Opaque(refs), self._pace, priority=1)
 
     def submit(self, batch: Batch) -> Pending:
+        self._check_one_rate_limit([ref for ref, _ in batch])
+        return self._submit(_read_pages, *self._arguments, _Opaque(batch))
+
+    def _check_one_rate_limit(self, refs: Sequence[PageRef]) -> None:
         from foliolens.sources.web.loc_rules import check_one_rate_limit
 
         self._check_connected()
-        check_one_rate_limit([ref for ref, _ in batch], self._client.run)
-        return self._submit(_read_pages, *self._arguments, _Opaque(batch))
+        check_one_rate_limit(refs, self._client.run)
 
     def _submit(self, *call: Any, priority: int = 0) -> Pending:
         self._check_connected()

@@ -16,10 +16,14 @@ from foliolens.sources.locations import is_loc_title, split_member
 from foliolens.sources.tables.lists import is_list
 
 
-def missing_pages(run: Run) -> Iterator[Row]:
-    """Pages that are no longer on disk or in their source, and sources that could not be found at all."""
+def missing_pages(run: Run, step: int = 1) -> Iterator[Row]:
+    """Pages that are no longer on disk or in their source, and sources that could not be found at all.
+
+    With a `step`, only one page in so many is looked for.
+    """
     is_plain = """status = 'ok' AND NOT unlisted AND instr(ref, '"bands":[]')"""
-    for number, location, plain in run.connection.execute(f"SELECT id, location, {is_plain} FROM pages"):
+    query = f"SELECT id, location, {is_plain} FROM pages WHERE id % ? = 0"
+    for number, location, plain in run.connection.execute(query, (step,)):
         # Most pages are settled without decoding them, which is five times faster.
         if plain and not run.has_moved and (not disk_path(location) or os.path.exists(location)):  # noqa: PTH110
             continue

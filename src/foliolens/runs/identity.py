@@ -22,6 +22,7 @@ from foliolens.imaging.reader import IMAGE_SUFFIXES, JPEG_2000_SUFFIXES
 from foliolens.jsonlines import to_json
 from foliolens.runs.addresses import disk_path, is_stored
 from foliolens.sources import locations
+from foliolens.sources.captures import cube_files
 from foliolens.sources.refs import PageRef
 
 _BLOCK_BYTES = 1 << 20
@@ -42,6 +43,8 @@ class Content(NamedTuple):
     """Of whatever else the result depends on: the ALTO text, and which file is which band."""
     is_read: bool = True
     """False where the files could not be read, so that `digest` is only of their address."""
+    is_outdated: bool = False
+    """Whether a server says that one of the files is no longer the one that was read."""
 
 
 def digest_of(*values: object) -> str:
@@ -55,10 +58,8 @@ def files_of(ref: PageRef) -> list[str]:
         return [band.location for band in ref.bands]
     if os.path.splitext(ref.location)[1].lower() in IMAGE_SUFFIXES or locations.scheme_of(ref.location):  # noqa: PTH122
         return [ref.location]
-    from foliolens.sources.captures import envi
-
-    header = envi.header_of(Path(ref.location))
-    data = header and envi.data_of(header)
+    header = cube_files.header_of(Path(ref.location))
+    data = header and cube_files.data_of(header)
     return [str(header), str(data)] if data else [ref.location]
 
 
@@ -93,8 +94,16 @@ def content_of(ref: PageRef) -> Content:
     inputs = inputs_digest(ref)
     with suppress(UnreadableError, OSError):
         if not ref.error or ref.fingerprint:
-            return Content(image_digest(ref), inputs)
+            return Content(image_digest(ref), inputs, is_outdated=_is_outdated(ref))
     return Content(digest_of(ref.location, ref.page, ref.fingerprint), inputs, is_read=False)
+
+
+def _is_outdated(ref: PageRef) -> bool:
+    if not ref.served:
+        return False
+    from foliolens.sources.web.client import has_changed
+
+    return has_changed(ref.served)
 
 
 def inputs_digest(ref: PageRef) -> str:
@@ -128,6 +137,12 @@ def shows(ref: PageRef, digest: str) -> bool:
 def is_sampled(ref: PageRef) -> bool:
     """Whether the digest may leave out some of the page's bytes."""
     return any(map(_is_jpeg_2000, files_of(ref)))
+
+
+def may_hide_a_change(before: PageRef, now: PageRef, stamp: str) -> bool:
+    """Whether a file that is known by samples has been written to. `stamp` is that of `now`."""
+    is_large = int(stamp.partition(":")[0] or 0) >= SAMPLED_FROM_BYTES
+    return is_large and is_sampled(now) and before.fingerprint != now.fingerprint
 
 
 def _is_jpeg_2000(location: str) -> bool:

@@ -13,9 +13,11 @@ from foliolens.errors import StopError
 from foliolens.findings import PageResult
 from foliolens.output.files import file_stem, new_file
 from foliolens.registry import draw
+from foliolens.runs.identity import files_of
 from foliolens.runs.thumbnails import thumbnail_of
 from foliolens.settings import Settings, read_page
 from foliolens.sources.refs import PageRef
+from foliolens.sources.web import versions
 
 
 class Answer(NamedTuple):
@@ -23,6 +25,7 @@ class Answer(NamedTuple):
     signatures: bytes | None = None
     """For grouping, as the run stores them."""
     thumbnail: str = ""
+    served: versions.Served | None = None
 
 
 class PageReader(Protocol):
@@ -108,8 +111,18 @@ class _AnalysisReader:
         self._reader = settings.load()
         self._grouping = settings.analysis.grouping() if for_run else None
         self.model_id = self._reader.model_id
+        self._served: versions.Served = {}
+        """Kept from page to page, since a file of many pages is fetched only for the first."""
 
     def __call__(self, ref: PageRef, stored: PageResult[Any] | None = None) -> Answer:
+        try:
+            with versions.watching(self._served):
+                answer = self._answer(ref, stored)
+        finally:
+            self._served = versions.of_files(self._served, filter(None, (*files_of(ref), ref.alto)))
+        return answer._replace(served=dict(self._served))
+
+    def _answer(self, ref: PageRef, stored: PageResult[Any] | None) -> Answer:
         subject = self._settings.open(ref)
         result = stored or read_page(self._reader, self._settings.analysis.name, subject, ref)
         try:

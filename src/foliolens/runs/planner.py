@@ -13,7 +13,7 @@ from typing import Any
 
 from foliolens.errors import UnreadableError
 from foliolens.runs.addresses import is_missing, sort_key
-from foliolens.runs.identity import Content, image_digest, is_sampled, stamp_of
+from foliolens.runs.identity import Content, image_digest, is_sampled, may_hide_a_change, stamp_of
 from foliolens.runs.locating import holds
 from foliolens.runs.rows import PageRows, Row, description, record_key
 from foliolens.runs.tally import Tally
@@ -49,17 +49,24 @@ class Planner:
             return listing
         unchanged, place = "sort_key = ? AND stamp = ? AND inputs != ''", (listing.sort_key, listing.stamp)
         for row in self._rows.where(f"{unchanged} AND record_key = ?", *place, listing.record_key):
-            if not (row.unlisted or self._needs_work(row, ref)):
+            if not (row.unlisted or self._needs_work(row, ref) or self._must_ask_server(row)):
                 self._writer.mark_listed(row.id)
                 self._met_scans.add(row.scan)
                 self._tally.skipped += 1
                 return None
         for row in self._rows.where(f"{unchanged} LIMIT 1", *place):
+            if self._must_ask_server(row):
+                return listing._replace(ref=replace(ref, served=row.ref.served))
             return listing._replace(content=Content(row.content, row.inputs))
         if (copy := self._rows.copy_at(listing.sort_key)) and copy.stamp == listing.stamp:
             [row] = self._rows.where("id = ?", copy.page_id)
             return listing._replace(content=Content(row.content, copy.inputs))
         return listing
+
+    def _must_ask_server(self, row: Row) -> bool:
+        """Not while a scan that was cut short goes on, or a server's ration could be spent on asking."""
+        may_be_served = "://" in row.ref_json  # Saves decoding the reference of a page on disk.
+        return not self._wanted.goes_on and may_be_served and bool(row.ref.served)
 
     def _needs_work(self, row: Row, ref: PageRef) -> bool:
         return row.setup not in self._wanted.good_setups or self._lacks_pictures(row, ref)
@@ -160,9 +167,12 @@ class Planner:
             row, inputs = self._relist(before, listing), listing.content.inputs
         self._writer.mark_listed(row.id)
         # An analysis may use a table's columns, but a page that is only renamed is not read again.
-        is_redescribed = row.record_key != before.record_key and row.sort_key == before.sort_key
+        is_in_place = row.sort_key == before.sort_key
+        is_redescribed = is_in_place and row.record_key != before.record_key
+        is_rewritten = is_in_place and may_hide_a_change(before.ref, row.ref, row.stamp)
+        is_changed = inputs != row.inputs or is_redescribed or is_rewritten or listing.content.is_outdated
         settled = Listing(row.ref, row.sort_key, row.record_key, row.stamp, Content(row.content, inputs))
-        if inputs != row.inputs or is_redescribed or row.setup not in self._wanted.good_setups:
+        if is_changed or row.setup not in self._wanted.good_setups:
             self._rows.execute("UPDATE pages SET inputs = '' WHERE id = ?", (row.id,))  # Until it is read.
             return self._task(settled, row.id, row.picture_key)
         if self._lacks_pictures(row, row.ref):

@@ -21,6 +21,7 @@ from foliolens.jsonlines import to_json
 from foliolens.runs.jobs import Job, failed_page
 from foliolens.runs.launching import launch
 from foliolens.sources.refs import PageRef
+from foliolens.sources.web.versions import Served
 
 _LOG_TAIL_BYTES, _LAST_WORDS_LENGTH = 64_000, 600
 _WATCHDOG_WORDS = "Timeout ("  # What faulthandler writes before it ends a worker.
@@ -28,7 +29,7 @@ _WATCHDOG_WORDS = "Timeout ("  # What faulthandler writes before it ends a worke
 WORKER_LIFE_SECONDS = 300.0
 
 
-Reply = tuple[bytes, bytes | None, str]
+Reply = tuple[bytes, bytes | None, str, Served | None]
 """An `Answer`, with its result as JSON."""
 Batch = Sequence[tuple[PageRef, PageResult[Any] | None]]
 """Pages, each with its stored result if only its pictures are wanted."""
@@ -163,7 +164,7 @@ class WorkerProcesses:
                     crashed_on = waiting[0]
                     continue
                 (ref, _), analysis = waiting.popleft(), self._assignment.job.settings.analysis.name
-                pages.append((to_json(failed_page(ref, analysis, self._model_id, cause)), None, ""))
+                pages.append((to_json(failed_page(ref, analysis, self._model_id, cause)), None, "", None))
         return Replies(pages, seconds)
 
     def close(self) -> None:

@@ -143,9 +143,9 @@ class Recorder:
         self._refuse_to_mix(setups[current], setup, may_differ=redo or not has_results)
         alike = {number for number, other in setups.items() if not other.difference(setup)}
         request = self._request.to_json()
-        scan, redo_setup = execute(
-            "SELECT id, redo_setup FROM scans WHERE request = ?", (request,)
-        ).fetchone() or (None, None)
+        scan, redo_setup, goes_on = execute(
+            "SELECT id, redo_setup, NOT finished FROM scans WHERE request = ?", (request,)
+        ).fetchone() or (None, None, False)
         if redo:
             number = redo_setup = setup.save(connection, redo_setup if redo_setup in alike else None)
         else:
@@ -156,7 +156,7 @@ class Recorder:
             connection, **about | {"versions": versions, "setup": str(current if has_results else number)}
         )
         good = frozenset({number} if redo else {number, *alike})
-        return Wanted(scan or 0, number, good, pictures)
+        return Wanted(scan or 0, number, good, pictures, bool(goes_on))
 
     def _refuse_to_mix(self, old: Setup, new: Setup, may_differ: bool) -> None:
         held, asked = old.settings.analysis.name, new.settings.analysis.name

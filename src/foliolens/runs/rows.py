@@ -15,6 +15,7 @@ from foliolens.registry import result_from_json
 from foliolens.runs.addresses import sort_key
 from foliolens.runs.identity import digest_of, stamp_of
 from foliolens.runs.requests import Request
+from foliolens.runs.searchable import searchable
 from foliolens.sources.dates import iso_date
 from foliolens.sources.refs import PageRef
 
@@ -132,7 +133,7 @@ class PageRows:
         for copy in copies:  # The replaced row took them with it, as it did its findings.
             self.execute("REPLACE INTO copies VALUES (?, ?, ?, ?, ?)", copy)
         for position, found in enumerate(result.findings):
-            text = self.analysis.text(found.evidence).joined()
+            text = searchable(self.analysis.text(found.evidence).joined())
             cells = row.id, position, found.label, found.score, *found.box, text
             self.execute("REPLACE INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", cells)
         if signatures:
@@ -140,7 +141,8 @@ class PageRows:
 
     def relist(self, row: Row, ref: PageRef, stamp: str) -> Row:
         """Gives the page another place or description, and keeps its result."""
-        key, text = sort_key(ref), to_json(replace(ref, lasting_key=row.ref.lasting_key)).decode()
+        ref = replace(ref, lasting_key=row.ref.lasting_key, served=row.ref.served)
+        key, text = sort_key(ref), to_json(ref).decode()
         row = replace(row, sort_key=key, record_key=record_key(ref), stamp=stamp, unlisted=0, ref_json=text)
         self.execute("DELETE FROM copies WHERE sort_key = ?", (key,))
         self.write(row, ref, self.result(row.id), self.signatures(row.id))

@@ -88,7 +88,7 @@ def run_pages(
         for finished in _Dispatcher(intake, pool, news, job.settings.analysis.name, model_id).batches():
             if recorder:
                 intake.ready += recorder.save(finished)
-            for task, (result, _, _) in finished:
+            for task, (result, *_) in finished:
                 if task.stored and not result.error:
                     tally.count_drawn()
                 else:
@@ -159,8 +159,8 @@ class _Dispatcher:
             return []
         self._stop = self._stop or replies.stop
         finished = [
-            (task, Answer(result_from_json(line, self._analysis), signatures, thumbnail))
-            for task, (line, signatures, thumbnail) in zip(tasks, replies.pages, strict=False)
+            (task, Answer(result_from_json(line, self._analysis), signatures, thumbnail, served))
+            for task, (line, signatures, thumbnail, served) in zip(tasks, replies.pages, strict=False)
         ]
         if any(answer.result.model != self._model_id for _, answer in finished):
             self._stop = StopError(

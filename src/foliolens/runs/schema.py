@@ -66,7 +66,7 @@ CREATE TABLE findings (
     label TEXT NOT NULL,
     score REAL NOT NULL,
     x INTEGER NOT NULL, y INTEGER NOT NULL, w INTEGER NOT NULL, h INTEGER NOT NULL,
-    text TEXT NOT NULL,
+    text TEXT NOT NULL,  -- as `searchable` gives it
     PRIMARY KEY (page_id, position)
 ) WITHOUT ROWID;
 CREATE INDEX findings_by_score ON findings (score);

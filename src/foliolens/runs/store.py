@@ -190,7 +190,8 @@ class Run:
     def open(self, page: StoredPage) -> Any:
         """The picture or capture that was analysed. Raises UnreadableError if it is gone or changed."""
         subject = self.settings_of(page).open(self.located(page))
-        seen = page.thumbnail and thumbnails.thumbnail_of(self.settings.analysis, page.ref, subject)
+        is_compared = page.thumbnail and not page.ref.service  # A service would cost a request more.
+        seen = thumbnails.thumbnail_of(self.settings.analysis, page.ref, subject) if is_compared else ""
         is_resized = (subject.width, subject.height) != (page.result.width, page.result.height)
         if is_resized or thumbnails.differ(page.thumbnail, seen):
             raise UnreadableError(f"{CHANGED} with --redo")

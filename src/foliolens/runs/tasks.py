@@ -45,3 +45,5 @@ class Wanted:
     good_setups: frozenset[int]
     """A page that was read with one of these need not be read again."""
     pictures: Pictures
+    goes_on: bool = False
+    """Whether the same scan was cut short before."""

@@ -9,8 +9,8 @@ _SAME_WITHIN_GREY_LEVELS = 4  # Lets a server compress the same image anew.
 
 
 def thumbnail_of(analysis: AnyAnalysis, ref: PageRef, subject: Sized) -> str:
-    """Grey levels in hexadecimal. Empty for a page that is known by its content, or is a IIIF service's."""
-    if not is_web(ref.location) or ref.service or analysis.subject == "capture":
+    """Grey levels in hexadecimal. Empty for a page that is known by its content."""
+    if not is_web(ref.location) or analysis.subject == "capture":
         return ""
     from foliolens.imaging.picture import Picture
     from foliolens.imaging.resizing import resized

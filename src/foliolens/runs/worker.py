@@ -39,8 +39,8 @@ def _receive(stream: BinaryIO, messages: "queue.SimpleQueue[Any]") -> None:
 
 def answer(job: Job, reader: PageReader, ref: PageRef, stored: PageResult[Any] | None) -> Reply | StopError:
     try:
-        result, signatures, thumbnail = reader(ref, stored)
-        return to_json(result), signatures, thumbnail
+        result, signatures, thumbnail, served = reader(ref, stored)
+        return to_json(result), signatures, thumbnail, served
     except StopError as error:
         return error
     except FoliolensError as error:
@@ -50,7 +50,7 @@ def answer(job: Job, reader: PageReader, ref: PageRef, stored: PageResult[Any] |
     except Exception as error:
         frame = traceback.extract_tb(error.__traceback__)[-1]
         cause = f"a fault in foliolens: {error!r} at {Path(frame.filename).name}:{frame.lineno}"
-    return to_json(failed_page(ref, job.settings.analysis.name, reader.model_id, cause)), None, ""
+    return to_json(failed_page(ref, job.settings.analysis.name, reader.model_id, cause)), None, "", None
 
 
 def serve() -> None:

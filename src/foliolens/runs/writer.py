@@ -11,6 +11,7 @@ from foliolens.runs.naming import Names
 from foliolens.runs.rows import UPGRADED_SCAN, PageRows, Row
 from foliolens.runs.tasks import Listing, Task, Wanted
 from foliolens.runs.upgrade import UNKNOWN, unknown_content
+from foliolens.sources.web import versions
 
 
 class PageWriter:
@@ -57,16 +58,22 @@ class PageWriter:
         ]
 
     def _renew(self, row: Row, listing: Listing, answer: Answer) -> None:
-        if thumbnails.differ(row.thumbnail, answer.thumbnail):
+        # A IIIF server's pictures differ with the size that a model asks for, too.
+        may_be_other = not row.ref.service or _has_new_version(row.ref.served, answer.served or {})
+        if may_be_other and thumbnails.differ(row.thumbnail, answer.thumbnail):
             identity = self._names.unused_identity(row.ref, row.content)
             row = replace(row, identity=identity, replaced=self._names.decided_identity(row))
         wanted = self._wanted
         row = replace(row, inputs=listing.content.inputs, thumbnail=answer.thumbnail)
         row = replace(row, setup=wanted.setup, scan=wanted.scan, pictures=wanted.pictures.key)
-        self._rows.write(row, row.ref, answer.result, answer.signatures)
+        self._rows.write(row, replace(row.ref, served=answer.served or {}), answer.result, answer.signatures)
 
     def _add(self, number: int, listing: Listing, answer: Answer) -> None:
-        ref, content, result = listing.ref, listing.content, answer.result
+        ref, content, result = (
+            replace(listing.ref, served=answer.served or {}),
+            listing.content,
+            answer.result,
+        )
         gone = sorted(self.vacate(listing), key=lambda row: row.record_key != listing.record_key)
         for row in gone:
             self._remove_pictures(row)
@@ -140,3 +147,7 @@ class PageWriter:
         result = result_from_json(displaced.result, self._rows.analysis.name)
         self._rows.write(row, row.ref, result, displaced.signatures)
         return row
+
+
+def _has_new_version(before: versions.Served, now: versions.Served) -> bool:
+    return any(versions.differ(before[address], now[address]) for address in before.keys() & now.keys())

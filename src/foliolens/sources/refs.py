@@ -74,6 +74,8 @@ class PageRef:
     """Changes when the ALTO does. Given only for an object store, whose listing states it."""
     lasting_key: str = ""
     """Set by a run; it stays the same when the page moves."""
+    served: dict[str, tuple[str, str, str]] = field(default_factory=dict)
+    """Set by a run: the time, ETag and length of the page's files on the web when it was read, by address."""
 
     @property
     def key(self) -> str:

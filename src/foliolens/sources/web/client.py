@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from email.utils import mktime_tz, parsedate_tz
 from functools import cache, partial
 from typing import NamedTuple
@@ -12,7 +13,7 @@ import tenacity
 from foliolens.errors import LimitError, UnreadableError
 from foliolens.release import VERSION
 from foliolens.sources import limits
-from foliolens.sources.web import loc_rules, pacing
+from foliolens.sources.web import loc_rules, pacing, versions
 from foliolens.sources.web.deadline import Progress, in_time
 from foliolens.sources.web.jsonvalues import Node, parse_json
 from foliolens.sources.web.proxies import ProxySetting, proxy_for
@@ -106,6 +107,15 @@ def fetch_unknown(url: str) -> Node | bytes | None:
     return _document(url, body) if _is_json(body) else body
 
 
+def has_changed(served: versions.Served) -> bool:
+    """By one HEAD request for each file. False for a server that cannot say, or cannot be reached."""
+    for url, version in served.items():
+        with suppress(UnreadableError):
+            if versions.differ(version, versions.version_in(_get(url, {}, lambda start: 0, "HEAD").headers)):
+                return True
+    return False
+
+
 @cache
 def _client(proxy: ProxySetting | None) -> httpx.Client:
     try:
@@ -121,7 +131,7 @@ def _client(proxy: ProxySetting | None) -> httpx.Client:
     return httpx.Client(headers={"User-Agent": agent, "Accept-Encoding": "gzip"}, transport=transport)
 
 
-def _get(address: str, headers: dict[str, str], limit_for: LimitFor) -> Reply:
+def _get(address: str, headers: dict[str, str], limit_for: LimitFor, method: str = "GET") -> Reply:
     """Redirects are followed here, not by httpx, so that each step is checked and paced."""
     try:
         url = httpx.URL(address)
@@ -129,8 +139,9 @@ def _get(address: str, headers: dict[str, str], limit_for: LimitFor) -> Reply:
             if url.scheme not in ("http", "https"):
                 raise UnreadableError(f"only http and https addresses are followed, not {str(url)[:200]}")
             url = loc_rules.redirected(url)
-            reply = _in_turn(url, partial(_exchange, url, headers, limit_for))
+            reply = _in_turn(url, partial(_exchange, method, url, headers, limit_for))
             if not httpx.codes.is_redirect(reply.status):
+                versions.note(address, reply.headers)
                 return reply
             url = url.join(reply.headers["location"])
     except httpx.TimeoutException as error:
@@ -170,9 +181,11 @@ def _in_turn(url: httpx.URL, exchange: Callable[[Progress], Reply]) -> Reply:
     raise pacing.stop_until(time.time() + max(asked, LONGEST_WAIT_SECONDS), cause)
 
 
-def _exchange(url: httpx.URL, headers: dict[str, str], limit_for: LimitFor, progress: Progress) -> Reply:
+def _exchange(
+    method: str, url: httpx.URL, headers: dict[str, str], limit_for: LimitFor, progress: Progress
+) -> Reply:
     """A redirect or a 429 comes without its body; other statuses than these and success raise."""
-    with _client(proxy_for(url)).stream("GET", url, headers=headers, timeout=SILENCE_SECONDS) as response:
+    with _client(proxy_for(url)).stream(method, url, headers=headers, timeout=SILENCE_SECONDS) as response:
         status, from_loc = response.status_code, loc_rules.is_loc(url)
         retry_after = _retry_after(response.headers)
         if from_loc:

@@ -9,8 +9,6 @@ import { clearFailure, showFailure } from "./notices.js";
 import { counted, sentence, withoutCommands } from "./words.js";
 
 const WATCH_MILLISECONDS = 1500;
-// For labels that the analysis does not know, as in `Analysis.colour_of`. A test holds the two together.
-const OWN_COLOURS = ["#882255", "#44aa99", "#999933", "#332288", "#aa4499", "#cc6677"];
 
 export class Run extends EventTarget {
   /** Counts this tab's decisions, so that a reply from before the latest one can be told apart. */
@@ -92,9 +90,21 @@ export class Run extends EventTarget {
   labelName = (label) => (this.#known(label) ? sentence(label.replaceAll("_", " ")) : label);
   meaningOf = (label) => this.#known(label)?.meaning;
 
-  colourOf = (label) =>
-    this.#known(label)?.colour ??
-    OWN_COLOURS[[...label].reduce((sum, letter) => sum + letter.codePointAt(0), 0) % OWN_COLOURS.length];
+  colourOf = (label) => this.#known(label)?.colour ?? `var(${this.#colourVariable(label)}, gray)`;
+
+  /** The CSS variable for a user's own label. It is set once the server has said which colour figures give it. */
+  #colourVariable(label) {
+    const name = `--label-${[...label].map((letter) => letter.codePointAt(0)).join("-")}`;
+    const { style } = document.documentElement;
+    if (!style.getPropertyValue(name)) {
+      style.setProperty(name, "gray");
+      this.get("/colour", { label }).then(
+        (colour) => style.setProperty(name, colour),
+        () => style.removeProperty(name),
+      );
+    }
+    return name;
+  }
 
   /** Such as "3 poems". */
   counted = (count) => counted(count, this.analysis.words.finding);
