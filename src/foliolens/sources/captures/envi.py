@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 
 from foliolens.errors import LimitError, UnreadableError
+from foliolens.sources.captures.cube_files import data_of
 from foliolens.sources.captures.cubes import Cube, raw_reader
 from foliolens.sources.captures.names import parse_band
 from foliolens.sources.captures.wavelengths import stated_wavelengths
 
-DATA_SUFFIXES = ("", ".raw", ".dat", ".img", ".bil", ".bip", ".bsq", ".sli", ".bin", ".cube", ".hyspex")
-CUBE_ONLY_SUFFIXES = (".raw", ".bil", ".bip", ".bsq", ".hyspex")
 MAX_HEADER_BYTES = 4 << 20
 _MOST_SURPLUS = 1.05  # Some cameras add a footer.
 _AXES = {"bil": "ybx", "bip": "yxb", "bsq": "byx"}
@@ -22,21 +21,6 @@ _COMMENT = re.compile(r"^[ \t]*;.*", re.MULTILINE)
 _FIELD = re.compile(r"^([^=\n]+)=(?:\s*\{([^{}]*)\}|(.*))", re.MULTILINE)
 
 Header = dict[str, Any]
-
-
-def header_of(path: Path) -> Path | None:
-    """The header, given it or its data file."""
-    if path.suffix.lower() == ".hdr":
-        return path
-    stems = (path.name, path.stem) if path.suffix.lower() in DATA_SUFFIXES else ()
-    beside = (path.with_name(stem + suffix) for stem in stems for suffix in (".hdr", ".HDR"))
-    return next((header for header in beside if header.is_file()), None)
-
-
-def data_of(header: Path) -> Path | None:
-    """Found by the header's own name alone: nothing inside a header can point at another file."""
-    suffixes = (*DATA_SUFFIXES, *map(str.upper, DATA_SUFFIXES))
-    return next((data for end in suffixes if (data := header.with_name(header.stem + end)).is_file()), None)
 
 
 def read_header(path: Path) -> Header:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from foliolens.errors import UsageError
 from foliolens.sources.archives import archive_kind
-from foliolens.sources.captures import envi
+from foliolens.sources.captures import cube_files
 from foliolens.sources.captures.listing import CaptureWalk, captures_among, joined, whole_file
 from foliolens.sources.captures.wavelengths import Wavelengths, checked_band, parse_wavelengths
 from foliolens.sources.local.files import name_of
@@ -117,7 +117,7 @@ class BandGatherer:
 
 def _lacks_its_header(file: PageRef, named: dict[str, PageRef]) -> bool:
     """True for an ENVI cube that was named by its data file alone."""
-    header = None if scheme_of(file.location) else envi.header_of(Path(file.location))
+    header = None if scheme_of(file.location) else cube_files.header_of(Path(file.location))
     return header is not None and header.name not in named
 
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from pathlib import PurePath
 from typing import Literal, NamedTuple, TypeVar
 
-from foliolens.imaging.capture import BROAD_BANDS, Light, light_at
+from foliolens.imaging.light import BROAD_BANDS, Light, light_at
 from foliolens.sources.captures.names import (
     BandName,
     accompanying,

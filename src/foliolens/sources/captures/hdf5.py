@@ -16,7 +16,6 @@ from foliolens.sources.captures.cubes import MAX_DECODED_BYTES, Cube, Index, fin
 from foliolens.sources.captures.names import accompanying
 from foliolens.sources.captures.wavelengths import MAX_BANDS, stated_wavelengths
 
-SUFFIXES = (".h5", ".hdf5", ".hdf", ".he5", ".mat")
 _WAVELENGTHS = re.compile(r"(?:wl|wvl|waves?|wavelengths?|lambdas?|bands)(?:_?nm)?", re.IGNORECASE)
 _HYPERDOC_CUBE = "DataCube"
 _MATLAB_NUMBERS = {"single": "float32", "double": "float64"} | {

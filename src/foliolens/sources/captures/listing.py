@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from foliolens.imaging.reader import IMAGE_SUFFIXES
-from foliolens.sources.captures import envi, hdf5, specim
+from foliolens.sources.captures import cube_files, specim
 from foliolens.sources.captures.grouping import BandSet, group_pictures
 from foliolens.sources.captures.names import accompanying, is_derived_folder
 from foliolens.sources.captures.wavelengths import Wavelengths, ask_for_wavelengths, parse_wavelengths
@@ -124,8 +124,8 @@ def joined(files: Sequence[PageRef], bands: Sequence[str]) -> PageRef:
 
 def whole_file(ref: PageRef) -> PageRef:
     """A file that is a capture by itself. An ENVI cube changes when either of its two files does."""
-    header = None if scheme_of(ref.location) else envi.header_of(Path(ref.location))
-    data = header and envi.data_of(header)
+    header = None if scheme_of(ref.location) else cube_files.header_of(Path(ref.location))
+    data = header and cube_files.data_of(header)
     if not data:
         return ref
     return replace(
@@ -147,17 +147,19 @@ def _is_cube(name: str, files: dict[str, PageRef]) -> bool:
     stem = stem_of(name)
     if suffix_of(name) == ".hdr":
         return not any(stem + end in files for end in (".sli", ".SLI")) and not _is_picture(stem)
-    return suffix_of(name) in hdf5.SUFFIXES
+    return suffix_of(name) in cube_files.HDF5_SUFFIXES
 
 
 def _data_files(header: str, files: dict[str, PageRef]) -> list[str]:
-    names = (stem_of(header) + spelt for suffix in envi.DATA_SUFFIXES for spelt in {suffix, suffix.upper()})
+    names = (
+        stem_of(header) + spelt for suffix in cube_files.DATA_SUFFIXES for spelt in {suffix, suffix.upper()}
+    )
     return [name for name in names if name in files and suffix_of(header) == ".hdr"]
 
 
 def _no_capture(name: str, file: PageRef) -> Listed:
     """A cube's data without its header is a failure, which opening it explains."""
-    return file if suffix_of(name) in envi.CUBE_ONLY_SUFFIXES else no_page(file)
+    return file if suffix_of(name) in cube_files.CUBE_ONLY_SUFFIXES else no_page(file)
 
 
 def _is_stack(name: str, ref: PageRef) -> bool:

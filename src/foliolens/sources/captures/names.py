@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from foliolens.imaging.capture import BROAD_BANDS, light_at
+from foliolens.imaging.light import BROAD_BANDS, light_at
 from foliolens.sources.captures.wavelengths import is_wavelength
 from foliolens.sources.local.files import is_page_file
 from foliolens.sources.local.names import stem_of
@@ -42,6 +42,8 @@ _DERIVED = _words(
     r"|(?:true|false|pseudo)[ _-]?colou?r|pseudo(?![ _-]*[a-z])|colorcaldata"
 )
 _OTHER_LIGHTING = _words(r"transmi(?:tted|ssion|ssive)|raking|(?:luminesc|fluoresc)ence")
+# Words that go on to describe the lamp. Any other makes a name of it, as in `Raking_ledger`.
+_OF_THE_LAMP = _words(r"light(?:ing)?|from|left|right|top|bottom|upper|lower|deg(?:rees)?|[a-z]{1,2}")
 _TRANSMITTED = _words(r"tx")
 _REFERENCE_WORD = _words(
     r"(?:white|dark|whitedark|flat)[ _-]?ref(?:erence)?|flat[ _-]?field|dark[ _-]?(?:frame|current)"
@@ -80,9 +82,14 @@ def read_band_name(stem: str) -> BandName | None:
     found, band = max(stated, key=lambda item: item[0].start())
     before, after = stem[: found.start()], stem[found.end() :]
     left_out = before and (_is_only(_DERIVED, after) or _is_only(_TRANSMITTED, after))
-    other_lighting = _OTHER_LIGHTING.search(stem) and band != "UV"
+    other_lighting = band != "UV" and (_names_other_lighting(before) or _names_other_lighting(after))
     before, after = _without_light(before, band, at_end=True), _without_light(after, band, at_end=False)
     return BandName(None if left_out or other_lighting else band, before, after)
+
+
+def _names_other_lighting(part: str) -> bool:
+    rests = (_OF_THE_LAMP.sub("", part[word.end() :]) for word in _OTHER_LIGHTING.finditer(part))
+    return any(not any(map(str.isalpha, rest)) for rest in rests)
 
 
 def _stated_bands(stem: str) -> list[tuple[re.Match[str], str | None]]:

@@ -1,17 +1,11 @@
 """The shots of a Specim camera: `N/capture/N.hdr`, `N/results/REFLECTANCE_N.hdr`, references and previews."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from pathlib import Path
-
-import numpy as np
+from dataclasses import dataclass, field
 
 from foliolens.errors import UnreadableError
-from foliolens.findings import Box
-from foliolens.imaging.capture import Capture
 from foliolens.imaging.reader import IMAGE_SUFFIXES
-from foliolens.sources.captures import envi
-from foliolens.sources.captures.cubes import Cube, cube_capture
+from foliolens.sources.captures import cube_files
 from foliolens.sources.local.folders import Folder
 from foliolens.sources.local.names import stem_of, suffix_of
 from foliolens.sources.local.walk import Claims
@@ -23,8 +17,6 @@ _REFERENCES = ("WHITEREF_", "DARKREF_", "WHITEDARKREF_")
 _REFLECTANCE = "REFLECTANCE_"
 # The first two are made from the cube; the others come from the viewfinder.
 _PREVIEWS = ("", _REFLECTANCE, "RGBSCENE_", "RGBBACKGROUND_", "RGBVIEWFINDER_")
-# Cameras take about 100 lines of a reference.
-_MOST_LINES_AVERAGED = 200
 
 
 @dataclass
@@ -57,7 +49,7 @@ def _shot(shot: str, files: list[tuple[Folder, str]]) -> Shot:
     own = [
         (part, name, stem_of(name).removesuffix(shot)) for part, name in files if stem_of(name).endswith(shot)
     ]
-    with_data = {start for _, name, start in own if suffix_of(name) in envi.DATA_SUFFIXES}
+    with_data = {start for _, name, start in own if suffix_of(name) in cube_files.DATA_SUFFIXES}
     cubes = [one for one in own if suffix_of(one[1]) == ".hdr" and one[2] in ("", _REFLECTANCE)]
     home, header, best = min(cubes, key=lambda cube: (cube[2] not in with_data, cube[2] != _REFLECTANCE))
     found = Shot(home.file(header))
@@ -68,38 +60,9 @@ def _shot(shot: str, files: list[tuple[Folder, str]]) -> Shot:
             found.claims[source], previews[source] = Reason.THUMBNAIL, _PREVIEWS.index(start)
         elif start in _REFERENCES:
             found.claims[source] = Reason.REFERENCE
-        elif suffix in (".hdr", *envi.DATA_SUFFIXES) and start in ("", _REFLECTANCE):
+        elif suffix in (".hdr", *cube_files.DATA_SUFFIXES) and start in ("", _REFLECTANCE):
             found.claims[source] = None if (part, start) == (home, best) else Reason.REPEAT
         elif part.name.lower() == "results" and start.endswith("_") and not start.startswith(_REFLECTANCE):
             found.claims[source] = Reason.DERIVED
     found.previews = sorted(previews, key=previews.__getitem__)
     return found
-
-
-def with_references(capture: Capture, header: Path) -> Capture:
-    """A raw cube with the `WHITEREF_N` and `DARKREF_N` beside it; any other cube as it is.
-
-    Raw counts hold the sensor's offset, which outweighs the weak infrared and makes carbon ink seem to fade.
-    """
-    doubts, references = list(capture.doubts), {}
-    for start in ("WHITEREF_", "DARKREF_"):
-        if (path := header.with_name(start + header.name)).is_file():
-            try:
-                references[start] = _mean_line(path, capture)
-            except UnreadableError as error:
-                doubts.append(f"{path.name} was not used, so the ink may seem too pale: {error}")
-    white, dark = references.get("WHITEREF_"), references.get("DARKREF_")
-    return replace(capture, doubts=tuple(doubts), white=white, dark=dark)
-
-
-def _mean_line(header: Path, capture: Capture) -> Capture:
-    """The camera scans line by line, so a reference's lines all show the same pixels of its sensor."""
-    bands = [band.name.removesuffix(" nm") for band in capture.bands]
-    whole = cube_capture(envi.open_envi(header, envi.read_header(header)), bands)
-    if whole.width != capture.width or not {b.name for b in whole.bands} >= {b.name for b in capture.bands}:
-        raise UnreadableError("its width or its bands are not the shot's")
-    assert whole.read_cube
-    lines = Box(0, max(whole.height - _MOST_LINES_AVERAGED, 0) // 2, whole.width, _MOST_LINES_AVERAGED)
-    line = whole.read_cube(range(len(whole.bands)), lines, 1).mean(axis=0, dtype=np.float32, keepdims=True)
-    names = [band.name.removesuffix(" nm") for band in whole.bands]
-    return cube_capture(Cube(line.shape, "yxb", line.dtype, line.__getitem__), names)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from foliolens.errors import UnreadableError, UsageError
 from foliolens.learning.tables import UserTable, column_key, read_table
-from foliolens.sources.captures import envi
+from foliolens.sources.captures import cube_files, envi
 from foliolens.sources.captures.cubes import read_window
 from foliolens.sources.captures.wavelengths import stated_wavelengths
 from foliolens.sources.local.files import TABLE_SUFFIXES
@@ -55,7 +55,7 @@ def holds_spectra(path: Path) -> bool:
     """Whether a file that a label table lists is one of spectra, as opposed to a capture."""
     if path.suffix.lower() in (*_TABLE_SUFFIXES, ".sli"):
         return True
-    header = envi.header_of(path)
+    header = cube_files.header_of(path)
     return header is not None and header.is_file() and envi.is_library(envi.read_header(header))
 
 
@@ -111,7 +111,7 @@ def _numbers(table: UserTable, columns: Sequence[int]) -> NDArray[np.float64]:
 
 
 def _read_library(path: Path) -> Spectra:
-    header_path = envi.header_of(path)
+    header_path = cube_files.header_of(path)
     if header_path is None:
         raise UnreadableError("spectra are read from a table, or from an ENVI library with its .hdr file")
     header = envi.read_header(header_path)

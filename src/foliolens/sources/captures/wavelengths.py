@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from foliolens.errors import UnreadableError, UsageError
-from foliolens.imaging.capture import BROAD_BANDS
+from foliolens.imaging.light import BROAD_BANDS
 
 # From the ultraviolet that air passes to the end of short-wave infrared cameras.
 SHORTEST_NM, LONGEST_NM = 200, 3000
