@@ -90,6 +90,12 @@ def test_search_ignores_punctuation(typed, text, found):
         assert database.execute(query, [searchable(text), *values]).fetchone() == (found,)
 
 
+def test_the_file_filter_finds_a_shelfmark(run, review):
+    pages = {"a.png": [finding(BOX, 0.7)], "b.png": [finding(BOX, 0.8)]}
+    me = review(run.scan(pages, records={"a.png": {"shelfmark": "P.Oxy. 1786"}}))
+    assert scores(me, file="oxy 1786") == [0.7]
+
+
 def test_score_filters_go_by_the_percentage_that_a_card_shows(tmp_path, review):
     answers = (0.896, "paper"), (0.904, "paper"), (0.906, "paper"), (0.9, "undetermined"), (0.996, "paper")
     me = review(

@@ -196,3 +196,13 @@ def test_a_frame_number_that_a_workbook_stripped_of_its_zeros_is_found():
     write_files(Path("job"), {"scans/0007.png": encoded()})
     (ref,) = listed(workbook(Frames=[["file", "side"], [7, "recto"]]), "frames.xlsx")
     assert (ref.source, ref.error) == ("job/scans/0007.png", None)
+
+
+def test_a_name_that_fits_two_files_is_a_failure_that_names_them():
+    for box in ("a", "b"):
+        Path("photos", box).mkdir(parents=True)
+        Path("photos", box, "1.jpg").touch()
+    Path("list.csv").write_text("file,shelfmark\n1.jpg,MS 1\n")
+    failed, *loose = list_pages(["photos", "list.csv"], "page")
+    assert "2 files fit this name, such as photos/a/1.jpg and photos/b/1.jpg" in failed.error
+    assert [ref.record for ref in loose] == [{}, {}]

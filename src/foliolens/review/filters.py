@@ -39,7 +39,8 @@ class Filters(BaseModel):
         elif self.title:
             conditions += holding_words("searchable(title)", self.title)
         if self.file:
-            conditions.append(("has_parts(?, shown_path(source))", [self.file]))
+            shelfmark = "coalesce(json_extract(ref, '$.record.shelfmark'), '')"
+            conditions.append((f"has_parts(?, shown_path(source) || ' ' || {shelfmark})", [self.file]))
         if self.since or self.until:
             conditions.append(("date GLOB '[0-9][0-9][0-9][0-9]*'", []))
         # A page dated only by its year falls in any range that touches that year.

@@ -108,7 +108,7 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
 def _line_entries(path: Path, finder: PathFinder) -> Iterator[Entry]:
     for _, line in _lines(path):
         if not line.startswith("#") or finder.find_exactly(line):
-            yield Entry(finder.find(line))
+            yield _entry(line, {}, finder)
 
 
 def _row_entries(table: UserTable, finder: PathFinder) -> Iterator[Entry]:
@@ -132,7 +132,17 @@ def _row_entry(row: Row, finder: PathFinder) -> Entry:
         record["date"] = row.cells[dated]
     if taken is None:
         return Entry(row.place, record, f"the row has no `{row.table.columns[columns[0]]}`")
-    return Entry(finder.find(row.cells[taken].strip('"')), record)
+    return _entry(row.cells[taken].strip('"'), record, finder)
+
+
+def _entry(cell: str, record: dict[str, str], finder: PathFinder) -> Entry:
+    source = finder.find(cell)
+    if is_path(source) and not os.path.lexists(source) and (rivals := finder.rivals(cell))[1:]:
+        problem = (
+            f"{len(rivals)} files fit this name, such as {rivals[0]} and {rivals[1]}; give its folder too"
+        )
+        return Entry(source, record, problem)
+    return Entry(source, record)
 
 
 @lru_cache(maxsize=1)

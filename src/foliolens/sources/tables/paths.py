@@ -41,6 +41,14 @@ class PathFinder:
             found = _only(self._below.get(name_key(path), []))
         return found or beside
 
+    def rivals(self, cell: str) -> list[str]:
+        """The files that fit a bare name equally well, where `find` could not choose."""
+        return (
+            sorted(set(self._below.get(name_key(cell), ())))
+            if os.sep not in cell.replace("\\", os.sep)
+            else []
+        )
+
     def find_exactly(self, cell: str) -> str | None:
         """Beside the table or, as `find` writes paths, in the working folder."""
         path = cell.replace("\\", os.sep)

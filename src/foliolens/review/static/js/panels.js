@@ -26,6 +26,8 @@ const PLAIN = {
   /** Lines for a finding's card. */
   caption: (place) =>
     place.text.body && html("p.first-line", { dir: "auto" }, place.text.body.split("\n")[0]),
+  /** What a group is called after its first member, until it is named. */
+  title: ({ text }) => text.heading?.split("\n")[0],
   /** SVG shapes over the scan, for the selected finding. */
   overlay: (view) => null,
   /** Takes a click on the scan, in page pixels, and says whether it has used it. */

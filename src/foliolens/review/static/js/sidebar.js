@@ -59,7 +59,7 @@ export class Sidebar {
         ),
       this.byTitle,
       this.byDate,
-      section("File", this.#input("file", "File", { placeholder: "Part of a name or path" })),
+      section("File or shelfmark", this.#input("file", "File or shelfmark", { placeholder: "Any part of it" })),
       (this.reset = button("Clear filters", { kind: "link" }, () => this.clear())),
     );
     this.byTitle.hidden = this.byDate.hidden = true;

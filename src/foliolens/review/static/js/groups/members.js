@@ -9,16 +9,15 @@ import { counted, pageName } from "../words.js";
 // The longer side of the largest picture, where they are all at one scale.
 const LARGEST_PIXELS = 300;
 // The strip over a text shows its first lines, and above them this share of its width, for the heading.
-const HEADING_SHARE = 0.14;
+const HEADING_SHARE = 0.18;
 const SCALE_BARS_MM = [200, 100, 50, 20, 10, 5, 2, 1];
 
 /** A group's own name, or else what its first member is called. */
 export function groupName(run, { name, members: [first], size }) {
   if (name || !first) return name || `A group of ${run.counted(size)}`;
-  const { heading, body } = first.place.text;
   return (
-    heading?.split("\n")[0] ||
-    body?.split("\n")[0] ||
+    run.panel.title(first.place) ||
+    first.place.text.body?.split("\n")[0] ||
     `${run.labelName(first.place.label)}, ${pageName(first.page)}`
   );
 }

@@ -6,6 +6,7 @@ const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [340, 200, 38, 26, 16, 26];
 const INFRARED_FROM_NM = 750;
 const LEAST_TICK_GAP = 28;
 const MOST_DOTS = 20;
+const VISIBLE_FROM_NM = 400;
 // Only to put broad bands, and a colour photograph's channels, in order along the axis.
 const NOMINAL_NM = { UV: 375, blue: 460, green: 540, VIS: 550, red: 605, IR: 940 };
 
@@ -15,9 +16,10 @@ const wavelengthOf = (point) => point.wavelength_nm ?? NOMINAL_NM[channelOf(poin
 const bandOf = (point) => point.band.replace(/ (red|green|blue)$/, "");
 const curveOf = (place) => place.evidence.opacity.toSorted((a, b) => wavelengthOf(a) - wavelengthOf(b));
 
-/** The band in which this ink is easiest to see. */
+/** The band in which this ink is easiest to see. Ultraviolet shows the support's glow, and comes last. */
 export function clearestBand(place) {
-  const [clearest] = curveOf(place).sort((a, b) => b.opacity - a.opacity);
+  const clarity = (point) => point.opacity - (wavelengthOf(point) < VISIBLE_FROM_NM);
+  const [clearest] = curveOf(place).sort((a, b) => clarity(b) - clarity(a));
   return clearest && bandOf(clearest);
 }
 

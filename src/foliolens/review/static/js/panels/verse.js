@@ -84,6 +84,8 @@ export default {
 
   evidence: (view) => [view.place.index !== null && blocks(view), poem(view), length(view.place.evidence)],
 
+  title: ({ evidence }) => titleOf(evidence),
+
   caption({ evidence }) {
     const firstLine = evidence.text?.trim().split("\n")[0];
     const named = [evidence.poem_title, evidence.author].filter(Boolean).join(" · ");
