@@ -122,6 +122,8 @@ class ReviewedPage(Generic[Evidence, Subject]):
     """Raises UnreadableError where the image is gone, or is no longer the one that was analysed."""
     identity: str = ""
     """Comes from its content, and stays the same when it moves or is read again."""
+    groups: Sequence[tuple[str | None, str | None]] = ()
+    """For each finding, the id and the name of its group, if it has any. Empty unless the run is grouped."""
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from review.browsing import press, saved
 from review.made import API, TOP, MadeRun, finding
 
+import foliolens
 from foliolens.groups.regrouping import regroup
 from foliolens.groups.view import Groups
 from foliolens.review.differences import differences
@@ -83,6 +84,23 @@ def test_reprints_stand_by_date_and_a_group_is_named_confirmed_split_and_added_t
     tab.locator("dialog").get_by_role("button", name="Virtue").click()
     saved(tab)
     assert [size for _, size, _ in stored(reprints)] == [4]
+
+
+def test_a_named_group_reaches_every_form_of_the_bibliography(reprints, review, tmp_path):
+    with Run(reprints.folder) as run:
+        regroup(run)
+    me = review(reprints)
+    [group] = me.get("/groups", limit=9)
+    action = {"verb": "name", "group": group["id"], "revision": group["revision"], "name": "Virtue"}
+    me.client.post(f"{API}/groups/decisions", json=action).raise_for_status()
+    marks = {
+        "tei": ['<title type="uniform">Virtue<', f'<idno type="reprint-group">{group["id"]}<'],
+        "csl": [f"Reprint group: {group['id']}\\nKnown as: Virtue"],
+        "poems": [f",{group['id']},Virtue"],
+    }
+    for kind, wanted in marks.items():
+        foliolens.export(reprints.folder, kind, tmp_path / kind)
+        assert {(tmp_path / kind).read_text("utf-8").count(mark) for mark in wanted} == {3}
 
 
 def test_a_group_that_another_tab_has_changed_is_not_overwritten(reprints, review):

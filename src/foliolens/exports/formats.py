@@ -36,8 +36,8 @@ def export(
 ) -> Exported:
     """Writes a run with its review decisions applied. With no `output`, csv and jsonl go to stdout."""
     path = None if output is None or os.fspath(output) == "-" else Path(output).expanduser()
-    with Run(Path(run)) as opened:
-        write, is_folder = _writer(opened, to, base_url)
+    with Run(Path(run)) as opened, Groups(opened) as groups:
+        write, is_folder = _writer(opened, groups, to, base_url)
         opened.connection.execute("BEGIN")  # One snapshot, even while a scan adds pages.
         if path is None and to not in _TEXT_FORMATS:
             raise UsageError(f"--to {to} needs -o PATH")
@@ -51,16 +51,19 @@ def export(
         else:
             with new_file(path) if path else nullcontext(sys.stdout.buffer) as file:
                 exported = write(file)
-        exported.message = " ".join([f"Wrote {exported.message} to {path or 'stdout'}.", *_notices(opened)])
+        exported.message = " ".join(
+            [f"Wrote {exported.message} to {path or 'stdout'}.", *_notices(opened, groups)]
+        )
     return exported
 
 
-def _writer(run: Run, to: str, base_url: str) -> tuple[Callable[[Any], Exported], bool]:
+def _writer(run: Run, groups: Groups, to: str, base_url: str) -> tuple[Callable[[Any], Exported], bool]:
     """What writes the format, and whether it takes a folder or else an open file."""
     analysis = run.settings.analysis
     if to in analysis.own_formats:
         own = analysis.own_format(to)
-        return partial(own.write, reviewed_run(run)), isinstance(own, FolderFormat)
+        reviewed = reviewed_run(run, groups.of_findings if groups.formed else None)
+        return partial(own.write, reviewed), isinstance(own, FolderFormat)
     if to not in SHARED_FORMATS:
         choices = ", ".join((*SHARED_FORMATS, *analysis.own_formats))
         raise UsageError(f"no format is called {to!r} for a run of {analysis.name}; choose {choices}")
@@ -68,14 +71,13 @@ def _writer(run: Run, to: str, base_url: str) -> tuple[Callable[[Any], Exported]
     return partial(write, base_url=base_url) if to == "iiif" else write, to in _FOLDER_FORMATS
 
 
-def _notices(run: Run) -> list[str]:
+def _notices(run: Run, groups: Groups) -> list[str]:
     notices = run.notices()
     (last,) = run.connection.execute("SELECT coalesce(max(id), 0) FROM pages").fetchone()
     step = last // _MOST_FILES_LOOKED_FOR + 1
     if missing := sum(step for _ in missing_pages(run, step)):
         pages = "about " * (step > 1) + counted(missing, "page")
         notices.append(f"The files of {pages} are missing; `foliolens status` names them.")
-    with Groups(run) as groups:
-        if groups.stale:
-            notices.append("The groups are older than the findings; run `foliolens group` again.")
+    if groups.stale:
+        notices.append("The groups are older than the findings; run `foliolens group` again.")
     return notices

@@ -1,7 +1,7 @@
 """A run with its review decisions applied: for exports, for training and for `status`."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -33,12 +33,15 @@ def reviewed_pages(run: Run) -> Iterator[StoredPage]:
             yield page
 
 
-def reviewed_run(run: Run) -> ReviewedRun[Any, Any, Any]:
-    """The run as an analysis's own code sees it."""
+def reviewed_run(
+    run: Run, groups_of: Callable[[StoredPage], Sequence[tuple[str | None, str | None]]] | None = None
+) -> ReviewedRun[Any, Any, Any]:
+    """The run as an analysis's own code sees it. `groups_of` gives a page's `groups`."""
 
     def pages() -> Iterator[ReviewedPage[Any, Any]]:
         for page in reviewed_pages(run):
-            yield ReviewedPage(page.ref, page.result, partial(run.open, page), page.identity)
+            groups = groups_of(page) if groups_of and page.result.findings else ()
+            yield ReviewedPage(page.ref, page.result, partial(run.open, page), page.identity, groups)
 
     return ReviewedRun(run.settings.options, pages, tuple(run.notices()))
 

@@ -35,6 +35,12 @@ def pages_of(poem: RunPoem) -> str | None:
     return "-".join(dict.fromkeys((numbers[0] or "1", numbers[-1])))
 
 
+def group_of(poem: RunPoem) -> tuple[str | None, str | None]:
+    """The id that it shares with its reprints, and the name that a person or a known text gave them."""
+    groups = (page.groups[index] for page, index in poem.parts if page.groups)
+    return next(filter(any, groups), (None, None))
+
+
 def text_sources(poem: RunPoem) -> list[str]:
     evidence = (block.evidence for block in poem.blocks)
     return list(dict.fromkeys(one.text_source or "source" for one in evidence if one.text))

@@ -8,7 +8,7 @@ import msgspec
 from foliolens.output.files import Exported
 from foliolens.output.wording import counted
 from foliolens.sources.dates import iso_date
-from foliolens.verse.exports.citing import RunPoem, VerseRun, display_title, pages_of, provenance
+from foliolens.verse.exports.citing import RunPoem, VerseRun, display_title, group_of, pages_of, provenance
 from foliolens.verse.poems import assemble
 
 _PERSON = re.compile(
@@ -29,10 +29,12 @@ def write(run: VerseRun, file: BinaryIO) -> Exported:
 
 
 def _item(poem: RunPoem) -> dict[str, Any]:
-    record = poem.record
+    record, (group, name) = poem.record, group_of(poem)
     notes = [
         poem.first_line and f"First line: {poem.first_line}",
         poem.credit and f"Credit: {poem.credit}",
+        group and f"Reprint group: {group}",
+        name and f"Known as: {name}",
         f"Image: {poem.parts[0][0].result.source}",
         provenance(poem),
     ]
@@ -48,6 +50,7 @@ def _item(poem: RunPoem) -> dict[str, Any]:
         "page": pages_of(poem),
         "call-number": record.get("shelfmark") or record.get("lccn"),
         "URL": record.get("link"),
+        "keyword": name or group,
         "abstract": poem.text,
         "note": "\n".join(filter(None, notes)),
     }

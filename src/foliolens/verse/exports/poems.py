@@ -5,7 +5,15 @@ from typing import BinaryIO
 from foliolens.output.files import Exported
 from foliolens.output.tables import Value, write_rows
 from foliolens.output.wording import counted
-from foliolens.verse.exports.citing import RunPoem, VerseRun, confidence, pages_of, reviewed, text_sources
+from foliolens.verse.exports.citing import (
+    RunPoem,
+    VerseRun,
+    confidence,
+    group_of,
+    pages_of,
+    reviewed,
+    text_sources,
+)
 from foliolens.verse.poems import assemble
 from foliolens.verse.reading.stanzas import stanzas_of
 
@@ -14,20 +22,27 @@ COLUMNS = (
     "blocks", "text", "text_source", "text_confidence", "text_reason", "score", "review", "note", "link",
     "source", "page", "x", "y", "w", "h",
 )  # fmt: skip
+_GROUP_COLUMNS = ("group", "group_name")
 _FROM_RECORD = ("title", "date", "link")
 
 
 def write(run: VerseRun, file: BinaryIO) -> Exported:
     """The source's own columns follow ours, and one that has a name of ours becomes `record_NAME`."""
-    theirs = {name: None for page in run.pages() if page.result.findings for name in page.result.record}
+    theirs: dict[str, str] = {}
+    ours: tuple[str, ...] = COLUMNS
+    for page in (page for page in run.pages() if page.result.findings):
+        theirs |= page.result.record
+        ours = (*COLUMNS, *_GROUP_COLUMNS) if page.groups else COLUMNS
     renamed = {
-        name: f"record_{name}" if name in COLUMNS and name not in _FROM_RECORD else name for name in theirs
+        name: f"record_{name}" if name in ours and name not in _FROM_RECORD else name for name in theirs
     }
     rows = (
-        {renamed[name]: value for name, value in poem.record.items()} | _cells(poem)
+        dict(zip(_GROUP_COLUMNS, group_of(poem), strict=True))
+        | {renamed[name]: value for name, value in poem.record.items()}
+        | _cells(poem)
         for poem in assemble(run.pages())
     )
-    return Exported(counted(write_rows(file, dict.fromkeys([*COLUMNS, *renamed.values()]), rows), "poem"))
+    return Exported(counted(write_rows(file, dict.fromkeys([*ours, *renamed.values()]), rows), "poem"))
 
 
 def _cells(poem: RunPoem) -> dict[str, Value]:

@@ -18,7 +18,7 @@ from foliolens.output.wording import counted
 from foliolens.sources.dates import iso_date
 from foliolens.sources.locations import scheme_of
 from foliolens.verse.evidence import VerseEvidence
-from foliolens.verse.exports.citing import RunPoem, VerseRun, pages_of, provenance
+from foliolens.verse.exports.citing import RunPoem, VerseRun, group_of, pages_of, provenance
 from foliolens.verse.poems import assemble, ends_stanza
 from foliolens.verse.reading.names import is_label
 from foliolens.verse.reading.stanzas import INDENT, stanzas_of
@@ -107,11 +107,15 @@ def _citation(poem: RunPoem) -> etree._Element:
     record, citation = poem.record, E.bibl()
     if title := record.get("title"):
         citation.append(E.title(xml_text(title), level="j"))
+    group, name = group_of(poem)
+    if name:
+        citation.append(E.title(xml_text(name), type="uniform"))
     if date := record.get("date"):
         citation.append(E.date(xml_text(date), {"when": when} if (when := iso_date(date)) else {}))
     if pages := pages_of(poem):
         citation.append(E.biblScope(xml_text(pages), unit="page"))
     numbers = {**{name: record.get(name) for name in ("lccn", "shelfmark")}, "URI": record.get("link")}
+    numbers["reprint-group"] = group
     numbers["image"] = poem.parts[0][0].result.source
     citation.extend(E.idno(xml_text(value), type=kind) for kind, value in numbers.items() if value)
     return citation
