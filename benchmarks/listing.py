@@ -1,4 +1,4 @@
-"""How fast each kind of source is listed, and how much memory that holds, at two sizes.
+"""How fast each kind of source is listed, and how much memory that holds.
 
 python -m benchmarks.listing
 """
@@ -18,7 +18,7 @@ from PIL import Image
 from datasets import DATA
 from foliolens.sources.listing import list_pages
 
-SIZES = (1_000, 10_000)
+PAGES = 10_000
 PAGES_PER_FOLDER = 500
 _METS = DATA / "formats/ndnp/batch_local/sn85058233/17082901001/1935080201/1935080201.xml"
 _ISSUE_FRAMES = ("1289", "1292")
@@ -110,9 +110,8 @@ def _measure(build: Callable[[Path, int], Path], size: int) -> tuple[int, float,
 def main() -> None:
     print(f"{'source':<14}{'pages':>8}{'pages/CPU-s':>14}{'peak MB':>10}")
     for build in (jpeg_folders, tiff_folders, table, ndnp_batches, zip_file, tar_file, manifests):
-        for size in SIZES:
-            pages, rate, peak = _measure(build, size)
-            print(f"{build.__name__:<14}{pages:>8,}{rate:>14,.0f}{peak:>10.1f}", flush=True)
+        pages, rate, peak = _measure(build, PAGES)
+        print(f"{build.__name__:<14}{pages:>8,}{rate:>14,.0f}{peak:>10.1f}", flush=True)
 
 
 if __name__ == "__main__":

@@ -27,6 +27,7 @@ QUERIES = {
     "most doubtful first": "findings?sort=doubt",
     "one title and ten years": "findings?title=Title+7&since=1850&until=1859",
     "a word of the text": "findings?words=nightingale",
+    "a word that no text has": "findings?words=telegraphy",
     "the counts beside the filters": "findings/counts?",
     "pages with no findings": "pages?show=empty",
 }

@@ -5,28 +5,24 @@ python -m benchmarks.review_corrections
 The corrections are simulated from the model-labelled boxes. Every second page of a title is scanned and
 corrected through the app's own actions; a model trained on that run then scans the other pages. The halves
 then change places, so that each page is scored before and after, and never by a model that learned from it.
+No text is read.
 """
 
 import tempfile
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
-
-from PIL import Image
 
 import foliolens
 from datasets import DATA
 from datasets.held_out import verse_model_without
-from foliolens.findings import Box
 from foliolens.learning.metrics import match_boxes
 from foliolens.learning.models import Model, save_model
 from foliolens.review.actions import Action
 from foliolens.review.open_run import OpenRun
 from foliolens.runs.reviewed import decision_counts, reviewed_examples
 from foliolens.runs.store import Run
-from foliolens.sources.local.folders import local_file
 from foliolens.sources.tables.examples import Example
 from foliolens.training import read_examples
 from foliolens.verse.evaluation import ReadPage, per_poem
@@ -35,14 +31,14 @@ from foliolens.verse.training import adapt
 
 TITLES = "Chicopee Weekly Journal", "Pontenovu (booklet)", "Punch"
 """The newspaper, the book and the periodical with the most labelled poems."""
-POOR_REDUCTION, POOR_QUALITY = 3, 40
-"""A poor copy stands for a collection that suits the model less: a third of the size, as a coarse JPEG."""
 
 
 def scan(pages: Sequence[Example], model: Model, folder: Path) -> list[ReadPage]:
     save_model(model, folder.with_suffix(".npz"))
     files = [page.ref.location for page in pages]
-    results = foliolens.scan(files, "verse", model=folder.with_suffix(".npz"), run=folder, jobs=1)
+    results = foliolens.scan(
+        files, "verse", model=folder.with_suffix(".npz"), run=folder, jobs=1, text="none"
+    )
     found = {result.source: result.findings for result in results}
     return [ReadPage(page, found[page.ref.location]) for page in pages]
 
@@ -92,28 +88,18 @@ def _show(name: str, before: Sequence[ReadPage], after: Sequence[ReadPage]) -> N
         print(f"  {when:<7}precision {precision}, recall {recall}", flush=True)
 
 
-def poor_copy(page: Example, folder: Path) -> Example:
-    file = folder / f"{Path(page.ref.location).stem}.jpg"
-    with Image.open(page.ref.location) as image:
-        image.convert("L").reduce(POOR_REDUCTION).save(file, quality=POOR_QUALITY)
-    boxes = tuple(Box(*(side // POOR_REDUCTION for side in box)) for box in page.boxes or ())
-    return replace(page, ref=local_file(file.name, str(file)), boxes=boxes)
-
-
 def main() -> None:
     examples = read_examples(DATA / "verse/labels.csv", "verse")
-    for scans in ("as they are", "poor copies"):
-        all_before, all_after = [], []
-        for title in TITLES:
-            pages = [example for example in examples if example.group == title]
-            with tempfile.TemporaryDirectory() as folder:
-                if scans == "poor copies":
-                    pages = [poor_copy(page, Path(folder)) for page in pages]
-                before, after, decisions = one_round(pages, Path(folder))
-            _show(f"{title}, {scans}; simulated decisions: {dict(decisions)}", before, after)
-            all_before += before
-            all_after += after
-        _show(f"All three, {scans}", all_before, all_after)
+    all_before, all_after = [], []
+    for title in TITLES:
+        with tempfile.TemporaryDirectory() as folder:
+            before, after, decisions = one_round(
+                [one for one in examples if one.group == title], Path(folder)
+            )
+        _show(f"{title}; simulated decisions: {dict(decisions)}", before, after)
+        all_before += before
+        all_after += after
+    _show("All three", all_before, all_after)
 
 
 if __name__ == "__main__":

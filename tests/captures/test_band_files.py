@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -175,3 +176,14 @@ def test_the_real_captures_are_found_with_the_bands_that_their_table_gives(data)
     assert len(found["O601R"].bands) == 20
     assert sum([band.band for band in ref.bands] == ["445", "924"] for ref in found.values()) == 11
     assert "--wavelengths" in found["z35"].error
+
+
+def test_python_callers_may_give_path_objects_and_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("USERPROFILE", str(tmp_path))
+    for band in ("VIS", "IR"):
+        Image.new("L", (9, 8), 100).save(tmp_path / f"spot_{band}.png")
+    assert as_capture({"VIS": "~/spot_VIS.png", "IR": Path("~/spot_IR.png")}).width == 9
+    assert [len(ref.bands) for ref in list_captures(Path("~"))] == [2]
+    with pytest.raises(UnreadableError, match=r"~/gone\.png: no such file"):
+        as_capture({"VIS": "~/gone.png"})

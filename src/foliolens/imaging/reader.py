@@ -168,7 +168,10 @@ def as_picture(image: str | os.PathLike[str] | Samples | Image | Picture, page: 
     from foliolens.imaging.stored import check_size
 
     if isinstance(image, str | os.PathLike):
-        return open_picture(Path(image), page)
+        try:
+            return open_picture(Path(image).expanduser(), page)
+        except UnreadableError as error:
+            raise type(error)(f"{image}: {error}") from error
     if not 1 <= page <= getattr(image, "n_frames", 1):
         raise UsageError(f"the image has no page {page}")
     if isinstance(image, Picture):

@@ -1,6 +1,7 @@
 """Captures from what the user names: paths, files one by one, rows of a table, or `--band`."""
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,14 +18,16 @@ from foliolens.sources.locations import scheme_of
 from foliolens.sources.notes import Listed
 from foliolens.sources.refs import PageRef
 
+_AnyPath = str | os.PathLike[str]
 
-def list_captures(source: str | Sequence[str], wavelengths: Wavelengths = ()) -> Iterator[PageRef]:
+
+def list_captures(source: _AnyPath | Iterable[_AnyPath], wavelengths: Wavelengths = ()) -> Iterator[PageRef]:
     """The captures at one or more paths, a folder at a time; a problem is a reference with `error`.
 
     Band files that are given one by one, as by a shell's `*`, are grouped as they would be in their folder.
     """
     gatherer = BandGatherer(wavelengths)
-    for path in [source] if isinstance(source, str) else source:
+    for path in map(os.fspath, [source] if isinstance(source, str | os.PathLike) else source):
         named, walk = file_or_folder(path), CaptureWalk(wavelengths)
         if isinstance(named, Folder) or archive_kind(path):
             listed = walk.tree(named) if isinstance(named, Folder) else walk.archive(named, name_of(path))

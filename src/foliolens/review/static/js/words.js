@@ -39,7 +39,8 @@ export function withoutCommands(message) {
 
 const pathOf = (page) => page.path.split(/[\\/]/).filter(Boolean);
 const fileName = (page) => pathOf(page).at(-1) ?? page.path;
-export const pageName = (page) => page.record.title || page.record.shelfmark || fileName(page);
+export const pageName = (page) =>
+  page.record.title || page.record.shelfmark || page.record.capture || fileName(page);
 
 /** What tells a page from the others of its name. */
 export function pageDetails(page) {
