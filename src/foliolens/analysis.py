@@ -263,7 +263,7 @@ class Analysis(ABC, Generic[Options, Evidence, Subject]):
     # Describing a finding
 
     def colour_of(self, label: str) -> str:
-        """As `#rrggbb`. A user's own label gets one by its letters, as in the review app."""
+        """As `#rrggbb`. A user's own label gets one by its letters."""
         if label in self.labels:
             return self.labels[label].colour
         return _USERS_COLOURS[sum(map(ord, label)) % len(_USERS_COLOURS)]
