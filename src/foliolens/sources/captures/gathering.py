@@ -27,7 +27,8 @@ def list_captures(source: _AnyPath | Iterable[_AnyPath], wavelengths: Wavelength
     Band files that are given one by one, as by a shell's `*`, are grouped as they would be in their folder.
     """
     gatherer = BandGatherer(wavelengths)
-    for path in map(os.fspath, [source] if isinstance(source, str | os.PathLike) else source):
+    sources = [source] if isinstance(source, str | os.PathLike) else source
+    for path in (os.fspath(one) for one in sources):
         named, walk = file_or_folder(path), CaptureWalk(wavelengths)
         if isinstance(named, Folder) or archive_kind(path):
             listed = walk.tree(named) if isinstance(named, Folder) else walk.archive(named, name_of(path))
