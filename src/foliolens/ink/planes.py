@@ -85,7 +85,14 @@ def enclosed(mask: Mask, frame: Mask) -> Mask:
     """The connected parts of the mask that do not reach the edge of `frame`."""
     labels, _ = components(mask & frame)
     inner = cv2.erode(frame.view(np.uint8), square(3), borderType=cv2.BORDER_CONSTANT, borderValue=(0,))
-    return np.asarray((labels > 0) & ~np.isin(labels, labels[inner == 0]))
+    return untouched(labels, inner == 0)
+
+
+def untouched(labels: Labels, by: Mask) -> Mask:
+    """The numbered parts that have no pixel in `by`."""
+    kept = np.bincount(labels[by], minlength=labels.max() + 1) == 0
+    kept[0] = False
+    return np.asarray(kept.take(labels))
 
 
 def components(mask: Mask) -> tuple[Labels, int]:
@@ -99,7 +106,19 @@ def survey(plane: Plane, where: Mask | None = None) -> Plane:
     step = max(1, int(np.sqrt(plane.size / SURVEY_PIXELS)))
     if where is None:
         return plane[::step, ::step].ravel()
-    return plane.ravel()[np.flatnonzero(where)[:: step * step]]
+    some = plane[::step, ::step][where[::step, ::step]]
+    return some if len(some) > NEGLIGIBLE_SHARE * SURVEY_PIXELS else plane[where]
+
+
+def densest_window(mask: Mask, side: int) -> tuple[slice, slice]:
+    """About the square of that side that holds most of the mask."""
+
+    def span(counts: Plane) -> slice:
+        start = int(np.convolve(counts, np.ones(min(side, len(counts))), "valid").argmax())
+        return slice(start, start + side)
+
+    rows = span(np.count_nonzero(mask, axis=1))
+    return rows, span(np.count_nonzero(mask[rows], axis=0))
 
 
 def normalised(plane: Plane) -> Plane:

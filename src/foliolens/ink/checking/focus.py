@@ -6,7 +6,16 @@ A lens that is focused for one is soft in the other, which would make carbon str
 import numpy as np
 
 from foliolens.imaging.picture import Mask
-from foliolens.ink.planes import TILE_PIXELS, Infill, Plane, blurred, grown, resized, resized_mask
+from foliolens.ink.planes import (
+    TILE_PIXELS,
+    Infill,
+    Plane,
+    blurred,
+    densest_window,
+    grown,
+    resized,
+    resized_mask,
+)
 
 # The blurs that are tried, in stroke widths: from too little to matter to more than can be read.
 _BLURS = np.geomspace(0.12, 3, 11)
@@ -23,7 +32,7 @@ def evening_blurs(
     """The Gaussian blur for each picture, in pixels; one or both are 0. `width` is that of the strokes."""
     scale = min(1.0, _STROKE_PIXELS / width)
     shape = max(round(ink.shape[0] * scale), 1), max(round(ink.shape[1] * scale), 1)
-    window = _densest_window(resized_mask(ink, shape))
+    window = densest_window(resized_mask(ink, shape), 2 * TILE_PIXELS)
     ink, bare = (np.ascontiguousarray(resized_mask(mask, shape)[window]) for mask in (ink, bare))
     near = grown(ink, _STROKE_PIXELS) & (ink | grown(bare, _STROKE_PIXELS))
     if not bare.any() or not near.any():
@@ -50,12 +59,3 @@ def evening_blurs(
             if now > highest:
                 best, highest = ((0.0, blur * width) if side else (blur * width, 0.0)), now
     return best
-
-
-def _densest_window(ink: Mask) -> tuple[slice, slice]:
-    def span(counts: Plane) -> slice:
-        start = int(np.convolve(counts, np.ones(min(2 * TILE_PIXELS, len(counts))), "valid").argmax())
-        return slice(start, start + 2 * TILE_PIXELS)
-
-    rows = span(ink.sum(axis=1))
-    return rows, span(ink[rows].sum(axis=0))

@@ -129,6 +129,11 @@ class _View:
         small = fitted_shape(self.plane.shape, _COARSE_PIXELS**2 / _FINE_PIXELS)
         return _edges(resized(self.plane, small), resized_mask(self.valid, small))
 
+    @property
+    def has_edges(self) -> bool:
+        """Whether anything in it is stronger than its grain."""
+        return bool(np.abs(self.thumbnail).max() > 0.5)
+
     @staticmethod
     def of(frame: Frame, shape: tuple[int, ...]) -> "_View":
         total = reduce(np.add, (normalised(resized(plane, shape)) for plane in frame.planes))
@@ -167,7 +172,7 @@ def _match(
     )
     if one_grid and (not best.certain or _farthest_move(best.transform, shape) < 0.5):
         return np.eye(3) if best.clear else None
-    if not best.certain and search:
+    if search and not best.certain and fixed.has_edges and moving.has_edges:
         rival = _magnified(fixed, moving, guesses[-1])
         if rival.clear and rival.prominence > best.prominence:
             best = rival

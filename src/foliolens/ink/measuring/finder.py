@@ -6,7 +6,7 @@ outline, and at the places with the most contrast if it sees none.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, reduce
 from itertools import product
 from operator import itemgetter
 
@@ -29,6 +29,7 @@ from foliolens.ink.planes import (
     resized_mask,
     shrunk,
     square,
+    untouched,
 )
 from foliolens.learning.models import shipped_model
 
@@ -67,7 +68,13 @@ def find_marks(bands: AlignedBands, wanted: Mask, roles: Sequence[Sequence[int]]
         views.append(views[-1].halved())
     halvings = len(views) - 1
     ink, fine, sheet = _look(views[halvings])
-    while halvings and (unsettled := _unsettled(ink, fine, resized_mask(wanted, ink.shape))).any():
+    while halvings:
+        if halvings == 1 and len(views) > 2:
+            # The last look costs most, and what has an outline is measured at that size anyway.
+            fine = fine * ~grown(ink > _SURE, EDGE_PIXELS)
+        unsettled = _unsettled(ink, fine, resized_mask(wanted, ink.shape))
+        if not unsettled.any():
+            break
         halvings -= 1
         ink, fine, sheet = _look_closer(views[halvings], ink, sheet, unsettled)
     if len(views) > 1 and not _has_writing(ink[resized_mask(wanted, ink.shape)]):
@@ -163,10 +170,9 @@ def _by_contrast(view: _View, where: Mask) -> list[tuple[Window, Window]]:
 
     def brightness_of_lines(windows: tuple[Window, Window]) -> float:
         window, _ = windows
-        pictures = (picture[window] for picture in view.pictures)
-        lines = [one / cv2.morphologyEx(one, cv2.MORPH_CLOSE, square(2 * EDGE_PIXELS)) for one in pictures]
-        darkest = np.where(inner[window], np.min(lines, axis=0), np.float32(1))
-        return float(cv2.blur(darkest, (_STRIDE_PIXELS, _STRIDE_PIXELS)).min())
+        picture = reduce(np.multiply, (one[window] for one in view.pictures))
+        filled = cv2.morphologyEx(picture, cv2.MORPH_CLOSE, square(2 * EDGE_PIXELS))
+        return float(cv2.blur((picture / filled - 1) * inner[window], (_STRIDE_PIXELS,) * 2).min())
 
     touching = [(window, kept) for window, kept in windows if where[window][kept].any()]
     return sorted(touching, key=brightness_of_lines) if len(touching) > _EMPTY_WINDOWS else touching
@@ -185,7 +191,5 @@ def _spans(side: int) -> Iterator[tuple[slice, slice]]:
 def _sure_marks(probability: Plane, grid: tuple[int, ...]) -> Mask:
     if not _has_writing(probability):
         return np.zeros(grid, np.bool_)
-    labels, count = components(probability > 0.5)
-    doubtful = np.bincount(labels[probability > _SURE], minlength=count) == 0
-    doubtful[0] = False
-    return np.asarray(resized(probability * ~doubtful[labels], grid) > 0.5)
+    doubtful = untouched(components(probability > 0.5)[0], probability > _SURE)
+    return np.asarray(resized(probability * ~doubtful, grid) > 0.5)

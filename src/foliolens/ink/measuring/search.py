@@ -24,6 +24,7 @@ from foliolens.ink.planes import (
     shrunk,
     stroke_width,
     survey,
+    untouched,
 )
 
 PLAINLY_DARKER = 1.5
@@ -98,22 +99,24 @@ def _other_looks(bands: AlignedBands, region: Box | None) -> Iterator[Found]:
     """The finder sees four parts of the spectrum and leans on the visible, so it is shown the rest too."""
     green, infrared = bands.members["green"], bands.members["infrared"]
 
-    def look(shown: AlignedBands, colours: Sequence[list[int]], last: list[int], doubt: str) -> Found:
-        marks = find_marks(shown, bands.within(region), [*(list(colours) * 3)[:3], last])
-        labels, _ = components(marks.ink)
-        # Beyond its edge a moved frame is drawn out in streaks, which look like strokes.
-        streaks = np.isin(labels, labels[~resized_mask(bands.valid, labels.shape)])
-        return _within(bands, replace(marks, ink=marks.ink & ~streaks), region, doubt)
-
-    if bands.has_both_lights:
-        yield look(bands, [infrared], green, _OVERLOOKED)
+    if bands.has_both_lights:  # Only broad or soft marks escape it in the infrared, so a thumbnail will do.
+        thumbnail = bands.reduced(fitted_shape(bands.shape, SURVEY_PIXELS))
+        yield _look(thumbnail, region, [infrared] * 3 + [green], _OVERLOOKED)
     for members in bands.other_members:
-        names = [bands.channels[index].name for index in (members[0], members[-1])]
-        doubt = _IN_OTHER_BANDS.format(" to ".join(dict.fromkeys(names)))
-        yield look(bands, [members], infrared, doubt)
+        names = dict.fromkeys(bands.channels[index].name for index in (members[0], members[-1]))
+        roles, doubt = [members] * 3 + [infrared], _IN_OTHER_BANDS.format(" to ".join(names))
+        yield _look(bands, region, roles, doubt)
         if bands.channels[members[0]].light == "ultraviolet":  # Writing may fluoresce.
-            planes = (1 / normalised(p) if at in members else p for at, p in enumerate(bands.planes))
-            yield look(replace(bands, planes=tuple(planes)), [members], infrared, doubt)
+            planes = (1 / normalised(one) if at in members else one for at, one in enumerate(bands.planes))
+            marks = _look(replace(bands, planes=tuple(planes)), region, roles, doubt).marks
+            yield _within(bands, marks, region, doubt)
+
+
+def _look(bands: AlignedBands, region: Box | None, roles: Sequence[Sequence[int]], doubt: str) -> Found:
+    marks = find_marks(bands, bands.within(region), roles)
+    # Beyond its edge a moved frame is drawn out in streaks, which look like strokes.
+    ink = untouched(components(marks.ink)[0], ~resized_mask(bands.valid, marks.ink.shape))
+    return _within(bands, replace(marks, ink=ink), region, doubt)
 
 
 def _is_more_than_specks(found: Found) -> bool:

@@ -92,8 +92,9 @@ def measure_strokes(
     the visible and the infrared by first.
     """
     level = Infill(bare, 2 * width)
-    core, body = _core_and_body(bands, ink, level, width) if bare.any() else (ink, ink)
-    pieces = _cut(ink, core, width)
+    marks, _ = components(ink)
+    core, body = _core_and_body(bands, marks, level, width) if bare.any() else (ink, ink)
+    pieces = _cut(marks, core, width)
     places = np.flatnonzero(ink)
     own, in_core = pieces.ravel()[places], core.ravel()[places]
     count = int(own.max()) + 1
@@ -125,7 +126,7 @@ def measure_strokes(
     return Strokes(bands.channels, middle, rim, pixels, centres, tuple(clipped), full_scale is None), pieces
 
 
-def _core_and_body(bands: AlignedBands, ink: Mask, level: Infill, width: float) -> tuple[Mask, Mask]:
+def _core_and_body(bands: AlignedBands, marks: Labels, level: Infill, width: float) -> tuple[Mask, Mask]:
     """By the opacity in whichever part of the spectrum each pixel has most.
 
     The finder's outline may come from a thumbnail. The body ends where the opacity has fallen by half.
@@ -133,19 +134,24 @@ def _core_and_body(bands: AlignedBands, ink: Mask, level: Infill, width: float) 
     pictures = {id(picture): picture for picture in bands.pictures.values()}.values()
     # Smoothing over a tenth of the stroke keeps the grain from choosing the core.
     ratios = (blurred(picture / level(picture), max(width / 10, 0.5)) for picture in pictures)
-    opacity = 1 - reduce(np.minimum, ratios)
-    peak = np.asarray(cv2.dilate(np.where(ink, opacity, -np.inf), square(width + 3)))[ink]
+    ink = marks > 0
+    opacity = np.where(ink, 1 - reduce(np.minimum, ratios), -np.inf)
+    own, mark = opacity[ink], marks[ink]
+    # Pencil beside a paint has a core of its own, so no peak is higher than the mark's.
+    highest = np.full(mark.max() + 1, -np.inf, own.dtype)
+    np.maximum.at(highest, mark, own)
+    peak = np.minimum(np.asarray(cv2.dilate(opacity, square(width + 3)))[ink], highest[mark])
     core, body = np.zeros((2, *ink.shape), np.bool_)
-    core[ink], body[ink] = (opacity[ink] >= np.minimum(share * peak, peak) for share in (_CORE_ABOVE, 0.5))
+    core[ink], body[ink] = (own >= np.minimum(share * peak, peak) for share in (_CORE_ABOVE, 0.5))
     return core, body
 
 
-def _cut(ink: Mask, core: Mask, width: float) -> Labels:
+def _cut(marks: Labels, core: Mask, width: float) -> Labels:
     """Cuts the cores along a grid, and gives every other pixel of ink to the nearest core."""
+    ink, count = marks > 0, int(marks.max()) + 1
     side = min(2 * width, np.sqrt(ink.size) / _LEAST_PIECES_ACROSS)
     side = int(max(side, 2 * EDGE_PIXELS + 1, ink.sum() / (width * _MOST_PIECES)))
-    marks, count = components(ink)
-    rows, columns = np.nonzero(core)
+    rows, columns = np.divmod(np.flatnonzero(core), core.shape[1])
     cells = (rows // side) * (ink.shape[1] // side + 1) + columns // side
     _, piece_of_core = np.unique(cells * count + marks[rows, columns], return_inverse=True)
     _, nearest = cv2.distanceTransformWithLabels(

@@ -16,10 +16,12 @@ from foliolens.ink.measuring.strokes import Strokes, measure_strokes
 from foliolens.ink.planes import (
     EDGE_PIXELS,
     NEGLIGIBLE_SHARE,
+    TILE_PIXELS,
     Infill,
     Labels,
     Plane,
     blurred,
+    densest_window,
     enclosed,
     grown,
     shrunk,
@@ -154,13 +156,16 @@ def _role_clues(
     bands: AlignedBands, sheet: Mask, bare: Mask, width: float, blurs: tuple[float, float]
 ) -> RoleClues:
     pictures = bands.pictures["green"], bands.pictures["infrared"]
+    window = densest_window(bare, 4 * TILE_PIXELS)
+    part = np.ascontiguousarray(bare[window])
     # Between the sensor's noise, which is finer, and the lighting, which is broader.
-    fine, broad = Infill(bare, width / 2), Infill(bare, 4 * width)
+    fine, broad = Infill(part, width / 2), Infill(part, 4 * width)
 
-    def unevenness(picture: Plane) -> float:
-        return float(np.median(np.abs(np.log(survey(fine(picture) / broad(picture), bare))))) + 1e-3
+    def unevenness(picture: Plane, blur: float) -> float:
+        picture = blurred(picture[window], blur)
+        return float(np.median(np.abs(np.log(survey(fine(picture) / broad(picture), part))))) + 1e-3
 
-    visible, infrared = (unevenness(blurred(*pair)) for pair in zip(pictures, blurs, strict=True))
+    visible, infrared = map(unevenness, pictures, blurs)
     surround, lightening = shrunk(~sheet, EDGE_PIXELS) & bands.valid, None
     if surround.mean() > NEGLIGIBLE_SHARE:
         gain = pictures[1] / pictures[0]
@@ -180,7 +185,9 @@ def _floor(picture: Plane, valid: Mask, bare: Mask) -> float:
 def _is_blackened(bands: AlignedBands, sheet: Mask, bare: Mask) -> bool:
     """Whether the sheet is far lighter in the infrared, against both the frames' white and the ground."""
     # What the sheet encloses may be paint, which changes between the lights as no ground does.
-    ground = ~sheet & bands.valid & ~enclosed(~sheet, bands.valid)
+    ground = ~sheet & bands.valid
+    if ground.mean() > NEGLIGIBLE_SHARE:
+        ground &= ~enclosed(ground, bands.valid)
     if ground.mean() < NEGLIGIBLE_SHARE:
         return False
     gain = bands.pictures["infrared"] / bands.pictures["green"]
@@ -205,7 +212,7 @@ def _warnings(
 
 def _blank_warnings(bands: AlignedBands, sheet: Mask) -> tuple[str, ...]:
     warnings = [bands.fault] if bands.fault else []
-    if shrunk(enclosed(~sheet, np.ones_like(sheet)), EDGE_PIXELS).any():
+    if not sheet.all() and shrunk(enclosed(~sheet, np.ones_like(sheet)), EDGE_PIXELS).any():
         warnings.append(
             "spots that look like the ground around the sheet were left out as holes; "
             "if they are ink, mark them with --region or --mask"
