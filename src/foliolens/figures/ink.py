@@ -12,7 +12,8 @@ from matplotlib.patches import Rectangle
 
 from foliolens.figures.text import add_title, literal
 from foliolens.findings import Finding, PageResult
-from foliolens.imaging.capture import INFRARED_FROM_NM, Capture
+from foliolens.imaging.capture import Capture
+from foliolens.imaging.light import INFRARED_FROM_NM
 from foliolens.imaging.picture import Pixels
 from foliolens.ink.analysis import InkAnalysis
 from foliolens.ink.channels import nominal_nm

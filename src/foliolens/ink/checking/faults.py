@@ -26,9 +26,9 @@ _NOISE_SHARE = 0.25
 # The share of pixels whose grain goes the same way in two copies of a frame. Two real frames of the
 # development captures reach 0.7.
 _SAME_GRAIN = 0.95
-# The share of their brightness by which two thumbnails differ, if one frame is the other saved again. The
-# development captures stay under it as JPEGs of quality 70, and no real pair among them does.
-_SAME_THUMBNAILS = 0.01
+# Two thumbnails differ by less than this share of their spread if one frame is the other saved again.
+# Compressed or resized copies of the development captures reach 0.027, and real pairs have 0.35 or more.
+_SAME_THUMBNAILS = 0.03
 
 UNLIT = "the infrared band is black, or shows only noise: light the place, or raise the exposure"
 
@@ -38,9 +38,6 @@ def capture_fault(frames: Sequence[Frame]) -> str | None:
     visible, infrared = ([f for f in frames if f.light == light] for light in ("visible", "infrared"))
     if infrared and is_all_noise(infrared):
         return UNLIT
-    for one, other in product(visible, infrared):
-        if _shares_grain(one, other) or _is_saved_again(one, other):
-            return f"{one.name} and {other.name} are the same picture: give a frame taken in the infrared"
     for frame in infrared:
         if _is_in_white_light(frame):
             advice = (
@@ -49,6 +46,9 @@ def capture_fault(frames: Sequence[Frame]) -> str | None:
                 else "are the frames swapped?"
             )
             return f"{frame.name} has the colours of a white-light photograph: {advice}"
+    for one, other in product(visible, infrared):
+        if _shares_grain(one, other) or _is_saved_again(one, other):
+            return f"{one.name} and {other.name} are the same picture: give a frame taken in the infrared"
     for frame in infrared + [frame for frame in visible if frame.channels[0].broad]:
         red, blue = frame.tint
         if blue > max(red, _LEAST_BLUE_IN_ULTRAVIOLET):
@@ -107,8 +107,8 @@ def _is_saved_again(visible: Frame, infrared: Frame) -> bool:
     copy, *colours = (
         blurred(resized(one, shape), EDGE_PIXELS) for one in (*infrared.planes, *visible.planes)
     )
-    greys = _greys(colours)
-    return any(np.abs(grey - copy).mean() < _SAME_THUMBNAILS * copy.mean() for grey in greys)
+    greys = _greys(colours)[-2:]  # One colour alone may well match the infrared of a carbon ink.
+    return any(np.abs(grey - copy).mean() < _SAME_THUMBNAILS * copy.std() for grey in greys)
 
 
 def _greys(colours: list[Plane]) -> list[Plane]:

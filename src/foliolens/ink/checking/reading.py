@@ -7,7 +7,8 @@ import numpy as np
 
 from foliolens.errors import UnreadableError
 from foliolens.findings import Box
-from foliolens.imaging.capture import Band, Capture, Light
+from foliolens.imaging.capture import Band, Capture
+from foliolens.imaging.light import Light
 from foliolens.imaging.picture import Mask, Samples
 from foliolens.ink.channels import BROAD_NM, COLOUR_NM, Channel
 from foliolens.ink.planes import NEGLIGIBLE_SHARE, Plane, grown, resized, resized_mask, survey
