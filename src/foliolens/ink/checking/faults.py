@@ -15,7 +15,6 @@ from foliolens.ink.planes import (
     Plane,
     blurred,
     fitted_shape,
-    resized,
 )
 
 # Mean blue over mean green. In white light supports are cream to brown (0.45-0.9 in the development
@@ -103,9 +102,10 @@ def _is_saved_again(visible: Frame, infrared: Frame) -> bool:
     """Compressing or resizing changes the grain, but not the levels. Stated wavelengths are trusted."""
     if not (visible.channels[0].broad or infrared.channels[0].broad):
         return False
-    shape = fitted_shape(visible.valid.shape, TILE_PIXELS**2)
+    size = fitted_shape(visible.valid.shape, TILE_PIXELS**2)[::-1]
     copy, *colours = (
-        blurred(resized(one, shape), EDGE_PIXELS) for one in (*infrared.planes, *visible.planes)
+        blurred(np.asarray(cv2.resize(plane, size, interpolation=cv2.INTER_AREA), np.float32), EDGE_PIXELS)
+        for plane in (*infrared.planes, *visible.planes)
     )
     greys = _greys(colours)[-2:]  # One colour alone may well match the infrared of a carbon ink.
     return any(np.abs(grey - copy).mean() < _SAME_THUMBNAILS * copy.std() for grey in greys)
