@@ -27,6 +27,7 @@ _PLAIN_TILE_STARTS = (b"\xff\x93", b"\xff\x58")
 # The progression orders LRCP, RLCP and RPCL.
 _LAYER_THEN_RESOLUTION, _RESOLUTION_THEN_LAYER, _RESOLUTION_THEN_POSITION = range(3)
 _NEEDED_BOXES = (b"jP  ", b"ftyp", b"jp2h")
+_PALETTE = b"pclr"
 _TILE_HEADER = struct.Struct(">HHHIBB")  # Marker, its length, tile, length of the part, part, count of parts.
 _HEADER_READ_BYTES = 4096
 _MOST_PADDING_BYTES = 4096
@@ -244,7 +245,9 @@ def file_of_tile(codestream: Codestream, parts: Sequence[TilePart], halved: int,
             _TILE_HEADER.pack(_START_OF_TILE, 10, 0, _TILE_HEADER.size + len(content), number, 0),
             content,
         ]
-    return _contained(codestream.boxes, box, b"".join([*pieces, END_MARKER]))
+    # Parsing the container takes a tenth of a small decode, and plain grey needs nothing from it.
+    is_plain_grey = codestream.components == 1 and codestream.bits == 8 and _PALETTE not in codestream.boxes
+    return _contained(b"" if is_plain_grey else codestream.boxes, box, b"".join([*pieces, END_MARKER]))
 
 
 def _packets_up_to(codestream: Codestream, halved: int, layers: int) -> bytes:

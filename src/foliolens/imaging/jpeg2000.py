@@ -17,9 +17,9 @@ from foliolens.imaging.pillow import resolution_of, samples_of
 from foliolens.imaging.stored import Request, StoredPicture, check_size, halvings
 
 _NDNP_LAYERS = 25
-_DRAFT_LAYERS = {2: 16, 3: 12}
-"""By halvings, the layers of the NDNP profile that come within 3 grey levels RMS of all 25."""
-_LIKELY_SHARES = {2: 0.18, 3: 0.07, 4: 0.04}
+_DRAFT_LAYERS = {1: 20, 2: 16, 3: 12}
+"""By halvings, the layers of the NDNP profile that come within a few grey levels RMS of all 25."""
+_LIKELY_SHARES = {2: 0.18, 3: 0.085, 4: 0.04}
 """By halvings, the share of an NDNP tile's bytes that a draft needs. More is read where it is too little."""
 _GROWTH = 1.5
 _LEAST_TILES = 4

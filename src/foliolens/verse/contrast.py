@@ -13,6 +13,7 @@ _FAINTEST_SHARE = 0.45
 """Marks fainter than this share of the page's strong print, such as bleed-through, are not brought up."""
 _FAINTEST_LEVELS = 12
 _PAPER_GRAIN_LEVELS = 20
+_MUCH_LARGER = 1.4
 
 
 def rescale(pixels: Pixels, factor: float) -> Pixels:
@@ -46,5 +47,14 @@ def even_ink(grey: Pixels, pitch: float) -> Pixels:
     faintest = max(int(_FAINTEST_SHARE * np.percentile(contrast, 90)), _FAINTEST_LEVELS)
     paper = cv2.resize(cv2.medianBlur(paper, 3), (width, height))
     contrast = cv2.resize(np.maximum(contrast, faintest), (width, height))
-    ink = cv2.divide(cv2.subtract(paper, grey), contrast, scale=255 + _PAPER_GRAIN_LEVELS)
-    return np.asarray(cv2.subtract(ink, np.array([_PAPER_GRAIN_LEVELS], np.float64)))
+    # In place: on a whole page, fresh memory costs more than the arithmetic.
+    ink = cv2.subtract(paper, grey, dst=paper)
+    cv2.divide(ink, contrast, dst=ink, scale=255 + _PAPER_GRAIN_LEVELS)
+    return np.asarray(cv2.subtract(ink, np.array([_PAPER_GRAIN_LEVELS], np.float64), dst=ink))
+
+
+def even_ink_at(grey: Pixels, pitch: float, wanted_pitch: float) -> Pixels:
+    """`even_ink`, resized from `pitch` to `wanted_pitch` pixels a line. It evens the smaller picture."""
+    if wanted_pitch > _MUCH_LARGER * pitch:
+        return rescale(even_ink(grey, pitch), wanted_pitch / pitch)
+    return even_ink(rescale(grey, wanted_pitch / pitch), wanted_pitch)

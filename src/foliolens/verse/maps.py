@@ -31,8 +31,11 @@ class VerseMap:
 def map_verse(ink: Pixels, network: Network) -> VerseMap:
     """The network's map of `ink`, which is from `even_ink`, at the network's pitch."""
     below, beside = (-side % CONTEXT_CELL for side in ink.shape)
-    padded = cv2.copyMakeBorder(ink, 0, below, 0, beside, cv2.BORDER_CONSTANT).astype(np.float32)
-    padded *= np.float32(1 / 255)
+    padded = np.multiply(
+        cv2.copyMakeBorder(ink, 0, below, 0, beside, cv2.BORDER_CONSTANT),
+        np.float32(1 / 255),
+        dtype=np.float32,
+    )
     logits, features = network(padded[None, None])
     return VerseMap(logits[0, 0], features[0])
 

@@ -1,11 +1,14 @@
 """Pages that were scanned upside down or on their side."""
 
+from collections.abc import Iterator
+from itertools import product
+
 import cv2
 import numpy as np
 
 from foliolens.findings import Box
 from foliolens.imaging.picture import Picture, Pixels, Raster, Samples
-from foliolens.verse.contrast import even_ink, rescale
+from foliolens.verse.contrast import even_ink_at
 from foliolens.verse.maps import FIRST_PITCH
 from foliolens.verse.scaling import Scan
 
@@ -27,14 +30,18 @@ def quarter_turns(ink: Pixels, sideways: bool) -> int:
     return 2 if uprightness(ink) < _UPSIDE_DOWN_BELOW else 0
 
 
-def sharper_uprightness(scan: Scan, pitch: float) -> float:
-    """`uprightness` of the middle of a page, decoded larger: ascenders fade under 4 pixels a line."""
+def sharper_uprightness(scan: Scan, pitch: float) -> Iterator[float]:
+    """`uprightness` of ever more of a page's middle, decoded larger: ascenders fade at 4 pixels a line."""
     page = scan.picture
     left, top = (max(round(side / 2 / _FILE_TILE) - 1, 0) * _FILE_TILE for side in (page.width, page.height))
-    middle = Box(left, top, 2 * _FILE_TILE, 2 * _FILE_TILE).clipped(page.width, page.height)
-    window = scan.raster.from_page(middle).widened(-2)
-    grey = scan.sharper(window, pitch, _VOTING_PITCH)
-    return uprightness(even_ink(rescale(grey, FIRST_PITCH / pitch * window.h / len(grey)), FIRST_PITCH))
+    votes = np.zeros(0)
+    for x, y in product((left, left + _FILE_TILE), (top, top + _FILE_TILE)):
+        tile = Box(x, y, _FILE_TILE, _FILE_TILE).clipped(page.width, page.height)
+        window = scan.raster.from_page(tile).widened(-2)
+        if min(window.w, window.h) > _TILE_HEIGHT:
+            grey = scan.sharper(window, pitch, _VOTING_PITCH)
+            votes = np.append(votes, _votes(even_ink_at(grey, pitch * len(grey) / window.h, FIRST_PITCH)))
+            yield _majority(votes)
 
 
 def uprightness(ink: Pixels) -> float:
@@ -42,16 +49,25 @@ def uprightness(ink: Pixels) -> float:
 
     Tiles vote on that. The answer is their majority for upright, in standard errors of a tossed coin.
     """
+    return _majority(_votes(ink))
+
+
+def _majority(votes: Samples) -> float:
+    return float(votes.sum() / np.sqrt(max(len(votes), 1)))
+
+
+def _votes(ink: Pixels) -> Samples:
+    """For each tile with lines in it, 1 for upright or -1."""
     height, columns = len(ink) // _TILE_HEIGHT * _TILE_HEIGHT, ink.shape[1] // _TILE_WIDTH
     if not height or not columns:
-        return 0.0
+        return np.zeros(0)
     whole_tiles = ink[:height, : columns * _TILE_WIDTH]
     rows = cv2.resize(whole_tiles, (columns, height), interpolation=cv2.INTER_AREA).astype(np.float32)
     falls = -np.diff(np.log(rows + _PAPER_LEVEL).reshape(-1, _TILE_HEIGHT, columns), axis=1)
     squares = falls * falls
     liveliness = squares.sum(axis=1)
-    votes = np.sign((squares * falls).sum(axis=1))[liveliness > _LINED_SHARE * np.percentile(liveliness, 90)]
-    return float(votes.sum() / np.sqrt(max(len(votes), 1)))
+    is_lined = liveliness > _LINED_SHARE * np.percentile(liveliness, 90)
+    return np.asarray(np.sign((squares * falls).sum(axis=1))[is_lined])
 
 
 def turned_box(box: Box, turns: int, page: Picture) -> Box:

@@ -31,7 +31,7 @@ def is_plainly_upright(scan: Scan, ink: Raster) -> bool:
     if uprightness(ink.pixels) > _PLAINLY_UPRIGHT:
         return True
     is_cheap = scan.picture.decodes_parts and scan.is_coarse(pitch)
-    return is_cheap and sharper_uprightness(scan, pitch) > _PLAINLY_UPRIGHT
+    return is_cheap and any(votes > _PLAINLY_UPRIGHT for votes in sharper_uprightness(scan, pitch))
 
 
 def legible_turns(page: Picture, ink: Raster, sideways: bool) -> int | None:
