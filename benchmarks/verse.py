@@ -1,8 +1,12 @@
-"""Accuracy of the default verse method on titles that it never saw, beside the published method."""
+"""Accuracy of the default verse method on titles that it never saw.
+
+The published method's figures on the same pages are from `published.verse_tables`.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -12,13 +16,11 @@ from datasets import DATA
 from datasets.held_out import verse_model_without
 from datasets.verse import further_pages, labelled_pages
 from foliolens.learning.metrics import match_boxes, proportion
+from foliolens.sources.opening import open_page
 from foliolens.sources.tables.examples import Example
 from foliolens.training import read_examples
 from foliolens.verse.evaluation import ReadPage, is_known_wrong, measures
-from foliolens.verse.finder import VerseFinder
-from foliolens.verse.options import VerseOptions
-from foliolens.verse.published import method as verse_published
-from foliolens.verse.training import ExaminedPage, examine
+from foliolens.verse.finder import VerseFinder, as_findings, examine_page
 
 _SCORE_BANDS = (0, 0.2, 0.5, 0.8, 0.95, 1.01)
 _THRESHOLDS = 0.2, 0.5, 0.8
@@ -30,8 +32,27 @@ def _finder(fold: int | None) -> VerseFinder:
     return VerseFinder(verse_model_without(fold))
 
 
-def examined(examples: Sequence[Example]) -> list[ExaminedPage]:
-    return [examine(_finder(example.fold), example) for example in examples]
+class Judged(NamedTuple):
+    """A page's findings at any score."""
+
+    read: ReadPage
+    unread: ReadPage
+    """By the layout alone, as under `--text none`."""
+
+
+def judged(examples: Sequence[Example]) -> list[Judged]:
+    pages = []
+    for example in examples:
+        finder, picture = _finder(example.fold), open_page(example.ref)
+        examined = examine_page(picture, finder.networks)
+        read = [candidate for candidate, _ in finder.blocks(picture, examined)]
+        both = (ReadPage(example, as_findings(own, finder.scorer)) for own in (read, examined.candidates))
+        pages.append(Judged(*both))
+    return pages
+
+
+def newspapers(pages: Sequence[ReadPage]) -> list[ReadPage]:
+    return [page for page in pages if page.example.ref.record["set"] == "newspaper"]
 
 
 def show(name: str, pages: Sequence[ReadPage], threshold: float = _DEFAULT) -> None:
@@ -61,54 +82,32 @@ def show_calibration(pages: Sequence[ReadPage]) -> None:
         print(f"scores from {_SCORE_BANDS[band - 1]}: right {share}")
 
 
-def show_sets(name: str, pages: Sequence[ExaminedPage]) -> None:
-    """With the text's cues, and by the layout alone as under `--text none`."""
-    read = [page.read() for page in pages]
-    show(f"{name}, newspapers", [page for page in read if page.example.ref.record["set"] == "newspaper"])
-    for threshold in _THRESHOLDS:
-        show(name, read, threshold)
-    unread = [page.read(replace(page.scorer, text_weights=None)) for page in pages]
-    show(
-        f"{name}, newspapers, no text",
-        [page for page in unread if page.example.ref.record["set"] == "newspaper"],
-    )
-    show(f"{name}, no text", unread)
-
-
 def studied() -> None:
     """Titles whose errors were studied, each read by the model of a fold without it."""
-    first = examined(labelled_pages())
-    more = examined([example for example in further_pages() if example.fold is not None])
-    show_sets("labels.csv", first)
-    show_sets("more.csv", more)
-    show_calibration([page.read() for page in (*first, *more)])
+    read, unread = zip(*judged(labelled_pages()), strict=True)
+    further = [page.read for page in judged([page for page in further_pages() if page.fold is not None])]
+    show("newspaper pages", newspapers(read))
+    for threshold in _THRESHOLDS:
+        show("all pages", read, threshold)
+    show("all pages, --text none", unread)
+    show("further pages", further)
+    show_calibration([*read, *further])
 
 
 def set_aside() -> None:
-    """Titles and pages whose errors were not studied."""
-    show_sets("other titles", examined([example for example in further_pages() if example.fold is None]))
-    show_sets("ordinary pages", examined(further_pages("ordinary")))
+    """Newspaper pages whose errors were not studied."""
+    others = [page for page in further_pages() if page.fold is None and page.ref.record["set"] == "newspaper"]
+    show("newspaper pages set aside", [page.read for page in judged([*others, *further_pages("ordinary")])])
 
 
 def snippets() -> None:
     examples = read_examples(DATA / "verse" / "snippet-labels.csv", "verse")
-    pages = [page.read() for page in examined([replace(example, fold=None) for example in examples])]
-    print(
-        "snippets:",
-        "; ".join(f"{name} {value}" for name, value in measures(pages, _DEFAULT).items() if value.count),
-    )
-
-
-def published() -> None:
-    report = verse_published.evaluate(labelled_pages(), None, VerseOptions())
-    print("published, all pages:", "; ".join(f"{name} {value}" for name, value in report.figures.items()))
-    for name, _, *figures in report.tables[0].rows:
-        print(f"published, {name}:", "; ".join(map(str, figures)))
+    show("snippets", [page.read for page in judged([replace(example, fold=None) for example in examples])])
 
 
 def main() -> None:
     cv2.setNumThreads(0)
-    run_parts(studied, set_aside, snippets, published)
+    run_parts(studied, set_aside, snippets)
 
 
 if __name__ == "__main__":

@@ -7,9 +7,11 @@ import os
 import resource
 import subprocess
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -22,14 +24,21 @@ from datasets.verse import network_folds, transcribed_poems
 from foliolens.findings import Finding
 from foliolens.imaging.picture import ArrayPicture, Pixels
 from foliolens.learning.metrics import proportion
-from foliolens.verse.evidence import VerseEvidence
+from foliolens.verse.evidence import VerseEvidence, line_pitch
 from foliolens.verse.finder import VerseFinder
-from foliolens.verse.reading.blocks import read_from_picture
+from foliolens.verse.reading.blocks import read_poems
+from foliolens.verse.reading.headings import heading_of
+from foliolens.verse.reading.picture import read_passage
+from foliolens.verse.reading.recogniser import shipped_recogniser
 
 _SMALL_PITCH = 13
 """Pixels a line of the reduced copies."""
 _HALVES = {"set aside": True, "studied": False}
+_SIZES = {"as scanned": False, f"{_SMALL_PITCH} px a line": True}
 _RESAMPLINGS = 2000
+_STACKED_LINES, _STACKED_GAP_LINES = 8, 0.4
+
+Read = TypeVar("Read")
 
 
 @dataclass(frozen=True)
@@ -45,7 +54,12 @@ def _finder(fold: int) -> VerseFinder:
 
 
 @cache
-def boxed_poems(set_aside: bool, small: bool) -> list[Boxed]:
+def _reader(fold: int) -> VerseFinder:
+    return VerseFinder(verse_model_without(fold))
+
+
+@cache
+def boxed_poems(set_aside: bool, small: bool, /) -> list[Boxed]:
     poems = []
     for label in transcribed_poems(set_aside):
         grey = cv2.imread(str(DATA / "verse" / label["file"]), cv2.IMREAD_GRAYSCALE)
@@ -82,45 +96,68 @@ def _cpu_seconds() -> float:
     return time.process_time() + children.ru_utime + children.ru_stime
 
 
-def _conditions() -> Iterator[tuple[str, list[Boxed]]]:
-    for half, set_aside in _HALVES.items():
-        for size, small in (("as scanned", False), (f"{_SMALL_PITCH} px a line", True)):
-            yield f"{half}, {size}", boxed_poems(set_aside, small)
-
-
-def _measure(name: str, read: Callable[[Boxed], str | None], conditions: int | None = None) -> None:
-    for condition, poems in list(_conditions())[:conditions]:
-        read(poems[0])
-        start = _cpu_seconds()
-        texts = list(map(read, poems))
-        seconds = (_cpu_seconds() - start) / len(poems)
-        print(f"{name}, {condition}: {error_rate(poems, texts)}, {seconds:.3f} CPU-s a poem", flush=True)
-        for face in ("roman", "fraktur"):
-            own = [
-                (poem, text)
-                for poem, text in zip(poems, texts, strict=True)
-                if poem.label["typeface"] == face
-            ]
-            print(f"  {len(own)} in {face}: {error_rate(*zip(*own, strict=True))}")
+def timed(name: str, read: Callable[[Boxed], Read], poems: Sequence[Boxed]) -> list[Read]:
+    read(poems[0])  # Loads the models.
+    start = _cpu_seconds()
+    results = list(map(read, poems))
+    print(f"{name}: {(_cpu_seconds() - start) / len(poems):.3f} CPU-s a poem", flush=True)
+    return results
 
 
 def read_poem(poem: Boxed) -> VerseEvidence:
-    return read_from_picture(ArrayPicture(poem.grey), poem.found.box, poem.found.evidence)
+    """As the default method does, which may redraw the box or part it."""
+    read = read_poems(ArrayPicture(poem.grey), poem.found.box, poem.found.evidence)
+    return max((evidence for _, evidence in read), key=lambda evidence: evidence.lines or 0)
+
+
+def _show_names(name: str, poems: Sequence[Boxed], read: Sequence[VerseEvidence]) -> None:
+    given = np.array([(letters(one.poem_title), letters(one.author)) for one in read])
+    right = given == np.array(
+        [(letters(poem.label["title"]), letters(poem.label["author"])) for poem in poems]
+    )
+    shares = (proportion(int(own.sum()), len(poems)) for own in (*right.T, right.all(axis=1)))
+    print("{}: title {}, author {}, both {}".format(name, *shares), end="; ")
+    print(f"of the wrong ones, {(~right & (given == '')).sum()} of {(~right).sum()} are blank")
 
 
 def foliolens() -> None:
-    _measure("foliolens", lambda poem: read_poem(poem).text)
+    for size, small in _SIZES.items():
+        poems, read = [], []
+        for half, set_aside in _HALVES.items():
+            own = boxed_poems(set_aside, small)
+            own_read = timed(f"foliolens, {half}, {size}", read_poem, own)
+            print(f"  characters wrong: {error_rate(own, [one.text for one in own_read])}")
+            poems, read = poems + own, read + own_read
+        fraktur = [
+            (poem, one.text)
+            for poem, one in zip(poems, read, strict=True)
+            if poem.label["typeface"] == "fraktur"
+        ]
+        print(f"{len(fraktur)} in Fraktur, {size}: {error_rate(*zip(*fraktur, strict=True))}")
+        _show_names(f"all {len(poems)}, {size}", poems, read)
 
 
-def names() -> None:
-    for condition, poems in _conditions():
-        right = np.array([
-            (letters(read.poem_title) == letters(poem.label["title"]),
-             letters(read.author) == letters(poem.label["author"]))
-            for poem, read in zip(poems, map(read_poem, poems), strict=True)
-        ])  # fmt: skip
-        shares = (proportion(int(own.sum()), len(poems)) for own in (*right.T, right.all(axis=1)))
-        print("{}: title {}, author {}, both {}".format(condition, *shares))
+def stacked() -> None:
+    """Simulated: the title and first lines of each titled poem, set twice with hardly any space between."""
+    parted = Counter[bool]()
+    for poem in (poem for set_aside in _HALVES.values() for poem in boxed_poems(set_aside, True)):
+        box, pitch = poem.found.box, line_pitch(poem.found.box, poem.found.evidence)
+        passage = read_passage(ArrayPicture(poem.grey), box, pitch, shipped_recogniser())
+        if not poem.label["title"] or not (heading := heading_of(passage, passage.above)).title:
+            continue
+        head = poem.grey[max(heading.lines[0].box.y, 0) : passage.body[:_STACKED_LINES][-1].box.bottom]
+        paper = np.full((round(_STACKED_GAP_LINES * pitch), head.shape[1]), np.percentile(head, 75), np.uint8)
+        page = ArrayPicture(np.vstack([*[paper] * 4, head, paper, head, *[paper] * 4]))
+        findings = _reader(network_folds()[poem.label["group"]]).analyse(page).findings
+        if findings:
+            parted[len(findings) == 2] += 1
+    print(f"one poem close under another, found as two: {proportion(parted[True], parted.total())}")
+
+
+def _measure_peer(name: str, read: Callable[[Boxed], str]) -> None:
+    for size, small in _SIZES.items():
+        poems = boxed_poems(True, small)
+        print(f"  characters wrong: {error_rate(poems, timed(f'{name}, set aside, {size}', read, poems))}")
 
 
 def tesseract() -> None:
@@ -135,7 +172,7 @@ def tesseract() -> None:
             command, input=image, capture_output=True, check=True, env=one_thread
         ).stdout.decode()
 
-    _measure("Tesseract", read, conditions=2)
+    _measure_peer("Tesseract", read)
 
 
 def rapidocr() -> None:
@@ -143,14 +180,12 @@ def rapidocr() -> None:
 
     threads = {f"EngineConfig.onnxruntime.{kind}_op_num_threads": 1 for kind in ("intra", "inter")}
     engine = RapidOCR(params={"Global.use_cls": False, "Global.log_level": "error", **threads})
-    _measure(
-        "RapidOCR", lambda poem: " ".join(engine(poem.grey[poem.found.box.slices]).txts or ()), conditions=2
-    )
+    _measure_peer("RapidOCR", lambda poem: " ".join(engine(poem.grey[poem.found.box.slices]).txts or ()))
 
 
 def main() -> None:
     cv2.setNumThreads(0)
-    run_parts(foliolens, names, tesseract, rapidocr)
+    run_parts(foliolens, stacked, tesseract, rapidocr)
 
 
 if __name__ == "__main__":

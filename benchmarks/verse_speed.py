@@ -18,7 +18,7 @@ from PIL import Image
 import foliolens
 from benchmarks.released import released_source, statement_seconds
 from benchmarks.shared import cpu_seconds, run_parts
-from datasets import DATA
+from datasets import DATA, GATHERED
 from datasets.held_out import verse_model_without
 from foliolens.imaging.picture import ArrayPicture
 from foliolens.imaging.reader import open_picture
@@ -32,15 +32,26 @@ from foliolens.verse.finder import SHIPPED, VerseFinder
 from foliolens.verse.scaling import read_print
 
 _NDNP_PAGES = sorted((DATA / "formats/ndnp/batch_local").rglob("*.jp2"))
-_COPIES = {"jpg": {"quality": 85}, "pdf": {"resolution": 400}, "tif": {"compression": "tiff_lzw"}}
-_DENSE_PAGES = ("star_18670101_0187.webp", "mnhi_18780103_0018.webp")
-"""NDNP pages with two poems each; enlarged to 33 MP, since only reduced copies are at hand."""
+_COPIES = {"jpg": {"quality": 85}, "pdf": {"resolution": 400}}
+_DENSE_PAGES = {
+    DATA / "verse/pages/star_18670101_0187.webp": (4800, 6880),
+    GATHERED / "verse/ordinary/bee_18870308.pdf": (5670, 7236),
+    GATHERED / "verse/ordinary/star_18651002.pdf": (4648, 6936),
+    GATHERED / "verse/ordinary/star_19160826.pdf": (5300, 6594),
+}
+"""NDNP pages of which only reduced copies are at hand, and the size to which each is enlarged: the first to
+33 MP, and the others, on which nothing was tuned, to that of their own JPEG 2000."""
+_NDNP_BITS = (
+    1, 0.84, 0.7, 0.6, 0.5, 0.4, 0.35, 0.3, 0.25, 0.21, 0.18, 0.15, 0.125, 0.1, 0.088, 0.075, 0.0625, 0.05,
+    0.04419, 0.03716, 0.03125, 0.025, 0.0221, 0.01858, 0.015625,
+)  # fmt: skip
+"""Bits a pixel up to each layer, from the last. They agree with the sizes that the real files state."""
 _NDNP_PROFILE = {
     "tile_size": (1024, 1024),
     "num_resolutions": 7,
     "irreversible": True,
     "progression": "RLCP",
-    "quality_layers": [8 * 64 ** (step / 24) for step in range(24, -1, -1)],
+    "quality_layers": [8 / bits for bits in reversed(_NDNP_BITS)],
 }
 _HALF_NDNP_PITCH, _HALF_NDNP_HEIGHT = 16, 3300
 _HALF_NDNP_PROFILE = _NDNP_PROFILE | {
@@ -63,18 +74,17 @@ def _compared(file: Path, release: Path) -> tuple[float, float]:
 def jpeg_2000() -> None:
     with tempfile.TemporaryDirectory() as folder, released_source() as release:
         files = [Path(shutil.copy(page, folder)) for page in _NDNP_PAGES]  # Away from their ALTO.
-        for name in _DENSE_PAGES:
-            files.append(Path(folder, name).with_suffix(".jp2"))
-            with Image.open(DATA / "verse/pages" / name) as image:
-                image.convert("L").resize((4800, 6880), Image.Resampling.BICUBIC).save(
-                    files[-1], **_NDNP_PROFILE
-                )
+        for page, size in _DENSE_PAGES.items():
+            files.append(Path(folder, page.name).with_suffix(".jp2"))
+            image = Image.fromarray(open_picture(page).grey().pixels)
+            image.resize(size, Image.Resampling.BICUBIC).save(files[-1], **_NDNP_PROFILE)
         for file in files:
             decode, (now, before) = cpu_seconds(partial(full_decode, file), 2), _compared(file, release)
             print(
                 f"{file.name}: {now:.3f} CPU-s, {now / decode:.3f} of a full decode ({decode:.2f}); "
                 f"the release {before:.3f}, {before / decode:.3f}"
             )
+            _show_bytes_read(file)
 
 
 def other_formats() -> None:
@@ -123,22 +133,18 @@ def _served(file: Path) -> Iterator[tuple[str, list[int]]]:
         server.shutdown()
 
 
-def bytes_read() -> None:
-    process = psutil.Process()
+def _show_bytes_read(file: Path) -> None:
+    process, size = psutil.Process(), file.stat().st_size
     for text in ("none", "auto"):
-        for page in _NDNP_PAGES:
-            with tempfile.TemporaryDirectory() as folder:
-                copy, size = shutil.copy(page, folder), page.stat().st_size
-                foliolens.find_verse(copy, text=text)  # Loads the models.
-                before = process.io_counters().read_chars
-                foliolens.find_verse(copy, text=text)
-                from_disk = process.io_counters().read_chars - before
-            with _served(page) as (address, sent):
-                foliolens.find_verse(address, text=text)
-            print(
-                f"{page.name}, text {text}: {from_disk / size:.0%} of its bytes from disk; "
-                f"{sum(sent) / size:.0%} over HTTP, in {len(sent)} requests"
-            )
+        with _served(file) as (address, sent):
+            foliolens.find_verse(address, text=text)  # First, since it also loads the models.
+        before = process.io_counters().read_chars
+        poems = len(foliolens.find_verse(file, text=text).findings)
+        from_disk = process.io_counters().read_chars - before
+        print(
+            f"  text {text}, {poems} poems: {from_disk / size:.0%} of its bytes from disk; "
+            f"{sum(sent) / size:.0%} over HTTP, in {len(sent)} requests"
+        )
 
 
 def alto() -> None:
@@ -175,7 +181,7 @@ def coarse_survey() -> None:
 
 
 def main() -> None:
-    run_parts(jpeg_2000, other_formats, bytes_read, alto, coarse_survey)
+    run_parts(jpeg_2000, other_formats, alto, coarse_survey)
 
 
 if __name__ == "__main__":

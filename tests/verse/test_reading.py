@@ -17,17 +17,18 @@ from foliolens.registry import analysis_named
 from foliolens.sources.refs import PageRef
 from foliolens.synthetic.newspaper import POEMS, newspaper_page
 from foliolens.verse.candidates import Candidate
-from foliolens.verse.choruses import joined_over_choruses
 from foliolens.verse.evidence import VerseEvidence
+from foliolens.verse.joining import joined_over_gaps
 from foliolens.verse.options import VerseOptions
 from foliolens.verse.prosody import CUE_NAMES, text_cues
-from foliolens.verse.reading.blocks import read_from_picture, with_source_text
+from foliolens.verse.reading.blocks import read_from_picture, read_poems, with_source_text
 from foliolens.verse.reading.decoding import Frames
 from foliolens.verse.reading.recogniser import shipped_recogniser
 from foliolens.verse.turning import turned_box
 
 TITLE, FERRY = next(iter(POEMS.items()))
 STANZA = FERRY.split("\n")[:4]
+SECOND = FERRY.split("\n")[5:9]
 PITCH = 26
 
 
@@ -156,7 +157,52 @@ def test_a_signature_that_shares_the_last_line_is_not_verse():
 def test_a_chorus_does_not_part_a_song_and_a_title_does(between, blocks):
     parts = [Candidate(rows(first, 4), 4, 1, np.zeros(4), np.zeros(1)) for first in (0, 7)]
     page = printed([*STANZA, "", between, "", *STANZA])
-    assert len(joined_over_choruses(page, 0, parts, lambda _: True)) == blocks
+    assert len(joined_over_gaps(page, 0, parts, lambda _: True)) == blocks
+
+
+@pytest.mark.parametrize(
+    ("between", "blocks"),
+    [
+        (SECOND[:3], 1),
+        (["And again, in a later poem, and in", "quite another mood, he writes of", "the sea:"], 2),
+    ],
+)
+def test_lines_of_verse_join_two_blocks_and_prose_does_not(between, blocks):
+    parts = [Candidate(rows(first, 4), 4, 1, np.zeros(4), np.zeros(1)) for first in (0, 7)]
+    assert len(joined_over_gaps(printed([*STANZA, *between, *STANZA]), 0, parts, lambda _: True)) == blocks
+
+
+@pytest.mark.parametrize("turns", [0, 1])
+def test_two_poems_in_one_box_are_parted_at_the_title(turns):
+    page = printed([*STANZA, "", "^FIRST FROST.", "^By Ann Writer.", *SECOND])
+    stored = ArrayPicture(np.ascontiguousarray(np.rot90(page.samples(), -turns)))
+    evidence = VerseEvidence(lines=11, turn_degrees=90 * turns)
+    (upper, first), (lower, second) = read_poems(stored, turned_box(rows(0, 11), -turns, page), evidence)
+    assert (first.poem_title, second.poem_title, second.author) == (None, "FIRST FROST.", "Ann Writer")
+    assert [words(poem.text).split() for poem in (first, second)] == [
+        words("\n".join(own)).split() for own in (STANZA, SECOND)
+    ]
+    assert (
+        min(
+            turned_box(upper, turns, stored).iou(rows(0, 4)), turned_box(lower, turns, stored).iou(rows(7, 4))
+        )
+        > 0.85
+    )
+
+
+def test_a_box_grows_over_the_stanzas_that_it_left_out_but_not_over_prose():
+    prose = ["The boat was sold in the next", "year, and has not run since then", "on any day."]
+    page = printed([*STANZA, "", *SECOND, "", *STANZA, "", *SECOND, "", *prose])
+    [(box, read)] = read_poems(page, rows(5, 4), VerseEvidence(lines=4))
+    assert (read.lines, read.stanzas) == (16, 4) and box.iou(rows(0, 19)) > 0.9
+
+
+@pytest.mark.parametrize(
+    ("head", "title"), [("THE FERRY.", "THE FERRY."), ("THE FERRY." + " " * 22 + "26", None)]
+)
+def test_a_running_head_is_no_title(head, title):
+    page = printed([" " * 15 + head, "", *STANZA, *[""] * 12])
+    assert read_from_picture(page, rows(2, 4), VerseEvidence(lines=4)).poem_title == title
 
 
 def test_spelling_settles_only_what_the_picture_leaves_in_doubt():
@@ -168,10 +214,29 @@ def test_spelling_settles_only_what_the_picture_leaves_in_doubt():
     assert (spelt(0.7), spelt(0.999)) == ("the", "tbe")
 
 
+def test_a_doubtful_word_is_read_as_it_was_in_the_poem():
+    chances = np.eye(7, dtype=np.float32)[[1, 0, 3, 0, 4, 0, 4]]
+    chances[0, 1:3] = 0.6, 0.4
+    frames, spelling = Frames(chances, "MHALx "), shipped_recogniser().spelling
+    assert [frames.spelt(spelling, {word}) for word in ("hall", "mall")] == ["HALL", "MALL"]
+
+
 def test_verse_rhymes_and_prices_do_not():
     prices = "Wheat, per bushel 1.05\nOats 45c\nButter, fresh, in tubs 22c\nHay $12"
     verse, table = (dict(zip(CUE_NAMES, text_cues(text), strict=True)) for text in (FERRY, prices))
     assert verse["rhyme"] > 0.6 > table["rhyme"] and verse["figures"] == 0 and table["figures"] == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "cue"),
+    [
+        ("We guarantee to meet the\nPrice of any house, and\nTo send goods to\nAny town.", "dangling ends"),
+        ("1. A bird.\n2. A river.\n3. An animal.\n4. A joint of meat.", "numbered"),
+        ("Axtxnxaxlxexhxlxsxtxhxaxo\nThe * * sigh\nAnd * * why\nWxextxaxgxextxlxexixvxn", "no words"),
+    ],
+)
+def test_notices_lists_and_puzzles_show_in_their_words(text, cue):
+    assert [text_cues(own)[CUE_NAMES.index(cue)] for own in (text, FERRY)] == [1, 0]
 
 
 def test_a_correction_is_marked_and_an_emptied_field_is_none():

@@ -5,7 +5,7 @@ from itertools import groupby
 import pytest
 
 import foliolens
-from benchmarks.verse import examined
+from benchmarks.verse import judged
 from benchmarks.verse_reading import boxed_poems, edit_counts, letters, read_poem
 from datasets.verse import labelled_pages
 from foliolens.verse.evaluation import per_poem
@@ -21,13 +21,13 @@ def test_poems_are_found_on_newspapers_of_unseen_titles():
 
     kinds = groupby(sorted(newspapers, key=kind), kind)
     chosen = [page for (_, verse), pages in kinds for page in list(pages)[: 1 + verse]]
-    precision, recall = per_poem([page.read() for page in examined(chosen)], 0.5)
+    precision, recall = per_poem([page.read for page in judged(chosen)], 0.5)
     assert recall.count >= 20 and recall.value >= 0.85 and precision.value >= 0.85
 
 
 @pytest.mark.usefixtures("data")
 def test_small_print_is_read_with_few_errors():
-    poems = boxed_poems(set_aside=False, small=True)
+    poems = boxed_poems(False, True)
     read = list(map(read_poem, poems))
     wrong, total = edit_counts(poems, [evidence.text for evidence in read]).sum(axis=0)
     titled = sum(

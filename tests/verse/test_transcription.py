@@ -2,6 +2,7 @@ import pytest
 
 from foliolens.findings import Box, TextLine
 from foliolens.verse.evidence import VerseEvidence
+from foliolens.verse.reading.breaks import poems_in
 from foliolens.verse.reading.names import Names, signed
 from foliolens.verse.reading.passage import source_passage
 from foliolens.verse.reading.transcription import transcribed
@@ -15,7 +16,11 @@ STANZA = [
 ]
 
 
-def read(verse=STANZA, above=(), below=()):
+def read(*lines, **around):
+    return transcribed(VerseEvidence(), passage_of(*lines, **around))
+
+
+def passage_of(verse=STANZA, above=(), below=()):
     """A line is centred after `^` and set right after `>`. An empty one is half a line of space."""
     lines, edges, y = [], [], 100
     for part in (above, verse, below):
@@ -28,7 +33,7 @@ def read(verse=STANZA, above=(), below=()):
         edges.append(y)
     next_column = TextLine("other news", Box(560, edges[0] + 22, 400, 16))
     box = Box.from_edges(85, edges[0], 450, edges[1])
-    return transcribed(VerseEvidence(), source_passage(box, [next_column, *reversed(lines)]))
+    return source_passage(box, [next_column, *reversed(lines)])
 
 
 def test_stanzas_and_indents_are_kept():
@@ -69,6 +74,9 @@ def test_a_short_refrain_keeps_its_own_line():
          ("THE FERRY.", None, None)),
         (["^Die Fähre.", "^Von Anna Schreiber."], ("Die Fähre.", "Anna Schreiber", None)),
         (["^HARBOUR NOTES.", "We are all of us reminded of that old song:"], (None, None, None)),
+        (["^THE FERRY.—(By Ann Writer.)"], ("THE FERRY.", "Ann Writer", None)),
+        (["^THE FERRY THAT CROSSED THE"], (None, None, None)),
+        (["^Board Means to Specu-", "^late Upon the Rise of", "^New Ferry Tolls."], (None, None, None)),
     ],
 )  # fmt: skip
 def test_title_author_and_credit_over_a_poem(above, expected):
@@ -112,6 +120,35 @@ def test_a_last_line_that_the_box_cut_off_is_verse():
 def test_prose_that_the_box_took_in_is_not_verse():
     prose = ["  All kinds of work in wood are taken in, and", "promptly done."]
     assert read([*STANZA, "", *prose]).text == "\n".join(STANZA)
+
+
+def test_the_heading_of_an_article_is_not_the_title_of_its_motto():
+    prose = [
+        "The harbour board met again on Monday, and had",
+        "little to say of the tolls that it did not say",
+    ]
+    assert read(above=["^HARBOUR NOTES."], below=prose).poem_title is None
+    assert read(above=["^THE FERRY."], below=["", "^HARBOUR NOTES.", *prose]).poem_title == "THE FERRY."
+
+
+@pytest.mark.parametrize(
+    ("between", "poems"),
+    [
+        (["", "^FIRST FROST."], 2),
+        (["^FIRST FROST."], 2),
+        (["", "^First Frost.", ""], 2),
+        (["", "^First frost.", "^By Ann Writer."], 2),
+        ([">—Ann Writer.", ""], 2),
+        (["", "^CHORUS."], 1),
+        (["", "^Encore Verse.", ""], 1),
+        (["", "^IV.", ""], 1),
+        (["^BUY AT FINLEY'S!", ""], 1),
+        ([">Excelsior!", ""], 1),
+        (["", "^THE PILOT.", *STANZA, "", "^THE PILOT."], 1),
+    ],
+)
+def test_what_parts_two_poems_in_one_box(between, poems):
+    assert len(poems_in(passage_of([*STANZA, *between, *STANZA]))) == poems
 
 
 def test_prose_and_the_next_title_are_no_signature():

@@ -17,6 +17,7 @@ from foliolens.verse.candidates import Candidate
 from foliolens.verse.evaluation import is_known_wrong
 from foliolens.verse.finder import SCORER_NAMES, TEXT_WEIGHTS, VerseFinder
 from foliolens.verse.maps import CONTEXT_CELL, map_verse
+from foliolens.verse.prosody import CUE_NAMES
 from foliolens.verse.scoring import Scorer, likeliest_change
 from foliolens.verse.training import ExaminedPage, examine
 
@@ -24,6 +25,8 @@ THRESHOLD = 0.5
 """A finding is reported where it is likelier right than wrong."""
 _PRIOR_WEIGHTS = np.array([0.0, 1.0, 0.0, 0.0, -1.5])
 """For the constant and the cues, before any labels: believe the second look, and doubt under four lines."""
+_TEXT_PRIOR = dict.fromkeys(("figures", "short", "dangling ends", "no words", "numbered"), -3.0)
+"""Signs of a list, a notice or a puzzle. The labelled pages hold too few of each to teach their weight."""
 _PRIOR_SPREAD, _TEXT_SPREAD = 1.0, 2.0
 _WORTH_JUDGING = 0.04
 _LOOKS = "first", "second"
@@ -107,9 +110,10 @@ def calibrated(judged: Sequence[Judged]) -> Scorer:
     spreads = np.concatenate([np.full(len(_PRIOR_WEIGHTS), _PRIOR_SPREAD), unused])
     layout = prior.refitted(unread, [item.is_poem for item in judged], spreads)
     read = [item for item in judged if item.candidate.text_cues is not None]
-    start = np.array([layout.log_odds(item.candidate) for item in read])
     cues = np.array([item.candidate.text_cues for item in read])
+    expected = np.array([_TEXT_PRIOR.get(name, 0.0) for name in CUE_NAMES])
+    start = np.array([layout.log_odds(item.candidate) for item in read]) + cues @ expected
     weights = likeliest_change(
         start, cues, [item.is_poem for item in read], np.full(cues.shape[1], _TEXT_SPREAD)
     )
-    return replace(layout, text_weights=weights)
+    return replace(layout, text_weights=expected + weights)

@@ -1,6 +1,6 @@
 """Finds the blocks of a page that may be verse: a first look at all of it, then a second at each place."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -18,7 +18,7 @@ from foliolens.verse.blocks import (
     pooled_logit,
     share_a_column,
 )
-from foliolens.verse.contrast import even_ink, rescale
+from foliolens.verse.contrast import even_ink_at
 from foliolens.verse.lines import count_lines
 from foliolens.verse.maps import (
     CONTEXT_CELL,
@@ -33,6 +33,10 @@ from foliolens.verse.scaling import Scan, pitch_within
 
 _FIRST_CHANCE, _SECOND_CHANCE = 0.06, 0.08
 """The least chance of verse that earns a second look, and that makes a candidate."""
+_LEAST_LINES_OF_VERSE = 0.5
+"""That earn a second look. Every labelled poem that was marked had over 0.7; half the rest had less."""
+_HELD_SHARE = 0.8
+"""A place that lies so far inside a candidate has had its second look."""
 _SAME_PLACE_LINES = 6
 _MARGIN_LINES, _LEAST_WIDTH_LINES = 4, 28
 _CRAMPED_LINES, _GROWTH_LINES, _MOST_GROWTHS = 2, 16, 4
@@ -69,6 +73,19 @@ class Candidate:
     text_cues: NDArray[np.float64] | None = None
     """What its words say, where they were read."""
 
+    def redrawn(self, box: Box, lines: int, stanzas: int) -> "Candidate":
+        """What the looks saw, in another box."""
+        cues = np.array([*self.cues[:2], *_length_cues(lines)])
+        return replace(self, box=box, lines=lines, stanzas=stanzas, cues=cues)
+
+    def joined(self, other: "Candidate", lines_between: int) -> "Candidate":
+        """Both as one, which is judged as the longer was."""
+        return max(self, other, key=lambda one: one.lines).redrawn(
+            Box.around([self.box, other.box]),
+            self.lines + lines_between + other.lines,
+            self.stanzas + other.stanzas,
+        )
+
 
 @dataclass(frozen=True)
 class _Look:
@@ -93,19 +110,32 @@ def find_candidates(scan: Scan, pitch: float, survey: Survey, networks: Networks
     places = join_blocks(
         blocks, lambda upper, lower: lower.y - upper.bottom < _SAME_PLACE_LINES * FIRST_PITCH
     )
-    candidates = []
-    for place in map(survey.ink.to_page, places):
+    amounts = {place: _lines_of_verse(place, survey) for place in places}
+    candidates: list[Candidate] = []
+    for marked in sorted(places, key=amounts.__getitem__, reverse=True):
+        place = survey.ink.to_page(marked)
+        if amounts[marked] < _LEAST_LINES_OF_VERSE or any(_holds(found.box, place) for found in candidates):
+            continue
         own_pitch = pitch_within(scan.raster.pixels, place, pitch, networks.gauge)
         look = _look_closer(scan, place, own_pitch, networks.second)
         if any(abs(pooled_logit(look.seen.logits, block)) < _SURE_LOGIT for block in look.blocks):
             look = _look_again(scan, look.window, place, own_pitch, networks)
         candidates += [_describe(block, look, survey) for block in look.blocks]
-    return _without_repeats(candidates)
+    return without_repeats(candidates)
+
+
+def _lines_of_verse(place: Box, survey: Survey) -> float:
+    """How many the first look expects in a place."""
+    return float(chance_of(survey.logits[cells_under(place)]).mean()) * place.h / FIRST_PITCH
+
+
+def _holds(box: Box, place: Box) -> bool:
+    return box.intersection(place).area > _HELD_SHARE * place.area
 
 
 def _evened(grey: Pixels, pitch: float, wanted_pitch: int, shape: tuple[int, ...]) -> Raster:
     """With its scale relative to `shape`."""
-    ink = even_ink(rescale(grey, wanted_pitch / pitch), wanted_pitch)
+    ink = even_ink_at(grey, pitch, wanted_pitch)
     return Raster(ink, ink.shape[1] / shape[1], ink.shape[0] / shape[0])
 
 
@@ -167,15 +197,18 @@ def _describe(block: Box, look: _Look, survey: Survey) -> Candidate:
     cues = (
         pooled_logit(look.seen.logits, block),
         pooled_logit(survey.logits, survey.ink.from_page(box)),
-        np.log(np.clip(lines.count, _FULL_LINES, 4 * _FULL_LINES) / _FULL_LINES),
-        max(_FULL_LINES - lines.count, 0),
+        *_length_cues(lines.count),
     )
     features = look.seen.features[:, *cells_under(block, CONTEXT_CELL, CONTEXT_CELL)].mean(axis=(1, 2))
     return Candidate(box, lines.count, lines.stanzas, np.array(cues, np.float64), features)
 
 
-def _without_repeats(candidates: list[Candidate]) -> list[Candidate]:
-    """Two windows can hold the same poem. The view with the most verse in it stands."""
+def _length_cues(lines: int) -> tuple[float, float]:
+    return np.log(np.clip(lines, _FULL_LINES, 4 * _FULL_LINES) / _FULL_LINES), max(_FULL_LINES - lines, 0)
+
+
+def without_repeats(candidates: list[Candidate]) -> list[Candidate]:
+    """Of candidates that mostly overlap, the one with the most verse in it stands."""
     kept: list[Candidate] = []
     for candidate in sorted(candidates, key=lambda found: -found.box.area * float(chance_of(found.cues[0]))):
         box = candidate.box

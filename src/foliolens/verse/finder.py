@@ -12,13 +12,20 @@ from foliolens.findings import Finding, Reading
 from foliolens.imaging.networks import Network
 from foliolens.imaging.picture import Picture, Raster
 from foliolens.learning.models import Model
-from foliolens.verse.candidates import Candidate, Networks, Survey, find_candidates, survey_page
-from foliolens.verse.choruses import joined_over_choruses
+from foliolens.verse.candidates import (
+    Candidate,
+    Networks,
+    Survey,
+    find_candidates,
+    survey_page,
+    without_repeats,
+)
 from foliolens.verse.continuation import reading_order, with_layout_links
 from foliolens.verse.evidence import VERSE, VerseEvidence
+from foliolens.verse.joining import joined_over_gaps
 from foliolens.verse.maps import FIRST_PITCH
 from foliolens.verse.prosody import text_cues
-from foliolens.verse.reading.blocks import read_from_picture, with_shared_headings
+from foliolens.verse.reading.blocks import read_poems, with_shared_headings
 from foliolens.verse.scaling import Scan, read_print
 from foliolens.verse.scoring import Scorer
 from foliolens.verse.turning import TurnedPicture, quarter_turns, turned_box
@@ -87,19 +94,25 @@ class VerseFinder:
         return Reading(tuple(with_shared_headings(subject, findings)), examined.warnings)
 
     def blocks(self, page: Picture, examined: Examination) -> list[tuple[Candidate, VerseEvidence]]:
-        """Every candidate. Those that are likely enough are read, and gain the cues of their text."""
+        """Every candidate. Likely ones are read, redrawn round their poems, and given their text's cues."""
         candidates, least = examined.candidates, min(self.threshold, _WORTH_READING)
 
         def is_likely(candidate: Candidate) -> bool:
             return self._reads and self.scorer.scores([candidate])[0] >= least
 
-        blocks = []
-        for candidate in joined_over_choruses(page, examined.turns, candidates, is_likely):
-            evidence = VerseEvidence(candidate.lines, candidate.stanzas, turn_degrees=90 * examined.turns)
-            if is_likely(candidate):
-                evidence = read_from_picture(page, candidate.box, evidence)
-            blocks.append((replace(candidate, text_cues=text_cues(evidence.text or "")), evidence))
-        return blocks
+        blocks: list[tuple[Candidate, VerseEvidence]] = []
+        for candidate in joined_over_gaps(page, examined.turns, candidates, is_likely):
+            unread = VerseEvidence(candidate.lines, candidate.stanzas, turn_degrees=90 * examined.turns)
+            if not is_likely(candidate):
+                blocks.append((candidate, unread))
+                continue
+            for box, read in read_poems(page, candidate.box, unread):
+                lines = candidate.lines if box == candidate.box else read.lines or 0
+                poem = candidate.redrawn(box, lines, read.stanzas or 0)
+                blocks.append((replace(poem, text_cues=text_cues(read.text or "")), read))
+        # A block that grew may have taken in another.
+        kept = without_repeats([candidate for candidate, _ in blocks])
+        return [block for block in blocks if any(block[0] is candidate for candidate in kept)]
 
 
 def examine_page(picture: Picture, networks: Networks) -> Examination:

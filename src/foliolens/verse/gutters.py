@@ -5,6 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foliolens.imaging.picture import Pixels, Samples
+from foliolens.verse.contrast import PRINT_LEVEL
 
 _GUTTER_SHARE = 0.2
 """A gutter holds less than this share of the type on its emptier side."""
@@ -13,6 +14,7 @@ _SIDE_SHARE = 0.25
 _GUTTER_LINES, _NARROWEST_COLUMN_LINES, _LEAST_HEIGHT_LINES = 0.4, 7, 4
 _RIVER_LINES = 8
 """Over so few lines the spaces between words can fall in line, so a gutter has to be twice as wide."""
+_RULE_LINES = 2.5
 _BAND_ROWS = 16
 _SLOPES = np.tan(np.radians(np.arange(-3.5, 3.6, 0.5)))
 
@@ -26,8 +28,8 @@ def find_gutters(
     left, right = (round(pitch) if sliver else margin for sliver in cut_off)
     if width <= margin + min(left, right) or height < _LEAST_HEIGHT_LINES * pitch:
         return []
-    # Type has level edges; a column rule has none.
-    edges = cv2.absdiff(ink[1:], ink[:-1]) * verse[1:]
+    # Type has level edges; a column rule has them only where it is worn.
+    edges = cv2.absdiff(ink[1:], ink[:-1]) * (verse & ~_rules(ink, pitch))[1:]
     profiles = _along_slopes(edges) / np.maximum(_along_slopes(verse[1:]), 3 * pitch)
     narrowest = _GUTTER_LINES if height > _RIVER_LINES * pitch else 2 * _GUTTER_LINES
     fine, broad = (cv2.blur(profiles, (round(lines * pitch), 1)) for lines in (narrowest, 2))
@@ -42,6 +44,13 @@ def find_gutters(
         gutters.append(x + _SLOPES[slope] * (np.arange(height) - height / 2))
         depth[:, max(x - margin, 0) : x + margin] = 1
     return gutters
+
+
+def _rules(ink: Pixels, pitch: float) -> NDArray[np.bool_]:
+    """Where upright strokes are longer than any letter."""
+    thickened = cv2.dilate(ink, np.ones((1, 3), np.uint8))
+    length = np.ones((round(_RULE_LINES * pitch) | 1, 1), np.uint8)
+    return np.asarray(cv2.morphologyEx(thickened, cv2.MORPH_OPEN, length) > PRINT_LEVEL // 2)
 
 
 def _along_slopes(values: Samples) -> NDArray[np.float32]:

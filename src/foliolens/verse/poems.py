@@ -12,7 +12,7 @@ from typing import Generic, Protocol, TypeVar
 from foliolens.findings import Box, Finding, PageResult
 from foliolens.verse.continuation import may_continue, reading_order, with_links
 from foliolens.verse.evidence import VerseEvidence
-from foliolens.verse.reading.stanzas import first_line, verse_lines
+from foliolens.verse.reading.stanzas import ends_sentence, first_line, verse_lines
 
 _PLACES_ACROSS, _PLACES_DOWN = 13, 31
 """Primes, so that the middles of columns do not fall on the lines of this grid."""
@@ -83,7 +83,7 @@ class Poem(Generic[AnyPage]):
 
 def ends_stanza(block_text: str) -> bool:
     """The foot of a column shows no space, so a block that ends a sentence is taken to end a stanza."""
-    return bool(re.search(r"[.!?]\W*$", block_text))
+    return ends_sentence(block_text)
 
 
 def place_on_page(box: Box, width: int, height: int) -> str:

@@ -20,9 +20,20 @@ CUE_NAMES = (
     "uneven",
     "broken ends",
     "short",
+    "dangling ends",
+    "no words",
+    "numbered",
 )
 _FULL_LINES = 4
 _RHYME_REACH = 3
+_DANGLING = re.compile(
+    r"\b(?:the|an?|of|and|or|to|for|with|that|as|from|by|at|into|our|their|its|we|will|are|has|have"
+    r"|der|die|das|und|von|mit|für|le|la|les|de|du|des|et|une?)$"
+)
+"""Prose breaks its lines after such a word one time in three, and verse hardly ever."""
+_NO_WORD = re.compile(r"[^\W\d_]{19,}|[*»] +[*»]")
+"""The jumbled letters of a puzzle, or the stars that stand for its missing words."""
+_NUMBER = re.compile(r"^\W*\d{1,2}\W+(?=[A-Z])")
 _SAME_METRE = 1.35
 """The most that the usual line of one part of a poem is longer than that of another."""
 _SOUNDS = (
@@ -33,7 +44,8 @@ _SOUNDS = (
 
 def text_cues(text: str) -> NDArray[np.float64] | None:
     """One value for each of `CUE_NAMES`, from about 0 to 1; None where there are no words to judge."""
-    lines = [re.sub(r"^\W*\d{1,2}\W+(?=[A-Z])", "", line) for line in verse_lines(text)]
+    printed = verse_lines(text)
+    lines = [_NUMBER.sub("", line) for line in printed]
     words = [line.split() for line in lines]
     if not lines:
         return None
@@ -46,10 +58,18 @@ def text_cues(text: str) -> NDArray[np.float64] | None:
         max(np.mean([word[0].isupper() for word in inner or ["A"]]), np.mean(list(map(is_capitals, lines)))),
         _rhymed_share(lines),
         _unevenness(lines),
-        min(3 * np.mean([bool(re.search(r"[a-z]-$", line)) for line in lines]), 1),
+        min(3 * _share(lines, "[a-z]-$"), 1),
         min(max(_FULL_LINES - len(lines), 0), 2) / 2,
+        min(3 * _share(lines, _DANGLING), 1),
+        min(2 * _share(lines, _NO_WORD), 1),
+        # Stanzas are numbered too, but not each of their lines.
+        max(2 * _share(printed, _NUMBER) - 1, 0),
     )
     return np.array(cues, np.float64)
+
+
+def _share(lines: Sequence[str], pattern: str | re.Pattern[str]) -> float:
+    return sum(bool(re.search(pattern, line)) for line in lines) / len(lines)
 
 
 def _last_sound(line: str) -> str:

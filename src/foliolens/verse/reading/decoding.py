@@ -3,6 +3,7 @@
 import math
 import re
 from collections import defaultdict
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -18,6 +19,8 @@ _SURE = 0.99
 _LEAST_CHANCE, _BEAM, _BEAM_SHARE = 0.002, 8, 1e-3
 _SPELLING_WEIGHT, _USUAL_COST = 0.7, 2.0
 """Spelling only settles what the picture leaves in doubt. A letter at the usual cost, in nats, is free."""
+_FAMILIAR_ODDS = 50
+"""In favour of a word that was read near by."""
 _INITIALS = re.compile(r"\W*(?:[A-Z]{1,2}\. ?)+\W*")
 """No spelling says which letter an initial is."""
 
@@ -57,18 +60,18 @@ class Frames:
         chances[:, self.alphabet.index(character) + 1] = 0
         return Frames(chances / (chances.sum(axis=1, keepdims=True) + np.float32(1e-30)), self.alphabet)
 
-    def spelt(self, spelling: Spelling) -> str:
-        """The likeliest text, given how words are spelt."""
+    def spelt(self, spelling: Spelling, familiar: Container[str] = ()) -> str:
+        """The likeliest text, given how words are spelt, and some `words_in` a text near by."""
         spaces = self.chances[:, self.alphabet.index(" ") + 1] > _SURE_SPACE
         ends = np.flatnonzero(spaces[:-1] & ~spaces[1:]) + 1
         text = ""
         for start, end in pairwise([0, *ends, len(self.chances)]):
             word = Frames(self.chances[start:end], self.alphabet)
             sure = word.chances.max(axis=1).min() > _SURE or _INITIALS.fullmatch(word.text)
-            text += word.text if sure else word._searched(spelling, context_after(text))
+            text += word.text if sure else word._searched(spelling, context_after(text), familiar)
         return text
 
-    def _searched(self, spelling: Spelling, context: int) -> str:
+    def _searched(self, spelling: Spelling, context: int, familiar: Container[str]) -> str:
         """Prefix beam search. Each prefix has its chance of ending in a blank, and in its last letter."""
         beam: dict[str, list[float]] = {"": [1.0, 0.0]}
         known = {"": (context, 1.0)}
@@ -93,7 +96,17 @@ class Frames:
             best = sorted(grown.items(), key=lambda item: -sum(item[1]))[:_BEAM]
             if best and (most := sum(best[0][1])):
                 beam = {text: [a / most, b / most] for text, (a, b) in best if a + b > _BEAM_SHARE * most}
-        return max(beam, key=lambda text: sum(beam[text]) * _ending(spelling, known[text][0]))
+
+        def chance_of(text: str) -> float:
+            favour = _FAMILIAR_ODDS if any(word in familiar for word in words_in(text)) else 1
+            return favour * sum(beam[text]) * _ending(spelling, known[text][0])
+
+        return max(beam, key=chance_of)
+
+
+def words_in(text: str) -> set[str]:
+    """In small letters. Short words are left out, since a misreading often makes one."""
+    return set(re.findall(r"[^\W\d_]{4,}", text.lower()))
 
 
 def _ending(spelling: Spelling, context: int) -> float:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice, pairwise
+from itertools import chain, islice, pairwise, tee
 from statistics import median
 
 from foliolens.findings import Box
@@ -15,6 +15,11 @@ _HEADING_GAP_LINES, _SIGNATURE_GAP_LINES = 4.0, 2.3
 """The furthest from one line's middle to the next."""
 _MOST_HEADING_LINES, _MOST_SIGNATURE_LINES, _MOST_NOTE_LINES, _MOST_EPIGRAPH_LINES = 5, 2, 10, 4
 _MOST_WORDS, _MOST_DATELINE_WORDS = 16, 7
+_MOST_MOTTO_LINES = 8
+_CLOSE_LINES = 1.45
+"""Lines nearer than this have no space set between them."""
+_LEGIBLE_TITLE = 0.8
+"""Confidence under which a title is left blank."""
 _OFF_CENTRE_SHARE = 0.17
 _PARTING_RULE_SHARE = 0.9
 """Of the verse's width. A rule so long ends the item, while a short one may stand under a title."""
@@ -23,6 +28,8 @@ _SUBTITLE = re.compile(
     r"|(?:\w+ly )?(?:dedicated|inscribed|addressed)|suggested|with apologies|written (?:on|in|at|after))",
     re.IGNORECASE,
 )
+_TITLE_AND_NOTE = re.compile(r"([^a-z(]{4,}[.!?]\"?) ?[-\N{EM DASH}]* ?(\(.*[a-z].*\))\W*")
+_BROKEN_OFF = re.compile(r" (?:the|of|and|an?|or)$", re.IGNORECASE)
 _GLOSS = re.compile(r"\W*(?:an?|on|to|being|lines|ein|eine) ", re.IGNORECASE)
 _PAGE_NUMBER = re.compile(r"^\W*\d{1,4}\W* \D{8,}|\D{8,} \d{1,3}\W*$")
 _NUMBERED = re.compile(r"\b(?:psalm|no|number|hymn|part|\W[ivxlc]+)\W+\d+\W*$", re.IGNORECASE)
@@ -66,7 +73,8 @@ def is_larger(line: Line, passage: Passage) -> bool:
 
 def heading_of(passage: Passage, above: Iterable[Line]) -> Caption:
     """`above` runs from the nearest line outward. Prose that leads into the poem is no heading."""
-    lines = list(islice(_heading_lines(passage, _attached(passage, above)), _MOST_HEADING_LINES))
+    attached, all_above = tee(_attached(passage, above))
+    lines = list(islice(_heading_lines(passage, attached), _MOST_HEADING_LINES))
     titles: list[Line] = []
     kept: list[Line] = []
     author = credit = None
@@ -89,8 +97,56 @@ def heading_of(passage: Passage, above: Iterable[Line]) -> Caption:
         else:
             break
         kept.append(line)
+    if titles and not author and _is_caption(kept, passage):
+        return Caption()
+    if titles and _is_doubtful(titles, all_above, passage):
+        titles = []
     title = " ".join(_closed_up(line.text) for line in reversed(titles)).rstrip(",;:-")
     return Caption(kept[::-1], title or None, author, credit)
+
+
+def _is_caption(lines: Sequence[Line], passage: Passage) -> bool:
+    """Whether lines, from the nearest outward, stand under a picture, small and off from the verse."""
+    nearest, top = lines[0], lines[-1]
+    small = top.size < (1.2 if names.is_capitals(top.text) else 1.02) * median(
+        one.size for one in passage.body
+    )
+    off = passage.body[0].middle - nearest.middle > _CLOSE_LINES * passage.pitch and not nearest.rule
+    return small and off and top.to_picture < _HEADING_GAP_LINES * passage.pitch
+
+
+def _is_doubtful(title: Sequence[Line], above: Iterable[Line], passage: Passage) -> bool:
+    """Whether a title is hardly legible, or only the end of something longer, such as a headline."""
+    if any(line.is_cut or line.confidence < _LEGIBLE_TITLE for line in title):
+        return True
+    if _BROKEN_OFF.search(title[0].text):
+        return True
+    top = title[-1]
+    upper = next((line for line in above if line.middle < top.middle), None)
+    if upper is None or names.is_department(upper.text) or names.credit_over(upper.text):
+        return False
+    near = top.middle - upper.middle < _CLOSE_LINES * passage.pitch
+    return (
+        near
+        and _is_alike(upper, top)
+        and not upper.rule
+        and (upper.text[-1].isalpha() or upper.text[-1] in ",-")
+    )
+
+
+def opens_an_article(passage: Passage, below: Iterable[Line]) -> bool:
+    """Whether the verse is a motto that prose follows at once, so that a heading over it is the prose's."""
+    if len(passage.body) > _MOST_MOTTO_LINES:
+        return False
+    prose = []
+    for nearest, line in islice(pairwise(chain(passage.body[-1:], below)), _MOST_SIGNATURE_LINES + 1):
+        if line.rule or line.middle - nearest.middle > _SIGNATURE_GAP_LINES * passage.pitch:
+            return False
+        if line.width > passage.width and not names.is_capitals(line.text):
+            prose.append(line)
+        elif not prose and line.left - passage.left < passage.width / 2:
+            return False
+    return len(prose) > 1 and abs(prose[0].right - prose[1].right) < passage.pitch / 2
 
 
 def _closed_up(title: str) -> str:
@@ -108,6 +164,9 @@ def _attached(passage: Passage, above: Iterable[Line]) -> Iterator[Line]:
         if far or line.rule > _PARTING_RULE_SHARE * passage.width:
             return
         nearest = line
+        if noted := _TITLE_AND_NOTE.fullmatch(line.text):
+            yield replace(line, text=noted[2])
+            line = replace(line, text=noted[1])
         yield line
 
 
@@ -163,12 +222,13 @@ def _opening_of_note(last: Line, above: Iterator[Line], passage: Passage) -> Lin
 
 def _runs_into(upper: Line, lower: Line, passage: Passage) -> bool:
     """Whether two lines are one title."""
-    alike = (
-        names.is_capitals(upper.text) == names.is_capitals(lower.text)
-        and 0.8 < upper.size / lower.size < 1.25
-    )
+    alike = _is_alike(upper, lower)
     near = lower.middle - upper.middle < max(1.7 * passage.pitch, 2.6 * upper.size)
     return alike and near and not upper.rule and upper.text[-1] not in ".!?" and is_display(upper, passage)
+
+
+def _is_alike(one: Line, other: Line) -> bool:
+    return names.is_capitals(one.text) == names.is_capitals(other.text) and 0.8 < one.size / other.size < 1.25
 
 
 def _heads(upper: Line, lower: Line, passage: Passage) -> bool:
@@ -183,7 +243,11 @@ def _heads(upper: Line, lower: Line, passage: Passage) -> bool:
 def is_signature(line: Line, passage: Passage) -> bool:
     """Short, set to the right or after a dash, and worded as a name is."""
     shift = (line.left + line.right - passage.left - passage.right) / 2 / passage.width
-    placed = shift > 0.12 and line.left - passage.left > 0.15 * passage.width
+    apart = line.middle - passage.body[-1].middle > _CLOSE_LINES * passage.pitch
+    flush_right = line.right > passage.right - passage.pitch / 2 and (
+        apart or bool(names.signed(line.text).credit)
+    )
+    placed = (shift > 0.12 or flush_right) and line.left - passage.left > 0.15 * passage.width
     return (placed or line.text.startswith(DASHES)) and any(names.signed(line.text))
 
 

@@ -25,7 +25,7 @@ _CREDIT = re.compile(
     re.IGNORECASE,
 )
 _LANGUAGE = re.compile(rf"\b{_any_of('german french italian spanish latin greek persian swedish')}\b", re.I)
-_BY = re.compile(r"(?:(?:written|words|composed) )?(?:by|von|par)\b\W*", re.IGNORECASE)
+_BY = re.compile(r"\W*(?:(?:written|words|composed) )?(?:by|von|par)\b\W*", re.IGNORECASE)
 _NOT_A_NAME = re.compile(
     rf"{_any_of('the a an my our his her thy and request der dem den la le les')} ", re.I
 )
@@ -35,8 +35,12 @@ _ABBREVIATION = re.compile(r"(?:\b\w|\b(?:jr|sr|esq))\.$", re.IGNORECASE)
 _DATE = re.compile(
     rf"\b1[5-9]\d\d\b|\b{_any_of('jan feb mar apr may jun jul aug sep oct nov dec')}\w*\W+\d", re.IGNORECASE
 )
+_PARTS = _any_of("""
+    chorus cho chor refrain burden envoy l.envoi envoi moral part canto verse stanza solo duet recitative
+    strophe antistrophe epode
+""")
 _LABEL = re.compile(
-    rf"\W*(?:(?:{_any_of('chorus cho chor refrain burden envoy l.envoi envoi moral part canto verse')}"
+    rf"\W*(?:(?:(?:{_any_of('encore first second third last full grand')} )?{_PARTS}"
     r"(?:\W+(?:[ivx]+|\d+|first|second|third))?|[ivxl1]+|\d{1,2})\W*)?",
     re.IGNORECASE,
 )
@@ -121,14 +125,15 @@ def signed(text: str, is_person: bool = False) -> Names:
             0
         ]
         return Names(_name(first))
-    if _CREDIT.match(bare) or (_PAPER.search(bare) and not has_initials(bare) and _is_titled(bare)):
+    if _CREDIT.match(bare) or (_PAPER.search(bare) and not has_initials(bare) and is_titled(bare)):
         return Names(credit=_closed(bare))
     return Names(None if is_dateline(bare) else _name(bare))
 
 
-def _is_titled(text: str) -> bool:
+def is_titled(text: str) -> bool:
+    """A few words that each begin with a capital, as a name's or a title's do."""
     words = [word for word in text.split() if word.lower() not in _PARTICLES and any(map(str.isalpha, word))]
-    capitals = all(word.lstrip("\"'")[:1].isupper() or word == "the" for word in words)
+    capitals = all(re.sub(r"^(?:[dl]'|\W+)", "", word)[:1].isupper() or word == "the" for word in words)
     return capitals and 0 < len(words) <= _MOST_NAME_WORDS
 
 
@@ -139,7 +144,7 @@ def _name(text: str) -> str | None:
         and not _NO_AUTHOR.fullmatch(name)
         and not is_label(name.strip("I"))
     )
-    return name if plain and _is_titled(name) else None
+    return name if plain and is_titled(name) else None
 
 
 def _closed(text: str) -> str:

@@ -1,6 +1,7 @@
 """The printed lines of a block of verse and of its surroundings, whichever way they were read."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -25,6 +26,10 @@ class Line:
     rule: float = 0.0
     """Length of the longest rule between it and the next line toward the verse."""
     confidence: float = 1.0
+    is_cut: bool = False
+    """Whether it runs on beyond the poem's column, so that only a part of it was read."""
+    to_picture: float = math.inf
+    """Distance from its middle up to a picture."""
 
     @property
     def width(self) -> float:
@@ -60,6 +65,12 @@ class Passage:
         """From one line to the next within a stanza."""
         gaps = sorted(lower.middle - upper.middle for upper, lower in pairwise(self.body))
         return max(gaps[len(gaps) // 3] if gaps else 0, median(line.size for line in self.body))
+
+
+def peek(lines: Iterable[Line]) -> tuple[Line | None, Iterator[Line]]:
+    """The first line, and the others."""
+    rest = iter(lines)
+    return next(rest, None), rest
 
 
 def source_passage(box: Box, lines: Sequence[TextLine]) -> Passage:

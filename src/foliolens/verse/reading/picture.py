@@ -2,20 +2,20 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from foliolens.findings import Box
 from foliolens.imaging.picture import Picture, Pixels
-from foliolens.verse.reading.decoding import Frames
+from foliolens.verse.reading.decoding import Frames, words_in
 from foliolens.verse.reading.frames import FOREIGN, LINE_HEIGHT
 from foliolens.verse.reading.passage import Line, Passage
 from foliolens.verse.reading.recogniser import Recogniser
 from foliolens.verse.reading.rows import CUT_HEIGHT, PITCH, Column, Row
 
-ABOVE_LINES, BELOW_LINES, _BESIDE_LINES = 13, 4, 6
+ABOVE_LINES, BELOW_LINES, _BESIDE_LINES = 13, 6.5, 6
 """How far from the verse its heading and its signature are sought."""
 _FURTHEST_LINES = 5
 """Nothing is read beyond a gap of so many lines, nor beyond a rule across the column."""
@@ -32,6 +32,10 @@ _IN_STEP_LINES, _LEGIBLE_OUT_OF_STEP = 0.7, 0.82
 """Likewise a row that is nearer than this to another, unless it is read with this confidence."""
 _KNOWN_LANGUAGE_COST = 3.0
 """Nats a character. Text that costs more is in a language whose spelling the recogniser does not know."""
+_HEAD_SHARE = 0.15
+"""Of the page's height, within which its running head lies."""
+_FOLIO, _FOLIO_LINES = re.compile(r"\W*[\dI]*\d[\dI]*\W*"), 3
+"""A page's number, and the most that it is wide."""
 
 OTHER_ALPHABET = "the print is not in the Latin alphabet"
 ILLEGIBLE = "the print is too small, faint or strange to read"
@@ -85,6 +89,7 @@ def read_passage(page: Picture, box: Box, pitch: float, recogniser: Recogniser) 
     above, rows, below = column.rows
     if not rows:
         return Passage((), reason="no lines of print were seen")
+    below = [row for row in below if row.middle + row.core / 1.5 < len(column.ink)]  # Not cut by the window.
     # A signature may share the last line.
     rows[-1], *beside = column.parted(rows[-1])
     read = [recogniser(column.cut(row, LINE_HEIGHT)) for row in rows]
@@ -92,13 +97,19 @@ def read_passage(page: Picture, box: Box, pitch: float, recogniser: Recogniser) 
         return Passage((), reason=reason)
     sample = " ".join(frames.text for frames in read[:12])
     spelling = recogniser.spelling if recogniser.spelling.cost(sample) < _KNOWN_LANGUAGE_COST else None
+    familiar: set[str] = set()
 
     def line(row: Row, frames: Frames, rule: float = 0.0) -> Line:
         latin = frames.without(FOREIGN)
-        legible = not _why_unreadable([frames], _LEGIBLE_LINE)
-        text = _tidied(latin.spelt(spelling) if spelling else latin.text) if legible else ""
+        # Many Latin capitals are Cyrillic and Greek ones too.
+        legible = not _why_unreadable([frames], _LEGIBLE_LINE) or (
+            latin.text.isupper() and latin.confidence > _LEGIBLE_OUT_OF_STEP
+        )
+        text = _tidied(latin.spelt(spelling, familiar) if spelling else latin.text) if legible else ""
         box = window.on_page(row)
         return Line(text, row.left, row.right, row.middle, row.core, box, rule, latin.confidence)
+
+    page_edges = window.box.x == 0, window.box.right == page.width
 
     def outward(nearest: Row, others: Sequence[Row]) -> Iterator[Line]:
         for row in others:
@@ -107,14 +118,23 @@ def read_passage(page: Picture, box: Box, pitch: float, recogniser: Recogniser) 
                 return
             if row.core < _SMALLEST_TYPE_SHARE * rows[0].height / CUT_HEIGHT:
                 continue
-            found = line(row, recogniser(column.cut(row, LINE_HEIGHT)), rule)
+            frames = recogniser(column.cut(row, LINE_HEIGHT))
+            found = line(row, frames, rule)
+            if not found.text and sum(map(str.isalpha, frames.text)) > _MOST_SPECKS / 2:
+                return  # What lies beyond a line that cannot be read may belong to that line.
             if sum(map(str.isalnum, found.text)) > len(found.text.replace(" ", "")) / 3 and not _is_rule(
                 found
             ):
                 nearest = row
-                yield found
+                if above and row is above[0] and _is_running_head(page, found.box, pitch, recogniser):
+                    return
+                yield replace(
+                    found, is_cut=column.runs_off(row, page_edges), to_picture=column.to_picture(row)
+                )
 
     body = list(map(line, rows, read))
+    # A title or a signature often has the poem's own words, which may be names that no book has.
+    familiar.update(words_in(" ".join(one.text for one in body)))
     gaps = np.diff([row.middle for row in rows], prepend=-np.inf, append=np.inf)
     in_step = np.minimum(gaps[:-1], gaps[1:]) > _IN_STEP_LINES * PITCH
     lost = sum(
@@ -129,10 +149,22 @@ def read_passage(page: Picture, box: Box, pitch: float, recogniser: Recogniser) 
     return Passage(kept, outward(rows[0], above[::-1]), outward(rows[-1], [*beside, *below]), reason=reason)
 
 
+def _is_running_head(page: Picture, line: Box, pitch: float, recogniser: Recogniser) -> bool:
+    """Whether a line at the top of the page has the page's number at one end of its row."""
+    if line.y > _HEAD_SHARE * page.height:
+        return False
+    across = Box(0, line.y, page.width, line.h)
+    column = open_window(page, across, pitch, across.widened(pitch)).column
+    ends = [replace(row, words=[row.words[end]]) for row in column.rows[1][:1] for end in (0, -1)]
+    narrow = (end for end in ends if end.right - end.left < _FOLIO_LINES * PITCH)
+    return any(_FOLIO.fullmatch(recogniser(column.cut(end, LINE_HEIGHT)).text) for end in narrow)
+
+
 def _tidied(text: str) -> str:
     """Without the stops that specks add, and with I where Fraktur has one letter for I and J."""
     text = " ".join(text.split())
     text = re.sub(r"^[ ,;:!?]+|^\.(?=\w)|(?<=[,;:])[ ,;:.]+$|(?<=[.!?]) ?[,;:][ ,;:.]*$", "", text)
+    text = re.sub(r"^\d?[a-z]{1,3}(?=[A-Z][a-z])", "", text)  # Print that shows through from the other side.
     return re.sub(r"\bJ(?=[bcdghlmnst]|r\w)", "I", text)
 
 

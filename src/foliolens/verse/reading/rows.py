@@ -34,6 +34,7 @@ _LEAST_STROKES = 0.9
 _LEAST_CORE_LINES = 0.17
 _WORD_GAP_LINES = 1.0
 """A wider gap than this is more than the space between two words."""
+_SPACED_REACH_LINES = 4
 _SOLID_SHARE, _PUNCTUATION_LINES = 0.33, 0.45
 """Ink is a word at this share of the row's densest, and punctuation this near to one."""
 _COLUMN_SHARE = 0.35
@@ -41,6 +42,10 @@ _COLUMN_SHARE = 0.35
 _BLANK_SHARE, _GUTTER_REACH_LINES = 0.02, 4
 _DIRT_SHARE = 0.5
 """Ink that stands apart in a row is dirt if it is less dense than this, against the row's longest run."""
+_RULED_ROW_SHARE = 0.9
+"""A rule beside a row inks this much of a band twice as high as its letters."""
+_PICTURE_LINES = 3.5
+"""No letter of a title is so high and so wide."""
 _FAINT_LEVEL = 0.7 * PRINT_LEVEL
 _SPECK_LINES = 0.15
 """Ink that stands apart at a row's end is dirt if it is narrower than this."""
@@ -90,6 +95,7 @@ class Column:
         self._grey = grey
         ink = np.asarray(cv2.warpAffine(ink, self._levelling, size))
         self._walls = _walls(ink, self.block)
+        self._over = ink[: self.block.y].copy()
         ink[:, : self._walls[0]] = ink[:, self._walls[1] :] = 0
         bend = bend_of(ink[self.block.slices], PITCH)
         self._bend = np.interp(
@@ -119,7 +125,12 @@ class Column:
         for middle, core, height in bands:
             place = (middle >= block.y) + (middle > block.bottom)
             inside = place == 1
-            if words := self._words(middle, core, self._measure if inside else self._walls):
+            words = self._words(middle, core, self._measure if inside else self._walls)
+            if not place and _is_spaced(
+                words, core
+            ):  # Its letters are set apart, and may go on beyond the block.
+                words = self._words(middle, core, self._walls, (_SPACED_REACH_LINES * PITCH,) * 2)
+            if words:
                 rows[place].append(Row(words, middle, core, CUT_HEIGHT * body if inside else height))
         return rows[0], self._with_short_rows(self._without_dirt(rows[1])), rows[2]
 
@@ -151,7 +162,7 @@ class Column:
 
     def parted(self, row: Row) -> list[Row]:
         """The row, and apart from it whatever stands further right after a wide gap."""
-        words = self._words(row.middle, row.core, self._walls, beyond=self._clear_to_the_right())
+        words = self._words(row.middle, row.core, self._walls, (0, self._clear_to_the_right()))
         words = [word for word in words if word[1] > row.left]
         for index, word in enumerate(words[:-1], 1):
             if word[1] - row.left > 2 * PITCH and words[-1][1] - words[index][0] > PITCH:
@@ -180,8 +191,8 @@ class Column:
         crowded = np.convolve(outward, np.ones(2 * PITCH)) > _COLUMN_SHARE * 2 * PITCH
         return int(crowded.argmax()) - PITCH if crowded.any() else len(outward)
 
-    def _words(self, middle: float, core: float, limits: Span, beyond: float = 0) -> list[Span]:
-        """A row's runs of close-set words that reach over the block, or to within `beyond` of its right."""
+    def _words(self, middle: float, core: float, limits: Span, beyond: Span = (0, 0)) -> list[Span]:
+        """A row's runs of close-set words that reach over the block, or to within `beyond` of its sides."""
         top, bottom = max(round(middle - 0.6 * core), 0), round(middle + 0.6 * core) + 1
         band = self.ink[top:bottom, slice(*limits)]
         if not band.size:
@@ -197,7 +208,7 @@ class Column:
         )
         marked = limits[0] + np.flatnonzero((inked.sum(axis=0) > 1) & (near > 0) | dashed.any(axis=0))
         gap = _WORD_GAP_LINES * max(PITCH, 1.6 * core)
-        left, right = self.block.x, self.block.right + beyond
+        left, right = self.block.x - beyond[0], self.block.right + beyond[1]
         runs = [
             (int(run[0]), int(run[-1]) + 1)
             for run in np.split(marked, np.flatnonzero(np.diff(marked) > gap) + 1)
@@ -219,6 +230,38 @@ class Column:
         *_, stats, _ = cv2.connectedComponentsWithStats((level > _FAINT_LEVEL).astype(np.uint8))
         lefts, widths = stats[1:, cv2.CC_STAT_LEFT], stats[1:, cv2.CC_STAT_WIDTH]
         return float(widths[(lefts < self.block.right) & (lefts + widths > self.block.x)].max(initial=0))
+
+    def runs_off(self, row: Row, is_page_edge: tuple[bool, bool]) -> bool:
+        """Whether a row over the block goes on to the left or right of what is seen of it.
+
+        A heading over two columns does so where the rule between them has ended.
+        """
+        band = self._over[max(round(row.middle - row.core), 0) : round(row.middle + row.core)] > _FAINT_LEVEL
+        if row.middle > self.block.y or not band.size:
+            return False
+        for end, wall, at_edge in zip((row.left, row.right), self._walls, is_page_edge, strict=True):
+            if abs(end - wall) > _WORD_GAP_LINES * PITCH / 1.5:
+                continue
+            near = band[:, max(wall - PITCH // 2, 0) : wall + PITCH // 2]
+            is_ruled = near.any(axis=1).mean() > _RULED_ROW_SHARE
+            if not is_ruled and not (at_edge and near.shape[1] < PITCH - 1):
+                return True
+        return False
+
+    def to_picture(self, row: Row) -> float:
+        """Distance from a row over the block up to the foot of a picture; infinite where there is none."""
+        feet = [foot for foot in self._feet_of_pictures if foot < row.middle]
+        return row.middle - max(feet, default=-np.inf) if row.middle < self.block.y else np.inf
+
+    @cached_property
+    def _feet_of_pictures(self) -> list[int]:
+        """A picture is a patch of ink several lines high and wide, over the middle of the block."""
+        block = self.block
+        middle = self._over[:, block.x + block.w // 6 : block.right - block.w // 6]
+        if not middle.size:
+            return []
+        *_, stats, _ = cv2.connectedComponentsWithStats((middle > PRINT_LEVEL).astype(np.uint8))
+        return [int(y + h) for _, y, w, h, _ in stats[1:] if min(w, h) > _PICTURE_LINES * PITCH]
 
     def cut(self, row: Row, height: int) -> Pixels:
         """The row as a grey strip `height` pixels high, straightened where the page was not flat."""
@@ -283,6 +326,11 @@ def row_bands(strokes: Profile, evenly_set: range = range(0)) -> list[tuple[floa
         height = np.clip(1.3 * (whole[-1] - whole[0]), 1.6 * depth, CUT_HEIGHT * depth)
         bands.append((float(top + (core[0] + core[-1] + 1) / 2), float(depth), float(height)))
     return bands
+
+
+def _is_spaced(words: Sequence[Span], core: float) -> bool:
+    """Whether most runs are single letters."""
+    return len(words) > 2 and np.median([right - left for left, right in words]) < 2.5 * core
 
 
 def _walls(ink: Pixels, block: Box) -> Span:

@@ -24,6 +24,16 @@ def first_letter(text: str) -> str:
     return next(filter(str.isalpha, text), "")
 
 
+def ends_sentence(text: str) -> bool:
+    return bool(re.search(r"[.!?]\W*$", text))
+
+
+def is_capitalised(passage: Passage) -> bool:
+    """Whether its lines begin with capitals, as those of most verse do."""
+    starts = [first_letter(one.text) for one in passage.body if one.left - passage.left < passage.pitch]
+    return sum(map(str.isupper, starts)) > 0.7 * len(starts)
+
+
 def is_turned(line: Line, before: Line, passage: Passage) -> bool:
     """Whether `line` is the end of the line before, for which the column was too narrow."""
     pitch, width = passage.pitch, passage.width
@@ -33,20 +43,27 @@ def is_turned(line: Line, before: Line, passage: Passage) -> bool:
     had_no_room = before.right + first_word + pitch > passage.right
     if _BROKEN_WORD.search(before.text) and had_no_room:
         return True
-    starts = [first_letter(one.text) for one in passage.body if one.left - passage.left < pitch]
-    capitalised = sum(map(str.isupper, starts)) > 0.7 * len(starts)
-    if capitalised and first_letter(line.text).islower():
+    if is_capitalised(passage) and first_letter(line.text).islower():
         return had_no_room or line.width < _TURNED_SHARE * width
     deep = line.left - passage.left > _TURNED_INDENT_LINES * pitch and line.width < _TURNED_SHARE * width
     full = before.right - passage.left > _FULL_SHARE * width and had_no_room
     return deep and full and before.text[-1:].isalpha() and len(line.text.split()) <= 2
 
 
+def _is_turned_again(line: Line, turned: Line, passage: Passage) -> bool:
+    flush = abs(line.left - turned.left) < _INDENT_LINES * passage.pitch
+    return flush and line.text[0].islower() and turned.text[0].islower() and not ends_sentence(turned.text)
+
+
 def as_verse(passage: Passage) -> str:
     """A line for each line of verse, a blank line between stanzas, and `INDENT` for each step in."""
     starts, texts, gaps = [passage.body[0]], [passage.body[0].text], [False]
     for before, line in pairwise(passage.body):
-        if before is starts[-1] and is_turned(line, before, passage):
+        if (
+            is_turned(line, before, passage)
+            if before is starts[-1]
+            else _is_turned_again(line, before, passage)
+        ):
             whole, breaks = _BROKEN_WORD.subn("", texts[-1])
             texts[-1] = f"{whole}{'' if breaks else ' '}{line.text}"
         else:

@@ -1,38 +1,29 @@
 """A block's text, heading and signature, from the lines that were read in and around it."""
 
-import re
-from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import tee
 
 from foliolens.findings import Box
 from foliolens.verse.evidence import VerseEvidence
-from foliolens.verse.reading import names
-from foliolens.verse.reading.headings import (
-    DASHES,
-    heading_of,
-    is_display,
-    is_larger,
-    is_signature,
-    signature_of,
-)
-from foliolens.verse.reading.passage import Line, Passage
-from foliolens.verse.reading.stanzas import as_verse, first_letter, is_turned, stanzas_of
-
-_MOST_STRAY_LINES, _MOST_CUT_LINES = 3, 5
-"""That a box may take in, and that it may leave out at its top."""
-_SIGNATURE_APART_LINES = 2
-_RUN_ON_SIGNATURE = re.compile(r"(.+[.!?][\"']?) ?([\N{EM DASH}\[].+)")
-_NEXT_LINE = 1.15
-"""Of the pitch: a line no further off than this may be one that the box cut off."""
+from foliolens.verse.reading.extent import with_true_extent
+from foliolens.verse.reading.headings import heading_of, opens_an_article, signature_of
+from foliolens.verse.reading.passage import Passage
+from foliolens.verse.reading.stanzas import as_verse, stanzas_of
 
 
 def transcribed(evidence: VerseEvidence, passage: Passage) -> VerseEvidence:
     """With all that the passage says. `frame` is in the pixels of the upright page."""
+    return described(evidence, with_true_extent(passage) if passage.body else passage)
+
+
+def described(evidence: VerseEvidence, passage: Passage) -> VerseEvidence:
+    """`transcribed`, for a passage whose body is known to be the verse and nothing else."""
     if not passage.body:
         return replace(evidence, text_reason=passage.reason)
-    passage = _with_true_foot(_without_closing_prose(_with_true_head(passage)))
-    over, under = heading_of(passage, passage.above), signature_of(passage, passage.below)
+    below, following = tee(passage.below)
+    over, under = heading_of(passage, passage.above), signature_of(passage, below)
+    if over.title and not over.author and opens_an_article(passage, following):
+        over = replace(over, title=None)
     text, body = as_verse(passage), passage.body
     confidence = sum(line.confidence * len(line.text) for line in body) / sum(len(line.text) for line in body)
     return replace(
@@ -49,119 +40,4 @@ def transcribed(evidence: VerseEvidence, passage: Passage) -> VerseEvidence:
         text_confidence=round(confidence, 3) if passage.source == "image" else None,
         text_reason=passage.reason,
         frame=Box.around([line.box for line in (*over.lines, *body, *under.lines)]),
-    )
-
-
-def _peek(lines: Iterable[Line]) -> tuple[Line | None, Iterator[Line]]:
-    """The first line, and the others."""
-    rest = iter(lines)
-    return next(rest, None), rest
-
-
-def _with_true_head(passage: Passage) -> Passage:
-    """With first lines that the box cut off, or without a heading that it took in."""
-    body = passage.body
-    for _ in range(_MOST_CUT_LINES):
-        line, rest = _peek(passage.above)
-        longer = replace(passage, body=[line, *passage.body], above=rest) if line else None
-        if not (longer and _begins_with_verse(longer, passage)):
-            passage = replace(passage, above=chain([line] if line else [], rest))
-            break
-        passage = longer
-    for count in range(min(_MOST_STRAY_LINES, len(body) - 3), 0, -1) if passage.body is body else ():
-        verse = replace(passage, body=body[count:], above=chain(body[count - 1 :: -1], passage.above))
-        if _is_stray_heading(body[count - 1], verse) and all(
-            _is_inset(line, verse) or is_larger(line, verse) for line in body[: count - 1]
-        ):
-            return verse
-    return passage
-
-
-def _begins_with_verse(longer: Passage, passage: Passage) -> bool:
-    line, first, *_ = longer.body
-    if (line.text.endswith("-") or first_letter(first.text).islower()) and is_turned(first, line, longer):
-        return True
-    near = first.middle - line.middle < _NEXT_LINE * passage.pitch
-    if near and first_letter(line.text).islower() and line.left > passage.left + passage.pitch:
-        return line.width < passage.width * 0.6  # The turned end of a line.
-    leads_in = line.text.rstrip("\N{EM DASH}-").endswith((":", "."))
-    return _is_verse_beside(line, first, passage) and not leads_in
-
-
-def _is_centred(line: Line, verse: Passage) -> bool:
-    return abs(line.left + line.right - verse.left - verse.right) < 0.15 * verse.width
-
-
-def _is_inset(line: Line, verse: Passage) -> bool:
-    return _is_centred(line, verse) and line.left - verse.left > verse.pitch
-
-
-def _is_stray_heading(line: Line, verse: Passage) -> bool:
-    if names.is_label(line.text) or names.is_capitals(" ".join(one.text for one in verse.body)):
-        return False
-    apart = verse.body[0].middle - line.middle > _NEXT_LINE * verse.pitch
-    if names.is_capitals(line.text):
-        return is_display(line, verse)
-    if is_larger(line, verse):
-        return apart and _is_centred(line, verse)
-    named = names.byline(line.text, False) or names.credit_over(line.text)
-    return (
-        apart and _is_inset(line, verse) and bool(named or (is_display(line, verse) and line.text[-1] != ","))
-    )
-
-
-def _without_closing_prose(passage: Passage) -> Passage:
-    """Prose under the verse runs on in small letters at the margin, where a turned line would be set in."""
-    body, pitch = passage.body, passage.pitch
-    for first in range(len(body) - 2, max(len(body) - _MOST_STRAY_LINES, 4) - 1, -1):
-        opening, *rest = body[first:]
-        apart = opening.middle - body[first - 1].middle > _NEXT_LINE * pitch
-        runs_on = all(
-            first_letter(line.text).islower() and line.left < opening.left + pitch / 3 for line in rest
-        )
-        verse = [line for line in body[:first] if line.left < opening.left + pitch]
-        if apart and runs_on and verse and all(first_letter(line.text).isupper() for line in verse):
-            return replace(passage, body=body[:first], below=())
-    return passage
-
-
-def _with_true_foot(passage: Passage) -> Passage:
-    """Without a signature that the box took in, or with a last line that it cut off."""
-    *upper, last = passage.body
-    verse = replace(passage, body=upper, below=chain([last], passage.below))
-    if len(upper) > 1 and is_signature(last, verse) and not is_turned(last, upper[-1], passage):
-        return verse
-    run_on = _RUN_ON_SIGNATURE.fullmatch(last.text)
-    if run_on and any(names.signed(run_on[2])):
-        verse_part, name = (replace(last, text=part) for part in run_on.groups())
-        return replace(passage, body=[*upper, verse_part], below=chain([name], passage.below))
-    line, rest = _peek(passage.below)
-    if line is None:
-        return replace(passage, below=())
-    unfinished = last.text[-1] not in ".!?\"')"
-    if line.middle == last.middle:
-        apart = line.left - last.right > _SIGNATURE_APART_LINES * passage.pitch
-        if any(names.signed(line.text)) and (apart or not unfinished):
-            return replace(passage, below=chain([line], rest))
-        whole = replace(last, text=f"{last.text} {line.text}", right=line.right)
-        return replace(passage, body=[*upper, last if apart else whole], below=rest)
-    cut_off = is_turned(line, last, passage) or _is_verse_beside(line, last, passage, last.text[-1] in ",:")
-    if unfinished and cut_off and not (line.text.startswith(DASHES) and is_signature(line, passage)):
-        return replace(passage, body=[*passage.body, line], below=rest)
-    return replace(passage, below=chain([line], rest))
-
-
-def _is_verse_beside(line: Line, neighbour: Line, passage: Passage, at_any_indent: bool = False) -> bool:
-    """Whether a line outside the box is set as those inside are."""
-    pitch = passage.pitch
-    near = abs(line.middle - neighbour.middle) < _NEXT_LINE * pitch and not line.rule
-    aligned = any(abs(line.left - one.left) < 0.3 * pitch for one in passage.body)
-    fits = line.width > passage.width / 4 and line.right < passage.right + pitch
-    worded = first_letter(line.text).isupper() and not names.is_capitals(line.text)
-    return (
-        near
-        and (aligned or (at_any_indent and line.left > passage.left))
-        and fits
-        and worded
-        and not line.text.endswith("-")
     )

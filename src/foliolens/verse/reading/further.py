@@ -1,0 +1,83 @@
+"""Finds whole stanzas that a box left out, by their being set as the verse inside it is."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import chain, pairwise, tee
+from statistics import median
+
+from foliolens.verse.prosody import same_metre
+from foliolens.verse.reading import names
+from foliolens.verse.reading.extent import NEXT_LINE
+from foliolens.verse.reading.headings import is_signature
+from foliolens.verse.reading.passage import Line, Passage
+from foliolens.verse.reading.stanzas import as_verse, first_letter, is_capitalised
+
+_WIDEST_BREAK_LINES = 2.6
+"""From the middle of a stanza's last line to that of the next one's first."""
+_LEAST_STANZA_LINES = 3
+_MARGIN_LINES = 0.4
+"""Edges nearer than this many line heights are flush."""
+_SAME_TYPE = 1.25
+
+
+def with_further_stanzas(passage: Passage) -> Passage:
+    """With the nearest stanza over the body and the nearest under it, where there are such."""
+    (above, upward), (below, downward) = tee(passage.above), tee(passage.below)
+    over = _next_stanza(passage.body[0], upward, passage)[::-1]
+    under = _next_stanza(passage.body[-1], downward, passage)
+    over, under = (lines if _is_stanza(lines, passage) else [] for lines in (over, under))
+    return replace(passage, body=[*over, *passage.body, *under], above=above, below=below)
+
+
+def _next_stanza(nearest: Line, outward: Iterable[Line], verse: Passage) -> list[Line]:
+    """The lines up to the next space. None unless each of them could be verse, which spares reading prose."""
+    lines: list[Line] = []
+    for line in outward:
+        gap = abs(line.middle - nearest.middle) / verse.pitch
+        is_chorus = len(lines) == 1 and names.is_label(lines[0].text)
+        if line.rule or gap > (NEXT_LINE if lines and not is_chorus else _WIDEST_BREAK_LINES):
+            break
+        if is_signature(line, verse):
+            break
+        if not names.is_label(line.text) and not _lies_within(line, verse):
+            return []
+        lines.append(nearest := line)
+    return lines
+
+
+def _lies_within(line: Line, verse: Passage) -> bool:
+    size = line.size / median(one.size for one in verse.body)
+    inside = (
+        line.left > verse.left - _MARGIN_LINES * verse.pitch and line.right < verse.right + 3 * verse.pitch
+    )
+    return inside and 1 / _SAME_TYPE < size < _SAME_TYPE and not names.is_capitals(line.text)
+
+
+def _is_stanza(lines: Sequence[Line], verse: Passage) -> bool:
+    """`lines` run from the top down. A chorus need not keep the song's margin or metre."""
+    if len(lines) < _LEAST_STANZA_LINES or not are_verse(lines, verse) or _is_justified(lines, verse.pitch):
+        return False
+    if names.opens_chorus(lines[0].text):
+        return True
+    flush = abs(min(line.left for line in lines) - verse.left) < _MARGIN_LINES * verse.pitch
+    return flush and same_metre(as_verse(replace(verse, body=lines)), as_verse(verse))
+
+
+def are_verse(lines: Sequence[Line], verse: Passage) -> bool:
+    """Whether lines beside a poem begin as its own do, and are no heading or words of introduction."""
+    if any(line.text.rstrip("\N{EM DASH}-'\"").endswith(":") for line in (lines[0], lines[-1])):
+        return False
+    if any(names.credit_over(line.text) or names.byline(line.text, False) for line in lines):
+        return False
+    if not is_capitalised(verse):
+        return not any(line.text.endswith("-") for line in lines)
+    # A line that was turned is set in, where prose runs on at the margin.
+    return all(
+        not first_letter(line.text).islower() or line.left - before.left > _MARGIN_LINES * verse.pitch
+        for before, line in pairwise(chain(lines[:1], lines))
+    )
+
+
+def _is_justified(lines: Sequence[Line], pitch: float) -> bool:
+    ends = [line.right for line in lines[:-1]]
+    return max(ends) - min(ends) < _MARGIN_LINES * pitch
