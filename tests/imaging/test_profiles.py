@@ -4,6 +4,7 @@ import zlib
 
 import imagecodecs
 import numpy as np
+import pikepdf
 import pytest
 from imaging.pictures import GREY, RGB, error_of, saved, tiff
 from PIL import ExifTags, Image, PngImagePlugin
@@ -39,7 +40,29 @@ def linear_png():
     return saved(LIGHT, "PNG", pnginfo=info)
 
 
+def jpeg_2000(samples, profile):
+    file = imagecodecs.jpeg2k_encode(samples, 0, codecformat="jp2")
+    header, colour = file.index(b"jp2h") - 4, file.index(b"colr") - 4
+    box = struct.pack(">I4s3B", 11 + len(profile), b"colr", 2, 0, 0) + profile
+    length = struct.pack(">I", int.from_bytes(file[header : header + 4]) + len(box) - 15)
+    return file[:header] + length + file[header + 4 : colour] + box + file[colour + 15 :]
+
+
+def adobe_pdf():
+    pdf, file = (
+        pikepdf.open(io.BytesIO(saved(master(ADOBE), "PDF", quality=100, subsampling=0))),
+        io.BytesIO(),
+    )
+    (image,) = pdf.pages[0].Resources.XObject.values()
+    image.ColorSpace = [pikepdf.Name.ICCBased, pdf.make_stream(ADOBE, N=3)]
+    pdf.save(file)
+    return file.getvalue()
+
+
 MASTERS = {
+    "Adobe RGB PDF": adobe_pdf,
+    "Adobe RGB JPEG 2000": lambda: jpeg_2000(master(ADOBE), ADOBE),
+    "deep ProPhoto JPEG 2000": lambda: jpeg_2000(master(PROPHOTO, np.uint16), PROPHOTO),
     "Adobe RGB JPEG": lambda: saved(master(ADOBE), "JPEG", quality=100, subsampling=0, icc_profile=ADOBE),
     "Adobe RGB by EXIF": camera_jpeg,
     "ProPhoto PNG": lambda: saved(master(PROPHOTO), "PNG", icc_profile=PROPHOTO),

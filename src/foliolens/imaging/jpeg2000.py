@@ -10,10 +10,10 @@ from PIL.Jpeg2KImagePlugin import Jpeg2KImageFile
 from foliolens.errors import UnreadableError
 from foliolens.findings import Box
 from foliolens.imaging.codestream import END_MARKER, TilePart, file_of_tile, read_codestream, tile_parts
-from foliolens.imaging.depth import to_8_bit
 from foliolens.imaging.files import ENDS_EARLY, FileRanges, Ranges, decoding, read_span
 from foliolens.imaging.picture import Pixels, Samples
 from foliolens.imaging.pillow import resolution_of, samples_of
+from foliolens.imaging.profiles import to_srgb
 from foliolens.imaging.stored import Request, StoredPicture, check_size, halvings
 
 _NDNP_LAYERS = 25
@@ -36,6 +36,7 @@ class Jpeg2000Picture(StoredPicture):
         super().__init__((codestream.width, codestream.height), orientation, _resolution(codestream.boxes))
         # Pillow drops the low byte of deep colour, and misplaces a reduced picture that is not aligned.
         self._by_pillow = codestream.components == 1 or (codestream.bits <= 8 and codestream.components <= 4)
+        self.profile = _profile(codestream.boxes) if self._by_pillow else b""  # imagecodecs applies it.
         if self._by_pillow and codestream.is_aligned:
             self.most_halvings = min(codestream.levels, min(self.width, self.height).bit_length() - 1)
         self._tiles_stand_alone = self._by_pillow and codestream.has_separable_tiles
@@ -84,7 +85,9 @@ class Jpeg2000Picture(StoredPicture):
             tiles = self._codestream.tiles_under(area)
             if 2 * len(tiles) <= self._codestream.tile_count:
                 with decoding(), suppress(OSError):
-                    return to_8_bit(self._joined(area, self._cropped_tiles(tiles, request), request))
+                    return to_srgb(
+                        self._joined(area, self._cropped_tiles(tiles, request), request), self.profile
+                    )
         return super()._decode_box(box, scale, colour, draft)
 
     @cached_property
@@ -173,6 +176,12 @@ def _decoded(file: bytes, request: Request) -> Samples:
     image.layers = _DRAFT_LAYERS[request.halved] if request.draft else 0
     image.load()
     return samples_of(image)
+
+
+def _profile(boxes: bytes) -> bytes:
+    """The ICC profile in the first colour box, if its method is 2 or 3 (ISO 15444-1, I.5.3.3)."""
+    before, _, box = boxes.partition(b"colr")
+    return box[3 : int.from_bytes(before[-4:]) - 8] if box.startswith((b"\2", b"\3")) else b""
 
 
 def _resolution(boxes: bytes) -> tuple[float, float]:

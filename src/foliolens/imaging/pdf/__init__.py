@@ -43,18 +43,20 @@ def open_pdf_page(file: File, number: int) -> Picture:
         stored = document.stored_images(number)
         alike = [image for image in stored if image.size == scan.main.stored_size]
         is_plain = alike and all(image.is_plain for image in alike)
-        if is_plain and len(scan.layers) == 1 and not scan.main.is_clipped and (picture := _embedded(scan)):
+        stands_alone = is_plain and len(scan.layers) == 1 and not scan.main.is_clipped
+        if stands_alone and (picture := _embedded(scan, alike[0].profile)):
             return picture
         return _DrawnPage(file, number, scan.bounds, scan.resolution(stored))
 
 
-def _embedded(scan: Scan) -> Picture | None:
+def _embedded(scan: Scan, profile: bytes) -> Picture | None:
     """A JPEG or JPEG 2000 scan as a file of its own, which decodes reduced. None if it has to be drawn."""
     picture, whole = _as_file(scan.main), scan.main.bounds
     if picture is None:
         return None
     across, down = picture.width / whole.width, picture.height / whole.height
     picture.pixel_aspect = 1.0  # The page decides, whatever the file says.
+    picture.profile = profile or picture.profile
     picture.set_resolution(across, down)
     if scan.bounds == whole:
         return picture

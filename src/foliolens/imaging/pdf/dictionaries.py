@@ -22,6 +22,8 @@ class StoredImage:
     """Its own, or its mask's if that is larger."""
     is_plain: bool
     """Whether the page shows its samples as they are: no mask, no inversion, and grey or RGB."""
+    profile: bytes = b""
+    """ICC; only of a plain image."""
 
 
 def images_on(page: Any) -> list[StoredImage]:
@@ -62,4 +64,6 @@ def _described(image: Any) -> StoredImage:
         and (colours[0] if isinstance(colours, list) else colours) in _PLAIN_COLOURS
         and decode == [0, 1] * (len(decode) // 2)
     )
-    return StoredImage(sizes[0], max(sizes, key=lambda size: size[0] * size[1]), is_plain)
+    has_profile = is_plain and isinstance(colours, list) and colours[0] == "/ICCBased"
+    profile = colours[1].get_object().get_data() if has_profile else b""
+    return StoredImage(sizes[0], max(sizes, key=lambda size: size[0] * size[1]), is_plain, profile)
