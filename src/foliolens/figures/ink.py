@@ -3,10 +3,7 @@
 import textwrap
 from collections.abc import Sequence
 
-import cv2
-import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
@@ -21,7 +18,7 @@ from foliolens.ink.checking.aligned import AlignedBands
 from foliolens.ink.evidence import Comparison, InkEvidence, alignments_of
 from foliolens.ink.inputs.ink_map import ink_map
 from foliolens.ink.options import InkOptions
-from foliolens.ink.pictures import false_colour, infrared_picture, natural_colour, shown_bands
+from foliolens.ink.pictures import false_colour, infrared_picture, natural_colour, painted, shown_bands
 from foliolens.ink.wording import curve_in_words, named, probabilities_in_words
 
 __all__ = ["draw", "draw_comparison", "ink_map"]
@@ -47,7 +44,9 @@ def draw(result: PageResult[InkEvidence], subject: Capture, options: InkOptions)
     pictures = _pictures(bands)
     if len(pictures) == 2:
         pictures["False-colour infrared"] = false_colour(bands)
-    pictures["Ink map"] = _painted(bands, ink_map(result, subject, options, _PICTURE_PIXELS))
+    pictures["Ink map"] = painted(
+        bands, ink_map(result, subject, options, _PICTURE_PIXELS), InkAnalysis.map_colours
+    )
     for column, (title, picture) in enumerate(pictures.items()):
         _show(_picture_axes(figure, column, len(pictures)), picture, subject, title)
     if findings:
@@ -97,13 +96,6 @@ def _pictures(bands: AlignedBands) -> dict[str, Pixels]:
         infrared = bands.channels[bands.members["infrared"][0]]
         pictures["Infrared" if infrared.broad else f"Infrared, {infrared.name}"] = infrared_picture(bands)
     return pictures
-
-
-def _painted(bands: AlignedBands, numbers: Pixels) -> Pixels:
-    """Each ink in its own colour, over a pale copy of the page."""
-    colours = np.array([(0, 0, 0), *(to_rgb(_colour(index)) for index in range(numbers.max()))]) * 255
-    pale = 175 + cv2.cvtColor(false_colour(bands), cv2.COLOR_RGB2GRAY)[..., None] // 4
-    return np.asarray(np.where(numbers[..., None] > 0, colours.astype(np.uint8)[numbers], pale), np.uint8)
 
 
 def _picture_axes(figure: Figure, column: int, count: int) -> Axes:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from foliolens.imaging.capture import Capture
@@ -62,6 +63,13 @@ def false_colour(capture: Capture | AlignedBands) -> Pixels:
     """
     bands = capture if isinstance(capture, AlignedBands) else align_bands(capture)
     return _composite([bands.pictures[name] for name in ("infrared", "red", "green")])
+
+
+def painted(bands: AlignedBands, numbers: Pixels, colours: Sequence[str]) -> Pixels:
+    """RGB: a pale copy of the page, with ink k of `numbers` in the k-th of these `#rrggbb` colours."""
+    table = np.array([list(bytes.fromhex(colour[1:])) for colour in colours], np.uint8)
+    pale = 175 + cv2.cvtColor(false_colour(bands), cv2.COLOR_RGB2GRAY)[..., None] // 4
+    return np.where(numbers[..., None] > 0, table[(numbers - 1) % len(table)], pale)
 
 
 def principal_components(bands: AlignedBands) -> Pixels:

@@ -24,8 +24,8 @@ from foliolens.output.pictures import encoded
 from foliolens.output.tables import Value, write_rows
 from foliolens.output.wording import counted
 
-# Memory budgets: the pictures' pixels; and pixels times bands, for the pictures and for a pass over a cube.
-_PICTURE_PIXELS, _SAMPLES = 12_000_000, 100_000_000
+# A memory budget: pixels times planes, for the pictures and for a pass over a cube.
+_SAMPLES = 100_000_000
 _OPENCV_TYPES = (np.uint8, np.uint16, np.int16, np.float32, np.float64)
 _COLUMNS = (
     "finding",
@@ -66,7 +66,8 @@ def _write_capture(page: ReviewedPage[InkEvidence, Capture], folder: Path) -> No
         with new_file(folder / f"band_{band.name.replace(' ', '')}.tif") as file:
             colours = "rgb" if registered.ndim == 3 else "minisblack"
             tifffile.imwrite(file, registered, photometric=colours, metadata=None, description=band.name)
-    scale = min(1.0, math.sqrt(min(_PICTURE_PIXELS, _SAMPLES / binned_count(capture)) / math.prod(size)))
+    planes = binned_count(capture) + 2 * 3  # The bands, and two pictures of three colours.
+    scale = min(1.0, math.sqrt(_SAMPLES / planes / math.prod(size)))
     shape = max(round(capture.height * scale), 1), max(round(capture.width * scale), 1)
     bands = align_as_stored(capture, alignments, size, shape)
     if {"visible", "infrared"} <= {channel.light for channel in bands.channels}:

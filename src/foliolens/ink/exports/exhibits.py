@@ -1,19 +1,17 @@
 """What a report shows of each ink beside its pictures: false colour, where it lies, and its curve."""
 
-import cv2
-import numpy as np
-
 from foliolens.analysis import Curve, CurvePoint, Exhibit
 from foliolens.findings import PageResult
-from foliolens.imaging.capture import INFRARED_FROM_NM, Capture
+from foliolens.imaging.capture import Capture
+from foliolens.imaging.light import INFRARED_FROM_NM
+from foliolens.ink.analysis import InkAnalysis
 from foliolens.ink.channels import nominal_nm
 from foliolens.ink.evidence import InkEvidence, alignments_of
 from foliolens.ink.inputs.ink_map import ink_map
 from foliolens.ink.options import InkOptions
-from foliolens.ink.pictures import false_colour, shown_bands
+from foliolens.ink.pictures import false_colour, painted, shown_bands
 
 _LONGEST_SIDE = 600  # Pixels.
-_MARKED = np.array([213, 94, 0], np.uint8)
 _FALSE_COLOUR = "False-colour infrared: carbon shows black, and ink that fades in the infrared red"
 _OPACITY = "How much light the ink takes away in each band. The infrared is shaded"
 
@@ -23,13 +21,13 @@ def exhibits_of(
 ) -> list[list[Exhibit]]:
     """For each finding in turn. The pictures are of the whole capture."""
     bands = shown_bands(capture, alignments_of(result), _LONGEST_SIDE)
-    colours, numbers = false_colour(bands), ink_map(result, capture, options, _LONGEST_SIDE)
-    pale = 175 + cv2.cvtColor(colours, cv2.COLOR_RGB2GRAY)[..., None] // 4
+    numbers = ink_map(result, capture, options, _LONGEST_SIDE)
     exhibits = []
     for number, finding in enumerate(result.findings, 1):
-        own = [Exhibit("Where this ink was measured", np.where(numbers[..., None] == number, _MARKED, pale))]
+        place = painted(bands, (numbers == number).view("u1"), InkAnalysis.map_colours)
+        own = [Exhibit("Where this ink was measured", place)]
         if number == 1 and {channel.light for channel in bands.channels} >= {"visible", "infrared"}:
-            own.append(Exhibit(_FALSE_COLOUR, colours))
+            own.append(Exhibit(_FALSE_COLOUR, false_colour(bands)))
         if finding.evidence.opacity:
             own.append(Exhibit(_OPACITY, _opacity_curve(finding.evidence)))
         exhibits.append(own)
