@@ -12,7 +12,16 @@ from pathlib import Path
 
 from datasets import DATA
 
-ALONE = ("interfaces", "ink_speed", "material_speed", "verse_speed", "listing", "review", "runner")
+ALONE = (
+    "interfaces",
+    "ink_speed",
+    "material_speed",
+    "relatives_speed",
+    "verse_speed",
+    "listing",
+    "review",
+    "runner",
+)
 LONGEST = ("published", "reprints", "growth")
 """These start first, so that no core waits long at the end."""
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")

@@ -38,12 +38,18 @@ print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
 _timed_in_python: set[str] = set()
 
 
-def measure(name: str, size: str, arguments: list[object], in_python: Callable[[], object]) -> None:
+def command_cost(arguments: list[object]) -> tuple[float, float]:
+    """The CPU seconds and peak megabytes of `foliolens` with these arguments."""
     command = [sys.executable, "-c", _LAUNCHER, sys.executable, "-m", "foliolens", *map(str, arguments)]
     ended = subprocess.run(command, capture_output=True, text=True, check=False)
     if ended.returncode:
-        raise RuntimeError(f"{name} failed: {ended.stderr}")
+        raise RuntimeError(f"{arguments[0]} failed: {ended.stderr}")
     seconds, megabytes = map(float, ended.stdout.split())
+    return seconds, megabytes
+
+
+def measure(name: str, size: str, arguments: list[object], in_python: Callable[[], object]) -> None:
+    seconds, megabytes = command_cost(arguments)
     python = "" if name in _timed_in_python else f"{cpu_seconds(in_python, 2):.2f}"
     _timed_in_python.add(name)
     print(f"{name:<36}{size:>22}{seconds:>9.2f}{megabytes:>9.0f}{python:>9}")

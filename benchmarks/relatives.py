@@ -1,15 +1,15 @@
-"""Accuracy and speed of grouping pieces of manuscripts: `python -m benchmarks.relatives [PART ...]`.
+"""Accuracy of grouping pieces of manuscripts: `python -m benchmarks.relatives [PART ...]`.
 
-Pieces are saved as photographs and go through a scan and `foliolens.group`, as a user's would.
+Pieces are saved as photographs and go through a scan and `foliolens.group`, as a user's would. Turned and
+resized copies, and small collections, are signed and grouped without a scan.
 """
 
-import resource
 import tempfile
-import time
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -20,20 +20,31 @@ import foliolens
 from benchmarks.dinov2 import build_backbone
 from benchmarks.material_baselines import IMAGENET_MEAN, IMAGENET_SPREAD
 from benchmarks.pairs import pair_counts, precision_and_recall
-from benchmarks.shared import cpu_seconds, run_parts
+from benchmarks.shared import run_parts
 from datasets.pieces import Leaf, cut_halves, cut_pieces, leaves, relit, single_leaves
+from foliolens.findings import Box, Finding
 from foliolens.groups.engine import ALONE, find_groups
 from foliolens.imaging.networks import Network
-from foliolens.imaging.picture import Pixels
+from foliolens.imaging.picture import ArrayPicture, Pixels
 from foliolens.imaging.reader import open_picture
 from foliolens.learning.metrics import proportion
-from foliolens.material.relatives.grouping import Relatives
-from foliolens.material.relatives.signature import DIMENSIONS, SIGNATURE
-from foliolens.settings import Settings
+from foliolens.material.options import MaterialOptions
+from foliolens.material.relatives.grouping import STANDARD_PIXELS_PER_MM, Relatives
 
 JPEG_QUALITY = 92
 COLOUR_BINS, DINOV2_SIDE = 8, 224
-FRAGMENTS = 100_000
+MOST_TILT, GROUND = 15, (30, 30, 30)
+SMALL_COLLECTIONS = 500
+
+
+class Piece(NamedTuple):
+    leaf: Leaf
+    pixels: Pixels
+
+
+@cache
+def _pieces(split: str) -> list[Piece]:
+    return [Piece(leaf, next(cut_pieces(leaf, 1))) for leaf in leaves(split)]
 
 
 def _colours(pixels: Pixels) -> np.ndarray:
@@ -73,87 +84,124 @@ def _grouped(folder: Path) -> dict[str, tuple[str | None, str | None]]:
     return answers
 
 
-def _report(title: str, pieces: Iterable[tuple[Leaf, Pixels]]) -> None:
-    truth, described = {}, defaultdict(list)
-    with tempfile.TemporaryDirectory() as name:
-        (folder := Path(name, "pieces")).mkdir()
-        for number, (leaf, pixels) in enumerate(pieces):
-            Image.fromarray(pixels).save(folder / f"{number}.jpg", quality=JPEG_QUALITY)
-            truth[f"{number}.jpg"] = leaf
-            for baseline, describe in BASELINES.items():
-                described[baseline].append(describe(pixels))
-        answers = _grouped(folder)
-    groups, nearest = zip(*(answers.get(file, (None, None)) for file in truth), strict=True)
-    manuscripts = [leaf.manuscript for leaf in truth.values()]
-    sizes = Counter(manuscripts)
-    found = {"foliolens": [file and truth[file].manuscript for file in nearest]}
-    found |= {name: [manuscripts[at] for at in _nearest(vectors)] for name, vectors in described.items()}
-    print(f"{title}: {len(truth)} pieces of {len(sizes)}; no fragment in {len(truth) - len(answers)}")
-    for name, others in found.items():
-        right = [own == other for own, other in zip(manuscripts, others, strict=True) if sizes[own] > 1]
-        print(f"  nearest is a relative, by {name}: {proportion(sum(right), len(right))}")
-    counts = pair_counts(manuscripts, groups)
+def _print_nearest(method: str, truth: Sequence[Leaf], nearest: Sequence[int | None]) -> None:
+    sizes = Counter(leaf.manuscript for leaf in truth)
+    right = [
+        other is not None and truth[other].manuscript == leaf.manuscript
+        for leaf, other in zip(truth, nearest, strict=True)
+        if sizes[leaf.manuscript] > 1
+    ]
+    print(f"  nearest is a relative, by {method}: {proportion(sum(right), len(right))}")
+
+
+def _print_groups(truth: Sequence[Leaf], groups: Sequence[Hashable | None]) -> None:
+    counts = pair_counts([leaf.manuscript for leaf in truth], groups)
     print("  groups:", precision_and_recall(counts.values()))
-    if printed := {leaf.manuscript for leaf in truth.values() if leaf.printed}:
+    if printed := {leaf.manuscript for leaf in truth if leaf.printed}:
+        print("    printed:", precision_and_recall(counts[name] for name in sorted(printed)))
         print(
-            "  handwritten:", precision_and_recall(own for name, own in counts.items() if name not in printed)
+            "    handwritten:", precision_and_recall(counts[name] for name in counts if name not in printed)
         )
 
 
+def _report_scanned(title: str, pieces: Sequence[Piece]) -> None:
+    truth, files = [piece.leaf for piece in pieces], [f"{number}.jpg" for number in range(len(pieces))]
+    with tempfile.TemporaryDirectory() as name:
+        (folder := Path(name, "pieces")).mkdir()
+        for file, piece in zip(files, pieces, strict=True):
+            Image.fromarray(piece.pixels).save(folder / file, quality=JPEG_QUALITY)
+        answers = _grouped(folder)
+    groups, nearest = zip(*(answers.get(file, (None, None)) for file in files), strict=True)
+    objects = len({leaf.manuscript for leaf in truth})
+    print(f"{title}: {len(truth)} pieces of {objects}; no fragment in {len(truth) - len(answers)}")
+    _print_nearest("foliolens", truth, [file and files.index(file) for file in nearest])
+    for baseline, describe in BASELINES.items():
+        _print_nearest(baseline, truth, _nearest([describe(piece.pixels) for piece in pieces]))
+    _print_groups(truth, groups)
+
+
+def _sign(pixels: Pixels, outline: np.ndarray | None = None, pixels_per_mm: float | None = None) -> bytes:
+    corners = None if outline is None else tuple(map(tuple, outline))
+    finding = Finding("paper", 1, Box(0, 0, *pixels.shape[1::-1]), None, corners)
+    options = MaterialOptions(pixels_per_mm=pixels_per_mm)
+    return Relatives().sign([finding], lambda: ArrayPicture(pixels), options)[0]
+
+
+def _groups_of(signatures: Sequence[bytes]) -> tuple[list[int | None], list[int | None]]:
+    """The group of each, and the nearest other."""
+    outcome = find_groups(Relatives(), signatures, ["paper"] * len(signatures))
+    nearest = [next(iter(outcome.similar(at)["index"].tolist()), None) for at in range(len(signatures))]
+    return [None if first == ALONE else first for first in outcome.firsts.tolist()], nearest
+
+
+def _report_signed(title: str, pieces: Sequence[Piece], signatures: Iterable[bytes]) -> None:
+    truth, (groups, nearest) = [piece.leaf for piece in pieces], _groups_of(list(signatures))
+    print(f"{title}: {len(truth)} pieces")
+    _print_nearest("foliolens", truth, nearest)
+    _print_groups(truth, groups)
+
+
+def set_aside() -> None:
+    _report_scanned("Set aside", _pieces("set aside"))
+
+
 def manuscripts() -> None:
-    _report(
-        "Different leaves of papers and parchments",
-        ((leaf, next(cut_pieces(leaf, 1))) for leaf in leaves("test")),
-    )
+    _report_scanned("Different leaves of papers and parchments", _pieces("test"))
 
 
 def papyri() -> None:
     kept, chance = single_leaves("test"), np.random.default_rng(0)
-    _report(
-        "Separate papyri", ((leaf, relit(open_picture(leaf.path).colour().pixels, chance)) for leaf in kept)
-    )
-    _report("Papyri cut in two", ((leaf, half) for leaf in kept for half in cut_halves(leaf)))
+    whole = [Piece(leaf, relit(open_picture(leaf.path).colour().pixels, chance)) for leaf in kept]
+    _report_scanned("Separate papyri", whole)
+    _report_scanned("Papyri cut in two", [Piece(leaf, half) for leaf in kept for half in cut_halves(leaf)])
 
 
-def cost() -> None:
-    """What signatures add to a scan, on whole photographs."""
-    reader, grouping = Settings.of("material").load(), Relatives()
-    paths = [leaf.path for leaf in (*leaves("test")[::15], *single_leaves("test")[::4])]
-    grouping.sign(reader.analyse(open_picture(paths[0])).findings, lambda: open_picture(paths[0]), None)
-    scanning = signing = 0.0
-    for path in paths:
-        started, picture = time.process_time(), open_picture(path)
-        findings = reader.analyse(picture).findings
-        scanning += time.process_time() - started
-        signing += cpu_seconds(lambda: grouping.sign(findings, lambda: picture, None), 1)  # noqa: B023
-    print(
-        f"{len(paths)} photographs: {scanning:.1f} CPU-s to read, and {signing / scanning:.0%} more to sign"
-    )
+def _turned(pixels: Pixels, degrees: float) -> tuple[Pixels, np.ndarray]:
+    """A square piece on a dark ground, and its outline."""
+    side, radians = len(pixels), np.radians(degrees)
+    frame = round(side * (abs(np.cos(radians)) + abs(np.sin(radians))))
+    warp = cv2.getRotationMatrix2D((side / 2, side / 2), degrees, 1)
+    warp[:, 2] += (frame - side) / 2
+    corners = np.array([(0, 0, 1), (side, 0, 1), (side, side, 1), (0, side, 1)]) @ warp.T
+    return cv2.warpAffine(pixels, warp, (frame, frame), borderValue=GROUND), corners
 
 
-def hundred_thousand() -> None:
-    """On simulated signatures: schools of script, manuscripts within them, and about three pieces of each."""
-    chance = np.random.default_rng(0)
-    spread = 1 / np.sqrt(np.arange(1, DIMENSIONS + 1))
-    schools = chance.normal(size=(200, DIMENSIONS)) * spread
-    books = (
-        schools[chance.integers(200, size=FRAGMENTS // 3)]
-        + chance.normal(size=(FRAGMENTS // 3, DIMENSIONS)) * spread
+def turned_and_resized() -> None:
+    pieces, chance = _pieces("test"), np.random.default_rng(0)
+    turns = 90 * chance.integers(4, size=len(pieces)) + chance.uniform(-MOST_TILT, MOST_TILT, len(pieces))
+    turned = (_sign(*_turned(piece.pixels, turn)) for piece, turn in zip(pieces, turns, strict=True))
+    _report_signed("Any side up, and tilted", pieces, turned)
+    scales = 2 ** chance.uniform(-1, 0, len(pieces))
+    shrunk = [
+        cv2.resize(piece.pixels, None, None, scale, scale, cv2.INTER_AREA)
+        for piece, scale in zip(pieces, scales, strict=True)
+    ]
+    _report_signed("At 50-100% of their size", pieces, map(_sign, shrunk))
+    told = (
+        _sign(each, None, STANDARD_PIXELS_PER_MM * scale) for each, scale in zip(shrunk, scales, strict=True)
     )
-    truth = chance.integers(len(books), size=FRAGMENTS)
-    vectors = books[truth] + 0.5 * chance.normal(size=(FRAGMENTS, DIMENSIONS)) * spread
-    signed = np.ones(FRAGMENTS, SIGNATURE)
-    signed["vector"] = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-    started = time.process_time()
-    firsts = find_groups(Relatives(), [each.tobytes() for each in signed], ["paper"] * FRAGMENTS).firsts
-    seconds, peak = time.process_time() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    print(
-        f"{FRAGMENTS:,} signatures: {seconds:.0f} CPU-s, {peak:.2f} GB, {np.mean(firsts > ALONE):.0%} grouped"
-    )
+    _report_signed("The same, with the scale given", pieces, told)
+
+
+def collections() -> None:
+    """All pieces in one collection; then small ones, in which any group is false."""
+    pieces, chance = [*_pieces("test"), *_pieces("set aside")], np.random.default_rng(0)
+    signatures = [_sign(piece.pixels) for piece in pieces]
+    _report_signed("Both sets together", pieces, signatures)
+    libraries = defaultdict(lambda: defaultdict(list))
+    for piece, signature in zip(pieces, signatures, strict=True):
+        libraries[piece.leaf.library][piece.leaf.manuscript].append(signature)
+    shelves = [list(books.values()) for books in libraries.values() if len(books) > 1]
+    sizes, false = np.array(list(map(len, shelves))), 0
+    for at in chance.choice(len(shelves), SMALL_COLLECTIONS, p=sizes / sizes.sum()):
+        books = [shelves[at][book] for book in chance.permutation(sizes[at])[: chance.integers(2, 11)]]
+        groups, _ = _groups_of([book[chance.integers(len(book))] for book in books])
+        false += any(group is not None for group in groups)
+    print(f"2-10 unrelated pieces of one library: a false group in {proportion(false, SMALL_COLLECTIONS)}")
 
 
 def main() -> None:
-    run_parts(hundred_thousand, manuscripts, papyri, cost)
+    run_parts(set_aside, manuscripts, papyri, turned_and_resized, collections)
 
 
 if __name__ == "__main__":

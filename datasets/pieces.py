@@ -29,6 +29,8 @@ class Leaf(NamedTuple):
     written: Box | None = None
     """An area that bears writing, where the list gives one."""
     printed: bool = False
+    library: str = ""
+    """Or the repository that it was taken from."""
 
 
 def _written(row: dict[str, str]) -> Box | None:
@@ -36,14 +38,18 @@ def _written(row: dict[str, str]) -> Box | None:
 
 
 def leaves(split: str) -> list[Leaf]:
-    """`training` may stand behind shipped weights. `development` and `test` are for measuring only."""
+    """`training` may stand behind shipped weights. `development`, `set aside` and `test` only measure."""
     table = GATHERED / "material" / ("more.csv" if split == "test" else "leaves.csv")
     with table.open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
     if split != "test":
-        return [Leaf(table.parent / row["file"], row["object"]) for row in rows if row["split"] == split]
+        return [
+            Leaf(table.parent / row["file"], row["object"], None, bool(row["printed"]), row["repository"])
+            for row in rows
+            if row["split"] == split
+        ]
     return [
-        Leaf(table.parent / row["file"], row["object"], _written(row), "print" in row["kind"])
+        Leaf(table.parent / row["file"], row["object"], _written(row), "print" in row["kind"], row["group"])
         for row in rows
         if row["label"] in ("paper", "parchment")
     ]

@@ -1,5 +1,9 @@
 import shutil
+import sqlite3
+from contextlib import closing
 
+import cv2
+import msgspec
 import numpy as np
 import pytest
 from PIL import Image
@@ -7,11 +11,16 @@ from PIL import Image
 import foliolens
 from datasets.pieces import relit
 from foliolens.findings import Box, Finding
+from foliolens.grouping import Verdict
 from foliolens.groups.engine import ALONE, find_groups
 from foliolens.imaging.picture import ArrayPicture
+from foliolens.material.options import MaterialOptions
+from foliolens.material.relatives.area import Area
 from foliolens.material.relatives.grouping import Relatives
+from foliolens.material.relatives.lines import lines_of
 from foliolens.material.relatives.signature import SIGNATURE
 from foliolens.runs.decisions import Decision, DecisionLog
+from foliolens.runs.schema import FILE_NAME
 from foliolens.runs.store import Run
 from foliolens.synthetic.script import handwriting
 from foliolens.synthetic.supports import paper
@@ -34,19 +43,81 @@ def pieces():
     return [relit(half, chance) for whole in leaves for half in np.split(whole, 2)][:5]
 
 
-def sign(pixels, box=None, outline=None):
+def sign(pixels, box=None, outline=None, pixels_per_mm=None):
     finding = Finding("paper", 1, box or Box(0, 0, *pixels.shape[1::-1]), None, outline)
-    return Relatives().sign([finding], lambda: ArrayPicture(pixels), None)[0]
+    return Relatives().sign(
+        [finding], lambda: ArrayPicture(pixels), MaterialOptions(pixels_per_mm=pixels_per_mm)
+    )[0]
 
 
 def likeness(one, other):
-    vectors = np.frombuffer(one + other, SIGNATURE)["vector"].astype(float)
+    vectors = np.frombuffer(one + other, SIGNATURE)["look"].astype(float)
     return vectors[0] @ vectors[1]
 
 
 def test_pieces_of_one_leaf_are_grouped_whatever_the_light(pieces):
     outcome = find_groups(Relatives(), list(map(sign, pieces)), ["paper"] * 5)
     assert outcome.firsts.tolist() == [0, 0, 2, 2, ALONE]
+
+
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_pieces_are_grouped_whichever_side_is_up(pieces, turns):
+    lying = [np.rot90(piece, turns * (number % 2)).copy() for number, piece in enumerate(pieces)]
+    assert find_groups(Relatives(), list(map(sign, lying)), ["paper"] * 5).firsts.tolist() == [
+        0,
+        0,
+        2,
+        2,
+        ALONE,
+    ]
+
+
+def tilted(pixels, degrees):
+    """The middle of a piece."""
+    warp = cv2.getRotationMatrix2D((SIDE / 2, SIDE / 2), degrees, 1)
+    return cv2.warpAffine(pixels, warp, (SIDE, SIDE))[70:-70, 70:-70]
+
+
+@pytest.mark.parametrize("degrees", [0, 20, 75, 140])
+def test_lines_are_found_in_any_direction(degrees):
+    rows = np.tile(np.where(np.arange(SIDE) % 40 < 8, 40, 220).astype(np.uint8)[:, None, None], (1, SIDE, 3))
+    lines = lines_of(Area(tilted(rows, degrees)))
+    assert (lines.degrees, lines.spacing) == pytest.approx((degrees, 40), abs=1)
+
+
+def test_a_tilted_piece_looks_as_it_did(pieces):
+    assert likeness(sign(tilted(pieces[0], 0)), sign(tilted(pieces[0], 20))) > 0.85
+
+
+def test_a_larger_scan_is_suggested_and_is_grouped_if_the_scales_are_given(pieces):
+    larger = cv2.resize(pieces[1], None, None, 1.8, 1.8, cv2.INTER_CUBIC)
+    others = [sign(pieces[number], pixels_per_mm=10) for number in (0, 2, 4)]
+    unknown, known = (
+        find_groups(Relatives(), [sign(larger, pixels_per_mm=scale), *others], ["paper"] * 4)
+        for scale in (None, 18)
+    )
+    assert unknown.similar(0)["index"][0] == 1
+    assert known.firsts.tolist() == [0, 0, ALONE, ALONE]
+
+
+@pytest.mark.parametrize(
+    ("changes", "is_same"),
+    [
+        ({}, True),
+        ({"unevenness": 0.06}, False),
+        ({"regularity": 1.85}, False),
+        ({"spacing": (50, 58)}, False),
+    ],
+)
+def test_even_or_ruled_writing_or_another_spacing_needs_a_closer_match(changes, is_same):
+    signed = np.zeros(2, SIGNATURE)
+    signed["look"][:, :2] = signed["shape"][:, :2] = (1, 0), (0.72, 0.694)
+    for name, value in (
+        {"unevenness": 0.25, "regularity": 1.5, "spacing": 50, "written": True} | changes
+    ).items():
+        signed[name] = value
+    judge = Relatives().judge([each.tobytes() for each in signed], ["paper"] * 2)
+    assert (judge(np.array([0]), np.array([1])).verdicts[0] == Verdict.SAME) == is_same
 
 
 def test_no_group_holds_two_supports(pieces):
@@ -83,6 +154,18 @@ def test_a_sliver_has_no_signature(pieces, box):
 
 def test_a_flat_colour_has_no_signature():
     assert sign(np.full((300, 300, 3), 200, np.uint8)) == b""
+
+
+def test_signatures_of_an_older_model_are_made_again(pieces, tmp_path):
+    for number, pixels in enumerate(pieces[:2]):
+        Image.fromarray(pixels).save(tmp_path / f"{number}.png")
+    list(foliolens.scan(sorted(tmp_path.iterdir()), "material", run=tmp_path / "run", jobs=1))
+    with closing(sqlite3.connect(tmp_path / "run" / FILE_NAME)) as stored, stored:
+        stored.execute(
+            "UPDATE signatures SET signatures = ?", (msgspec.msgpack.encode(("older", [bytes(321)])),)
+        )
+    first, second = foliolens.group(tmp_path / "run")
+    assert first.group == second.group is not None
 
 
 def test_a_run_is_grouped_without_its_images_but_a_drawn_box_needs_them_once(pieces, tmp_path):

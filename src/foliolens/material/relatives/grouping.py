@@ -12,9 +12,13 @@ from foliolens.grouping import NO_SIGNATURE, Judge
 
 if TYPE_CHECKING:
     from foliolens.imaging.picture import Picture
+    from foliolens.material.options import MaterialOptions
     from foliolens.material.relatives.signature import Weights
 
 SHIPPED = "material-relatives"
+STANDARD_PIXELS_PER_MM = 10
+"""Photographs of known scale are brought to this one, 254 dots to the inch, which is usual for libraries."""
+MOST_ENLARGEMENT = 2
 
 
 @cache
@@ -30,7 +34,7 @@ class Relatives:
     title = "Pieces of one manuscript"
     caveat = (
         "A group holds pieces whose hand, line spacing and surface look alike. It is no physical join, and "
-        "two books by one scribe may share a group."
+        "two books by one scribe, or printed in one type, may share a group."
     )
 
     @property
@@ -38,23 +42,20 @@ class Relatives:
         return _shipped()[0]
 
     def sign(
-        self, findings: Sequence[Finding[Any]], subject: Callable[[], Picture], options: Any
+        self, findings: Sequence[Finding[Any]], subject: Callable[[], Picture], options: MaterialOptions
     ) -> list[bytes | None]:
         from foliolens.material.fragments.survey import OVERVIEW_SIDE
-        from foliolens.material.relatives.area import Area
+        from foliolens.material.relatives.area import area_of
         from foliolens.material.relatives.signature import signature_of
 
         picture = subject()
-        grey = picture.grey()
         # The finder has already decoded the colours at this size, and full size would cost far more.
         colours = picture.colour(min(OVERVIEW_SIDE / math.sqrt(picture.width * picture.height), 1.0))
-        signatures: list[bytes | None] = []
-        for finding in findings:
-            box, reduced = grey.from_page(finding.box), colours.pixels[colours.from_page(finding.box).slices]
-            outline = [(x * grey.scale_x - box.x, y * grey.scale_y - box.y) for x, y in finding.outline or ()]
-            area = Area(reduced, outline, grey.pixels[box.slices]) if reduced.size else None
-            signatures.append(signature_of(area, _shipped()[1]) if area else NO_SIGNATURE)
-        return signatures
+        given = options.pixels_per_mm
+        scale = min(STANDARD_PIXELS_PER_MM / given, MOST_ENLARGEMENT) if given else 1.0
+        grey = picture.grey(min(scale, 1.0))
+        areas = (area_of(finding, colours, grey, scale) for finding in findings)
+        return [signature_of(area, _shipped()[1]) if area else NO_SIGNATURE for area in areas]
 
     def judge(self, signatures: Sequence[bytes], labels: Sequence[str]) -> Judge:
         import numpy as np
@@ -63,5 +64,4 @@ class Relatives:
         from foliolens.material.relatives.signature import SIGNATURE
 
         signed = np.frombuffer(b"".join(signatures), SIGNATURE)
-        vectors = signed["vector"].astype(np.float32)
-        return RelativesJudge(vectors, signed["written"], labels, _shipped()[1]["strangers"])
+        return RelativesJudge(signed, labels, _shipped()[1]["strangers"])
