@@ -1,4 +1,4 @@
-"""Fragment counts, outlines and speed: `python -m benchmarks.fragments`.
+"""Fragment counts and outlines.
 
 Each photograph, and each plate composed from photographs, is read by the network that never saw their
 collections. Outlines are compared with model-labelled ones.
@@ -12,7 +12,6 @@ from PIL import Image
 
 from benchmarks.composed_plates import SETTINGS, composed_plate
 from benchmarks.intervals import mean_with_interval
-from benchmarks.shared import cpu_seconds
 from datasets import DATA
 from datasets.held_out import held_out_network
 from datasets.material.frames import labelled_photographs
@@ -27,7 +26,8 @@ from foliolens.material.fragments import Fragment, find_fragments, find_fragment
 PLATES_PER_SETTING = 30
 PLATE_SEED = 20
 """The plates of other seeds were looked at while the rules were chosen."""
-PLATE_SIZE = (7216, 5412)
+CHANGED_SIDE = 1600
+"""Pixels. Frames are reduced to it before they are turned; the finder looks at no more than half of it."""
 
 Finder = Callable[[Picture, int], list[Fragment]]
 FINDERS: dict[str, Finder] = {
@@ -75,7 +75,7 @@ def measure_changed_frames(photographs: list[tuple[dict[str, str], Source]]) -> 
     right: dict[str, list[bool]] = {name: [] for name in CHANGES}
     for row, source in photographs:
         if row["fragments"] == "1" and row["kind"] == "whole":
-            image = Image.fromarray(read_rgb(DATA / "material" / row["file"]))
+            image = Image.fromarray(read_rgb(DATA / "material" / row["file"], CHANGED_SIDE))
             for name, change in CHANGES.items():
                 found = FINDERS["default"](ArrayPicture(np.array(change(image))), source.fold)
                 right[name].append(len(found) == 1)
@@ -104,22 +104,12 @@ def measure_plates(sources: list[Source]) -> None:
     print("findings that match no piece:", spurious)
 
 
-def measure_speed() -> None:
-    plate = cv2.resize(read_rgb(DATA / "material" / "parchment" / "DSS_P1000_Fg003_7d469c.jpg"), PLATE_SIZE)
-    jpeg = cv2.imencode(".jpg", plate[..., ::-1])[1].tobytes()
-    decoded = open_picture(jpeg)
-    print(f"39 MP JPEG: full decode {cpu_seconds(lambda: open_picture(jpeg).colour()):.2f} CPU-s")
-    print(f"  fragments, with their own decode {cpu_seconds(lambda: find_fragments(open_picture(jpeg))):.2f}")
-    print(f"  fragments, once decoded {cpu_seconds(lambda: find_fragments(decoded)):.2f}")
-
-
 def main() -> None:
     cv2.setNumThreads(0)
     photographs = labelled_photographs(DATA / "material")
     measure_photographs(photographs)
     measure_changed_frames(photographs)
     measure_plates([source for _, source in photographs])
-    measure_speed()
 
 
 if __name__ == "__main__":

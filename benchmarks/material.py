@@ -1,16 +1,19 @@
-"""The default material method on collections it never saw: accuracy, what changes an answer, refusals."""
+"""The default material method on collections it never saw: accuracy, changes, refusals and measurements."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
+from typing import NamedTuple
 
+import cv2
 import numpy as np
 
-from benchmarks.material_changes import GREY, OTHER_CHANGES, OVERWRITTEN, Change, spoilt_copies
+from benchmarks.material_changes import Change, in_grey, overwritten, repaired, spoilt_copies, web_copy
+from benchmarks.material_measurements import show_measurements, simulated_moulds
 from benchmarks.shared import run_parts
 from datasets.held_out import material_model_without, whole_material_model_without
-from datasets.material.other_things import FOR_TESTING, everyday_photographs
+from datasets.material.other_things import everyday_photographs
 from datasets.material.photographs import (
     OTHER_THINGS,
     SCROLLS,
@@ -26,12 +29,22 @@ from datasets.material.photographs import (
 from foliolens.findings import UNDETERMINED
 from foliolens.imaging.picture import ArrayPicture, Picture
 from foliolens.learning.metrics import proportion
-from foliolens.material.evaluation import NO_SUPPORT, Answer, label_of, measure
-from foliolens.material.fragments import find_fragments
+from foliolens.material.description import working_sampler
+from foliolens.material.evaluation import NO_SUPPORT, SURE, TWO_SUPPORTS, Answer, label_of, measure
+from foliolens.material.fragments import Fragment, find_fragments
 from foliolens.material.identifier import SurfaceReader, identify_support, reader_of
+from foliolens.material.measuring.record import measured
 from foliolens.sources.tables.examples import Example
 
 _SCORE_BANDS = (0.5, 0.7, 0.9, 0.97, 1.01)
+
+
+class Read(NamedTuple):
+    """A photograph, its largest fragment and the answer on that."""
+
+    example: Example
+    fragment: Fragment
+    answer: Answer
 
 
 def show(title: str, examples: Sequence[Example], answers: Sequence[Answer]) -> None:
@@ -62,123 +75,125 @@ def largest(picture: Picture, reader: SurfaceReader) -> Answer:
 
 
 @cache
-def unseen(left_out: str) -> tuple[list[Example], list[Answer]]:
-    """The photographs that a model never saw, and its answers."""
-    examples = [example for example in core() + later() if is_left_out(example, left_out)]
-    return examples, [largest(picture_of(example), reader_without(left_out)) for example in examples]
+def read(location: str, left_out: str | None) -> Read:
+    example = _by_location()[location]
+    picture = picture_of(example)
+    fragment = find_fragments(picture)[0]
+    answer = identify_support(picture, fragment, reader_without(left_out))
+    if example.ref.record.get("line_spacing"):
+        answer = measured(answer, working_sampler(picture, fragment), None)
+    return Read(example, fragment, answer)
+
+
+@cache
+def _by_location() -> dict[str, Example]:
+    return {example.ref.location: example for example in core() + later()}
+
+
+def unseen(left_out: str) -> list[Read]:
+    """The photographs that a model never saw."""
+    return [read(one.ref.location, left_out) for one in core() + later() if is_left_out(one, left_out)]
+
+
+def never_shipped() -> list[Read]:
+    """The documents whose licence kept them out of the shipped model, read by it."""
+    kept_out = (one for one in later() if one.label != NO_SUPPORT and not shippable([one]))
+    return [read(one.ref.location, None) for one in kept_out if not is_left_out(one, "set aside")]
+
+
+def documents(reads: Sequence[Read]) -> list[Read]:
+    return [one for one in reads if one.example.label != NO_SUPPORT]
+
+
+def show_reads(title: str, reads: Sequence[Read]) -> None:
+    show(title, [one.example for one in reads], [one.answer for one in reads])
 
 
 def accuracy() -> None:
-    examples, answers = unseen("set aside")
-    show("Set aside", examples, answers)
-    documents = [at for at, example in enumerate(examples) if example.label != NO_SUPPORT]
-    show(
-        "First in the ranking",
-        [examples[at] for at in documents],
-        [first_in_ranking(answers[at]) for at in documents],
-    )
-    scores = np.array([answer.score for answer in answers])
+    show_reads("Set aside", reads := unseen("set aside"))
+    scores = np.array([one.answer.score for one in documents(reads)])
     right = np.array(
-        [label_of(first_in_ranking(got)) == one.label for one, got in zip(examples, answers, strict=True)]
+        [label_of(first_in_ranking(one.answer)) == one.example.label for one in documents(reads)]
     )
+    print(f"  first in the ranking is right: {proportion(right.sum(), len(right))}")
     for band in range(1, len(_SCORE_BANDS)):
-        own = np.digitize(scores, _SCORE_BANDS) == band
-        print(
-            f"  mean score {scores[own].mean():.2f}: first is right {proportion(right[own].sum(), own.sum())}"
-        )
+        if (own := np.digitize(scores, _SCORE_BANDS) == band).any():
+            print(
+                f"    at a mean score of {scores[own].mean():.2f}: {proportion(right[own].sum(), own.sum())}"
+            )
 
 
 def measuring_only() -> None:
-    """The shipped model, on the documents whose licence kept them out of it. Development figures."""
-    examples = [one for one in later() if one.label != NO_SUPPORT and not shippable([one])]
-    show("For measuring only", examples, [largest(picture_of(one), reader_without(None)) for one in examples])
+    show_reads("For measuring only; used in development", never_shipped())
+
+
+def measurements() -> None:
+    print()
+    simulated_moulds()
+    for title, reads in (("Set aside", unseen("set aside")), ("For measuring only", never_shipped())):
+        show_measurements(title, [(one.example, one.answer) for one in reads])
+
+
+def changes() -> None:
+    """Each on the documents set aside. They keep the outline that was found before the change."""
+    print()
+    reads = documents(unseen("set aside"))
+    show_change("Another class's script written over it", overwritten, reads)
+    show_change("In grey", in_grey, reads)
+    show_change("A small web copy", web_copy, reads)
+    show_change("A laid repair", repaired, [one for one in reads if one.example.label == "parchment"])
+
+
+def show_change(name: str, change: Change, reads: Sequence[Read]) -> None:
+    counts, rng = Counter[str](), np.random.default_rng(0)
+    for example, fragment, before in reads:
+        changed = change(rng, picture_of(example), fragment, example.label)
+        after = identify_support(*changed, reader_without("set aside"))
+        is_wrong = after.label not in (example.label, UNDETERMINED)
+        counts["changed"] += after.label != label_of(before)
+        counts["right"] += after.label == example.label
+        counts["wrong"] += is_wrong
+        counts[f"wrong at {SURE} or more"] += is_wrong and after.score >= SURE
+    print(f"{name}:", "; ".join(f"{kind} {count}/{len(reads)}" for kind, count in counts.items()), flush=True)
 
 
 def scrolls() -> None:
-    examples, reader = [example for example in core() if example.group == SCROLLS], reader_without("Scrolls")
-    answers = [largest(picture_of(example), reader) for example in examples]
-    show("Scrolls, their collection unseen", examples, answers)
-    print("  reasons:", dict(Counter(answer.reason for answer in answers if answer.reason)))
-    infrared = [label_of(largest(picture_of(example), reader)) for example in infrared_scrolls()]
-    print("  in infrared:", dict(Counter(infrared)))
+    reads = [read(example.ref.location, "Scrolls") for example in core() if example.group == SCROLLS]
+    show_reads("Scrolls, their collection unseen", reads)
+    print("  reasons:", dict(Counter(one.answer.reason for one in reads if one.answer.reason)))
+    infrared = (largest(picture_of(example), reader_without("Scrolls")) for example in infrared_scrolls())
+    print("  in infrared:", dict(Counter(map(label_of, infrared))))
 
 
-def other_things() -> None:
-    refused = Counter[bool]()
-    for family in OTHER_THINGS:
-        own = Counter(label_of(answer) == UNDETERMINED for answer in unseen(family)[1])
-        print(f"Refused, {family} left out: {proportion(own[True], own.total())}", flush=True)
-        refused += own
-    print(f"Refused in all: {proportion(refused[True], refused.total())}")
-
-
-def overwritten() -> None:
-    show_changes(OVERWRITTEN)
-
-
-def without_colour() -> None:
-    show_changes(GREY)
-
-
-def other_changes() -> None:
-    show_changes(OTHER_CHANGES)
-
-
-def show_changes(changes: Mapping[str, Change]) -> None:
-    documents = [pair for pair in zip(*unseen("set aside"), strict=True) if pair[0].label != NO_SUPPORT]
-    for name, change in changes.items():
-        counts: Counter[str] = Counter()
-        rng = np.random.default_rng(0)
-        for example, before in documents:
-            others = [area for area in written_areas() if area.example.label != example.label]
-            pixels = change(picture_of(example).colour().pixels, others[rng.integers(len(others))])
-            after = label_of(largest(ArrayPicture(pixels), reader_without("set aside")))
-            labels = {label_of(before), after}
-            counts["changed"] += len(labels) == 2
-            counts["to another support"] += len(labels - {UNDETERMINED}) == 2
-            counts["right"] += after == example.label
-            counts["wrong"] += after not in (example.label, UNDETERMINED)
-        figures = (f"{kind} {proportion(count, len(documents))}" for kind, count in counts.items())
-        print(f"{name}:", "; ".join(figures), flush=True)
-
-
-def texture_by_fold() -> None:
-    """The tile networks without the whole-object tests, which do not judge papyrus against parchment."""
+def parchment_against_papyrus() -> None:
+    """By the tile networks of the five folds. The whole-object tests do not judge between these two."""
     readers = {fold: reader_of(material_model_without(fold)) for fold in {one.fold for one in core()}}
-    show("Texture alone, by fold", core(), [largest(picture_of(one), readers[one.fold]) for one in core()])
+    examples = [example for example in core() if example.label in TWO_SUPPORTS]
+    answers = [largest(picture_of(example), readers[example.fold]) for example in examples]
+    figures = measure([example.label for example in examples], answers)
+    print(f"\nParchment against papyrus, by fold: {figures['parchment against papyrus']}")
 
 
 def refusals() -> None:
-    kinds = {"everyday": list(everyday_photographs())}
-    for area in written_areas()[::12]:
-        for kind, pixels in spoilt_copies(area.pixels()).items():
-            kinds.setdefault(kind, []).append(ArrayPicture(pixels))
-    for kind, pictures in kinds.items():
-        show_refused(kind, pictures)
-
-
-def textures() -> None:
-    show_refused("textures of stone, metal, wood and cloth", FOR_TESTING.pictures())
-
-
-def show_refused(kind: str, pictures: Sequence[Picture]) -> None:
-    labels = [label_of(largest(picture, reader_without(None))) for picture in pictures]
-    print(f"Undetermined, {kind}: {proportion(labels.count(UNDETERMINED), len(labels))}", flush=True)
+    print()
+    refused = Counter[bool]()
+    for family in OTHER_THINGS:
+        own = Counter(label_of(one.answer) == UNDETERMINED for one in unseen(family))
+        print(f"Refused, {family} left out: {proportion(own[True], own.total())}", flush=True)
+        refused += own
+    print(f"Refused in all: {proportion(refused[True], refused.total())}")
+    spoilt = (spoilt_copies(area.pixels()).values() for area in written_areas()[::12])
+    for kind, pictures in (
+        ("everyday photographs", everyday_photographs()),
+        ("binarized, blurred and tiny copies", (ArrayPicture(pixels) for some in spoilt for pixels in some)),
+    ):
+        labels = [label_of(largest(picture, reader_without(None))) for picture in pictures]
+        print(f"Undetermined, {kind}: {proportion(labels.count(UNDETERMINED), len(labels))}", flush=True)
 
 
 def main() -> None:
-    run_parts(
-        accuracy,
-        measuring_only,
-        scrolls,
-        other_things,
-        overwritten,
-        without_colour,
-        other_changes,
-        texture_by_fold,
-        refusals,
-        textures,
-    )
+    cv2.setNumThreads(0)
+    run_parts(accuracy, measuring_only, measurements, changes, scrolls, parchment_against_papyrus, refusals)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Colour alone, the whole of DINOv2-small, and the published method, on the same folds as the default."""
+"""Parchment against papyrus by colour alone and by the whole of DINOv2-small, on the default's folds."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,19 +10,15 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks.dinov2 import build_backbone
-from benchmarks.material import show
-from benchmarks.shared import run_parts
 from datasets.material.photographs import core
 from foliolens.findings import Box, Finding
 from foliolens.imaging.networks import Network
 from foliolens.imaging.picture import Pixels
 from foliolens.imaging.reader import open_picture
 from foliolens.learning.inkmask import find_ink
-from foliolens.material.evaluation import Answer
+from foliolens.material.evaluation import TWO_SUPPORTS, Answer, measure
 from foliolens.material.evidence import Candidate, MaterialEvidence
 from foliolens.material.fragments import find_fragments
-from foliolens.material.options import MaterialOptions
-from foliolens.material.published.method import evaluate
 from foliolens.material.sampling import place_windows
 from foliolens.material.surface import Floats, lighting, widen
 from foliolens.sources.tables.examples import Example
@@ -62,26 +58,18 @@ def logistic_by_fold(examples: Sequence[Example], features: Floats) -> list[Answ
     return [answers[index] for index in range(len(examples))]
 
 
-def learnt() -> None:
-    examples = core()
+def main() -> None:
+    cv2.setNumThreads(0)
+    examples = [example for example in core() if example.label in TWO_SUPPORTS]
     network, colours, embeddings = Network(build_backbone(SIDE, 3, (12,))), [], []
     for example in examples:
         tiles = ink_free_tiles(example)
         colours.append(np.median(cv2.cvtColor(np.vstack(tiles) / 255, cv2.COLOR_RGB2Lab), axis=(0, 1)))
         batches = (((tile - IMAGENET_MEAN) / IMAGENET_SPREAD).transpose(2, 0, 1)[None] for tile in tiles)
         embeddings.append(np.mean([network(np.ascontiguousarray(batch))[0][0] for batch in batches], axis=0))
-    show("Colour alone", examples, logistic_by_fold(examples, np.array(colours)))
-    show("DINOv2-small, logistic", examples, logistic_by_fold(examples, np.array(embeddings)))
-
-
-def published() -> None:
-    print("\nPublished")
-    for name, figure in evaluate(core(), None, MaterialOptions()).figures.items():
-        print(f"  {name}: {figure}")
-
-
-def main() -> None:
-    run_parts(learnt, published)
+    for name, features in (("Colour alone", colours), ("DINOv2-small, logistic", embeddings)):
+        figures = measure([one.label for one in examples], logistic_by_fold(examples, np.array(features)))
+        print(f"{name}: {figures['parchment against papyrus']}")
 
 
 if __name__ == "__main__":

@@ -1,49 +1,51 @@
 """Changes to a real photograph that leave its support what it was, and some that hide its texture."""
 
-import io
 from collections.abc import Callable
 
 import cv2
 import numpy as np
-from PIL import Image
+from numpy.random import Generator
 
-from datasets.material.photographs import WrittenArea
-from datasets.material.scripts import write_over
+from datasets.material import copies
+from datasets.material.photographs import written_areas
+from foliolens.findings import Box
 from foliolens.imaging.depth import to_grey
-from foliolens.imaging.picture import Pixels
+from foliolens.imaging.picture import ArrayPicture, Picture, Pixels
+from foliolens.material.fragments import Fragment
+from foliolens.synthetic.moulds import mould_marks
+from foliolens.synthetic.noise import smooth_noise
 
-Change = Callable[[Pixels, WrittenArea], Pixels]
-"""From RGB pixels and a photograph of another support."""
+Change = Callable[[Generator, Picture, Fragment, str], copies.Copy]
+"""From a photograph, its largest fragment and its label."""
 
-
-def recoloured(pixels: Pixels, other: WrittenArea) -> Pixels:
-    rows, columns = pixels.shape[:2]
-    own = np.median(pixels[rows // 4 : -rows // 4 : 8, columns // 4 : -columns // 4 : 8], axis=(0, 1))
-    return cv2.transform(pixels, np.diag(other.colour() / np.maximum(own, 1)))
-
-
-def turned(degrees: float) -> Change:
-    return lambda pixels, _: np.asarray(
-        Image.fromarray(pixels).rotate(degrees, Image.Resampling.BICUBIC, True)
-    )
+_REPAIR_SHARE = 0.35  # Of each side of the leaf.
+_REPAIR_SPACINGS = (5, 12)  # Pixels between its laid lines.
+_REPAIR_DEPTH, _REPAIR_GRAIN = 0.01, 0.014  # Log brightness.
 
 
-def compressed(pixels: Pixels, other: WrittenArea) -> Pixels:
-    file = io.BytesIO()
-    Image.fromarray(pixels).save(file, "JPEG", quality=30)
-    return np.asarray(Image.open(file))
+def overwritten(rng: Generator, picture: Picture, fragment: Fragment, label: str) -> copies.Copy:
+    others = [area for area in written_areas() if area.example.label != label]
+    return copies.overwritten(picture, fragment, others[rng.integers(len(others))].script)
 
 
-OVERWRITTEN: dict[str, Change] = {
-    "Another class's script written over it": lambda pixels, other: write_over(pixels, other.script)
-}
-GREY: dict[str, Change] = {"Greyscale": lambda pixels, _: to_grey(pixels)}
-OTHER_CHANGES: dict[str, Change] = {
-    "Another class's colour": recoloured,
-    "Half the resolution": lambda pixels, _: np.asarray(Image.fromarray(pixels).reduce(2)),
-    "Turned 90 degrees": turned(90),
-    "Saved as JPEG at quality 30": compressed,
-}
+def in_grey(rng: Generator, picture: Picture, fragment: Fragment, label: str) -> copies.Copy:
+    return ArrayPicture(picture.grey().pixels), fragment
+
+
+def web_copy(rng: Generator, picture: Picture, fragment: Fragment, label: str) -> copies.Copy:
+    return copies.web_copy(rng, picture, fragment)
+
+
+def repaired(rng: Generator, picture: Picture, fragment: Fragment, label: str) -> copies.Copy:
+    """With a corner of simulated laid paper, in the leaf's own colour."""
+    pixels, fragment = copies.at_working_scale(picture, fragment)
+    pixels, box = pixels.copy(), fragment.box
+    width, height = round(_REPAIR_SHARE * box.w), round(_REPAIR_SHARE * box.h)
+    corner = pixels[Box(box.right - width, box.bottom - height, width, height).slices]
+    marks = mould_marks(rng, (height, width), rng.uniform(-3, 3), rng.uniform(*_REPAIR_SPACINGS), None)
+    tones = np.exp(_REPAIR_DEPTH * marks + _REPAIR_GRAIN * smooth_noise(rng, (height, width), 1.6))
+    corner[...] = np.minimum(np.median(corner[::8, ::8], axis=(0, 1)) * tones[..., None], 255)
+    return ArrayPicture(pixels), fragment
 
 
 def spoilt_copies(surface: Pixels) -> dict[str, Pixels]:

@@ -1,23 +1,20 @@
 """Laid lines, chain lines and the spacing of the writing, on simulated moulds and on real leaves."""
 
 from collections import defaultdict
-from functools import cache
+from collections.abc import Sequence
 from itertools import combinations
 
 import cv2
 import numpy as np
 
-from benchmarks.shared import run_parts
-from datasets.material.photographs import SET_ASIDE, is_early_paper, later, picture_of
-from foliolens.findings import Box
+from foliolens.findings import Box, Finding
 from foliolens.imaging.picture import ArrayPicture
 from foliolens.learning.metrics import Estimate, proportion
 from foliolens.material.description import working_sampler
-from foliolens.material.evidence import LaidLines
-from foliolens.material.fragments import Fragment, find_fragments
+from foliolens.material.evidence import LaidLines, MaterialEvidence
+from foliolens.material.fragments import Fragment
 from foliolens.material.measuring.laid import find_ribbing
 from foliolens.material.measuring.record import laid_lines_of
-from foliolens.material.measuring.writing import line_spacing
 from foliolens.material.sampling import Sampler
 from foliolens.material.whole_object import SHEETS
 from foliolens.sources.tables.examples import Example
@@ -66,53 +63,24 @@ def simulated_moulds() -> None:
     )
 
 
-def sampler_of(example: Example) -> Sampler:
-    picture = picture_of(example)
-    return working_sampler(picture, find_fragments(picture)[0])
-
-
-@cache
-def real_sheets() -> list[tuple[Example, LaidLines | None]]:
-    """Those set aside, and the early papers, which have the most leaves to a manuscript."""
-    chosen = (
-        one for one in later() if (one.label in SHEETS and one.group in SET_ASIDE) or is_early_paper(one)
-    )
-    return [(example, laid_lines(sampler_of(example))) for example in chosen]
-
-
-def real_laid_lines() -> None:
+def show_measurements(title: str, answers: Sequence[tuple[Example, Finding[MaterialEvidence]]]) -> None:
+    """The true spacing of the writing is the median distance between the baselines of a page's ALTO."""
+    print(title)
     for label in SHEETS:
-        found = [
-            laid is not None for one, laid in real_sheets() if one.label == label and one.group in SET_ASIDE
-        ]
-        print(f"Laid lines on {label}, set aside: {proportion(sum(found), len(found))}")
+        found = [bool(answer.evidence.laid_lines) for example, answer in answers if example.label == label]
+        print(f"  laid lines on {label}: {proportion(sum(found), len(found))}")
     leaves = defaultdict(list)
-    for example, laid in real_sheets():
-        if laid and example.label == "paper":
-            leaves[example.ref.record["object"], example.group in SET_ASIDE].append(laid)
-    for is_aside, name in ((True, "set aside"), (False, "development")):
-        own = (found for (_, aside), found in leaves.items() if aside == is_aside)
-        pairs = [pair for found in own for pair in combinations(found, 2)]
-        print(f"Two leaves of one manuscript, {name}, within 5%:")
-        print("  laid lines", agreeing([(one.spacing_px, other.spacing_px) for one, other in pairs]))
-        print(
-            "  chain lines",
-            agreeing([(one.chain_spacing_px, other.chain_spacing_px) for one, other in pairs]),
-        )
-
-
-def lines_of_writing() -> None:
-    """Against the median distance between the baselines that each page's own repository gives in ALTO."""
-    examples = [example for example in later() if example.ref.record.get("line_spacing")]
-    pairs = [(line_spacing(sampler_of(one)), float(one.ref.record["line_spacing"])) for one in examples]
-    print(f"Line spacing given: {proportion(sum(all(pair) for pair in pairs), len(pairs))}")
-    print(f"  within 5% {agreeing(pairs)}; within 10% {agreeing(pairs, 0.1)}")
-
-
-def main() -> None:
-    cv2.setNumThreads(0)
-    run_parts(simulated_moulds, real_laid_lines, lines_of_writing)
-
-
-if __name__ == "__main__":
-    main()
+    for example, answer in answers:
+        if answer.evidence.laid_lines and example.label == "paper":
+            leaves[example.ref.record["object"]].append(answer.evidence.laid_lines)
+    pairs = [pair for found in leaves.values() for pair in combinations(found, 2)]
+    laid = agreeing([(one.spacing_px, other.spacing_px) for one, other in pairs])
+    chains = agreeing([(one.chain_spacing_px, other.chain_spacing_px) for one, other in pairs])
+    print(f"  two leaves of one manuscript within 5%: laid lines {laid}; chain lines {chains}")
+    spacings = [
+        (answer.evidence.line_spacing_px, float(known))
+        for example, answer in answers
+        if (known := example.ref.record.get("line_spacing"))
+    ]
+    given = proportion(sum(map(all, spacings)), len(spacings))
+    print(f"  spacing of the writing: given {given}; within 5% {agreeing(spacings)}")

@@ -48,4 +48,3 @@ class TexturePack:
 FOR_LIMITS = TexturePack(
     "openarena-081-textures", Path("/usr/share/games/openarena/baseoa/pak4-textures.pk3")
 )
-FOR_TESTING = TexturePack("ufoai-textures", Path("/usr/share/games/ufoai/base/0textures.pk3"))

@@ -60,17 +60,39 @@ def test_fibres_settle_papyrus_against_parchment_and_leave_paper_alone(classifie
     assert three.vote(even) == pytest.approx([-0.5, -1.4, 0.3])
 
 
-def test_laid_lines_settle_paper_against_parchment_and_the_whole_object_can_be_refused(classifier):
-    nothing, bias = np.zeros(FEATURES + 3, np.float32), np.float32(np.arange(FEATURES + 3) == FEATURES + 2)
-    tests = WholeObjectTests(-bias, -7 * bias, np.float32([1.2]))
-    sheets = replace(classifier, labels=("paper", "parchment"), whole=tests)
-    plain = replace(described(np.random.default_rng(1), 1), appearance=nothing[:2])
-    laid = replace(plain, ribbing=Ribbing(12, 0, 9, BOX, is_perfect=False))
-    assert [sheets.classify(FRAGMENT, one).label for one in (plain, laid)] == ["parchment", "paper"]
-    stone = replace(sheets, whole=replace(tests, no_support=bias)).classify(FRAGMENT, laid)
-    assert (stone.label, stone.reason) == (UNDETERMINED, NO_WRITING_SUPPORT)
-    scrap = replace(laid, beside_document=True)
-    assert replace(sheets, whole=replace(tests, no_support=bias)).classify(FRAGMENT, scrap).label == "paper"
+def sheet_tests(classifier, *, likeness=-1, is_stone=False):
+    """Whole-object tests that say the same of any texture."""
+    bias = np.float32(np.arange(2 * FEATURES + 3) == 2 * FEATURES + 2)
+    log_odds = np.float32([4, -1.8, 0, 1, -3])
+    tests = WholeObjectTests(bias if is_stone else -bias, likeness * bias, log_odds, np.float32(0.85))
+    return replace(classifier, labels=("paper", "parchment"), whole=tests)
+
+
+SHEET = replace(described(np.random.default_rng(1), 1), side=3000, appearance=np.zeros(2, np.float32))
+LAID = Ribbing(12, 0, 9, BOX, is_perfect=False)
+
+
+@pytest.mark.parametrize(
+    ("likeness", "differences", "label"),
+    [
+        (-1, {}, "parchment"),
+        (-1, {"ribbing": LAID}, "paper"),
+        pytest.param(-1, {"side": 600}, UNDETERMINED, id="a small picture"),
+        pytest.param(-1, {"ribbing": replace(LAID, is_local=True)}, UNDETERMINED, id="a repair"),
+        pytest.param(0.6, {"ribbing": replace(LAID, is_local=True)}, "paper", id="lines in one margin"),
+    ],
+)
+def test_laid_lines_and_size_weigh_on_paper_against_parchment(classifier, likeness, differences, label):
+    sheets = sheet_tests(classifier, likeness=likeness)
+    assert sheets.classify(FRAGMENT, replace(SHEET, **differences)).label == label
+
+
+def test_what_looks_like_stone_is_refused_unless_a_neighbour_or_its_ink_speaks_for_it(classifier):
+    sure, unsure = (sheet_tests(classifier, likeness=likeness, is_stone=True) for likeness in (-1, -0.6))
+    assert sure.classify(FRAGMENT, SHEET).reason == NO_WRITING_SUPPORT
+    assert sure.ink_would_spare(SHEET) and not unsure.ink_would_spare(SHEET)
+    assert sure.classify(FRAGMENT, replace(SHEET, has_lines_of_ink=True)).label == "parchment"
+    assert unsure.classify(FRAGMENT, replace(SHEET, beside_document=True)).label == "parchment"
 
 
 def test_overlapping_classes_cost_answers_and_not_precision():

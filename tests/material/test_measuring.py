@@ -9,8 +9,8 @@ from foliolens.material.fragments import Fragment
 from foliolens.material.measuring.display import enhanced_patch
 from foliolens.material.measuring.laid import LEAST_STRENGTH, find_ribbing
 from foliolens.material.measuring.record import laid_lines_of
-from foliolens.material.measuring.writing import line_spacing
-from foliolens.material.whole_object import laid_features
+from foliolens.material.measuring.writing import has_lines_of_ink, line_spacing
+from foliolens.material.whole_object import laid_strength
 from foliolens.synthetic.moulds import mould_marks
 from foliolens.synthetic.noise import smooth_noise
 from foliolens.synthetic.script import handwriting
@@ -92,8 +92,19 @@ def test_jpegs_grid_across_laid_lines_is_no_weave():
 
 def test_a_scanners_banding_is_no_evidence_of_paper():
     banded = find_ribbing(sheet(wave(DOWN, 6.3)))
-    assert laid_features(banded) == laid_features(None) < laid_features(find_ribbing(sheet(moulded(0, 6.3))))
+    assert laid_strength(banded) == laid_strength(None) < laid_strength(find_ribbing(sheet(moulded(0, 6.3))))
     assert not banded.shows_a_mould("undetermined")
+
+
+def test_the_lines_of_a_repair_are_local_and_those_of_a_sheet_are_not():
+    corner = (DOWN > 560) & (ACROSS > 560)
+    repaired, whole = (find_ribbing(sheet(2 * moulded(3, 6.3) * where)) for where in (corner, 1))
+    assert repaired.strength > LEAST_STRENGTH and repaired.is_local and not whole.is_local
+
+
+def test_ink_in_lines_is_told_from_blots():
+    blots = -1.2 * (smooth_noise(np.random.default_rng(3), SHAPE, 8) > 1.5)
+    assert has_lines_of_ink(sheet(written(20))) and not has_lines_of_ink(sheet(blots))
 
 
 def test_lines_that_run_on_over_the_ground_are_not_the_sheets():

@@ -13,21 +13,37 @@ from foliolens.learning.folds import group_folds
 from foliolens.material.classifier import Classifier
 from foliolens.material.evaluation import NO_SUPPORT
 from foliolens.material.surface import Floats
-from foliolens.material.whole_object import PAPER, SHEETS, WholeObjectTests, features_of, laid_features
-from training.whole_object.studies import AS_IT_IS, GREY, OVERWRITTEN, SYNTHETIC, TORN_OUT, Fold, Study
+from foliolens.material.whole_object import PAPER, SHEETS, WholeObjectTests, clues_of, features_of
+from training.whole_object.studies import (
+    AS_IT_IS,
+    AS_USERS_GIVE,
+    GREY,
+    OVERWRITTEN,
+    SYNTHETIC,
+    TORN_OUT,
+    Fold,
+    Study,
+)
 
 PENALTY = 5e-4
-"""Of both ridge regressions, where texture and appearance each have a variance of about a half in all."""
-PAPER_WEIGHTS = {AS_IT_IS: 1.0, GREY: 0.3, OVERWRITTEN: 1.0, TORN_OUT: 0.3, SYNTHETIC: 1.0}
+"""Of both ridge regressions, where each part of the features has a variance of about a half in all."""
+PAPER_WEIGHTS = dict.fromkeys(AS_USERS_GIVE, 1.0) | {
+    GREY: 0.3,
+    OVERWRITTEN: 1.0,
+    TORN_OUT: 0.3,
+    SYNTHETIC: 1.0,
+}
 SUPPORT_WEIGHTS = {AS_IT_IS: 1.0, GREY: 0.5, OVERWRITTEN: 0.3, TORN_OUT: 1.0, SYNTHETIC: 0.3}
-"""Of each kind of copy."""
+"""Of each kind of copy that a test learns from."""
 REFUSED_DOCUMENTS = 0.01
 """The share of an unseen collection's documents that may be taken for something else."""
+LEAST_SCORE = 0.8
+"""An answer that is wrong one time in five is never given."""
 WANTED_PRECISION = 0.98
-_PRIOR_SPREADS = np.array([10, 0.25])
-"""Of the two clues' weights. Few skins show false laid lines, and without a prior none would seem to."""
+_PRIOR_SPREADS = np.array([10, 10, 1, 0.25])
+"""Of the clues' weights. Few skins show false laid lines, and without a prior none would seem to."""
 _FOLDS = 10
-_LEAST_SCORES = np.arange(0.8, 0.96, 0.01)  # An answer that is wrong one time in five is never given.
+_LEAST_SCORES = np.arange(LEAST_SCORE, 0.96, 0.01)
 _SPREAD_FLOOR = 0.3  # Of a network's mean spread; keeps a feature that seldom fires from being amplified.
 
 Flags = NDArray[np.bool_]
@@ -45,7 +61,7 @@ def fit_ridge(studies: Sequence[Study], fold: Fold, truth: Flags, by_copy: dict[
     """Towards 1 where `truth` holds and -1 elsewhere."""
     described = [study.descriptions[fold] for study in studies]
     rows = np.array([features_of(one)[:-1] for one in described], np.float64)
-    spreads = np.split(rows.std(axis=0), [len(described[0].look)])
+    spreads = np.split(rows.std(axis=0), len(described[0].look) * np.array([1, 2]))
     scale = 1 / np.concatenate(
         [(one + _SPREAD_FLOOR * one.mean()) * (2 * len(one)) ** 0.5 for one in spreads]
     )
@@ -77,10 +93,11 @@ def _weights(studies: Sequence[Study], truth: Flags, factors: Sequence[float] | 
 def with_whole_tests(classifier: Classifier, studies: Sequence[Study], fold: Fold) -> Classifier:
     """`classifier` is that of the tile network which never saw `fold`."""
     sheets = [study for study in studies if study.example.label in SHEETS]
-    paper, laid, least_score = _fit_paper(sheets, fold)
-    tests = WholeObjectTests(_fit_no_support(studies, fold), paper, laid)
+    paper, log_odds, least_score = _fit_paper(sheets, fold)
+    no_support = _fit_no_support([study for study in studies if study.copy in SUPPORT_WEIGHTS], fold)
+    tests = WholeObjectTests(no_support, paper, log_odds, np.array(least_score, np.float32))
     return replace(
-        classifier, whole=tests, calibration=replace(classifier.calibration, least_score=least_score)
+        classifier, whole=tests, calibration=replace(classifier.calibration, least_score=LEAST_SCORE)
     )
 
 
@@ -88,15 +105,16 @@ def _fit_no_support(studies: Sequence[Study], fold: Fold) -> Floats:
     is_other = np.array([study.example.label == NO_SUPPORT for study in studies])
     ridge = fit_ridge(studies, fold, is_other, SUPPORT_WEIGHTS)
     limit = np.quantile(ridge.held_out[_are_fair_trials(studies) & ~is_other], 1 - REFUSED_DOCUMENTS)
-    return _with_bias(ridge.weights, -limit)
+    return np.append(ridge.weights[:-1], ridge.weights[-1] - limit).astype(np.float32)
 
 
 def _fit_paper(studies: Sequence[Study], fold: Fold) -> tuple[Floats, Floats, float]:
-    """The weights of the features and of the laid lines, in log odds, and the least score for an answer."""
+    """The weights of the features, those of the clues, and the least score for an answer."""
     is_paper = np.array([study.example.label == PAPER for study in studies])
     ridge, fair = fit_ridge(studies, fold, is_paper, PAPER_WEIGHTS), _are_fair_trials(studies)
-    laid = [laid_features(study.descriptions[fold].ribbing) for study in studies]
-    clues, truth = np.column_stack([ridge.held_out, laid])[fair] * _PRIOR_SPREADS, is_paper[fair]
+    described = (study.descriptions[fold] for study in studies)
+    clues = np.array(list(map(clues_of, described, ridge.held_out)))[fair, :-1] * _PRIOR_SPREADS
+    truth = is_paper[fair]
     weight = _weights(studies, is_paper, fair)[fair] * len(truth)
     odds = LogisticRegression().fit(clues, truth, weight)
     chances, right = odds.predict_proba(clues).max(axis=1), odds.predict(clues) == truth
@@ -105,18 +123,14 @@ def _fit_paper(studies: Sequence[Study], fold: Fold) -> tuple[Floats, Floats, fl
         for least in _LEAST_SCORES
         if np.average(right, weights=weight * (chances >= least)) >= WANTED_PRECISION
     )
-    gain, *of_laid = odds.coef_[0] * _PRIOR_SPREADS
+    log_odds = np.append(odds.coef_[0] * _PRIOR_SPREADS, odds.intercept_).astype(np.float32)
     least_score = round(float(next(precise, _LEAST_SCORES[-1])), 2)
-    return _with_bias(gain * ridge.weights, odds.intercept_[0]), np.array(of_laid, np.float32), least_score
+    return ridge.weights.astype(np.float32), log_odds, least_score
 
 
 def _are_fair_trials(studies: Sequence[Study]) -> Flags:
-    """Unaltered photographs, neither infrared nor among those from which the tile network learnt."""
+    """Photographs as users give them, neither infrared nor among those from which the tile network learnt."""
     learnt = {example.ref.location for example in core() + infrared_scrolls()}
     return np.array(
-        [study.copy == AS_IT_IS and study.example.ref.location not in learnt for study in studies]
+        [study.copy in AS_USERS_GIVE and study.example.ref.location not in learnt for study in studies]
     )
-
-
-def _with_bias(weights: Floats, more: float) -> Floats:
-    return np.append(weights[:-1], weights[-1] + more).astype(np.float32)

@@ -26,14 +26,14 @@ def save_models(studies: Sequence[Study], infrared: Sequence[Study], whole_graph
     save_model(Model("material", "default", metadata, arrays), WHOLE_OBJECT_TESTS)
     shipped = _fitted([*studies, *infrared], None)
     shipped = replace(shipped, arrays={**shipped.arrays, "whole_network": whole_graph})
-    save_model(shipped, SHIPPED_FOLDER / f"{SHIPPED}.npz")
+    save_model(shipped, SHIPPED_FOLDER / f"{SHIPPED}.npz", compressed=False)
 
 
 def _fitted(studies: Sequence[Study], fold: int | None) -> Model:
     tiles = material_model_without(fold)
     classifier = with_whole_tests(classifier_of(tiles), studies, fold)
     trained_on = fingerprints(list({study.example.ref.location: study.example for study in studies}.values()))
-    print(f"{len(trained_on)} photographs:", classifier.calibration, flush=True)
+    print(f"Fitted on {len(trained_on)} photographs", flush=True)
     return to_model(
         classifier, tiles.arrays["network"], trained_on=trained_on, fold_of=tiles.metadata.get("fold_of", {})
     )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from datasets.material.copies import Copy, detail, overwritten, torn_out, web_copy
 from datasets.material.photographs import SCROLLS_FOLD, picture_of, written_areas
 from foliolens.imaging.depth import to_grey, to_rgb
 from foliolens.imaging.networks import Network
@@ -16,13 +17,16 @@ from foliolens.material.evaluation import NO_SUPPORT
 from foliolens.material.fragments import Fragment, find_fragments
 from foliolens.material.measuring.laid import find_ribbing
 from foliolens.material.screening import NoTextureError
+from foliolens.material.whole_object import SHEETS
 from foliolens.sources.refs import PageRef
 from foliolens.sources.tables.examples import Example
 from foliolens.synthetic.fragments import plate
-from training.whole_object.copies import Copy, overwritten, torn_out
 
 AS_IT_IS, GREY, OVERWRITTEN, TORN_OUT = "as it is", "grey", "overwritten", "torn out"
-SYNTHETIC = "synthetic"
+WEB_COPY, DETAIL, SYNTHETIC = "web copy", "detail", "synthetic"
+AS_USERS_GIVE = (AS_IT_IS, WEB_COPY, DETAIL)
+"""These have their laid lines measured, and set the scores."""
+_LEAST_SIDE_TO_REDUCE = 1300  # Pixels.
 _SYNTHETIC_SEEDS = range(1000, 1008)
 _OVERWRITTEN_SHARE, _TORN_SHARE = 0.4, 0.25  # Of the documents. Every other thing is torn, as they are few.
 
@@ -47,7 +51,7 @@ class Networks:
             sampler_for(picture, fragment),
             appearance_of(overview_of(picture), fragment, self.whole),
         )
-        ribbing = find_ribbing(working_sampler(picture, fragment)) if copy == AS_IT_IS else None
+        ribbing = find_ribbing(working_sampler(picture, fragment)) if copy in AS_USERS_GIVE else None
         described = {
             fold: replace(describe(sampler, network), appearance=appearance, ribbing=ribbing)
             for fold, network in self.tiles.items()
@@ -102,3 +106,6 @@ def copies_of(
         yield OVERWRITTEN, overwritten(picture, fragment, others[rng.integers(len(others))].script)
     if not is_document or rng.random() < _TORN_SHARE:
         yield TORN_OUT, torn_out(rng, picture, fragment)
+    if example.label in SHEETS and fragment.box.area >= _LEAST_SIDE_TO_REDUCE**2:
+        yield WEB_COPY, web_copy(np.random.default_rng((seed, 1)), picture, fragment)
+        yield DETAIL, detail(np.random.default_rng((seed, 2)), picture, fragment)

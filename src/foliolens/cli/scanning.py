@@ -106,12 +106,14 @@ def _print_rows(result: PageResult[Any], header: bool) -> None:
 
 
 def _summary(tally: Tally, notes: ListingNotes, are_named: bool) -> Iterator[str]:
-    held = {"moved": tally.moved, "the same as another page": tally.copies, "now with pictures": tally.drawn}
+    held = {"moved": tally.moved, "now with pictures": tally.drawn}
     among = f" ({_listed(held)})" if any(held.values()) else ""
+    copies = min(tally.copies, tally.skipped)  # One that failed before is read again, not skipped.
     others = {
         "with warnings": tally.warned,
         "failed": tally.failed,
-        f"already in the run{among}": tally.skipped,
+        "the same as another page": copies,
+        f"already in the run{among}": tally.skipped - copies,
     }
     found = f" Findings: {_listed(dict(tally.findings.most_common())) or 'none'}." if tally.done else ""
     yield ", ".join(filter(None, (f"{counted(tally.done, 'page')} read", _listed(others)))) + f".{found}"
@@ -130,4 +132,5 @@ def _advise(run: Path, tally: Tally) -> None:
         for notice in opened.notices():
             say(notice)
     if tally.done + tally.skipped:
-        say(f"Next: foliolens review {run}, or foliolens export {run} --to csv -o findings.csv")
+        say(f"Next: foliolens review {run}, to check the findings, or foliolens group {run}, to relate them.")
+        say(f"For a report: foliolens export {run} --to html -o report.html; for a table, --to csv.")

@@ -37,7 +37,8 @@ class Model:
         return f"{self.analysis}-{self.method}@{digest.hexdigest()[:10]}"
 
 
-def save_model(model: Model, path: Path) -> None:
+def save_model(model: Model, path: Path, *, compressed: bool = True) -> None:
+    """A large network loads faster if it is not `compressed`, and takes little more room."""
     header = {
         "format": FORMAT_VERSION,
         "analysis": model.analysis,
@@ -48,7 +49,7 @@ def save_model(model: Model, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(path.name + ".partial")
     with partial.open("wb") as file:
-        np.savez_compressed(file, **members)
+        (np.savez_compressed if compressed else np.savez)(file, **members)
     partial.replace(path)
 
 

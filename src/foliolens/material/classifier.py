@@ -15,15 +15,15 @@ from foliolens.material.evidence import Candidate, MaterialEvidence, SampleVote
 from foliolens.material.fibres import FIBRELESS, FIBROUS, Fibres
 from foliolens.material.fragments import Fragment
 from foliolens.material.surface import Floats
-from foliolens.material.whole_object import SHEETS, WholeObjectTests
+from foliolens.material.whole_object import PARCHMENT, SHEETS, WholeObjectTests
 
 NEIGHBOURS = 3
 PAPYRUS_IN_REACH = 2.5
 """Votes behind the first label. Further back, fibres are not sought, which saves a third of the time."""
 PAPER_IN_REACH = 0.1
 """Chance of paper or parchment. Below it, laid lines are not sought."""
-UNMISTAKABLE_PAPYRUS = 0.97
-"""No stone, binding or other object among the development photographs reached this chance of papyrus."""
+UNMISTAKABLE = 0.97
+"""A chance. In development no stone or other object reached it for papyrus, but some did for skin."""
 NO_WRITING_SUPPORT = "not a writing support: it looks like stone, clay, a binding or some other object"
 UNFAMILIAR = "unlike any surface that the model was trained on"
 
@@ -88,7 +88,7 @@ class Classifier:
             score, reason = 0.0, NO_WRITING_SUPPORT
         elif self.strangeness(description) > self.calibration.farthest:
             score, reason = 0.0, UNFAMILIAR
-        elif score < self.calibration.least_score:
+        elif score < self._least_score(first.label):
             reason = f"{first.label} or {second.label}: the surface does not settle which"
         label = UNDETERMINED if reason else first.label
         degrees = description.fibres.degrees if description.fibres and label == FIBROUS else None
@@ -109,11 +109,17 @@ class Classifier:
         return bool(in_reach) and not self.is_no_support(description)
 
     def is_no_support(self, description: Description) -> bool:
-        """A scrap seen whole looks much like a shard, so its neighbours and its fibres can speak for it."""
+        """A scrap seen whole looks much like a shard, so its neighbours, fibres or ink can speak for it."""
         if not self.whole or description.beside_document or not self.whole.is_no_support(description):
             return False
+        spared = (FIBROUS, PARCHMENT) if description.has_lines_of_ink else (FIBROUS,)
         ranked = self._ranking(description)[0]
-        return not (ranked.label == FIBROUS and ranked.score >= UNMISTAKABLE_PAPYRUS)
+        return not (ranked.label in spared and ranked.score >= UNMISTAKABLE)
+
+    def ink_would_spare(self, description: Description) -> bool:
+        """Whether it is refused as no writing support, and would not be with lines of ink on it."""
+        inked = replace(description, has_lines_of_ink=True)
+        return self.is_no_support(description) and not self.is_no_support(inked)
 
     def chances(self, description: Description) -> Floats:
         """For each label, given that it has one of them."""
@@ -131,6 +137,11 @@ class Classifier:
         """The distance from the known looks; infinite where the vote is for no writing support."""
         is_other = self.head.vote(description).argmax() == len(self.labels)
         return math.inf if is_other else self.known.distance(description)
+
+    def _least_score(self, label: str) -> float:
+        return (
+            float(self.whole.least_score) if self.whole and label in SHEETS else self.calibration.least_score
+        )
 
     def _with_fibres(self, network_vote: Floats, fibres: Fibres | None) -> Floats:
         """Fibres settle the order of papyrus and parchment, and leave the other labels alone."""
@@ -154,7 +165,11 @@ class Classifier:
         tiles_of: defaultdict[Box, list[int]] = defaultdict(list)
         for index, box in enumerate(description.boxes):
             tiles_of[box].append(index)
-        alone = {box: replace(description, textures=description.textures[at]) for box, at in tiles_of.items()}
+        variations = description.textures - description.look
+        alone = {
+            box: replace(description, textures=description.textures[at].mean(axis=0) + variations)
+            for box, at in tiles_of.items()
+        }
         return tuple(SampleVote(box, **vars(self._ranking(one)[0])) for box, one in alone.items())
 
 

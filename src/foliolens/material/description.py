@@ -1,5 +1,6 @@
 """A fragment as numbers: what the network makes of each of up to two dozen windows."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice
@@ -28,12 +29,16 @@ class Description:
     """Of each tile, in page pixels."""
     textures: Floats
     """(tiles, features), from the tile network."""
+    side: float = 0.0
+    """Of a square as large as the fragment's box, in page pixels."""
     fibres: Fibres | None = None
     """Measured only where the fragment may be papyrus."""
     ribbing: Ribbing | None = None
     """Measured only where it may be paper."""
     appearance: Floats | None = None
     """(features,), of the fragment seen whole. Only the shipped model has a network for this."""
+    has_lines_of_ink: bool = False
+    """Looked for only where skin would otherwise be refused as stone."""
     beside_document: bool = False
     """An earlier fragment of the same photograph was given a support."""
 
@@ -66,4 +71,4 @@ def describe(sampler: Sampler, network: Network) -> Description:
                 rows.append(network(tile[None])[0])
     if not rows:
         raise NoTextureError(COVERED)
-    return Description(boxes, np.vstack(rows))
+    return Description(boxes, np.vstack(rows), math.sqrt(sampler.fragment.box.area))

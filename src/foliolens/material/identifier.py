@@ -15,6 +15,7 @@ from foliolens.material.fibres import measure_fibres
 from foliolens.material.fragments import Fragment, find_fragments, fragment_from_region
 from foliolens.material.measuring.laid import find_ribbing
 from foliolens.material.measuring.record import laid_lines_of
+from foliolens.material.measuring.writing import has_lines_of_ink
 from foliolens.material.sampling import Sampler
 from foliolens.material.screening import NoTextureError, screen
 
@@ -38,6 +39,8 @@ class SurfaceReader:
             description = replace(description, appearance=appearance)
         if self.classifier.may_be_papyrus(description):
             description = replace(description, fibres=measure_fibres(sharp))
+        if self.classifier.ink_would_spare(description):
+            description = replace(description, has_lines_of_ink=has_lines_of_ink(sampler))
         if self.classifier.may_be_paper(description):
             description = replace(description, ribbing=find_ribbing(sampler))
         return description

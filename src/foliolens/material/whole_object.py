@@ -1,7 +1,7 @@
 """Two tests that weigh a fragment's texture together with its appearance as a whole."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,10 +9,11 @@ from foliolens.material.description import Description
 from foliolens.material.measuring.laid import Ribbing
 from foliolens.material.surface import Floats
 
-PAPER = "paper"
-SHEETS = PAPER, "parchment"
+PAPER, PARCHMENT = SHEETS = "paper", "parchment"
 TELLING_STRENGTHS = (3.0, 9.0)
-"""Of laid lines. Less is noise. More adds nothing, so that a paper repair cannot outweigh a whole skin."""
+"""Of laid lines. Less is noise, and more adds nothing."""
+TELLING_SIDES = (600, 2400)
+"""Pixels. The smaller the picture of a sheet, the less shows of the grain that tells paper from skin."""
 
 
 @dataclass(frozen=True)
@@ -21,27 +22,48 @@ class WholeObjectTests:
 
     no_support: Floats
     paper: Floats
-    laid: Floats
-    """On `laid_features`."""
+    log_odds: Floats
+    """Of paper against parchment, on `clues_of`."""
+    least_score: Floats
+    """One number: the least for an answer of paper or parchment, which are mistaken more than the rest."""
 
     def is_no_support(self, description: Description) -> bool:
         """Whether it is stone, clay, a binding or anything else that is no writing support."""
         return bool(features_of(description) @ self.no_support > 0)
 
     def chance_of_paper(self, description: Description) -> float:
-        """Given that it is paper or parchment."""
-        log_odds = features_of(description) @ self.paper + laid_features(description.ribbing) @ self.laid
+        """Given that it is paper or parchment.
+
+        Laid lines in only one part of a leaf may be a repair. They raise the chance to a half at most.
+        """
+        likeness = float(features_of(description) @ self.paper)
+        log_odds = float(clues_of(description, likeness) @ self.log_odds)
+        if description.ribbing and description.ribbing.is_local:
+            without_lines = clues_of(replace(description, ribbing=None), likeness) @ self.log_odds
+            log_odds = min(log_odds, max(float(without_lines), 0))
         return (1 + math.tanh(log_odds / 2)) / 2
 
 
 def features_of(description: Description) -> Floats:
-    """Texture, appearance, and a 1 for the bias."""
+    """The texture's mean and its variety from tile to tile, the appearance, and a 1 for the bias."""
     if description.appearance is None:
         raise ValueError("the fragment has not been seen whole")
-    return np.concatenate([description.look, description.appearance, [1]], dtype=np.float32)
+    variety = description.textures.std(axis=0)
+    return np.concatenate([description.look, variety, description.appearance, [1]], dtype=np.float32)
 
 
-def laid_features(ribbing: Ribbing | None) -> Floats:
-    """The strength of the lines, within the telling range. Those that may be a scanner's count for none."""
-    strength = ribbing.strength if ribbing and not ribbing.is_perfect else 0
-    return np.array([np.clip(strength, *TELLING_STRENGTHS)], np.float32)
+def clues_of(description: Description, likeness: float) -> Floats:
+    """What settles paper against parchment, and a 1 for the bias.
+
+    `likeness` is from the weights on `features_of`: about 1 for paper and -1 for parchment. It counts for
+    less in a small picture, where paper also looks more like skin.
+    """
+    smallness = math.log2(TELLING_SIDES[1] / np.clip(description.side, *TELLING_SIDES))
+    return np.array(
+        [likeness, likeness * smallness, smallness, laid_strength(description.ribbing), 1], np.float32
+    )
+
+
+def laid_strength(ribbing: Ribbing | None) -> float:
+    """Within the telling range. Lines that may be a scanner's count for none."""
+    return float(np.clip(ribbing.strength if ribbing and not ribbing.is_perfect else 0, *TELLING_STRENGTHS))

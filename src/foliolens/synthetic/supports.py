@@ -38,10 +38,10 @@ def paper(rng: Generator, shape: Shape) -> Field:
     """RGB from 0 to 255: an even felt of short fibres, with faint laid lines and some foxing."""
     density = 0.011 * smooth_noise(rng, shape, 1.6) + 0.008 * smooth_noise(rng, shape, 3.5)
     density += 0.005 * smooth_noise(rng, shape, 9) + 0.012 * cloud_noise(rng, shape, 400, 0.5)
-    laid = np.sin(np.arange(shape[0], dtype=np.float32) * np.float32(2 * np.pi / rng.uniform(9, 13)))
-    density += (
-        0.004 * laid[:, None] + 0.1 * _specks(rng, shape, 1.2e-5, 4) + 0.2 * _specks(rng, shape, 5e-5, 0.8)
-    )
+    down, across = np.indices(shape, np.float32)
+    # A little aslant, as on a real sheet: lines that follow the pixels exactly are a scanner's.
+    laid = np.sin((down + 0.04 * across) * np.float32(2 * np.pi / rng.uniform(9, 13)))
+    density += 0.004 * laid + 0.1 * _specks(rng, shape, 1.2e-5, 4) + 0.2 * _specks(rng, shape, 5e-5, 0.8)
     return _coloured(rng, (228, 216, 190), density)
 
 

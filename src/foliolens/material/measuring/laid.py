@@ -19,6 +19,8 @@ _NEVER_LAID = ("parchment", "papyrus", "palm_leaf")
 _IN_STEP = 0.9  # Coherence, from 0 to 1. A real sheet's lines wander too much to reach it.
 _LEAST_PATCHES_IN_STEP = 4
 _GROUND_PATCHES = 8
+_NEAR = 0.45  # Of the sheet's side: about the diagonal of a large repair.
+_FADED = 0.25  # Of the peak's prominence.
 _FINE_STEPS = 16  # To a cycle, in the search for a sensor's exact frequency.
 
 
@@ -36,6 +38,8 @@ class Ribbing:
     """Where they show best, in page pixels."""
     is_perfect: bool
     """They follow the rows or columns of pixels exactly, as the banding of a scanner or of resizing does."""
+    is_local: bool = False
+    """They do not show far from that patch, as with a repair, and 1 laid paper in 92 in development."""
 
     def shows_a_mould(self, label: str) -> bool:
         """Whether to report them as laid lines, on a fragment that was given this label."""
@@ -66,7 +70,15 @@ def _ribbing_at(sampler: Sampler, scale: float, count: int) -> Ribbing | None:
     best = max(patches, key=lambda patch: patch.spectrum[round(peak.down), round(peak.across)])
     x, y, w, h = best.box.scaled(1 / scale, 1 / scale)
     on_page = Box(box.x + x, box.y + y, w, h).intersection(box)
-    return Ribbing(strength, peak.degrees, peak.spacing / scale, on_page, is_perfect)
+    is_local = _fades_away(peak, best, patches, _NEAR * math.sqrt(grey.size))
+    return Ribbing(strength, peak.degrees, peak.spacing / scale, on_page, is_perfect, is_local)
+
+
+def _fades_away(peak: Peak, best: Patch, patches: Sequence[Patch], reach: float) -> bool:
+    """Whether the patches more than `reach` pixels from the best one lack the peak."""
+    far = [patch for patch in patches if math.dist(patch.box[:2], best.box[:2]) > reach]
+    spectra = [patch.spectrum for patch in far]
+    return bool(far) and prominence_of(peak, mean_spectrum(far, spectra)) < _FADED * peak.prominence
 
 
 def _effective_count(patches: Sequence[Patch]) -> float:
