@@ -15,7 +15,7 @@ from foliolens.findings import Box, Finding, PageResult
 from foliolens.imaging.picture import Samples
 from foliolens.imaging.reader import open_picture
 from foliolens.runs.decisions import Decision, DecisionLog
-from foliolens.runs.identity import content_of
+from foliolens.runs.identity import Content, digest_of
 from foliolens.runs.jobs import Answer
 from foliolens.runs.recorder import Recorder
 from foliolens.runs.store import Run
@@ -32,6 +32,7 @@ _NEWSPAPER = DATA / "verse/pages/star_18670101_0187.webp"
 _WRITTEN_AREA = Box(654, 707, 990, 460)
 _PLATE = DATA / "material/parchment/DSS_P106_Fg002_3c3411.jpg"
 _POEMS_A_PAGE, _LINES_A_POEM, _TITLES, _DECIDED_EVERY = 2, 16, 200, 25
+_PAGES_SAVED_AT_ONCE = 500
 
 
 def _tiled(pixels: Samples, times: int) -> Samples:
@@ -147,10 +148,14 @@ def _pages(folder: Path, count: int, poems: int) -> Iterator[tuple[PageRef, Page
 def verse_run(folder: Path, pages: int, poems: int = _POEMS_A_PAGE) -> Path:
     """Made-up findings on links to the real NDNP scans of 33 MP, with a decision on one page in 25."""
     with Recorder(folder / "run", Settings.of("verse"), "made-up") as recorder:
-        for ref, result in _pages(folder, pages, poems):
-            if listing := recorder.planner.look_up(ref):
-                tasks = recorder.plan([listing._replace(content=content_of(ref))])
-                recorder.save((task, Answer(result)) for task in tasks)
+        made = _pages(folder, pages, poems)
+        while batch := list(islice(made, _PAGES_SAVED_AT_ONCE)):
+            # Each counts as a file of its own, which saves reading it and comparing it with its twins.
+            listings = filter(None, (recorder.planner.look_up(ref) for ref, _ in batch))
+            tasks = recorder.plan(
+                one._replace(content=Content(digest_of(one.sort_key), "none")) for one in listings
+            )
+            recorder.save((task, Answer(result)) for task, (_, result) in zip(tasks, batch, strict=True))
         recorder.finish()
     with Run(folder / "run") as run, DecisionLog(run) as log:
         for page in run.pages("id % ? = 0", (_DECIDED_EVERY,)):
