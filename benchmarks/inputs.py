@@ -157,7 +157,7 @@ def verse_run(folder: Path, pages: int, poems: int = _POEMS_A_PAGE) -> Path:
             )
             recorder.save((task, Answer(result)) for task, (_, result) in zip(tasks, batch, strict=True))
         recorder.finish()
-    with Run(folder / "run") as run, DecisionLog(run) as log:
+    with Run(folder / "run") as run, DecisionLog(run) as log, log.writing():
         for page in run.pages("id % ? = 0", (_DECIDED_EVERY,)):
             seen = page.result.findings[0]
             log.save(page, {"d1": Decision("kept", seen.label, seen.box, seen)}, False, "accepted")

@@ -76,7 +76,7 @@ def one_round(pages: Sequence[Example], folder: Path) -> tuple[list[ReadPage], l
         correct(reviewed, pages[half::2])
         with Run(reviewed) as run:
             decisions.update(decision_counts(run))
-            adapted = adapt(start, reviewed_examples(run), VerseOptions()).model
+            adapted = adapt(start, reviewed_examples(run), VerseOptions(text="none")).model
         after += scan(pages[1 - half :: 2], adapted, folder / f"after-{half}")
     return before, after, decisions
 

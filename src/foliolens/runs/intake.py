@@ -60,8 +60,9 @@ class Intake:
         for _ in range(min(len(self._feed.listed), _MOST_LISTINGS_AT_ONCE)):
             if listing := recorder.planner.look_up(self._feed.listed.popleft()):
                 listings.append(listing)
-                files += listing.content is TO_BE_READ
-            if files == most_files:
+                # A question to a server goes alone, so that Ctrl-C never waits for many turns at it.
+                files += most_files if listing.ref.served else listing.content is TO_BE_READ
+            if files >= most_files:
                 break
         if listings:
             self._identifying.append((listings, self._identify(listings)))
