@@ -19,7 +19,7 @@ from foliolens.learning.metrics import match_boxes, proportion
 from foliolens.sources.opening import open_page
 from foliolens.sources.tables.examples import Example
 from foliolens.training import read_examples
-from foliolens.verse.evaluation import ReadPage, is_known_wrong, measures
+from foliolens.verse.evaluation import ReadPage, has_boxes, is_known_wrong, measures
 from foliolens.verse.finder import VerseFinder, as_findings, examine_page
 
 _SCORE_BANDS = (0, 0.2, 0.5, 0.8, 0.95, 1.01)
@@ -59,7 +59,7 @@ def show(name: str, pages: Sequence[ReadPage], threshold: float = _DEFAULT) -> N
     """Findings that match no box on a partly checked page are counted apart, as unlabelled."""
     figures = [f"{measure} {value}" for measure, value in measures(pages, threshold).items() if value.count]
     false = unlabelled = 0
-    for page in pages:
+    for page in (page for page in pages if has_boxes(page.example)):
         boxes = page.boxes(threshold)
         matched = dict(match_boxes(boxes, page.example.boxes or ()))
         wrong = [is_known_wrong(box, page.example) for at, box in enumerate(boxes) if at not in matched]

@@ -33,8 +33,8 @@ from foliolens.verse.scaling import Scan, pitch_within
 
 _FIRST_CHANCE, _SECOND_CHANCE = 0.06, 0.08
 """The least chance of verse that earns a second look, and that makes a candidate."""
-_LEAST_LINES_OF_VERSE = 0.5
-"""That earn a second look. Every labelled poem that was marked had over 0.7; half the rest had less."""
+_LEAST_LINES_OF_VERSE = 0.35
+"""That earn a second look. The faintest labelled poem had 0.5; two in five other places have less."""
 _HELD_SHARE = 0.8
 """A place that lies so far inside a candidate has had its second look."""
 _SAME_PLACE_LINES = 6
@@ -112,9 +112,9 @@ def find_candidates(scan: Scan, pitch: float, survey: Survey, networks: Networks
     )
     amounts = {place: _lines_of_verse(place, survey) for place in places}
     candidates: list[Candidate] = []
-    for marked in sorted(places, key=amounts.__getitem__, reverse=True):
-        place = survey.ink.to_page(marked)
-        if amounts[marked] < _LEAST_LINES_OF_VERSE or any(_holds(found.box, place) for found in candidates):
+    for rank, marked in enumerate(sorted(places, key=amounts.__getitem__, reverse=True)):
+        place, is_faint = survey.ink.to_page(marked), rank > 0 and amounts[marked] < _LEAST_LINES_OF_VERSE
+        if is_faint or any(_holds(found.box, place) for found in candidates):
             continue
         own_pitch = pitch_within(scan.raster.pixels, place, pitch, networks.gauge)
         look = _look_closer(scan, place, own_pitch, networks.second)

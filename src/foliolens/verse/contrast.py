@@ -7,6 +7,8 @@ from foliolens.imaging.picture import Pixels
 
 PRINT_LEVEL = 110
 """Evened ink above this is print."""
+FAINT_LEVEL = 0.7 * PRINT_LEVEL
+"""The same for worn type and thin rules."""
 _CELL_LINES = 2
 """Side of the cells in which paper and ink tones are taken, in lines: each then holds some of both."""
 _FAINTEST_SHARE = 0.45

@@ -10,11 +10,12 @@ from foliolens.verse.candidates import Candidate
 from foliolens.verse.reading.blocks import upright_view
 from foliolens.verse.reading.extent import NEXT_LINE, is_centred, is_inset
 from foliolens.verse.reading.further import are_verse
-from foliolens.verse.reading.headings import is_display, is_signature
+from foliolens.verse.reading.headings import is_display
 from foliolens.verse.reading.names import is_capitals, is_label, opens_chorus
 from foliolens.verse.reading.passage import Line, Passage
 from foliolens.verse.reading.picture import read_passage
 from foliolens.verse.reading.recogniser import shipped_recogniser
+from foliolens.verse.reading.signatures import is_signature
 from foliolens.verse.turning import turned_box
 
 _WIDEST_GAP_LINES = 8

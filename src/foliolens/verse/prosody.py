@@ -59,7 +59,8 @@ def text_cues(text: str) -> NDArray[np.float64] | None:
         _rhymed_share(lines),
         _unevenness(lines),
         min(3 * _share(lines, "[a-z]-$"), 1),
-        min(max(_FULL_LINES - len(lines), 0), 2) / 2,
+        # Three lines may be the start of a poem that runs on, so they count far less than two.
+        min(max(_FULL_LINES - len(lines), 0), 2) ** 2 / 4,
         min(3 * _share(lines, _DANGLING), 1),
         min(2 * _share(lines, _NO_WORD), 1),
         # Stanzas are numbered too, but not each of their lines.

@@ -7,8 +7,9 @@ from statistics import median
 
 from foliolens.verse.reading import names
 from foliolens.verse.reading.extent import NEXT_LINE, is_byline, is_centred, is_inset
-from foliolens.verse.reading.headings import is_display, is_signature
+from foliolens.verse.reading.headings import is_display
 from foliolens.verse.reading.passage import Line, Passage
+from foliolens.verse.reading.signatures import is_signature
 from foliolens.verse.reading.stanzas import ends_sentence, first_letter
 
 _LEAST_LINES = 3

@@ -54,6 +54,11 @@ class Frames:
         own = [chance for chance, one in zip(self._likeliest[1], self.text, strict=True) if one.isalnum()]
         return float(np.mean(own)) if own else 0.0
 
+    @property
+    def least_confidence(self) -> float:
+        """The chance of its least sure character."""
+        return float(self._likeliest[1].min(initial=1))
+
     def without(self, character: str) -> "Frames":
         """With the chances that it had shared among the other classes."""
         chances = self.chances.copy()

@@ -5,8 +5,9 @@ from dataclasses import replace
 from itertools import chain
 
 from foliolens.verse.reading import names
-from foliolens.verse.reading.headings import DASHES, is_display, is_larger, is_signature
+from foliolens.verse.reading.headings import is_display, is_larger
 from foliolens.verse.reading.passage import Line, Passage, peek
+from foliolens.verse.reading.signatures import DASHES, is_signature
 from foliolens.verse.reading.stanzas import ends_sentence, first_letter, is_capitalised, is_turned
 
 _MOST_STRAY_LINES, _MOST_CUT_LINES = 3, 5
@@ -104,7 +105,7 @@ def _without_closing_prose(passage: Passage) -> Passage:
 
 
 def _with_true_foot(passage: Passage) -> Passage:
-    """Without a signature that the box took in, or with a last line that it cut off."""
+    """Without a signature or date that the box took in, or with last lines that it cut off."""
     *upper, last = passage.body
     verse = replace(passage, body=upper, below=chain([last], passage.below))
     if len(upper) > 1 and is_signature(last, verse) and not is_turned(last, upper[-1], passage):
@@ -117,6 +118,11 @@ def _with_true_foot(passage: Passage) -> Passage:
         verse_part, name = (replace(last, text=part) for part in run_on.groups())
         name = replace(name, left=last.right - last.width * len(name.text) / len(last.text))
         return replace(passage, body=[*upper, verse_part], below=chain([name], passage.below))
+    return _with_cut_lines(passage)
+
+
+def _with_cut_lines(passage: Passage) -> Passage:
+    *upper, last = passage.body
     line, rest = peek(passage.below)
     if line is None:
         return replace(passage, below=())

@@ -8,8 +8,8 @@ from statistics import median
 from foliolens.verse.prosody import same_metre
 from foliolens.verse.reading import names
 from foliolens.verse.reading.extent import NEXT_LINE
-from foliolens.verse.reading.headings import is_signature
 from foliolens.verse.reading.passage import Line, Passage
+from foliolens.verse.reading.signatures import is_signature
 from foliolens.verse.reading.stanzas import as_verse, first_letter, is_capitalised
 
 _WIDEST_BREAK_LINES = 2.6

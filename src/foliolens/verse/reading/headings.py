@@ -1,9 +1,9 @@
-"""Picks a poem's title, author and credit from the lines over and under its verse."""
+"""Picks a poem's title, author and credit from the lines over its verse."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice, pairwise, tee
+from itertools import chain, islice, tee
 from statistics import median
 
 from foliolens.findings import Box
@@ -11,12 +11,11 @@ from foliolens.verse.reading import names
 from foliolens.verse.reading.passage import Line, Passage
 from foliolens.verse.reading.stanzas import first_letter
 
-_HEADING_GAP_LINES, _SIGNATURE_GAP_LINES = 4.0, 2.3
+_HEADING_GAP_LINES = 4.0
 """The furthest from one line's middle to the next."""
-_MOST_HEADING_LINES, _MOST_SIGNATURE_LINES, _MOST_NOTE_LINES, _MOST_EPIGRAPH_LINES = 5, 2, 10, 4
-_MOST_WORDS, _MOST_DATELINE_WORDS = 16, 7
-_MOST_MOTTO_LINES = 8
-_CLOSE_LINES = 1.45
+_MOST_HEADING_LINES, _MOST_NOTE_LINES, _MOST_EPIGRAPH_LINES = 5, 10, 4
+_MOST_WORDS = 16
+CLOSE_LINES = 1.45
 """Lines nearer than this have no space set between them."""
 _LEGIBLE_TITLE = 0.8
 """Confidence under which a title is left blank."""
@@ -34,7 +33,6 @@ _GLOSS = re.compile(r"\W*(?:an?|on|to|being|lines|ein|eine) ", re.IGNORECASE)
 _PAGE_NUMBER = re.compile(r"^\W*\d{1,4}\W* \D{8,}|\D{8,} \d{1,3}\W*$")
 _NUMBERED = re.compile(r"\b(?:psalm|no|number|hymn|part|\W[ivxlc]+)\W+\d+\W*$", re.IGNORECASE)
 _ATTRIBUTED = re.compile(r"[\"'.] ?\N{EM DASH} ?[A-Z]")
-DASHES = ("-", "\N{EM DASH}", "\N{EN DASH}", "[")
 
 
 @dataclass(frozen=True)
@@ -111,7 +109,7 @@ def _is_caption(lines: Sequence[Line], passage: Passage) -> bool:
     small = top.size < (1.2 if names.is_capitals(top.text) else 1.02) * median(
         one.size for one in passage.body
     )
-    off = passage.body[0].middle - nearest.middle > _CLOSE_LINES * passage.pitch and not nearest.rule
+    off = passage.body[0].middle - nearest.middle > CLOSE_LINES * passage.pitch and not nearest.rule
     return small and off and top.to_picture < _HEADING_GAP_LINES * passage.pitch
 
 
@@ -125,28 +123,13 @@ def _is_doubtful(title: Sequence[Line], above: Iterable[Line], passage: Passage)
     upper = next((line for line in above if line.middle < top.middle), None)
     if upper is None or names.is_department(upper.text) or names.credit_over(upper.text):
         return False
-    near = top.middle - upper.middle < _CLOSE_LINES * passage.pitch
+    near = top.middle - upper.middle < CLOSE_LINES * passage.pitch
     return (
         near
         and _is_alike(upper, top)
         and not upper.rule
         and (upper.text[-1].isalpha() or upper.text[-1] in ",-")
     )
-
-
-def opens_an_article(passage: Passage, below: Iterable[Line]) -> bool:
-    """Whether the verse is a motto that prose follows at once, so that a heading over it is the prose's."""
-    if len(passage.body) > _MOST_MOTTO_LINES:
-        return False
-    prose = []
-    for nearest, line in islice(pairwise(chain(passage.body[-1:], below)), _MOST_SIGNATURE_LINES + 1):
-        if line.rule or line.middle - nearest.middle > _SIGNATURE_GAP_LINES * passage.pitch:
-            return False
-        if line.width > passage.width and not names.is_capitals(line.text):
-            prose.append(line)
-        elif not prose and line.left - passage.left < passage.width / 2:
-            return False
-    return len(prose) > 1 and abs(prose[0].right - prose[1].right) < passage.pitch / 2
 
 
 def _closed_up(title: str) -> str:
@@ -238,30 +221,3 @@ def _heads(upper: Line, lower: Line, passage: Passage) -> bool:
     bolder = names.is_capitals(upper.text) > names.is_capitals(lower.text) or upper.size > 1.12 * lower.size
     whole_title = names.is_capitals(lower.text) and upper.size > 1.4 * lower.size
     return bolder and (bool(_GLOSS.match(lower.text)) or not (upper.rule or whole_title))
-
-
-def is_signature(line: Line, passage: Passage) -> bool:
-    """Short, set to the right or after a dash, and worded as a name is."""
-    shift = (line.left + line.right - passage.left - passage.right) / 2 / passage.width
-    apart = line.middle - passage.body[-1].middle > _CLOSE_LINES * passage.pitch
-    flush_right = line.right > passage.right - passage.pitch / 2 and (
-        apart or bool(names.signed(line.text).credit)
-    )
-    placed = (shift > 0.12 or flush_right) and line.left - passage.left > 0.15 * passage.width
-    return (placed or line.text.startswith(DASHES)) and any(names.signed(line.text))
-
-
-def signature_of(passage: Passage, below: Iterable[Line]) -> Caption:
-    """`below` runs from the nearest line outward."""
-    kept: list[Line] = []
-    author = credit = None
-    for nearest, line in islice(pairwise(chain(passage.body[-1:], below)), _MOST_SIGNATURE_LINES):
-        if line.rule or line.middle - nearest.middle > _SIGNATURE_GAP_LINES * passage.pitch:
-            break
-        if is_signature(line, passage):
-            found = names.signed(line.text)
-            author, credit = author or found.author, credit or found.credit
-        elif not (names.is_dateline(line.text) and len(line.text.split()) <= _MOST_DATELINE_WORDS):
-            break
-        kept.append(line)
-    return Caption(kept, None, author, credit)

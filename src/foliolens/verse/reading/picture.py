@@ -1,7 +1,7 @@
 """Reads the lines in and around a box from the page's picture."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 
 import cv2
@@ -14,6 +14,7 @@ from foliolens.verse.reading.frames import FOREIGN, LINE_HEIGHT
 from foliolens.verse.reading.passage import Line, Passage
 from foliolens.verse.reading.recogniser import Recogniser
 from foliolens.verse.reading.rows import CUT_HEIGHT, PITCH, Column, Row
+from foliolens.verse.reading.spelling import Spelling
 
 ABOVE_LINES, BELOW_LINES, _BESIDE_LINES = 13, 6.5, 6
 """How far from the verse its heading and its signature are sought."""
@@ -32,6 +33,10 @@ _IN_STEP_LINES, _LEGIBLE_OUT_OF_STEP = 0.7, 0.82
 """Likewise a row that is nearer than this to another, unless it is read with this confidence."""
 _KNOWN_LANGUAGE_COST = 3.0
 """Nats a character. Text that costs more is in a language whose spelling the recogniser does not know."""
+_DISPLAY_SHARE = 1.2
+"""Of the verse's type. A larger row may be a title, however long it is."""
+_SURE_LETTER, _OTHER_CUT = 0.98, 1.2
+"""Such a row with a letter less sure than this is cut again, this much wider and this much higher."""
 _HEAD_SHARE = 0.15
 """Of the page's height, within which its running head lies."""
 _FOLIO, _FOLIO_LINES = re.compile(r"\W*[\dI]*\d[\dI]*\W*"), 3
@@ -97,44 +102,10 @@ def read_passage(page: Picture, box: Box, pitch: float, recogniser: Recogniser) 
         return Passage((), reason=reason)
     sample = " ".join(frames.text for frames in read[:12])
     spelling = recogniser.spelling if recogniser.spelling.cost(sample) < _KNOWN_LANGUAGE_COST else None
-    familiar: set[str] = set()
-
-    def line(row: Row, frames: Frames, rule: float = 0.0) -> Line:
-        latin = frames.without(FOREIGN)
-        # Many Latin capitals are Cyrillic and Greek ones too.
-        legible = not _why_unreadable([frames], _LEGIBLE_LINE) or (
-            latin.text.isupper() and latin.confidence > _LEGIBLE_OUT_OF_STEP
-        )
-        text = _tidied(latin.spelt(spelling, familiar) if spelling else latin.text) if legible else ""
-        box = window.on_page(row)
-        return Line(text, row.left, row.right, row.middle, row.core, box, rule, latin.confidence)
-
-    page_edges = window.box.x == 0, window.box.right == page.width
-
-    def outward(nearest: Row, others: Sequence[Row]) -> Iterator[Line]:
-        for row in others:
-            rule = column.rule_between(nearest, row)
-            if rule > column.block.w or abs(row.middle - nearest.middle) > _FURTHEST_LINES * PITCH:
-                return
-            if row.core < _SMALLEST_TYPE_SHARE * rows[0].height / CUT_HEIGHT:
-                continue
-            frames = recogniser(column.cut(row, LINE_HEIGHT))
-            found = line(row, frames, rule)
-            if not found.text and sum(map(str.isalpha, frames.text)) > _MOST_SPECKS / 2:
-                return  # What lies beyond a line that cannot be read may belong to that line.
-            if sum(map(str.isalnum, found.text)) > len(found.text.replace(" ", "")) / 3 and not _is_rule(
-                found
-            ):
-                nearest = row
-                if above and row is above[0] and _is_running_head(page, found.box, pitch, recogniser):
-                    return
-                yield replace(
-                    found, is_cut=column.runs_off(row, page_edges), to_picture=column.to_picture(row)
-                )
-
-    body = list(map(line, rows, read))
+    reader = _RowReader(page, window, pitch, recogniser, spelling)
+    body = list(map(reader.line, rows, read))
     # A title or a signature often has the poem's own words, which may be names that no book has.
-    familiar.update(words_in(" ".join(one.text for one in body)))
+    around = replace(reader, familiar=words_in(" ".join(one.text for one in body)))
     gaps = np.diff([row.middle for row in rows], prepend=-np.inf, append=np.inf)
     in_step = np.minimum(gaps[:-1], gaps[1:]) > _IN_STEP_LINES * PITCH
     lost = sum(
@@ -146,7 +117,83 @@ def read_passage(page: Picture, box: Box, pitch: float, recogniser: Recogniser) 
         for at, one in enumerate(body)
         if one.text and (in_step[at] or one.confidence > _LEGIBLE_OUT_OF_STEP)
     ]
-    return Passage(kept, outward(rows[0], above[::-1]), outward(rows[-1], [*beside, *below]), reason=reason)
+    return Passage(
+        kept, around.outward(rows[0], above[::-1]), around.outward(rows[-1], [*beside, *below]), reason=reason
+    )
+
+
+@dataclass(frozen=True)
+class _RowReader:
+    """Turns the rows of a window on an upright page into lines of text."""
+
+    page: Picture
+    window: Window
+    pitch: float
+    """In the page's pixels."""
+    recogniser: Recogniser
+    spelling: Spelling | None
+    """None for a language that it does not know."""
+    familiar: Set[str] = frozenset()
+
+    def line(self, row: Row, frames: Frames, rule: float = 0.0) -> Line:
+        """Its text is empty where it is illegible."""
+        latin = frames.without(FOREIGN)
+        # Many Latin capitals are Cyrillic and Greek ones too.
+        sure_capitals = latin.text.isupper() and latin.confidence > _LEGIBLE_OUT_OF_STEP
+        text = ""
+        if sure_capitals or not _why_unreadable([frames], _LEGIBLE_LINE):
+            text = _tidied(latin.spelt(self.spelling, self.familiar) if self.spelling else latin.text)
+        box = self.window.on_page(row)
+        return Line(text, row.left, row.right, row.middle, row.core, box, rule, latin.confidence)
+
+    def _reread(self, row: Row, first: Line, frames: Frames) -> Line:
+        """Display type is cut less surely than verse, so three readings of a doubtful line vote."""
+        if frames.least_confidence > _SURE_LETTER:
+            return first
+        column = self.window.column
+        wider = cv2.resize(column.cut(row, LINE_HEIGHT), None, fx=_OTHER_CUT, fy=1)
+        higher = column.cut(replace(row, height=row.height * _OTHER_CUT), LINE_HEIGHT)
+        lines = [
+            first,
+            *(self.line(row, self.recogniser(np.asarray(strip)), first.rule) for strip in (wider, higher)),
+        ]
+        texts = [line.text for line in lines]
+        return max(
+            lines,
+            key=lambda line: (
+                len(words_in(line.text) & self.familiar),
+                texts.count(line.text),
+                line.confidence,
+            ),
+        )
+
+    def outward(self, nearest: Row, others: Sequence[Row]) -> Iterator[Line]:
+        """The lines from the verse's first or last row outward, for as long as they may belong to it."""
+        column = self.window.column
+        above, verse, _ = column.rows
+        page_edges = self.window.box.x == 0, self.window.box.right == self.page.width
+        for row in others:
+            rule = column.rule_between(nearest, row)
+            if rule > column.block.w or abs(row.middle - nearest.middle) > _FURTHEST_LINES * PITCH:
+                return
+            if row.core < _SMALLEST_TYPE_SHARE * verse[0].height / CUT_HEIGHT:
+                continue
+            frames = self.recogniser(column.cut(row, LINE_HEIGHT))
+            found = self.line(row, frames, rule)
+            if _is_ornament(found.text):
+                spaced_letters = len(row.words) > 2 and row.core >= verse[0].core / _DISPLAY_SHARE
+                if spaced_letters or (
+                    not found.text and sum(map(str.isalpha, frames.text)) > _MOST_SPECKS / 2
+                ):
+                    return  # What lies beyond a line that cannot be read may belong to that line.
+                continue
+            if found.width < column.block.w or found.size > verse[0].core * _DISPLAY_SHARE:
+                found = self._reread(row, found, frames)
+            if row in above[:1] and _is_running_head(self.page, found.box, self.pitch, self.recogniser):
+                return
+            nearest = row
+            is_cut = column.overhead.runs_off((row.left, row.right), row.middle, row.core, page_edges)
+            yield replace(found, is_cut=is_cut, to_picture=column.overhead.to_picture(row.middle))
 
 
 def _is_running_head(page: Picture, line: Box, pitch: float, recogniser: Recogniser) -> bool:
@@ -168,9 +215,10 @@ def _tidied(text: str) -> str:
     return re.sub(r"\bJ(?=[bcdghlmnst]|r\w)", "I", text)
 
 
-def _is_rule(line: Line) -> bool:
-    """A broken rule or an ornament reads as a run of ones and dashes."""
-    return bool(re.fullmatch(r"[\W1lIi]{6,}", line.text)) or line.text.count("\N{EM DASH}") > 2
+def _is_ornament(text: str) -> bool:
+    """A broken rule or an ornament reads as a run of stops, ones and dashes."""
+    few_letters = sum(map(str.isalnum, text)) <= len(text.replace(" ", "")) / 3
+    return few_letters or bool(re.fullmatch(r"[\W1lIi]{6,}", text)) or text.count("\N{EM DASH}") > 2
 
 
 def _is_foreign(read: Sequence[Frames]) -> bool:

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from foliolens.findings import Box
 from foliolens.imaging.picture import Pixels
-from foliolens.verse.contrast import PRINT_LEVEL, even_ink
+from foliolens.verse.contrast import FAINT_LEVEL, PRINT_LEVEL, even_ink
 from foliolens.verse.reading.levelling import bend_of, slope_of
+from foliolens.verse.reading.overhead import Overhead
 
 PITCH = 24
 """Pixels a line at which rows are sought."""
@@ -42,11 +43,6 @@ _COLUMN_SHARE = 0.35
 _BLANK_SHARE, _GUTTER_REACH_LINES = 0.02, 4
 _DIRT_SHARE = 0.5
 """Ink that stands apart in a row is dirt if it is less dense than this, against the row's longest run."""
-_RULED_ROW_SHARE = 0.9
-"""A rule beside a row inks this much of a band twice as high as its letters."""
-_PICTURE_LINES = 3.5
-"""No letter of a title is so high and so wide."""
-_FAINT_LEVEL = 0.7 * PRINT_LEVEL
 _SPECK_LINES = 0.15
 """Ink that stands apart at a row's end is dirt if it is narrower than this."""
 
@@ -95,7 +91,7 @@ class Column:
         self._grey = grey
         ink = np.asarray(cv2.warpAffine(ink, self._levelling, size))
         self._walls = _walls(ink, self.block)
-        self._over = ink[: self.block.y].copy()
+        self.overhead = Overhead(ink[: self.block.y].copy(), self.block, self._walls, PITCH)
         ink[:, : self._walls[0]] = ink[:, self._walls[1] :] = 0
         bend = bend_of(ink[self.block.slices], PITCH)
         self._bend = np.interp(
@@ -126,10 +122,11 @@ class Column:
             place = (middle >= block.y) + (middle > block.bottom)
             inside = place == 1
             words = self._words(middle, core, self._measure if inside else self._walls)
-            if not place and _is_spaced(
-                words, core
-            ):  # Its letters are set apart, and may go on beyond the block.
-                words = self._words(middle, core, self._walls, (_SPACED_REACH_LINES * PITCH,) * 2)
+            if not place and len(words) > 2:
+                # A title whose letters are set apart may be wider than the block.
+                words = _with_neighbours(
+                    words, self._words(middle, core, self._walls, (_SPACED_REACH_LINES * PITCH,) * 2)
+                )
             if words:
                 rows[place].append(Row(words, middle, core, CUT_HEIGHT * body if inside else height))
         return rows[0], self._with_short_rows(self._without_dirt(rows[1])), rows[2]
@@ -197,12 +194,12 @@ class Column:
         band = self.ink[top:bottom, slice(*limits)]
         if not band.size:
             return []
-        depth = np.maximum(band, _FAINT_LEVEL // 2).mean(axis=0, dtype=np.float32) - _FAINT_LEVEL // 2
+        depth = np.maximum(band, FAINT_LEVEL // 2).mean(axis=0, dtype=np.float32) - FAINT_LEVEL // 2
         density = cv2.blur(depth[None], (max(round(1.5 * core), PITCH // 2), 1))[0]
         # Stops, dashes and quotes are as slight as dirt, but stand next to a word.
         solid = (density > _SOLID_SHARE * density.max()).astype(np.uint8)
         near = cv2.dilate(solid[None], np.ones((1, round(2 * _PUNCTUATION_LINES * PITCH) + 1), np.uint8))[0]
-        inked = band > _FAINT_LEVEL
+        inked = band > FAINT_LEVEL
         dashed = cv2.morphologyEx(
             inked.astype(np.uint8), cv2.MORPH_OPEN, np.ones((1, PITCH // 2 + 1), np.uint8)
         )
@@ -227,41 +224,9 @@ class Column:
             return 0
         thickened = cv2.dilate(strip, np.ones((3, 5), np.uint8))
         level = cv2.morphologyEx(thickened, cv2.MORPH_OPEN, np.ones((1, 2 * PITCH + 1), np.uint8))
-        *_, stats, _ = cv2.connectedComponentsWithStats((level > _FAINT_LEVEL).astype(np.uint8))
+        *_, stats, _ = cv2.connectedComponentsWithStats((level > FAINT_LEVEL).astype(np.uint8))
         lefts, widths = stats[1:, cv2.CC_STAT_LEFT], stats[1:, cv2.CC_STAT_WIDTH]
         return float(widths[(lefts < self.block.right) & (lefts + widths > self.block.x)].max(initial=0))
-
-    def runs_off(self, row: Row, is_page_edge: tuple[bool, bool]) -> bool:
-        """Whether a row over the block goes on to the left or right of what is seen of it.
-
-        A heading over two columns does so where the rule between them has ended.
-        """
-        band = self._over[max(round(row.middle - row.core), 0) : round(row.middle + row.core)] > _FAINT_LEVEL
-        if row.middle > self.block.y or not band.size:
-            return False
-        for end, wall, at_edge in zip((row.left, row.right), self._walls, is_page_edge, strict=True):
-            if abs(end - wall) > _WORD_GAP_LINES * PITCH / 1.5:
-                continue
-            near = band[:, max(wall - PITCH // 2, 0) : wall + PITCH // 2]
-            is_ruled = near.any(axis=1).mean() > _RULED_ROW_SHARE
-            if not is_ruled and not (at_edge and near.shape[1] < PITCH - 1):
-                return True
-        return False
-
-    def to_picture(self, row: Row) -> float:
-        """Distance from a row over the block up to the foot of a picture; infinite where there is none."""
-        feet = [foot for foot in self._feet_of_pictures if foot < row.middle]
-        return row.middle - max(feet, default=-np.inf) if row.middle < self.block.y else np.inf
-
-    @cached_property
-    def _feet_of_pictures(self) -> list[int]:
-        """A picture is a patch of ink several lines high and wide, over the middle of the block."""
-        block = self.block
-        middle = self._over[:, block.x + block.w // 6 : block.right - block.w // 6]
-        if not middle.size:
-            return []
-        *_, stats, _ = cv2.connectedComponentsWithStats((middle > PRINT_LEVEL).astype(np.uint8))
-        return [int(y + h) for _, y, w, h, _ in stats[1:] if min(w, h) > _PICTURE_LINES * PITCH]
 
     def cut(self, row: Row, height: int) -> Pixels:
         """The row as a grey strip `height` pixels high, straightened where the page was not flat."""
@@ -328,16 +293,24 @@ def row_bands(strokes: Profile, evenly_set: range = range(0)) -> list[tuple[floa
     return bands
 
 
-def _is_spaced(words: Sequence[Span], core: float) -> bool:
-    """Whether most runs are single letters."""
-    return len(words) > 2 and np.median([right - left for left, right in words]) < 2.5 * core
+def _with_neighbours(words: Sequence[Span], others: Sequence[Span]) -> list[Span]:
+    """With those of `others` that go on from either end, at a spacing that allows for one lost letter."""
+    reach = 2.5 * max(right[0] - left[1] for left, right in pairwise(words))
+    chained = list(words)
+    for run in others:
+        if 0 < run[0] - chained[-1][1] < reach:
+            chained.append(run)
+    for run in reversed(others):
+        if 0 < chained[0][0] - run[1] < reach:
+            chained.insert(0, run)
+    return chained
 
 
 def _walls(ink: Pixels, block: Box) -> Span:
     """Inside the column rules on either side of a block; the picture's edges where there are none."""
     thickened = cv2.dilate(ink, np.ones((3, 3), np.uint8))
     long = cv2.erode(thickened, np.ones((round(_RULE_LINES * PITCH), 1), np.uint8), borderValue=0)
-    ruled = (long[block.y : block.bottom] > _FAINT_LEVEL).sum(axis=0) / max(block.h, 1)
+    ruled = (long[block.y : block.bottom] > FAINT_LEVEL).sum(axis=0) / max(block.h, 1)
     left, right = block.x + PITCH // 2, block.right - PITCH // 2
     return left - _to_rule(ruled[left::-1]), right + _to_rule(ruled[right:])
 

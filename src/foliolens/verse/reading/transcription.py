@@ -6,8 +6,9 @@ from itertools import tee
 from foliolens.findings import Box
 from foliolens.verse.evidence import VerseEvidence
 from foliolens.verse.reading.extent import with_true_extent
-from foliolens.verse.reading.headings import heading_of, opens_an_article, signature_of
+from foliolens.verse.reading.headings import heading_of
 from foliolens.verse.reading.passage import Passage
+from foliolens.verse.reading.signatures import opens_an_article, signature_of
 from foliolens.verse.reading.stanzas import as_verse, stanzas_of
 
 
