@@ -114,6 +114,17 @@ def test_poems_are_charted_over_time_and_reprints_listed(tmp_path):
     assert len(report.xpath("//section[@class='group']//li")) == 4
 
 
+def test_many_years_of_a_title_are_counted_together(tmp_path, monkeypatch):
+    monkeypatch.setattr(overview, "_MOST_TITLE_YEARS", 2)
+    report = report_on(poems_by_date(tmp_path, "1860", "1864", "1862"), tmp_path)
+    assert [words(cell) for cell in report.xpath("//*[@id='counts']/tr/td")] == [
+        "Star",
+        "1860 to 1864",
+        "3",
+        "3",
+    ]
+
+
 def test_a_long_report_stops_at_its_limits_and_says_so(tmp_path, monkeypatch):
     monkeypatch.setattr(entries, "PICTURE_BYTES", 1)
     monkeypatch.setattr(overview, "DESCRIBED_RECORDS", 2)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from natsort import natsorted, ns
@@ -16,6 +17,7 @@ LISTED_RECORDS = 20_000
 DESCRIBED_RECORDS = 3_000
 """Browsers stall on much more. Later records are only listed."""
 _MOST_BARS = 60
+_MOST_TITLE_YEARS = 60  # About two printed pages.
 _YEARS_TO_A_BAR = (1, 2, 5, 10, 25, 50, 100, 200)
 
 
@@ -40,6 +42,14 @@ class Bar(NamedTuple):
     pages: int
 
 
+class Count(NamedTuple):
+    title: str
+    years: str
+    """Such as `1859` or `1859 to 1864`; empty where there is no date."""
+    pages: int
+    records: int
+
+
 @dataclass
 class Overview:
     labels: Counter[str] = field(default_factory=Counter)
@@ -52,6 +62,17 @@ class Overview:
     """Likewise."""
     rows: list[Row] = field(default_factory=list)
     """In the order of shelfmarks or titles."""
+
+    def counts(self) -> list[Count]:
+        """By title and year, or by title alone where that would be a long table."""
+        by_year, counts = len(self.pages) <= _MOST_TITLE_YEARS, []
+        for _, grouped in groupby(sorted(self.pages), lambda key: key if by_year else key[0]):
+            keys = list(grouped)
+            years = [year for _, year in keys if year]
+            span = " to ".join(dict.fromkeys(years[:1] + years[-1:]))
+            pages, records = (sum(tally[key] for key in keys) for tally in (self.pages, self.records))
+            counts.append(Count(keys[0][0], span, pages, records))
+        return counts
 
     def bars(self) -> list[Bar]:
         """Records over time, in equal spans of years. Empty where all are of one year."""
