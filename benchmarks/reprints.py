@@ -22,30 +22,37 @@ from benchmarks.pairs import pair_counts, precision_and_recall
 from benchmarks.shared import run_parts
 from datasets import GATHERED
 from datasets.reprints import (
+    FOREIGN_BOOKS,
+    POEM_LINES,
     Witness,
+    book_parodies,
     book_poems,
-    is_set_aside,
+    foreign_poems,
     parodied,
     quoting,
     real_witnesses,
+    set_aside_witnesses,
     spoiled,
     without_lines,
 )
-from foliolens.groups.engine import ALONE, find_groups
+from foliolens.groups.engine import ALONE, Outcome, find_groups
 from foliolens.verse.reprints.grouping import Reprints
 
 NEWSPAPERS = GATHERED / "chronam-text"
 NEWSPAPERS_COMMIT = "f681a25f300e296fb3c313ea1c26ed3cbd10eae4"
 DRAWS = 10
-POEM_LINES = (4, 8, 12, 16, 24, 32)
+SPOILED = 0, 0.03, 0.15
 BASELINE_SHARE = 0.3
 """Of the shorter text's 5-letter strings."""
 
 
-def ours(texts: Sequence[str]) -> list[int | None]:
+def _outcome(texts: Sequence[str]) -> Outcome:
     grouping = Reprints()
-    firsts = find_groups(grouping, [grouping.sign_text(text) for text in texts], [""] * len(texts)).firsts
-    return [None if first == ALONE else first for first in firsts.tolist()]
+    return find_groups(grouping, [grouping.sign_text(text) for text in texts], [""] * len(texts))
+
+
+def ours(texts: Sequence[str]) -> list[int | None]:
+    return [None if first == ALONE else first for first in _outcome(texts).firsts.tolist()]
 
 
 def shared_strings(texts: Sequence[str]) -> list[int | None]:
@@ -58,61 +65,89 @@ def shared_strings(texts: Sequence[str]) -> list[int | None]:
     return connected_components(linked, directed=False)[1].tolist()
 
 
+GROUPERS = {"foliolens": ours, "5-letter strings": shared_strings}
+
+
 def _damaged(text: str, chance: np.random.Generator) -> str:
     return spoiled(without_lines(text, 1 / 3, chance), 0.15, chance)
 
 
-def _report(title: str, poems: list[str], draws: list[list[str]]) -> None:
-    for name, grouper in (("foliolens", ours), ("5-letter strings", shared_strings)):
+def _report(title: str, poems: list[str], draws: list[list[str]], scored: set[str]) -> None:
+    print(title)
+    for name, grouper in GROUPERS.items():
         counts: dict[object, np.ndarray] = defaultdict(lambda: np.zeros(3))
         for texts in draws:
             for poem, own in pair_counts(poems, grouper(texts)).items():
                 counts[poem] += own
-        aside = [own for poem, own in counts.items() if is_set_aside(str(poem))]
-        print(f"{title}, {name}")
-        print(f"  poems set aside: {precision_and_recall(aside)}")
-        print(f"  all poems:       {precision_and_recall(counts.values())}")
+        print(f"  {name:17}{precision_and_recall(own for poem, own in counts.items() if poem in scored)}")
 
 
-def real() -> None:
-    poems, texts = (list(column) for column in zip(*real_witnesses(), strict=True))
-    _report(f"{len(texts)} real witnesses", poems, [texts])
-    grouping, sizes = Reprints(), Counter(poems)
-    outcome = find_groups(grouping, [grouping.sign_text(text) for text in texts], [""] * len(texts))
+def _score(title: str, witnesses: list[Witness], among: Sequence[Witness] = ()) -> None:
+    """Those `among` are grouped too, as they include the sources of some parodies, but are not scored."""
+    poems, texts = (list(column) for column in zip(*witnesses, *among, strict=True))
+    scored, sizes = {poem for poem, _ in witnesses}, Counter(poems)
+    _report(f"{title}: {len(witnesses)} real witnesses of {len(scored)} poems", poems, [texts], scored)
+    outcome = _outcome(texts)
     nearest = [
         [poems[other] for other in outcome.similar(index)["index"][:1]] == [poem]
-        for index, poem in enumerate(poems)
+        for index, (poem, _) in enumerate(witnesses)
         if sizes[poem] > 1
     ]
-    print(f"the nearest other is a reprint for {sum(nearest)} of {len(nearest)}")
+    print(f"  the nearest other is a reprint for {sum(nearest)} of {len(nearest)}")
     chance = np.random.default_rng(1)
     draws = [[_damaged(text, chance) for text in texts] for _ in range(DRAWS)]
-    _report(f"15% spoiled and a third of the lines dropped (simulated, {DRAWS} draws)", poems, draws)
+    _report(
+        f"{title}, 15% spoiled, a third of the lines dropped (simulated, {DRAWS} draws)", poems, draws, scored
+    )
+
+
+def development() -> None:
+    _score("Development", real_witnesses())
+
+
+def set_aside() -> None:
+    _score("Set aside", set_aside_witnesses(), real_witnesses())
+
+
+def _joined(pairs: Sequence[Sequence[str]], share: float, chance: np.random.Generator) -> str:
+    """How many of the pairs are grouped, with `share` of the characters spoiled in both texts."""
+    pairs = [[spoiled(text, share, chance) for text in pair] for pair in pairs]
+    count, baseline = (sum(grouper(pair) == [0, 0] for pair in pairs) for grouper in GROUPERS.values())
+    return f"{share:.0%} spoiled {count} ({baseline})"
+
+
+def _lookalikes(language: str, sources: list[list[str]], hosts: list[list[str]]) -> None:
+    chance = np.random.default_rng(1)
+    words = [word for poem in hosts for line in poem for word in line.split()]
+    kinds: dict[str, Callable[[list[str], list[str]], str]] = {
+        "reprints without a third of the lines": lambda lines, _: without_lines(
+            "\n".join(lines), 1 / 3, chance
+        ),
+        "quotations of a couplet": lambda lines, host: quoting(host[:12], lines, chance),
+        "with half of the words changed": lambda lines, _: parodied("\n".join(lines), 1 / 2, words, chance),
+        "with a third of the words changed": lambda lines, _: parodied(
+            "\n".join(lines), 1 / 3, words, chance
+        ),
+    }
+    for kind, make in kinds.items():
+        pairs = [("\n".join(lines), make(lines, host)) for lines, host in zip(sources, hosts, strict=False)]
+        print(
+            f"{language}, {len(pairs)} {kind}:", ", ".join(_joined(pairs, share, chance) for share in SPOILED)
+        )
 
 
 def lookalikes() -> None:
-    """How often a simulated parody or quotation is wrongly grouped with its source."""
+    """How often a parody, a quotation or a reprint is grouped with its source (and by the baseline)."""
     chance, poems = np.random.default_rng(1), book_poems()
-    words = [word for poem in poems for line in poem for word in line.split()]
-    sources = [poem[: chance.choice(POEM_LINES)] for poem in poems[::4]]
-    kinds: dict[str, Callable[[list[str]], str]] = {
-        "quotes a couplet": lambda lines: quoting(
-            poems[4 * chance.integers(len(sources) - 1) + 2][:12], lines, chance
-        ),
-        "a third of the words changed": lambda lines: parodied("\n".join(lines), 1 / 3, words, chance),
-        "half of the words changed": lambda lines: parodied("\n".join(lines), 1 / 2, words, chance),
-    }
-    for kind, make in kinds.items():
-        for share in (0, 0.03, 0.15):
-            pairs = [
-                [spoiled(text, share, chance) for text in ("\n".join(lines), make(lines))]
-                for lines in sources
-            ]
-            wrong = [sum(grouper(pair) == [0, 0] for pair in pairs) for grouper in (ours, shared_strings)]
-            print(f"{kind}, {share:.0%} spoiled: {wrong[0]} of {len(pairs)} (5-letter strings: {wrong[1]})")
+    real = [["\n".join(lines) for lines in pair] for pair in book_parodies()]
+    print(f"{len(real)} real parodies:", ", ".join(_joined(real, share, chance) for share in SPOILED))
+    _lookalikes("English", [poem[: chance.choice(POEM_LINES)] for poem in poems[::4]], poems[2::4])
+    for language in FOREIGN_BOOKS:
+        poems = foreign_poems(language)
+        _lookalikes(language, poems, poems[len(poems) // 2 :] + poems[: len(poems) // 2])
 
 
-def _passages(chance: np.random.Generator) -> Iterator[str]:
+def newspaper_passages(chance: np.random.Generator) -> Iterator[str]:
     """Real OCR, cut to the lengths of poems."""
     command = ["git", "-C", str(NEWSPAPERS), "archive", NEWSPAPERS_COMMIT, "dates"]
     with (
@@ -135,7 +170,7 @@ def _collection(count: int) -> Iterator[Witness]:
         return spoiled(without_lines(text, chance.uniform(0, 1 / 3), chance), chance.uniform(0, 0.12), chance)
 
     def rows() -> Iterator[Witness]:
-        for number, passage in enumerate(_passages(chance)):
+        for number, passage in enumerate(newspaper_passages(chance)):
             yield Witness(f"passage {number}" if number % 8 == 0 else "", passage)
             if number % 8 == 0:
                 poem = int(len(poems) * chance.random() ** 2)
@@ -185,7 +220,7 @@ def million() -> None:
 
 
 def main() -> None:
-    run_parts(real, lookalikes, hundred_thousand, million)
+    run_parts(development, set_aside, lookalikes, hundred_thousand, million)
 
 
 if __name__ == "__main__":

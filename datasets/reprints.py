@@ -2,14 +2,24 @@
 
 import csv
 import re
-import zlib
+from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
 
-from datasets import DATA
+from datasets import DATA, GATHERED, SOURCES
 
 ANTHOLOGIES = ("home-book-of-verse.txt", "humorous-verse.txt")
+FOREIGN_BOOKS = {
+    "French": DATA / "verse" / "text" / "fleurs-du-mal.txt",
+    "German": GATHERED / "verse" / "spelling" / "buch-der-lieder.txt",
+}
+POEM_LINES = (4, 8, 12, 16, 24, 32)
+_PARODIES = (
+    (33, 833), (35, 843), (198, 825), (299, 850), (388, 820), (388, 844), (446, 752), (919, 846), (1018, 781),
+    (1018, 817),
+)  # fmt: skip
+"""Positions in `book_poems`. Found by their shared passages, and model-labelled."""
 _SHORTEST_LINE, _LONGEST_LINE = 15, 62
 """In characters. The books' prose is wrapped wider, and their headings are shorter."""
 
@@ -24,9 +34,35 @@ def real_witnesses() -> list[Witness]:
         return [Witness(row["poem"], row["text"]) for row in csv.DictReader(file)]
 
 
-def is_set_aside(poem: str) -> bool:
-    """Half of the poems, which are kept out of sight while rules and thresholds are chosen."""
-    return zlib.crc32(poem.encode()) % 2 == 1
+def set_aside_witnesses() -> list[Witness]:
+    """Of other poems, for scoring only. A program cut them out, so many have their neighbours' words."""
+    witnesses = []
+    with (SOURCES / "verse" / "witnesses.csv").open(encoding="utf-8", newline="") as file:
+        for row in csv.DictReader(file):
+            lines = (GATHERED / "verse" / row["file"]).read_bytes().decode(errors="replace").split("\n")
+            text = "\n".join(lines[int(row["first_line"]) - 1 : int(row["last_line"])])
+            witnesses.append(Witness(row["poem"], text))
+    return witnesses
+
+
+def book_parodies() -> list[tuple[list[str], list[str]]]:
+    """The lines of real poems and of their parodies, wherever the anthologies have both."""
+    poems = book_poems()
+    return [(poems[source], poems[parody]) for source, parody in _PARODIES]
+
+
+def foreign_poems(language: str) -> list[list[str]]:
+    """Runs of `POEM_LINES` lines from one of `FOREIGN_BOOKS`, without its English front and back."""
+    text = FOREIGN_BOOKS[language].read_text("latin-1")
+    lines = [line.strip() for line in text.splitlines() if not line.isupper()]
+    verse = [line for line in lines if _SHORTEST_LINE <= len(line) <= _LONGEST_LINE]
+    verse, poems = verse[len(verse) // 10 : -len(verse) // 10], []
+    for count in cycle(POEM_LINES):
+        if len(verse) < count:
+            break
+        poems.append(verse[:count])
+        del verse[:count]
+    return poems
 
 
 def book_poems() -> list[list[str]]:

@@ -11,6 +11,9 @@ from foliolens.groups.engine import ALONE, find_groups
 class OnALine:
     """Signatures are numbers: the same within 1 of each other, and different where their labels are."""
 
+    def __init__(self, between_labels=Verdict.DIFFERENT):
+        self.between_labels = between_labels
+
     def judge(self, signatures, labels):
         self.places = np.frombuffer(b"".join(signatures), np.float32)
         self.labels = np.array(labels)
@@ -23,7 +26,7 @@ class OnALine:
         apart = np.abs(self.places[first] - self.places[second])
         verdicts = np.where(apart <= 1, Verdict.SAME, Verdict.UNKNOWN)
         labels = self.labels[first], self.labels[second]
-        verdicts[(labels[0] != labels[1]) & (labels[0] != "") & (labels[1] != "")] = Verdict.DIFFERENT
+        verdicts[(labels[0] != labels[1]) & (labels[0] != "") & (labels[1] != "")] = self.between_labels
         return Judgements((1 / (1 + apart)).astype(np.float32), verdicts.astype(np.int8))
 
 
@@ -43,6 +46,13 @@ def test_a_chain_of_close_pairs_does_not_become_one_group():
 def test_one_different_pair_keeps_two_groups_apart():
     firsts = grouped([0, 0.1, 0.2, 0.3, 0.9], ["a", "", "", "", "b"]).firsts
     assert firsts.tolist() == [0, 0, 0, 0, ALONE]
+
+
+@pytest.mark.parametrize(("doubters", "first"), [("a", 0), ("aa", ALONE)])
+def test_unlike_pairs_keep_groups_apart_unless_they_are_far_outnumbered(doubters, first):
+    labels = [*doubters, *[""] * (5 - len(doubters)), "b"]
+    firsts = grouped([0, 0.1, 0.2, 0.3, 0.4, 0.9], labels, grouping=OnALine(Verdict.UNLIKE)).firsts
+    assert firsts.tolist() == [0, 0, 0, 0, 0, first]
 
 
 def test_similar_ranks_the_others_whether_or_not_they_are_grouped():

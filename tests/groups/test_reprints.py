@@ -2,6 +2,7 @@ import codecs
 import csv
 import json
 import re
+from functools import partial
 from itertools import combinations
 
 import pytest
@@ -10,7 +11,7 @@ from recorded import record_run
 from typer.testing import CliRunner
 
 import foliolens
-from datasets.reprints import spoiled, without_lines
+from datasets.reprints import parodied, spoiled, without_lines
 from foliolens.cli.main import app
 from foliolens.findings import Finding, PageResult
 from foliolens.groups import candidates
@@ -52,18 +53,45 @@ def test_different_stanzas_of_one_poem_meet_through_a_whole_copy(poems):
     assert firsts_of(opening, close, poems.mill) == [0, 0, 0]
 
 
-def test_a_parody_and_a_quotation_are_similar_but_not_the_same(poems):
+@pytest.fixture
+def parody(poems):
     swaps = {
         "miller": "editor", "light": "dawn", "wheel": "type", "stream": "clock", "frosty": "dusty",
         "daughter": "printer", "barley": "copy", "sacks": "heaps", "geese": "clerks", "muddy": "office",
         "meal": "sheet", "carter's horse": "hungry press", "baker's": "paper", "bread": "news",
         "water": "public", "hopper": "fellow", "fields": "axes", "vows": "books",
     }  # fmt: skip
-    parody = re.sub("|".join(swaps), lambda word: swaps[word[0]], poems.mill)
+    return re.sub("|".join(swaps), lambda word: swaps[word[0]], poems.mill)
+
+
+@pytest.mark.parametrize("share", [0, 0.03])
+def test_a_parody_and_a_quotation_are_similar_but_not_the_same(poems, parody, chance, share):
     quoting = poems.harbour + "\n" + lines(poems.mill, 0, 1)
-    outcome = outcome_of(poems.mill, parody, quoting, poems.orchard)
+    outcome = outcome_of(
+        *(spoiled(text, share, chance) for text in (poems.mill, parody, quoting, poems.orchard))
+    )
     assert outcome.firsts.tolist() == [ALONE] * 4
     assert outcome.similar(0)["index"].tolist()[:2] == [1, 2]
+
+
+@pytest.mark.parametrize("translate", [str, partial(codecs.encode, encoding="rot13")])
+def test_rewriting_is_told_from_heavy_misreading_in_any_language(poems, chance, translate):
+    source = " ".join(vars(poems).values())
+    other = parodied(source, 1 / 2, source.split(), chance)
+    texts = map(translate, (source, source, other))
+    assert firsts_of(*(spoiled(text, 0.15, chance) for text in texts)) == [0, 0, ALONE]
+
+
+def test_long_texts_are_matched_with_their_copies_and_excerpts(poems, chance):
+    words = " ".join(vars(poems).values()).split()
+    epic, other = ("\n".join(" ".join(chance.choice(words, 8)) for _ in range(400)) for _ in range(2))
+    texts = (
+        epic,
+        spoiled(without_lines(epic, 0.2, chance), 0.05, chance),
+        lines(epic, *range(300, 308)),
+        other,
+    )
+    assert firsts_of(*texts) == [0, 0, 0, ALONE]
 
 
 def test_an_excerpt_that_opens_a_poem_and_its_parody_does_not_join_them(poems):
@@ -138,6 +166,16 @@ def test_a_run_that_holds_no_texts_has_its_poems_read_once(tmp_path):
     assert list(foliolens.group(run)) == [first, second]
 
 
+def test_the_command_lists_a_runs_reprints_by_paper_and_date(poems, scan_texts):
+    run = scan_texts({"one": [poems.mill], "two": [poems.mill]}, dates={"two": "1859-02-21"})
+    assert "two.png, 1859-02-21  The miller woke" in CliRunner().invoke(app, ["group", str(run)]).stdout
+
+
+def test_the_command_says_so_when_a_run_has_no_findings(scan_texts):
+    ended = CliRunner().invoke(app, ["group", str(scan_texts({"one": []}))])
+    assert (ended.exit_code, "nothing to group" in ended.stdout, ended.stderr) == (0, True, "")
+
+
 def test_the_command_prints_a_line_for_each_row_of_a_table(poems, tmp_path):
     table = write_table(tmp_path / "t.csv", [("a", poems.mill), ("007", ""), ("c", poems.mill[60:])])
     known = write_table(tmp_path / "k.csv", [("The Mill", poems.mill), ("Stub", "Oh!")], ("Title", "Text"))
@@ -148,6 +186,26 @@ def test_the_command_prints_a_line_for_each_row_of_a_table(poems, tmp_path):
     assert (blank["id"], blank["group"], blank["similar"]) == ("007", None, [])
     assert "'Stub'" in ended.stderr
     assert "2 in 1 group, 1 alone" in CliRunner().invoke(app, ["group", str(table)]).stdout
+
+
+def test_paths_may_start_from_the_home_folder(poems, scan_texts, tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    scan_texts({"one": [poems.mill], "two": [poems.mill]})
+    write_table(tmp_path / "t.csv", [("The Mill", poems.mill)])
+    assert [poem.name for poem in foliolens.group("~/run", known="~/t.csv")] == ["The Mill"] * 2
+    assert [row.id for row in foliolens.group("~/t.csv")] == ["The Mill"]
+
+
+def test_reading_a_table_shows_progress_and_loses_no_row(tmp_path):
+    table, steps = write_table(tmp_path / "t.csv", [(row, "1" * 100_000) for row in range(9)]), {}
+
+    def progress(items, description):
+        steps[description] = len(items)
+        return items
+
+    assert len(list(foliolens.group(table, progress=progress))) == 9
+    assert steps["Reading the table"] > 1
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,8 @@ Indexes = NDArray[np.intp]
 ALL_PAIRS_UP_TO = 200
 """So few signatures have at most 20,000 pairs, which take under a second to judge."""
 NEAREST_POINTS = 10
+FEWEST_STRINGS, MOST_STRINGS, STRING_PAIRS = 6, 40, 60_000
+"""Candidates for each string. A small collection can afford more, up to so many pairs in all."""
 
 
 def candidate_pairs(space: Points | Strings, among: Indexes, progress: Progress) -> tuple[Indexes, Indexes]:
@@ -45,4 +47,5 @@ def _nearest(space: Points | Strings, members: Indexes, progress: Progress) -> N
         return nearest_points(space.vectors[members], NEAREST_POINTS + 1, progress)[1]
     from foliolens.groups.shared_runs import nearest_strings
 
-    return nearest_strings(space, members, progress)
+    count = min(max(STRING_PAIRS // len(members), FEWEST_STRINGS), MOST_STRINGS)
+    return nearest_strings(space, members, count, progress)

@@ -4,7 +4,8 @@ Every place in every string is sorted by the symbols that follow it, as in a suf
 order share the longest run that the collection offers, so the length that counts as rare grows with the
 collection by itself. Each place gives its neighbour's string a vote.
 
-MinHash does not serve here: two badly read copies of a poem share as little as a twentieth of their runs.
+MinHash misses many badly read copies, which share as little as a twentieth of their runs:
+`python -m benchmarks.reprint_candidates` compares them.
 """
 
 import numpy as np
@@ -14,7 +15,6 @@ from foliolens.grouping import Strings
 from foliolens.imaging.compiling import compiled
 from foliolens.learning.reports import Progress
 
-NEAREST_STRINGS = 6
 SYMBOL_BITS = 5
 SHORTEST_RUN, LONGEST_RUN = 5, 12
 """In symbols. The longest fills a 64-bit key."""
@@ -32,8 +32,10 @@ _GOLDEN_RATIO = 0x9E3779B1
 Integers = NDArray[np.int64]
 
 
-def nearest_strings(strings: Strings, members: NDArray[np.intp], progress: Progress) -> NDArray[np.int32]:
-    """Shape (members, NEAREST_STRINGS): positions in `members`; -1 where there are too few."""
+def nearest_strings(
+    strings: Strings, members: NDArray[np.intp], count: int, progress: Progress
+) -> NDArray[np.int32]:
+    """Shape (members, count): positions in `members`; -1 where there are too few."""
     starts, ends = strings.starts[members], strings.starts[members + 1]
     # A ballot holds a string and the length of the run shared with it. A sample may exceed its mean.
     rooms = np.concatenate([[0], np.cumsum(np.minimum(ends - starts, PLACES_PER_STRING * 5 // 4))])
@@ -42,7 +44,7 @@ def nearest_strings(strings: Strings, members: NDArray[np.intp], progress: Progr
         keys, owners = _places(strings.joined, starts, ends, share, 2 * rooms[-1] // _PASSES)
         order = np.argsort(keys)
         _vote(keys[order], owners[order], ballots, rooms, filled)
-    return _most_voted(ballots, rooms, filled)
+    return _most_voted(ballots, rooms, filled, count)
 
 
 @compiled
@@ -88,11 +90,13 @@ def _vote(
 
 
 @compiled
-def _most_voted(ballots: NDArray[np.uint32], rooms: Integers, filled: Integers) -> NDArray[np.int32]:
-    nearest = np.full((len(filled), NEAREST_STRINGS), -1, np.int32)
+def _most_voted(
+    ballots: NDArray[np.uint32], rooms: Integers, filled: Integers, count: int
+) -> NDArray[np.int32]:
+    nearest = np.full((len(filled), count), -1, np.int32)
     votes = np.zeros(len(filled), np.int32)
     for owner in range(len(filled)):
-        own, best = ballots[rooms[owner] : filled[owner]], np.zeros(NEAREST_STRINGS, np.int32)
+        own, best = ballots[rooms[owner] : filled[owner]], np.zeros(count, np.int32)
         for ballot in own:
             votes[ballot >> _LENGTH_BITS] += (ballot & (1 << _LENGTH_BITS) - 1) - SHORTEST_RUN + 1
         for ballot in own:

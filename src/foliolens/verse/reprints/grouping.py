@@ -21,9 +21,9 @@ class Reprints:
     version = None
 
     def sign_text(self, text: str) -> bytes:
-        from foliolens.verse.reprints.letters import letters_of
+        from foliolens.verse.reprints.judging import sign
 
-        return letters_of(text)
+        return sign(text)
 
     def was_never_read(self, evidence: VerseEvidence) -> bool:
         return not (evidence.text or evidence.text_source or evidence.text_reason)

@@ -1,64 +1,59 @@
 """A poem's signature: its letters alone, as printers and OCR disagree on all the rest.
 
-Each letter is a byte. Its low five bits name it, and `DOUBTFUL` is set unless it is part of a known word. A
-difference between two known words was meant, as in a parody; any other may be a misreading. The known
-words are English. In any other language every letter is taken as meant, which errs towards keeping apart.
+Each letter is a byte. Its low five bits name it, and the others say whether it starts a word, starts a line,
+and is part of a known English word. The last helps to tell rewriting from garbling, but is not needed.
 """
 
 import re
-from functools import cache
 from unicodedata import normalize
 
-from foliolens.learning.models import shipped_model
+import numpy as np
+from numpy.typing import NDArray
 
-WORDS = "reprint-words"
-DOUBTFUL = 0x20
-"""The bit that sets ASCII's small letters apart from its capitals."""
+from foliolens.imaging.compiling import compiled
+
+Letters = NDArray[np.uint8]
+
+LETTER, WORD_START, LINE_START, KNOWN = 0x1F, 0x20, 0x40, 0x80
+WORD_HASHES = 1_048_573
+"""The last prime below 2**20. About one garbled word in 80 has a known word's hash."""
 FEWEST_LETTERS = 24
 """A short line. Less cannot be told from a common phrase."""
 MOST_LETTERS = 20_000
 """About 600 lines. Of a longer text only the opening is compared."""
-ENGLISH_MARKS_PER_WORD = 0.08
-"""About 98% of badly garbled English has more of these words and spellings, and under 1% of German."""
-_SPELLINGS = b"th", b"wh", b"you", b"ing ", b"ay ", b"ow ", b"ly "
-_COMMONEST = frozenset(
-    b"the and of to you that with is we my for it his her our are not all but your from they be".split()
-)
-_AS_MEANT = bytes(code & ~DOUBTFUL for code in range(256))
-_WORD_BREAKS = bytes(code if chr(code).islower() or code >= 128 else ord(" ") for code in range(256))
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
 
 
-def words_of(text: str) -> list[bytes]:
-    """In small letters without accents, a byte for each letter."""
+def signature_of(text: str, known: Letters) -> bytes:
+    """Empty for a text too short to compare. `known` holds `KNOWN` at each known word's hash, and else 0."""
+    letters, hashes = letters_of(text)
+    return (letters | known[hashes])[:MOST_LETTERS].tobytes() if len(letters) >= FEWEST_LETTERS else b""
+
+
+def letters_of(text: str) -> tuple[Letters, NDArray[np.intp]]:
+    """The letters without case or accents, with their starts marked; and for each, the hash of its word."""
     folded = normalize("NFKD", text).casefold()
     if not folded.isascii():
         folded = _BEYOND_ASCII.sub(_as_byte, _ACCENTS.sub("", folded))
-    return folded.encode("latin-1").translate(_WORD_BREAKS).split()
+    return _marked(np.frombuffer(f"{folded} ".encode("latin-1"), np.uint8))
 
 
 def _as_byte(match: re.Match[str]) -> str:
-    """Letters of other scripts share 64 codes, which is enough to tell their texts apart."""
-    code = ord(match[0])
-    return chr(0x80 | DOUBTFUL | (code & 0x20) << 1 | code & 0x1F) if match[0].isalpha() else " "
+    """Letters of other scripts share the 32 codes, which is enough to tell their texts apart."""
+    return chr(0x80 | ord(match[0]) & LETTER) if match[0].isalpha() else " "
 
 
-@cache
-def _known_words() -> dict[bytes, bytes]:
-    return {word: word.upper() for word in shipped_model(WORDS).arrays["words"].tobytes().split()}
-
-
-def _is_english(words: list[bytes]) -> bool:
-    marks = sum(map(_COMMONEST.__contains__, words)) + sum(map(b" ".join(words).count, _SPELLINGS))
-    return marks >= ENGLISH_MARKS_PER_WORD * len(words)
-
-
-def letters_of(text: str) -> bytes:
-    """The signature of a text; empty for one that is too short to compare."""
-    words = words_of(text)
-    if _is_english(words):
-        letters = b"".join(map(_known_words().get, words, words))
-    else:
-        letters = b"".join(words).translate(_AS_MEANT)
-    return letters[:MOST_LETTERS] if len(letters) >= FEWEST_LETTERS else b""
+@compiled
+def _marked(text: Letters) -> tuple[Letters, NDArray[np.intp]]:
+    letters, hashes = np.empty(len(text), np.uint8), np.empty(len(text), np.intp)
+    count, hashed, word, marks = 0, 0, 0, WORD_START | LINE_START
+    for code in text:
+        if ord("a") <= code <= ord("z") or code >= 0x80:
+            letters[count], count, marks = code & LETTER | marks, count + 1, 0
+            word = (word << 8 | code) % WORD_HASHES
+            continue
+        while hashed < count:
+            hashes[hashed], hashed = word, hashed + 1
+        word, marks = 0, marks | (WORD_START | LINE_START if code == ord("\n") else WORD_START)
+    return letters[:count], hashes[:count]

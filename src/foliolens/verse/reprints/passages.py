@@ -1,196 +1,180 @@
-"""Finds the passages that two texts share, in any order and through misread letters.
+"""Counts what two texts share, and how they differ: evenly, as by misreading, or in whole words and lines."""
 
-Runs of letters that agree exactly are chained where they follow closely in both texts. A chain that chance
-would not give is a passage. What lies between its runs was either misread or rewritten.
-"""
-
-from typing import NamedTuple
+from enum import IntEnum
 
 import numpy as np
 from numpy.typing import NDArray
 
 from foliolens.imaging.compiling import compiled
-from foliolens.verse.reprints.letters import DOUBTFUL
+from foliolens.verse.reprints.alignment import AGREES, MISREAD, OWN, REPLACED, Scores, align
+from foliolens.verse.reprints.letters import KNOWN, LETTER, LINE_START, WORD_START, Letters
 
-Letters = NDArray[np.uint8]
-Counts = NDArray[np.int32]
+Counts = NDArray[np.float32]
 
-SHORTEST_RUN = 3
-"""In letters. Runs of two found no more reprints, and took far longer."""
-WIDEST_GAP, WIDEST_SHIFT = 24, 5
-"""In letters: between two runs of a passage, and the most by which the texts differ in that."""
-LETTER_BITS, JOINT_BITS, GAP_BITS, SHIFT_BITS = 3.0, 3.0, 0.35, 1.0
-"""Evidence against chance: what a letter that agrees adds, and what a joint between two runs takes off, in
-itself and for each letter of its gap and of its shift."""
-SPARE_BITS = 5.0
-"""A passage has this much evidence beyond the best chance match of two such texts."""
-FEWEST_EDITS, EDITED_SHARE, KNOWN_SHARE = 3, 0.6, 0.7
-"""A gap was rewritten where it takes so many edits, in such a share of its letters, and such a share of it
-is known words in both texts."""
-_FEWEST_BITS = 14.0
-"""Weaker chains are not looked at."""
-_MOST_TRIED = 48
-"""Places tried for one run's opening. It bounds the time for texts that repeat themselves."""
-_START_A, _START_B, _LENGTH, _BEFORE = range(4)
-"""The columns of a table of runs; the last is the row of the run before, in its chain."""
+GRADES = 4
+_SHORTEST_WORD, _FIRM_PASSAGE, _CLEAN_RUN = 3, 20, 10
+"""In letters."""
 
 
-class Shared(NamedTuple):
-    """One value of each for each pair of texts. All but `bits` count letters."""
+class OfText(IntEnum):
+    """Columns that count the letters of one text. The first six are each split into `GRADES` columns."""
 
-    letters: Counts
-    """In shared passages. A letter of either text counts once."""
-    rewritten: Counts
-    """Within those passages, where one text has known words and the other has different ones."""
-    apart: Counts
-    """Of known words outside those passages, in the text that has fewer."""
-    bits: Counts
+    FATES = 0
+    WORDS = 4
+    """In the words of shared passages, by how much of the word agrees."""
+    LINES = 8
+    """By how much of their line agrees."""
+    AGREEING = 12
+    """By the length of their run: to 3, 7, 15, and beyond."""
+    DIFFERING = 16
+    """Within shared passages, by the length of their run: 1, to 3, to 7, and beyond."""
+    KNOWN_WORDS = 20
+    """By their fate."""
+    WHOLE_WORDS = 24
+    """In differing runs that begin and end with a word."""
+    AMID_CLEAN = 25
+    """In differing runs of three or more, weighted by the agreeing runs on each side."""
+    BETWEEN = 26
+    """Unshared, between two passages."""
+
+
+LONGER = len(OfText) + 6 * (GRADES - 1)
+"""Where the columns of the longer text begin. Those of the shorter come first."""
+
+
+class OfPair(IntEnum):
+    """Columns that describe the pair."""
+
+    BITS = 2 * LONGER
     """The evidence that the passages are no coincidence."""
+    PASSAGES = BITS + 1
+    WEAK = BITS + 2
+    """Agreeing letters in passages so short that they may be stock phrases."""
+    LONGEST = BITS + 3
+    BACKWARD = BITS + 4
+    """Agreeing letters in passages that come in another order."""
+    HEAD = BITS + 5
+    """Unshared letters that both texts have before the first passage."""
+    TAIL = BITS + 6
+    FACING = BITS + 7
+    """Likewise between passages."""
+    MID_LINE = BITS + 8
+    """Those of the last three that are in a line which is partly shared."""
+    LIKENESS = BITS + 9
+    """Of the misread letters to their originals."""
+    SLIPS = BITS + 10
+    """Stray and lost letters."""
+    DRIFT = BITS + 11
+    """Letters by which replaced stretches differ in length."""
 
 
-def shared_passages(
-    joined: Letters, starts: NDArray[np.int64], first: NDArray[np.intp], second: NDArray[np.intp]
-) -> Shared:
-    """Compares signatures `first[i]` and `second[i]`. The k-th is `joined[starts[k] : starts[k + 1]]`."""
-    counts = np.zeros((len(first), len(Shared._fields)), np.int32)
-    _compare_all(joined, starts, np.minimum(first, second), np.maximum(first, second), counts)
-    return Shared(*counts.T)
+COLUMNS = 2 * LONGER + len(OfPair)
 
 
 @compiled
-def known_letters(letters: Letters) -> int:
-    """How many belong to known words."""
-    count = 0
-    for letter in letters:
-        count += not letter & DOUBTFUL
-    return count
-
-
-@compiled
-def _compare_all(
+def count_pairs(
     joined: Letters,
     starts: NDArray[np.int64],
-    first: NDArray[np.intp],
-    second: NDArray[np.intp],
+    shorter: NDArray[np.intp],
+    longer: NDArray[np.intp],
+    likeness: Scores,
+    room: Scores,
+    latest: Scores,
+) -> Counts:
+    """Shape (pairs, COLUMNS); all 0 for a pair that shares nothing. The last three are as for `align`."""
+    counts = np.zeros((len(shorter), COLUMNS), np.float32)
+    for pair in range(len(shorter)):
+        a = joined[starts[shorter[pair]] : starts[shorter[pair] + 1]]
+        b = joined[starts[longer[pair]] : starts[longer[pair] + 1]]
+        fates, other_fates, places, bits = align(a, b, likeness, room, latest)
+        if bits:
+            row = counts[pair]
+            row[OfPair.BITS] = bits
+            _count_text(a, fates, row[:LONGER])
+            _count_text(b, other_fates, row[LONGER:])
+            _count_passages(a, b, fates, other_fates, places, likeness, row)
+    return counts
+
+
+@compiled
+def _count_text(text: Letters, fates: Letters, counts: Counts) -> None:
+    word = line = word_agreeing = line_agreeing = last_shared = run = clean = unsettled = 0
+    for at in range(len(text)):
+        is_last = at + 1 == len(text)
+        fate, agrees, next_fate = fates[at], fates[at] == AGREES, OWN if is_last else fates[at + 1]
+        next_marks = WORD_START | LINE_START if is_last else text[at + 1]
+        counts[OfText.FATES + fate] += 1
+        counts[OfText.KNOWN_WORDS + fate] += text[at] >= KNOWN
+        word, word_agreeing, line, line_agreeing = (
+            word + 1,
+            word_agreeing + agrees,
+            line + 1,
+            line_agreeing + agrees,
+        )
+        if next_marks & WORD_START:
+            if word >= _SHORTEST_WORD and fate != OWN and fates[at + 1 - word] != OWN:
+                counts[OfText.WORDS + (GRADES - 1) * word_agreeing // word] += word
+            word = word_agreeing = 0
+        if next_marks & LINE_START:
+            counts[OfText.LINES + min(GRADES * line_agreeing // line, GRADES - 1)] += line
+            line = line_agreeing = 0
+        if fate == OWN:
+            continue
+        counts[OfText.BETWEEN] += at - last_shared if last_shared else 0
+        last_shared, run = at + 1, run + 1
+        if next_fate != OWN and agrees == (next_fate == AGREES):
+            continue
+        if agrees:
+            counts[OfText.AGREEING + (run > 3) + (run > 7) + (run > 15)] += run
+            counts[OfText.AMID_CLEAN] += unsettled * min(run, clean, _CLEAN_RUN) / _CLEAN_RUN
+            clean, unsettled = run, 0
+        else:
+            counts[OfText.DIFFERING + (run > 1) + (run > 3) + (run > 7)] += run
+            counts[OfText.WHOLE_WORDS] += run if next_marks & text[at + 1 - run] & WORD_START else 0
+            unsettled = run if run >= _SHORTEST_WORD else 0
+        run = 0
+
+
+@compiled
+def _count_passages(
+    a: Letters,
+    b: Letters,
+    fates: Letters,
+    other_fates: Letters,
+    places: NDArray[np.int32],
+    likeness: Scores,
     counts: Counts,
 ) -> None:
-    latest = np.full(1 << 15, -1, np.int16)
-    for pair in range(len(first)):
-        a = joined[starts[first[pair]] : starts[first[pair] + 1]]
-        b = joined[starts[second[pair]] : starts[second[pair] + 1]]
-        runs = _exact_runs(a, b, latest)
-        _count_passages(a, b, runs, _chain(runs, len(a), len(b)), counts[pair])
-
-
-@compiled
-def _agree(one: int, other: int) -> bool:
-    return one | DOUBTFUL == other | DOUBTFUL
-
-
-@compiled
-def _opening(text: Letters, at: int) -> int:
-    """A number of 15 bits for the three letters from `at`."""
-    return int((text[at] & 31) << 10 | (text[at + 1] & 31) << 5 | text[at + 2] & 31)
-
-
-@compiled
-def _exact_runs(a: Letters, b: Letters, latest: NDArray[np.int16]) -> Counts:
-    """A row for each run that cannot be lengthened, in `a`'s order. `latest` is left as it came, all -1."""
-    earlier = np.empty(len(b), np.int16)
-    for j in range(len(b) - 2):
-        earlier[j], latest[_opening(b, j)] = latest[_opening(b, j)], j
-    runs, count = np.empty((len(a) * min(_MOST_TRIED, len(b) // 64 + 4), 4), np.int32), 0
-    for i in range(len(a) - 2):
-        j, tried = latest[_opening(a, i)], 0
-        while j >= 0 and tried < _MOST_TRIED and count < len(runs):
-            if i == 0 or j == 0 or not _agree(a[i - 1], b[j - 1]):
-                length = 0
-                while i + length < len(a) and j + length < len(b) and _agree(a[i + length], b[j + length]):
-                    length += 1
-                runs[count, _START_A], runs[count, _START_B], runs[count, _LENGTH] = i, j, length
-                count += length >= SHORTEST_RUN
-            j, tried = earlier[j], tried + 1
-    for j in range(len(b) - 2):
-        latest[_opening(b, j)] = -1
-    return runs[:count]
-
-
-@compiled
-def _chain(runs: Counts, length_a: int, length_b: int) -> NDArray[np.float32]:
-    """Gives each run its best forerunner, and returns the evidence of the chain that ends in each."""
-    bits = np.empty(len(runs), np.float32)
-    on_diagonal = np.empty(length_a + length_b + 2 * WIDEST_SHIFT, np.int32)
-    ends = np.full(len(on_diagonal), -2 * WIDEST_GAP, np.int32)
-    for run in range(len(runs)):
-        i, j, length = runs[run, _START_A], runs[run, _START_B], runs[run, _LENGTH]
-        diagonal, inherited, before = j - i + length_a + WIDEST_SHIFT, 0.0, -1
-        for shift in range(-WIDEST_SHIFT, WIDEST_SHIFT + 1):
-            gap = i - ends[diagonal - shift] + min(shift, 0)
-            if -length < gap <= WIDEST_GAP:
-                # Where runs overlap, the letters of the overlap must not count twice.
-                cost = JOINT_BITS + SHIFT_BITS * abs(shift) + max(GAP_BITS * gap, -LETTER_BITS * gap)
-                other = on_diagonal[diagonal - shift]
-                if bits[other] - cost > inherited:
-                    inherited, before = bits[other] - cost, other
-        bits[run], runs[run, _BEFORE] = inherited + LETTER_BITS * length, before
-        on_diagonal[diagonal], ends[diagonal] = run, i + length
-    return bits
-
-
-@compiled
-def _count_passages(a: Letters, b: Letters, runs: Counts, bits: NDArray[np.float32], counts: Counts) -> None:
-    """Fills `counts` with the fields of `Shared`, taking the strongest chains first."""
-    taken_a, taken_b = np.zeros(len(a), np.uint8), np.zeros(len(b), np.uint8)
-    used, row = np.zeros(len(runs), np.uint8), np.empty(WIDEST_GAP + WIDEST_SHIFT + 1, np.int32)
-    letters, rewritten, evidence = 0, 0, 0
-    chance = np.log2(len(a) * len(b))
-    ends = np.flatnonzero(bits > _FEWEST_BITS)
-    for last in ends[np.argsort(-bits[ends])]:
-        if used[last] or bits[last] < chance + SPARE_BITS:
+    start = agreeing = reached = 0
+    for at in range(len(a)):
+        if fates[at] == OWN:
+            start = at + 1
             continue
-        run, before, own_rewritten = last, runs[last, _BEFORE], 0
-        used[run] = True
-        while before >= 0 and not used[before]:
-            gap_a = a[runs[before, _START_A] + runs[before, _LENGTH] : runs[run, _START_A]]
-            gap_b = b[runs[before, _START_B] + runs[before, _LENGTH] : runs[run, _START_B]]
-            own_rewritten += _rewritten(gap_a, gap_b, row)
-            used[before] = True
-            run, before = before, runs[before, _BEFORE]
-        own_bits = bits[last] - (bits[before] if before >= 0 else 0.0) - chance
-        span_a = taken_a[runs[run, _START_A] : runs[last, _START_A] + runs[last, _LENGTH]]
-        span_b = taken_b[runs[run, _START_B] : runs[last, _START_B] + runs[last, _LENGTH]]
-        fresh = min(len(span_a) - np.count_nonzero(span_a), len(span_b) - np.count_nonzero(span_b))
-        if own_bits >= SPARE_BITS and 2 * fresh > min(len(span_a), len(span_b)):
-            span_a[:], span_b[:] = DOUBTFUL, DOUBTFUL
-            letters, rewritten, evidence = (
-                letters + int(fresh),
-                rewritten + own_rewritten,
-                evidence + int(own_bits),
-            )
-            chance = np.log2((len(a) - letters + 1) * (len(b) - letters + 1))
-    apart = min(known_letters(a | taken_a), known_letters(b | taken_b))
-    counts[0], counts[1], counts[2], counts[3] = letters, rewritten, apart, evidence
+        agreeing += fates[at] == AGREES
+        if fates[at] == MISREAD:
+            counts[OfPair.LIKENESS] += likeness[a[at] & LETTER, b[places[at]] & LETTER]
+        if at + 1 < len(a) and 0 <= places[at + 1] - places[at] <= 2:
+            if places[at + 1] - places[at] != 1:
+                counts[OfPair.DRIFT if fates[at + 1] == REPLACED else OfPair.SLIPS] += 1
+            continue
+        counts[OfPair.PASSAGES] += 1
+        counts[OfPair.WEAK] += agreeing if agreeing < _FIRM_PASSAGE else 0
+        counts[OfPair.LONGEST] = max(counts[OfPair.LONGEST], agreeing)
+        counts[OfPair.BACKWARD] += agreeing if places[at] < reached else 0
+        for end, step, edge in ((start, -1, OfPair.HEAD), (at, 1, OfPair.TAIL)):
+            own, in_line, to_edge = _own_letters(a, fates, end, step)
+            other_own, other_in_line, _ = _own_letters(b, other_fates, int(places[end]), step)
+            counts[edge if to_edge else OfPair.FACING] += min(own, other_own)
+            counts[OfPair.MID_LINE] += min(in_line, other_in_line)
+        start, agreeing, reached = at + 1, 0, places[at]
 
 
 @compiled
-def _rewritten(gap_a: Letters, gap_b: Letters, row: Counts) -> int:
-    """How many letters of a gap are other words."""
-    if min(len(gap_a), len(gap_b)) < 2:
-        return 0
-    if known_letters(gap_a) < KNOWN_SHARE * len(gap_a) or known_letters(gap_b) < KNOWN_SHARE * len(gap_b):
-        return 0
-    edits = _edit_distance(gap_a, gap_b, row)
-    return edits if edits >= max(FEWEST_EDITS, EDITED_SHARE * max(len(gap_a), len(gap_b))) else 0
-
-
-@compiled
-def _edit_distance(a: Letters, b: Letters, row: Counts) -> int:
-    """Levenshtein's. `row` is room to work in, longer than `b`."""
-    for j in range(len(b) + 1):
-        row[j] = j
-    for i in range(len(a)):
-        diagonal, row[0] = row[0], i + 1
-        for j in range(len(b)):
-            replaced = diagonal + (not _agree(a[i], b[j]))
-            diagonal, row[j + 1] = row[j + 1], min(replaced, row[j] + 1, row[j + 1] + 1)
-    return int(row[len(b)])
+def _own_letters(text: Letters, fates: Letters, origin: int, step: int) -> tuple[int, int, bool]:
+    """How many unshared letters lie next to `origin` in one direction; how many of them are in its line; and
+    whether they reach the edge of the text."""
+    at, own, in_line, same_line = origin + step, 0, 0, True
+    while 0 <= at < len(text) and fates[at] == OWN:
+        same_line &= not text[at + (step < 0)] & LINE_START
+        at, own, in_line = at + step, own + 1, in_line + same_line
+    return own, in_line, not 0 <= at < len(text)

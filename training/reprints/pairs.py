@@ -1,0 +1,178 @@
+"""Simulated pairs of texts: two printings of one poem, or a poem and another that borrows from it."""
+
+import re
+from random import Random
+
+import numpy as np
+from numpy.typing import NDArray
+
+from datasets.reprints import spoiled, without_lines
+
+Lines = list[str]
+
+POEM_LINES = (3, 4, 4, 4, 6, 8, 8, 12, 16, 24, 32, 48)
+LONG_POEM_LINES = 10
+MOST_VARIED, LEAST_PARODIED = (0.16, 0.21), (0.22, 0.26)
+"""Shares of the words of a short poem and of a long one: the most that a reprint changes, and the fewest that
+a parody does. Real versions of a long poem may differ in a fifth."""
+_ALPHABET = np.arange(ord("a"), ord("z") + 1)
+
+
+class Simulator:
+    """Every pair passes through the same printing and OCR, so that only its words tell its kind."""
+
+    def __init__(self, poems: list[Lines], confusions: NDArray[np.float64], seed: int) -> None:
+        """`confusions`, of shape (26, 26), counts how often real OCR gives one letter for another."""
+        self._poems, self._pick, self._chance = poems, Random(seed), np.random.default_rng(seed)
+        self._words = [word for poem in poems for line in poem for word in line.split()]
+        self._misreadings = np.cumsum(confusions / confusions.sum(axis=1, keepdims=True), axis=1)
+
+    def reprints(self) -> tuple[str, str]:
+        pick, poem = self._pick, self._poem()
+        one, most = poem, MOST_VARIED[len(poem) >= LONG_POEM_LINES]
+        share = pick.choice((0, 0.02, 0.05, 0.1, most)) * pick.random()
+        while _changed_share(one, other := [self._reworded(line, share) for line in poem]) > most:
+            share /= 2
+        if self._odds(0.35):
+            one = self._excerpt(one)
+        elif len(poem) >= 8 and self._odds(0.2):
+            first, last = sorted(pick.sample(range(len(poem) - 3), 2))
+            one, other = one[: last + 4], other[first:]
+        if len(other) >= 12 and self._odds(0.25):
+            at = pick.randrange(len(other) - 4)
+            stanza, other = other[at : at + 4], other[:at] + other[at + 4 :]
+            other += stanza if self._odds(0.25) else []
+        if self._odds(0.15):
+            other = other + self._poem()[:12]
+            if len(one) >= 4 and self._odds(0.45):
+                at = pick.choice((len(one), len(one), pick.randrange(len(one))))
+                one = one[:at] + self._poem()[: 2 * len(one)] + one[at:]
+        return self._printed(one, other)
+
+    def parody(self) -> tuple[str, str]:
+        """Real ones keep the opening, a line here and there, and many of the rhymes."""
+        pick, poem = self._pick, self._poem()
+        source = poem[: pick.randint(3, len(poem))] if self._odds(0.3) else poem
+        while True:
+            if self._odds(0.42):
+                shares = [pick.uniform(0.3, 0.55)] * len(poem)
+            else:
+                odds = [pick.random() for _ in range(3)]
+                opening = pick.choice((0, 1, 1, 2))
+                shares = [0.0] * opening + pick.choices((0, 0.4, 1), odds, k=len(poem) - opening)
+            parody = [self._reworded(line, share) for line, share in zip(poem, shares, strict=True)]
+            if _changed_share(source, parody) >= LEAST_PARODIED[len(source) >= LONG_POEM_LINES]:
+                break
+        if self._odds(0.3):
+            parody = parody[: pick.randint(len(source), len(poem))] + self._poem()[:16]
+        return self._printed(source + (self._poem() if self._odds(0.25) else []), parody)
+
+    def quotation(self) -> tuple[str, str]:
+        """A couplet, a line or a phrase of one poem, set into another."""
+        pick, source, host = self._pick, self._poem(), self._poem()
+        taken = pick.choice((0, pick.randrange(len(source) - 1)))
+        quoted = source[taken : taken + pick.choice((1, 2, 2))]
+        if self._odds(0.25):
+            quoted = [self._reworded(quoted[0], 0.3)]
+        at = pick.choice((0, len(host), pick.randrange(len(host)), pick.randrange(len(host))))
+        return self._printed(source, host[:at] + quoted + host[at:])
+
+    def _odds(self, share: float) -> bool:
+        return self._pick.random() < share
+
+    def _poem(self) -> Lines:
+        poem, count = self._pick.choice(self._poems), self._pick.choice(POEM_LINES)
+        start = self._pick.randint(0, max(len(poem) - count, 0))
+        return poem[start : start + count]
+
+    def _excerpt(self, lines: Lines) -> Lines:
+        count = min(self._pick.choice((2, 3, 4, 4, 6, 8, 12)), len(lines))
+        start = self._pick.choice((0, self._pick.randint(0, len(lines) - count)))
+        return lines[start : start + count]
+
+    def _phrase(self, count: int) -> list[str]:
+        start = self._pick.randrange(len(self._words) - count)
+        return self._words[start : start + count]
+
+    def _reworded(self, line: str, share: float) -> str:
+        """With about `share` of its words changed, singly or in runs. The rhyme is often spared."""
+        if not share:
+            return line
+        words, new = line.split(), []
+        rhyme = [words.pop()] if len(words) > 1 and self._odds(0.35) else []
+        longest = self._pick.choice((1, 1, 3))
+        while words:
+            run, words = words[: (count := self._pick.randint(1, longest))], words[count:]
+            new += (
+                self._phrase(len(run) + self._pick.choice((0, 0, 0, 0, 1, -1))) if self._odds(share) else run
+            )
+        return " ".join(new + rhyme)
+
+    def _printed(self, one: Lines, other: Lines) -> tuple[str, str]:
+        spoils = self._pick.choices(
+            ((False, False), (True, True), (True, False), (False, True)), (10, 8, 1, 1)
+        )[0]
+        first, second = (self._witness(*each) for each in zip((one, other), spoils, strict=True))
+        return first, second
+
+    def _witness(self, lines: Lines, is_spoilt: bool) -> str:
+        pick = self._pick
+        if self._odds(0.25):
+            lines = [
+                " ".join(self._phrase(pick.randint(1, 7))) for _ in range(pick.choice((1, 1, 2, 4)))
+            ] + lines
+        if self._odds(0.2):
+            lines = lines + [
+                " ".join(self._phrase(pick.randint(1, 6))) for _ in range(pick.choice((1, 1, 3)))
+            ]
+        text = (" " if (is_prose := self._odds(0.07)) else "\n").join(lines)
+        if is_prose or self._odds(0.5):
+            text = re.sub(f"(.{{{pick.randint(24, 38)}}}[^ \n]*) ", "\\1\n", text)
+        noise = min(pick.lognormvariate(-3.4, 1.1), 0.3) if self._odds(0.8) else 0
+        if self._odds(0.06 + 1.5 * noise):
+            text = self._miscut(text.split("\n"))
+        if noise:
+            text = self._misread(text, noise)
+        if self._odds(0.8 if is_spoilt else 0.06):
+            text = without_lines(text, pick.uniform(0.2, 0.4), self._chance)
+        if is_spoilt:
+            text = spoiled(text, pick.uniform(0.08, 0.19), self._chance)
+        return text.replace("\n", " ") if self._odds(0.05) else text
+
+    def _miscut(self, lines: Lines) -> str:
+        """As when OCR mistakes the columns: lines lose their ends, or take in their neighbours' words."""
+        pick, width, at = self._pick, self._pick.randint(14, 30), self._pick.randrange(len(lines))
+        cuts = (
+            [line[:width] for line in lines],
+            [line[: pick.randint(2, 2 * width)] for line in lines],
+            [line[width // 4 :] for line in lines],
+            lines[:at]
+            + [f"{line} {' '.join(self._phrase(width // 5))}" for line in lines[at : at + 4]]
+            + lines[at + 4 :],
+            lines[:at] + self._poem()[:12] + lines[at:],
+        )
+        return "\n".join(pick.choices(cuts, (2, 2, 1, 1, 1.5))[0])
+
+    def _misread(self, text: str, share: float) -> str:
+        """As real OCR does: some lines and some letters far worse than others, and mostly for their likes."""
+        chance, codes = (
+            self._chance,
+            np.frombuffer(f"{text} ".lower().encode("ascii", "replace"), np.uint8).copy(),
+        )
+        is_letter, line = np.isin(codes, _ALPHABET), np.cumsum(codes == ord("\n"))
+        letters = np.where(is_letter, codes - ord("a"), 0)
+        by_line = chance.lognormal(-0.3, 0.8, line[-1] + 1) + 8 * (chance.random(line[-1] + 1) < share)
+        rates = share * by_line[line] * chance.lognormal(-0.2, 0.7, 26)[letters]
+        wrong = np.flatnonzero(is_letter & (chance.random(len(codes)) < rates))
+        codes[wrong] = ord("a") + (chance.random((len(wrong), 1)) > self._misreadings[letters[wrong]]).sum(
+            axis=1
+        )
+        codes[wrong[chance.random(len(wrong)) < 0.2]] = ord(" ")
+        return spoiled(codes.tobytes().decode(), 0.25 * share, chance)
+
+
+def _changed_share(source: Lines, parody: Lines) -> float:
+    kept = [
+        word in other.split() for line, other in zip(source, parody, strict=False) for word in line.split()
+    ]
+    return 1 - sum(kept) / len(kept)
