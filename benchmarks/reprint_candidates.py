@@ -76,9 +76,8 @@ def main() -> None:
         found = (nearest[first] == second[:, None]).any(axis=1) | (nearest[second] == first[:, None]).any(
             axis=1
         )
-        print(
-            f"  {method.__name__:15}{found[:COPIED].mean():.3f}  {found[COPIED:].mean():.3f}  {seconds:.1f} CPU-s"
-        )
+        light, bad = found.reshape(2, COPIED).mean(axis=1)
+        print(f"  {method.__name__:15}{light:.3f}  {bad:.3f}  {seconds:.1f} CPU-s")
 
 
 if __name__ == "__main__":

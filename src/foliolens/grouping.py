@@ -28,7 +28,7 @@ class Verdict(IntEnum):
     ALIKE = 1
     SAME = 2
     WITHIN = 3
-    """Surely the same, though one may be only part of the other. Parts of one whole may have nothing in common, so
+    """The same, and one is wholly part of the other. Parts of one whole may have nothing in common, so
     fewer pairs between their groups need be alike."""
 
 

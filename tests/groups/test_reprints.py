@@ -145,8 +145,8 @@ def test_real_witnesses_are_grouped_by_poem(data):
         poems = [row["poem"] for row in csv.DictReader(file)]
     pairs = list(combinations(zip(poems, foliolens.group(table), strict=True), 2))
     grouped = [a == b for (a, one), (b, other) in pairs if one.group and one.group == other.group]
-    assert sum(grouped) >= 0.98 * len(grouped)
-    assert sum(grouped) >= 0.93 * sum(a == b for (a, _), (b, _) in pairs)
+    assert sum(grouped) >= 0.99 * len(grouped)
+    assert sum(grouped) >= 0.97 * sum(a == b for (a, _), (b, _) in pairs)
 
 
 def test_a_run_that_holds_no_texts_has_its_poems_read_once(tmp_path):

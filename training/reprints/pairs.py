@@ -11,10 +11,11 @@ from datasets.reprints import spoiled, without_lines
 Lines = list[str]
 
 POEM_LINES = (3, 4, 4, 4, 6, 8, 8, 12, 16, 24, 32, 48)
-LONG_POEM_LINES = 10
-MOST_VARIED, LEAST_PARODIED = (0.16, 0.21), (0.22, 0.26)
-"""Shares of the words of a short poem and of a long one: the most that a reprint changes, and the fewest that
-a parody does. Real versions of a long poem may differ in a fifth."""
+MOST_VARIED, LEAST_PARODIED = 0.1, 0.16
+"""Shares of the letters in a poem's longer words: the most that a reprint changes, and the fewest that a
+parody does. Short words carry little of the sense, and reprints change them freely."""
+LONG_WORD = 4
+"""In characters."""
 _ALPHABET = np.arange(ord("a"), ord("z") + 1)
 
 
@@ -25,14 +26,18 @@ class Simulator:
         """`confusions`, of shape (26, 26), counts how often real OCR gives one letter for another."""
         self._poems, self._pick, self._chance = poems, Random(seed), np.random.default_rng(seed)
         self._words = [word for poem in poems for line in poem for word in line.split()]
+        self._by_length = [
+            [word for word in self._words if (len(word) >= LONG_WORD) == long] for long in (0, 1)
+        ]
         self._misreadings = np.cumsum(confusions / confusions.sum(axis=1, keepdims=True), axis=1)
 
     def reprints(self) -> tuple[str, str]:
         pick, poem = self._pick, self._poem()
-        one, most = poem, MOST_VARIED[len(poem) >= LONG_POEM_LINES]
-        share = pick.choice((0, 0.02, 0.05, 0.1, most)) * pick.random()
-        while _changed_share(one, other := [self._reworded(line, share) for line in poem]) > most:
+        one, share = poem, pick.choice((0, 0.02, 0.05, 0.1, 0.15)) * pick.random()
+        while _changed_share(one, other := [self._reworded(line, share) for line in poem]) > MOST_VARIED:
             share /= 2
+        if self._odds(0.3):
+            other = self._swapped(other, pick.uniform(0, 0.35), long=False)
         if self._odds(0.35):
             one = self._excerpt(one)
         elif len(poem) >= 8 and self._odds(0.2):
@@ -44,7 +49,7 @@ class Simulator:
             other += stanza if self._odds(0.25) else []
         if self._odds(0.15):
             other = other + self._poem()[:12]
-            if len(one) >= 4 and self._odds(0.45):
+            if len(one) >= 4 and self._odds(0.3):
                 at = pick.choice((len(one), len(one), pick.randrange(len(one))))
                 one = one[:at] + self._poem()[: 2 * len(one)] + one[at:]
         return self._printed(one, other)
@@ -53,16 +58,18 @@ class Simulator:
         """Real ones keep the opening, a line here and there, and many of the rhymes."""
         pick, poem = self._pick, self._poem()
         source = poem[: pick.randint(3, len(poem))] if self._odds(0.3) else poem
-        while True:
-            if self._odds(0.42):
-                shares = [pick.uniform(0.3, 0.55)] * len(poem)
+        parody, manner = poem, pick.random()
+        while _changed_share(source, parody) < LEAST_PARODIED:
+            if manner < 0.2:
+                parody = self._swapped(poem, pick.uniform(0.2, 0.6), long=True)
+            elif manner < 0.48:
+                share = pick.uniform(0.28, 0.55)
+                parody = [self._reworded(line, share) for line in poem]
             else:
-                odds = [pick.random() for _ in range(3)]
-                opening = pick.choice((0, 1, 1, 2))
+                opening, odds = pick.choice((0, 1, 1, 2)), [pick.random() for _ in range(3)]
                 shares = [0.0] * opening + pick.choices((0, 0.4, 1), odds, k=len(poem) - opening)
-            parody = [self._reworded(line, share) for line, share in zip(poem, shares, strict=True)]
-            if _changed_share(source, parody) >= LEAST_PARODIED[len(source) >= LONG_POEM_LINES]:
-                break
+                parody = list(map(self._reworded, poem, shares))
+            manner = pick.random()
         if self._odds(0.3):
             parody = parody[: pick.randint(len(source), len(poem))] + self._poem()[:16]
         return self._printed(source + (self._poem() if self._odds(0.25) else []), parody)
@@ -82,6 +89,8 @@ class Simulator:
 
     def _poem(self) -> Lines:
         poem, count = self._pick.choice(self._poems), self._pick.choice(POEM_LINES)
+        if len(poem) >= 8 and len(poem[0]) < 36 and self._odds(0.25):  # The anthologies have few long lines.
+            poem = list(map(" ".join, zip(poem[::2], poem[1::2], strict=False)))
         start = self._pick.randint(0, max(len(poem) - count, 0))
         return poem[start : start + count]
 
@@ -107,6 +116,18 @@ class Simulator:
                 self._phrase(len(run) + self._pick.choice((0, 0, 0, 0, 1, -1))) if self._odds(share) else run
             )
         return " ".join(new + rhyme)
+
+    def _swapped(self, lines: Lines, share: float, *, long: bool) -> Lines:
+        """With about `share` of its long words, or of its short ones, swapped for others of that kind."""
+
+        def swap(word: str) -> str:
+            if (len(word) >= LONG_WORD) != long or not self._odds(share):
+                return word
+            return " ".join(
+                self._pick.choices(self._by_length[long], k=self._pick.choice((0, 1, 1, 1, 1, 1, 2)))
+            )
+
+        return [" ".join(map(swap, line.split())) for line in lines]
 
     def _printed(self, one: Lines, other: Lines) -> tuple[str, str]:
         spoils = self._pick.choices(
@@ -171,8 +192,13 @@ class Simulator:
         return spoiled(codes.tobytes().decode(), 0.25 * share, chance)
 
 
-def _changed_share(source: Lines, parody: Lines) -> float:
-    kept = [
-        word in other.split() for line, other in zip(source, parody, strict=False) for word in line.split()
+def _changed_share(source: Lines, other: Lines) -> float:
+    words = [
+        (len(word), word not in other_line)
+        for line, other_line in zip(source, other, strict=False)
+        for word in line.split()
+        if len(word) >= LONG_WORD
     ]
-    return 1 - sum(kept) / len(kept)
+    return sum(length for length, is_changed in words if is_changed) / max(
+        sum(length for length, _ in words), 1
+    )

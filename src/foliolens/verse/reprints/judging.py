@@ -1,7 +1,7 @@
 """When two texts are witnesses of one poem.
 
-A few small networks weigh the counts of their alignment, and give the log odds of a reprint against a parody or
-a quotation. `python -m training.reprints` fits them. The limits were chosen on the development witnesses.
+Small networks weigh the counts of their alignment, and give the log odds of a reprint against a parody or a
+quotation. `python -m training.reprints` fits them. The limits were chosen on the development witnesses.
 """
 
 from collections.abc import Sequence
@@ -11,17 +11,19 @@ from numpy.typing import NDArray
 
 from foliolens.grouping import Judgements, Strings, Verdict
 from foliolens.learning.models import shipped_model
-from foliolens.verse.reprints.alignment import AGREES, MISREAD, OWN, Scores, workspace
+from foliolens.verse.reprints.alignment import AGREES, OWN, Scores, workspace
 from foliolens.verse.reprints.letters import signature_of
-from foliolens.verse.reprints.passages import LONGER, Counts, OfPair, count_pairs
+from foliolens.verse.reprints.passages import LONGER, Counts, OfPair, OfText, count_pairs
 
 MODEL = "reprints"
-DIFFERENT_ODDS, UNLIKE_ODDS, ALIKE_ODDS, SAME_ODDS, WITHIN_ODDS = -7.0, -3.0, -2.0, 0.2, 0.5
-"""Natural logarithms. They take borrowings to be as common as reprints, as in training. Few real ones are."""
-MISREADING_ALLOWANCE = 10.0
-"""Added to the log odds, times the misread share of the shorter text. It finds more of the damaged reprints."""
+DIFFERENT_ODDS, UNLIKE_ODDS, ALIKE_ODDS, SAME_ODDS = -7.0, -3.0, -2.0, -0.5
+"""Natural logarithms. As in training, they take borrowing to be as common as reprinting."""
+DIVERGING_ODDS = -1.0
+"""Below this, texts that are mostly their own are unlike. So an opening that fits both cannot join them."""
+OVERHANG_LETTERS, OVERHANG_SHARE = 70, 0.25
+"""The most by which a text that lies within another may run on beyond it: a couplet, or this share of it."""
 ALIKE_BITS, SAME_BITS, UNLIKE_BITS = 6, 12, 150
-"""Evidence of shared passages that each verdict needs. Texts that share less may be two stanzas with one refrain."""
+"""The shared evidence that each verdict needs. Two stanzas with one refrain have less than the last."""
 SMALL_COLLECTION, BITS_PER_DOUBLING = 200, 3.0
 """The more texts there are, the closer the best chance match, so each doubling takes off some evidence."""
 LONGEST_TRAINED, MOST_COUNTED = 1000, 2000
@@ -62,7 +64,7 @@ class ReprintJudge:
     def __init__(self, signatures: Sequence[bytes]) -> None:
         arrays = shipped_model(MODEL).arrays
         self._layers = [(arrays[f"weights{layer}"], arrays[f"biases{layer}"]) for layer in range(_LAYERS)]
-        """Stacked for all the networks, in the shapes (networks, inputs, outputs) and (networks, 1, outputs)."""
+        """In the shapes (networks, inputs, outputs) and (networks, 1, outputs)."""
         self._texts = Texts(signatures, arrays["likeness"])
         self.space = self._texts.strings
         self._chance_bits = BITS_PER_DOUBLING * np.log2(max(len(signatures) / SMALL_COLLECTION, 1))
@@ -71,24 +73,30 @@ class ReprintJudge:
         counts = self._texts.compare(first, second)
         bits, odds = np.maximum(counts[:, OfPair.BITS] - self._chance_bits, 0), np.zeros(len(counts))
         odds[bits > 0] = self._log_odds(counts[bits > 0])
-        verdicts = np.full(len(counts), Verdict.UNKNOWN, np.int8)
-        verdicts[(odds < UNLIKE_ODDS) & (bits >= UNLIKE_BITS)] = Verdict.UNLIKE
-        verdicts[(odds < DIFFERENT_ODDS) & (bits >= UNLIKE_BITS)] = Verdict.DIFFERENT
-        verdicts[(odds >= ALIKE_ODDS) & (bits >= ALIKE_BITS)] = Verdict.ALIKE
-        verdicts[(odds >= SAME_ODDS) & (bits >= SAME_BITS)] = Verdict.SAME
-        verdicts[(odds >= WITHIN_ODDS) & (bits >= SAME_BITS)] = Verdict.WITHIN
         agreeing = np.minimum(counts[:, AGREES], counts[:, LONGER + AGREES])
         overlap = agreeing / np.sqrt(self._texts.lengths[first] * self._texts.lengths[second])
         sureness, likelihood = bits / (bits + SAME_BITS), (1 + np.tanh(odds / 2)) / 2
-        return Judgements((sureness * (overlap + likelihood) / 2).astype(np.float32), verdicts)
+        scores = sureness * (overlap + likelihood) / 2
+        return Judgements(scores.astype(np.float32), _verdicts(counts, bits, odds))
 
     def _log_odds(self, counts: Counts) -> NDArray[np.float32]:
         values = network_inputs(counts)
         for weights, biases in self._layers[:-1]:
             values = np.maximum(values @ weights + biases, 0)
         weights, biases = self._layers[-1]
-        misread = counts[:, MISREAD] / counts[:, : AGREES + 1].sum(axis=1)
-        odds: NDArray[np.float32] = (values @ weights + biases).mean(
-            axis=(0, 2)
-        ) + MISREADING_ALLOWANCE * misread
+        odds: NDArray[np.float32] = (values @ weights + biases).mean(axis=(0, 2))
         return odds
+
+
+def _verdicts(counts: Counts, bits: NDArray[np.floating], odds: NDArray[np.floating]) -> NDArray[np.int8]:
+    """Later lines overrule earlier ones."""
+    letters, own = counts[:, : AGREES + 1].sum(axis=1), counts[:, OWN]
+    is_inside = own - counts[:, OfText.BETWEEN] <= np.maximum(OVERHANG_LETTERS, OVERHANG_SHARE * letters)
+    diverges = (odds < DIVERGING_ODDS) & (2 * own > letters)
+    verdicts = np.full(len(counts), Verdict.UNKNOWN, np.int8)
+    verdicts[(odds >= ALIKE_ODDS) & (bits >= ALIKE_BITS)] = Verdict.ALIKE
+    verdicts[((odds < UNLIKE_ODDS) | diverges) & (bits >= UNLIKE_BITS)] = Verdict.UNLIKE
+    verdicts[(odds < DIFFERENT_ODDS) & (bits >= UNLIKE_BITS)] = Verdict.DIFFERENT
+    verdicts[(odds >= SAME_ODDS) & (bits >= SAME_BITS)] = Verdict.SAME
+    verdicts[(verdicts == Verdict.SAME) & is_inside] = Verdict.WITHIN
+    return verdicts

@@ -36,6 +36,8 @@ class OfText(IntEnum):
     """In differing runs of three or more, weighted by the agreeing runs on each side."""
     BETWEEN = 26
     """Unshared, between two passages."""
+    SHARED_LINES = 27
+    """This one counts lines: those of which most agrees."""
 
 
 LONGER = len(OfText) + 6 * (GRADES - 1)
@@ -117,6 +119,7 @@ def _count_text(text: Letters, fates: Letters, counts: Counts) -> None:
             word = word_agreeing = 0
         if next_marks & LINE_START:
             counts[OfText.LINES + min(GRADES * line_agreeing // line, GRADES - 1)] += line
+            counts[OfText.SHARED_LINES] += 2 * line_agreeing > line
             line = line_agreeing = 0
         if fate == OWN:
             continue
