@@ -93,6 +93,15 @@ def test_blue_paint_under_a_microscope_is_blue(data):
     assert "ultraviolet" in mistaken.reason
 
 
+@pytest.mark.parametrize(
+    ("name", "part"), [("III125_blue", np.s_[::2, 640::2]), ("VII78_red", np.s_[::2, :640:2])]
+)
+def test_paint_that_fills_a_microscopes_view_is_measured_against_the_parchment(data, name, part):
+    frames = bands_of({light: data / "ink" / "more" / f"{name}_{light}.png" for light in ("VIS", "IR")})
+    first = identify_ink({light: frame[part] for light, frame in frames.items()}).findings[0]
+    assert first.label == "coloured" and max(point.opacity for point in first.evidence.opacity) > 0.3
+
+
 def test_pencil_among_paints_is_not_called_blank(data):
     frames = {light: data / "ink" / "more" / f"palette_{light}.jpg" for light in ("VIS", "IR")}
     assert labels(identify_ink(frames, region=(70, 228, 520, 50))) in (["carbon"], ["undetermined"])

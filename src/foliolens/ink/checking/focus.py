@@ -7,6 +7,7 @@ import numpy as np
 
 from foliolens.imaging.picture import Mask
 from foliolens.ink.planes import (
+    NEGLIGIBLE_SHARE,
     TILE_PIXELS,
     Infill,
     Plane,
@@ -30,6 +31,8 @@ def evening_blurs(
     visible: Plane, infrared: Plane, ink: Mask, bare: Mask, width: float
 ) -> tuple[float, float]:
     """The Gaussian blur for each picture, in pixels; one or both are 0. `width` is that of the strokes."""
+    # A wider blur leaves only the lighting, in which any two frames agree.
+    tried = _BLURS[_BLURS * width < 2 * NEGLIGIBLE_SHARE * np.sqrt(ink.size)]
     scale = min(1.0, _STROKE_PIXELS / width)
     shape = max(round(ink.shape[0] * scale), 1), max(round(ink.shape[1] * scale), 1)
     window = densest_window(resized_mask(ink, shape), 2 * TILE_PIXELS)
@@ -51,7 +54,7 @@ def evening_blurs(
     best, highest = (0.0, 0.0), max(_LEAST_CORRELATION, plain + _LEAST_GAIN * (1 - plain))
     for side in (0, 1):
         last = plain
-        for blur in _BLURS:
+        for blur in tried:
             now = float(writing(side, blur) @ sharp[1 - side])
             if now < last:
                 break

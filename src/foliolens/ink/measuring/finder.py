@@ -77,10 +77,9 @@ def find_marks(bands: AlignedBands, wanted: Mask, roles: Sequence[Sequence[int]]
             break
         halvings -= 1
         ink, fine, sheet = _look_closer(views[halvings], ink, sheet, unsettled)
-    if len(views) > 1 and not _has_writing(ink[resized_mask(wanted, ink.shape)]):
-        # Perhaps one stroke fills the frame. It must then cover more than the network's own errors would.
-        broad_ink, _, broad_sheet = _look(views[-1].halved())
-        if np.mean(broad_ink > _SURE) > 1 - _SURE:
+    if len(views) > 1:
+        broad_ink, broad_sheet = _broad_strokes(views[-1].halved())
+        if _found_only_scraps(broad_ink, ink, wanted):
             ink, sheet, halvings = broad_ink, broad_sheet, len(views) - 1
     # Strokes are measured two sizes up from where they were found, so that their cores are pure.
     grid = views[max(halvings - 2, 0)].shape
@@ -133,6 +132,28 @@ def _look(view: _View) -> list[Plane]:
 
 def _has_writing(probability: Plane) -> bool:
     return bool(np.count_nonzero(probability > _SURE) >= _LEAST_SURE_PIXELS)
+
+
+def _broad_strokes(view: _View) -> tuple[Plane, Plane]:
+    """Probabilities of ink and sheet, for strokes that fill a microscope's view. There may be no ink."""
+    ink, fine, sheet = _look(view)
+    marked, brightness = ink > 0.5, reduce(np.minimum, view.pictures)
+    # Between fields of paint, the network may take the support for the marks.
+    rest = brightness[~marked]
+    darker = 0 < rest.size < marked.size and brightness[marked].mean() < rest.mean() - rest.std()
+    return ink * (fine < 0.5) * darker, sheet
+
+
+def _found_only_scraps(broad_ink: Plane, ink: Plane, wanted: Mask) -> bool:
+    """Whether what the closer looks found, if anything, is a lesser part of the broad strokes."""
+    broad = shrunk(broad_ink > _SURE, 1)
+    if broad.mean() < 1 - _SURE:  # The network's own errors would cover that much.
+        return False
+    found = (ink > _SURE) & resized_mask(wanted, ink.shape)
+    if not _has_writing(ink[found]):
+        return True
+    within = resized(broad_ink, ink.shape)[found].mean() > 0.5
+    return bool(within and np.mean(ink > _SURE) < broad.mean())
 
 
 def _unsettled(ink: Plane, fine: Plane, wanted: Mask) -> Mask:

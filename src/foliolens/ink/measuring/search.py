@@ -15,6 +15,7 @@ from foliolens.ink.planes import (
     NEGLIGIBLE_SHARE,
     SURVEY_PIXELS,
     TILE_PIXELS,
+    Infill,
     components,
     enclosed,
     fitted_shape,
@@ -69,6 +70,8 @@ def find_ink(bands: AlignedBands, region: Box | None, mask: Mask | None) -> Foun
         around = grown(wanted, 2 * stroke_width(wanted)) & ~grown(sheet, EDGE_PIXELS)
         return Found(bands, Marks(ink, sheet | around), wanted)
     found = _within(bands, marks, region)
+    if marks.ink.mean() > SPARSE_INK_SHARE:
+        return replace(found, marks=_in_close_up(found.bands, marks))
     if not found.ink.any():
         found = replace(found, ink=_blots(found.bands, marks.sheet, region))
     if found.ink.any() or bands.fault:
@@ -93,6 +96,19 @@ def frames_disagree(bands: AlignedBands) -> bool:
 def _within(bands: AlignedBands, marks: Marks, region: Box | None, doubt: str | None = None) -> Found:
     bands = bands.reduced(marks.ink.shape)
     return Found(bands, marks, marks.ink & bands.within(region), doubt)
+
+
+def _in_close_up(bands: AlignedBands, marks: Marks) -> Marks:
+    """Where ink fills much of the frame, the lightest of the rest is the support.
+
+    The finder may take a field of paint for the sheet, and the parchment between for a ground.
+    """
+    rest = ~marks.ink & bands.valid
+    if not rest.any():
+        return marks
+    brightness = Infill(rest, 4 * EDGE_PIXELS)(np.min(list(bands.pictures.values()), axis=0))
+    light = rest & (brightness * PLAINLY_DARKER > np.quantile(survey(brightness, rest), 1 - SPARSE_INK_SHARE))
+    return Marks(marks.ink | (marks.sheet & rest & ~light), marks.sheet | light)
 
 
 def _other_looks(bands: AlignedBands, region: Box | None) -> Iterator[Found]:
@@ -128,6 +144,8 @@ def _blots(bands: AlignedBands, sheet: Mask, region: Box | None) -> Mask:
 
     One that looks like the ground around the sheet is a hole, unless the user drew a region around it.
     """
+    if sheet.all():
+        return ~sheet
     wanted, gaps = bands.within(region), _gaps(sheet) & bands.valid
     support, ground = (shrunk(one & bands.valid, EDGE_PIXELS) for one in (sheet, ~sheet & ~gaps))
     if not support.any() or not (gaps & wanted).any():
@@ -135,29 +153,25 @@ def _blots(bands: AlignedBands, sheet: Mask, region: Box | None) -> Mask:
     labels, count = components(gaps)
     inner = shrunk(gaps, 1)
     pixels = np.bincount(labels[inner], minlength=count)
-    dark, unlike_ground = np.zeros(count, np.bool_), np.full(count, ground.mean() < NEGLIGIBLE_SHARE)
+    ratios, unlike_ground = [], np.full(count, ground.mean() < NEGLIGIBLE_SHARE)
     for picture in (bands.pictures["green"], bands.pictures["infrared"]):
         level = np.bincount(labels[inner], picture[inner], count) / np.maximum(pixels, 1)
-        dark |= (pixels > 0) & (level * PLAINLY_DARKER < np.median(survey(picture, support)))
+        ratios.append(level / np.median(survey(picture, support)))
         if ground.any():
             low, high = np.quantile(survey(picture, ground), (NEGLIGIBLE_SHARE, 1 - NEGLIGIBLE_SHARE))
             unlike_ground |= (level * PLAINLY_DARKER**2 < low) | (level > PLAINLY_DARKER**2 * high)
+    # Mounting tissue is darker than a blackened sheet in the infrared, but lighter in the visible.
+    dark = (pixels > 0) & (np.min(ratios, axis=0) * PLAINLY_DARKER < 1) & (ratios[0] < 1)
     marked = enclosed(gaps, wanted) if region else False
     return np.asarray(dark[labels] & (unlike_ground[labels] | marked) & wanted)
 
 
 def _gaps(sheet: Mask) -> Mask:
-    """What is not sheet, but for the most part has sheet on both sides."""
-    if sheet.all():
-        return ~sheet
-    small = resized_mask(sheet, fitted_shape(sheet.shape, SURVEY_PIXELS))
-    width = stroke_width(~small)
-    pad = round(2 * width)
-    closed = shrunk(grown(np.pad(small, pad, "edge"), width), width)[pad:-pad, pad:-pad]
+    """The parts that are not sheet, but border on it for over twice as long as on the frame's edge."""
     labels, count = components(~sheet)
-    bridged = ~sheet & resized_mask(np.ascontiguousarray(closed), sheet.shape)
-    area, between = (np.bincount(labels[where], minlength=count) for where in (~sheet, bridged))
-    return np.asarray((between > area / 2)[labels])
+    frame = np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])
+    inside, outside = (np.bincount(one, minlength=count) for one in (labels[grown(sheet, 1)], frame))
+    return np.asarray((inside > 2 * outside)[labels] & ~sheet)
 
 
 def _cut_out_writing(bands: AlignedBands) -> Mask | None:

@@ -20,6 +20,7 @@ from foliolens.ink.planes import (
     blurred,
     components,
     grown,
+    shrunk,
     square,
 )
 
@@ -132,9 +133,11 @@ def _core_and_body(bands: AlignedBands, marks: Labels, level: Infill, width: flo
     The finder's outline may come from a thumbnail. The body ends where the opacity has fallen by half.
     """
     pictures = {id(picture): picture for picture in bands.pictures.values()}.values()
-    # Smoothing over a tenth of the stroke keeps the grain from choosing the core.
-    ratios = (blurred(picture / level(picture), max(width / 10, 0.5)) for picture in pictures)
     ink = marks > 0
+    # Smoothing over a tenth of the stroke keeps the grain from choosing the core. Area over length is a
+    # width that a few fields of paint sway less than they do the mean.
+    slender = min(width, 2 * ink.sum() / max(np.sum(ink & ~shrunk(ink, 1)), 1))
+    ratios = (blurred(picture / level(picture), max(slender / 10, 0.5)) for picture in pictures)
     opacity = np.where(ink, 1 - reduce(np.minimum, ratios), -np.inf)
     own, mark = opacity[ink], marks[ink]
     # Pencil beside a paint has a core of its own, so no peak is higher than the mark's.

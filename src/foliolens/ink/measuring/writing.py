@@ -28,7 +28,6 @@ from foliolens.ink.planes import (
     stroke_width,
     survey,
 )
-from foliolens.output.wording import counted
 
 # A piece shows in one light alone if the other has less than this share of its density. If this share of the
 # writing is so in each light, the frames do not match. The development captures reach 0.01.
@@ -224,5 +223,4 @@ def _blank_warnings(bands: AlignedBands, sheet: Mask) -> tuple[str, ...]:
 
 
 def _listed(names: list[str]) -> str:
-    first, *between, last = names[0], *names[1:-1], names[-1]
-    return f"{first}, {last} and {counted(len(between), 'band')} between" if between else " and ".join(names)
+    return f"{len(names)} bands from {names[0]} to {names[-1]}" if len(names) > 2 else " and ".join(names)
