@@ -60,6 +60,20 @@ def test_members_come_by_date_with_the_undated_last(scan_texts, pages):
     assert regrouped(folder) == ["dcb", "ef"]
 
 
+def test_a_group_is_known_by_its_most_usual_first_line(scan_texts, poems):
+    run = scan_texts(
+        {
+            "cut": [poems.mill[70:]],
+            "whole": [poems.mill],
+            "titled": ["THE MILL\n" + poems.mill],
+            "again": [poems.mill + "!"],
+        }
+    )
+    regrouped(run)
+    with groups_of(run) as groups:
+        assert groups.opening(groups.largest(1)[0].id) == poems.mill.partition("\n")[0]
+
+
 def test_later_pages_join_their_group_which_keeps_its_id(run, scan_texts, poems):
     with groups_of(run) as groups:
         before = groups.largest(1)[0].id

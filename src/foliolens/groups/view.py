@@ -29,6 +29,8 @@ from foliolens.runs.store import Run, StoredPage
 
 __all__ = ["Group", "Groups", "Member", "Membership", "Placement", "Similar"]
 
+OPENINGS_COMPARED = 50
+
 
 @dataclass(frozen=True)
 class Similar:
@@ -143,6 +145,16 @@ class Groups:
     def members(self, group: str, limit: int | None = None, offset: int = 0) -> list[Member]:
         """By date, with the undated last."""
         return list(filter(None, map(self._member, self._numbers(group)[offset:][:limit])))
+
+    def opening(self, group: str) -> str | None:
+        """The first line that is most like those of the other members, as any one may be garbled or cut."""
+        from rapidfuzz import fuzz, process
+
+        members = map(self._store.member, self._numbers(group)[:OPENINGS_COMPARED])
+        if not (openings := [member.opening for member in members if member.opening]):
+            return None
+        likeness = process.cdist(openings, openings, scorer=fuzz.ratio, processor=str.casefold)
+        return openings[int(likeness.sum(axis=1).argmax())]
 
     def member(self, member: str) -> Member | None:
         """None for a finding that came after the grouping."""
