@@ -33,8 +33,10 @@ def resized(plane: Samples, shape: tuple[int, ...]) -> Plane:
 def resized_mask(mask: Mask, shape: tuple[int, ...]) -> Mask:
     if mask.shape == shape:
         return mask
-    if not mask.any() or mask.all():
-        return np.full(shape, mask.flat[0])
+    if not mask.any():
+        return np.zeros(shape, np.bool_)  # Which takes no memory until it is written to.
+    if mask.all():
+        return np.ones(shape, np.bool_)
     return np.asarray(_resized(mask.view(np.uint8) * np.uint8(255), shape) > 127)
 
 

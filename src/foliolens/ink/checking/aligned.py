@@ -168,14 +168,15 @@ def stored_transforms(
 
 
 def _laid_over(
-    frames: Sequence[Frame],
+    frames: list[Frame],
     placements: Sequence[Placement],
     window: Box,
     shape: tuple[int, ...] | None = None,
 ) -> AlignedBands:
+    """Empties `frames` as it goes, so that no band is in memory twice."""
     shape = shape or frames[0].valid.shape
-    pairs = [(moved(frame, at.transform, shape), at) for frame, at in zip(frames, placements, strict=True)]
-    valid = np.full(shape, not is_all_noise(frames))
+    valid, fault, shown = np.full(shape, not is_all_noise(frames)), capture_fault(frames), roles_shown(frames)
+    pairs = [(moved(frames.pop(0), at.transform, shape), at) for at in placements]
     for frame, _ in pairs:
         if frame.valid.any():  # A dead band, such as a cube's water-absorption band, does not blank the rest.
             valid &= frame.valid & ~_glare(frame)
@@ -187,8 +188,8 @@ def _laid_over(
         aligned=tuple(at.aligned for frame, at in pairs for _ in frame.channels),
         valid=valid,
         alignments=tuple(_alignment(frame, at, window) for frame, at in pairs),
-        fault=capture_fault(frames),
-        roles_shown=roles_shown(frames),
+        fault=fault,
+        roles_shown=shown,
     )
 
 

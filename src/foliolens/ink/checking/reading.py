@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from foliolens.imaging.capture import Band, Capture
 from foliolens.imaging.light import Light
 from foliolens.imaging.picture import Mask, Samples
 from foliolens.ink.channels import BROAD_NM, COLOUR_NM, Channel
-from foliolens.ink.planes import NEGLIGIBLE_SHARE, Plane, grown, resized, resized_mask, survey
+from foliolens.ink.planes import NEGLIGIBLE_SHARE, Plane, resized, resized_mask, shrunk, survey
 
 # Memory budgets: pixels, and pixels times bands. Twelve bands of 39 MP are read at a fifth of their width.
 _WORKING_PIXELS = 2_500_000
@@ -96,8 +97,9 @@ def _read(capture: Capture, bins: Sequence[Sequence[int]], window: Box, pixels: 
         factor = int(np.ceil(np.sqrt(own.area / pixels)))
         # Every second pixel, averaged two by two, is nearly as smooth as all of them at a quarter the cost.
         step = max(1, factor // 2)
-        samples = band.read(None if own.area == band.width * band.height else own, step)
-        yield _frame(band, samples, (max(own.h // factor, 1), max(own.w // factor, 1)))
+        part = None if own.area == band.width * band.height else own
+        # The samples are given no name, which would keep them in memory while the next band is decoded.
+        yield _frame(band, band.read(part, step), (max(own.h // factor, 1), max(own.w // factor, 1)))
 
 
 def _read_cube(
@@ -133,10 +135,9 @@ def _scaled(box: Box, x: float, y: float) -> Box:
 
 def _frame(band: Band, samples: Samples, shape: tuple[int, int]) -> Frame:
     colours = [samples] if samples.ndim == 2 else [samples[..., index] for index in range(samples.shape[2])]
-    valid = _measured(samples)
     planes = [_reduced(colour, shape) for colour in colours]
     clipped = [resized_mask(_saturated(colour), shape) for colour in colours]
-    valid = ~grown(resized_mask(~valid, shape), 1)
+    valid = shrunk(resized_mask(_measured(samples), shape), 1)
     broad, tint, eight_bit = band.wavelength_nm is None, _tint(planes), samples.dtype == np.uint8
     if broad and band.light == "visible" and len(planes) == 3 and not np.array_equal(planes[0], planes[2]):
         channels = tuple(
@@ -148,7 +149,7 @@ def _frame(band: Band, samples: Samples, shape: tuple[int, int]) -> Frame:
     kept = [index for index, share in enumerate(shares) if share <= min(shares) + NEGLIGIBLE_SHARE]
     plane = planes[kept[0]] if len(kept) == 1 else np.mean([planes[index] for index in kept], axis=0)
     channel = Channel(band.name, band.wavelength_nm or BROAD_NM[band.light], broad, eight_bit)
-    any_clipped = np.any([clipped[index] for index in kept], axis=0)
+    any_clipped = reduce(np.logical_or, (clipped[index] for index in kept))
     return Frame(band.name, (channel,), (plane,), (any_clipped,), valid, tint)
 
 

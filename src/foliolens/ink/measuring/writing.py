@@ -33,8 +33,8 @@ from foliolens.ink.planes import (
 # writing is so in each light, the frames do not match. The development captures reach 0.01.
 _ALONE_DENSITY, _ALONE_SHARE = 0.2, 0.05
 _NOT_ALIGNED = (
-    "the visible and the infrared both show writing, but it could not be aligned: check that they show "
-    "the same place, the same way up and at much the same magnification"
+    "the visible and the infrared both show writing, but it could not be aligned: check that they are in "
+    "focus and show the same place, the same way up and at much the same magnification"
 )
 
 
