@@ -24,7 +24,9 @@ from foliolens.learning.metrics import proportion
 from foliolens.sources.captures import open_capture
 from foliolens.training import read_examples
 
-SIMULATED_CAPTURES = 800
+SIMULATED_CAPTURES = 1200
+_OTHER_THRESHOLDS = (0.8, 0.95)
+_PURE = "all pure carbon and iron-gall"
 _SCORE_EDGES = (0.5, 0.7, 0.9, 0.95, 0.99, 1.001)
 
 
@@ -88,22 +90,28 @@ def masks() -> None:
 def simulated() -> None:
     outcomes: dict[str, Counter[str]] = defaultdict(Counter)
     scored = []
-    for capture in draw_captures(np.random.default_rng(2006), SIMULATED_CAPTURES, held_out=True):
+    for capture in draw_captures(np.random.default_rng(2027), SIMULATED_CAPTURES, held_out=True):
         findings, family = identify_ink(capture.bands).findings, KINDS.get(capture.kind) or BLANK
         outcome = _outcome(family, [finding.label for finding in findings])
         thick = capture.kind == "iron-gall" and capture.thickness > VERY_THICK
         outcomes[capture.kind + ", very thick" * thick][outcome] += 1
         if capture.kind in ("carbon", "iron-gall"):
-            outcomes["all pure carbon and iron-gall"][outcome] += 1
+            outcomes[_PURE][outcome] += 1
         if family != BLANK and outcome in ("right", "wrong"):
             outcomes["all answers on ink"][outcome] += 1
             if COLOURED not in (family, findings[0].label):
                 outcomes["answers between carbon and non-carbon"][outcome] += 1
         if family != BLANK and findings and (ranking := findings[0].evidence.families):
-            scored.append((ranking[0].posterior, ranking[0].label == family))
+            pure = capture.kind in ("carbon", "iron-gall")
+            scored.append((ranking[0].posterior, ranking[0].label == family, pure))
     for kind, counts in sorted(outcomes.items()):
         print(f"Simulated {kind}: {_shares(counts)}")
-    scores, right = np.transpose(scored)
+    scores, right, pure_ink = (np.array(column) for column in zip(*scored, strict=True))
+    for least in _OTHER_THRESHOLDS:
+        named = scores >= least
+        wrong = proportion(int(np.sum(named & ~right)), int(named.sum()))
+        found = proportion(int(np.sum(named & right & pure_ink)), outcomes[_PURE].total())
+        print(f"If named from a probability of {least} alone: wrong {wrong}; pure inks right {found}")
     bins = np.digitize(scores, _SCORE_EDGES)
     for index in np.unique(bins):
         own = bins == index

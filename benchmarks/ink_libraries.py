@@ -1,6 +1,7 @@
 """Libraries of inks, comparisons and groups.
 
-Name parts to run only those: pens, passages, simulated_pairs, simulated_libraries.
+Name parts to run only those: pens, passages, spots, simulated_campaigns, simulated_pairs,
+simulated_libraries.
 """
 
 from collections import Counter
@@ -12,14 +13,18 @@ import numpy as np
 
 from benchmarks.shared import run_parts
 from datasets import DATA
-from datasets.inks.real import development_captures
+from datasets.inks.captures import draw_campaign
+from datasets.inks.real import BLANK, development_captures
 from foliolens.findings import UNDETERMINED, Box
+from foliolens.groups.engine import ALONE, find_groups
 from foliolens.imaging.capture import Capture, array_capture
 from foliolens.imaging.masks import read_mask
 from foliolens.imaging.picture import Mask
 from foliolens.ink.checking.aligned import align_bands
+from foliolens.ink.grouping import InkGrouping
 from foliolens.ink.identify import Inks, identify_inks, library_ranking, library_verdict
 from foliolens.ink.judging.comparison import compare_inks
+from foliolens.ink.judging.families import KINDS
 from foliolens.ink.judging.library import Origin, Reference
 from foliolens.ink.judging.posteriors import Library
 from foliolens.ink.measuring.strokes import Strokes
@@ -38,6 +43,9 @@ from foliolens.synthetic.inks import (
 )
 
 PENS = DATA / "ink" / "uwa"
+CAMPAIGNS = 15
+# These hold a second ink that fills one half.
+_TOO_MIXED_TO_HALVE = ("faust_H58", "mstex_z35")
 # Model-labelled, as (x, y, w, h) by capture and ink.
 PASSAGES = {
     "mstex_z35": {
@@ -121,6 +129,49 @@ def passages() -> None:
     _print_pairs("Real passages", sets, one_capture=True)
 
 
+def _print_groups(title: str, runs: Iterable[Sequence[tuple[str, str, Inks]]]) -> None:
+    """Groups the first findings of each run's spots, which are given with their ink and its family."""
+    grouping, pairs = InkGrouping(), Counter[tuple[str, bool]]()
+    for run in runs:
+        spots = [(ink, family, found.inks[0].finding) for ink, family, found in run if found.inks]
+        findings = [finding for *_, finding in spots]
+        signatures = [signature or b"" for signature in grouping.sign(findings, list, None)]
+        groups = find_groups(grouping, signatures, [finding.label for finding in findings]).firsts
+        for (one, first), (other, second) in combinations(zip(spots, groups, strict=True), 2):
+            kin = "one ink" if one[0] == other[0] else "one family" if one[1] == other[1] else "two families"
+            pairs[kin, bool(first == second != ALONE)] += 1
+    for kin in ("one ink", "one family", "two families"):
+        together = proportion(pairs[kin, True], pairs[kin, True] + pairs[kin, False])
+        print(f"{title}, pairs of spots in {kin}: in one group {together}")
+
+
+def spots() -> None:
+    """Each half of each development capture is a spot; a manuscript's halves count as one ink."""
+    halves = []
+    for real in development_captures():
+        if real.label != BLANK and real.name not in _TOO_MIXED_TO_HALVE:
+            ink = real.name[:7] if real.name.startswith("dss") else real.name.removesuffix("_lines")
+            for side in (0, 1):
+                bands = {name: np.array_split(band, 2)[side] for name, band in real.bands.items()}
+                found = identify_inks(align_bands(array_capture(bands)))
+                halves.append((ink.removesuffix("_names"), real.label, found))
+    _print_groups("Real spots", [halves])
+
+
+def simulated_campaigns() -> None:
+    """Microscope pairs of four inks, at three thicknesses each."""
+    rng = np.random.default_rng(2006)
+    runs = [
+        [
+            (str(ink), KINDS[spot.kind] or "", identify_inks(align_bands(array_capture(spot.bands))))
+            for ink, spot in draw_campaign(rng, inks=4, spots=3)
+        ]
+        for _ in range(CAMPAIGNS)
+    ]
+    _print_groups("Simulated campaigns", runs)
+    _print_pairs("Simulated campaigns", [[(ink, found) for ink, _, found in run] for run in runs], False)
+
+
 def simulated_pairs() -> None:
     """Each sample is a capture of its own."""
     layers = {"quill": 2, "penna": 5, "calamus": 9}
@@ -171,7 +222,7 @@ def simulated_libraries() -> None:
 
 
 def main() -> None:
-    run_parts(pens, passages, simulated_pairs, simulated_libraries)
+    run_parts(pens, passages, spots, simulated_campaigns, simulated_pairs, simulated_libraries)
 
 
 if __name__ == "__main__":

@@ -15,10 +15,11 @@ from datasets import DATA
 from foliolens.cli.reports import print_report
 from foliolens.findings import Box
 from foliolens.ink.options import InkOptions
+from foliolens.ink.planes import stroke_width
 from foliolens.ink.published import method as ink_published
 from foliolens.ink.published import mixtures, thickest
 from foliolens.ink.published.mixtures import Library, Reference, fit_library
-from foliolens.ink.published.outcomes import Trial, headline, outcome_tables, try_image
+from foliolens.ink.published.outcomes import headline, outcome_tables, try_image
 from foliolens.learning.metrics import proportion
 from foliolens.learning.reports import Report
 from foliolens.synthetic.inks import PAPER_BANDS, InkSample, model_images, other_hands
@@ -26,10 +27,11 @@ from foliolens.training import read_examples
 
 
 def described(samples: Iterable[InkSample]) -> list[Reference]:
+    """The strokes' width comes from the simulator's own mask, where the command measures it."""
     images = []
     for sample in samples:
-        capture = sample.capture
-        isolated = thickest.isolate_ink(capture, Box(0, 0, capture.width, capture.height))
+        whole = Box(0, 0, *sample.mask.shape[::-1])
+        isolated = thickest.isolate_ink(sample.capture, whole, stroke_width=stroke_width(sample.mask))
         images.append(
             Reference(sample.ink, str(sample.layer), {at: ink.levels for at, ink in isolated.items()})
         )
@@ -37,22 +39,21 @@ def described(samples: Iterable[InkSample]) -> list[Reference]:
 
 
 @cache
-def simulated_library(bands: tuple[str, ...]) -> Library:
-    return fit_library(described(model_images(bands)))
-
-
-def trials(samples: Iterable[InkSample], bands: tuple[str, ...] = PAPER_BANDS) -> list[Trial]:
-    return [try_image(simulated_library(bands), image) for image in described(samples)]
+def _models() -> tuple[list[InkSample], list[Reference], Library]:
+    samples = list(model_images())
+    images = described(samples)
+    return samples, images, fit_library(images)
 
 
 def simulated() -> None:
+    _, models, library = _models()
     sets = {
-        "Simulated model images": model_images(),
-        "Simulated test hands": other_hands(),
-        "Simulated test hands on unseen supports and exposures": other_hands(unseen=True),
+        "Simulated model images": models,
+        "Simulated test hands": described(other_hands()),
+        "Simulated test hands on unseen supports and exposures": described(other_hands(unseen=True)),
     }
-    for title, samples in sets.items():
-        tried = trials(samples)
+    for title, images in sets.items():
+        tried = [try_image(library, image) for image in images]
         strong = [trial for trial in tried if trial.verdicts["infrared"].strong]
         figures = headline(tried) | {"right where strong": headline(strong)["right"]}
         print_report(Report(title, figures, outcome_tables(title, tried)), as_json=False)
@@ -67,7 +68,7 @@ def real() -> None:
 
 
 def choices() -> None:
-    samples = list(model_images())
+    samples, models, chosen_library = _models()
     chosen = {
         "shortest": thickest.SHORTEST_PERIOD_PIXELS,
         "longest": thickest.LONGEST_PERIOD_SHARE,
@@ -84,19 +85,20 @@ def choices() -> None:
     ]
     for change in [{}, *({name: value} for name, value in others)]:
         values = chosen | change
-        images = [_described_with(sample, values) for sample in samples]
-        library = fit_library(images, int(values["components"]))
-        for light, models in library.items():
-            likelihoods = (models.log_likelihood(image.levels[light]) for image in images)
-            answers = [_answers(likelihood, models.inks) for likelihood in likelihoods]
+        refiltered = change.keys() - {"components"}
+        images = [_described_with(sample, values) for sample in samples] if refiltered else models
+        library = fit_library(images, int(values["components"])) if change else chosen_library
+        for light, fitted in library.items():
+            likelihoods = (fitted.log_likelihood(image.levels[light]) for image in images)
+            answers = [_answers(likelihood, fitted.inks) for likelihood in likelihoods]
             for rule in list(answers[0])[: 1 if change else None]:
                 right = sum(answer[rule] == image.ink for answer, image in zip(answers, images, strict=True))
                 print(f"{change or 'as chosen'}, {light}, {rule}: {proportion(right, len(images))}")
-    _report_log_loss(described(samples))
+    _report_log_loss(models, chosen_library)
 
 
-def _report_log_loss(images: Sequence[Reference]) -> None:
-    models = fit_library(images)["infrared"]
+def _report_log_loss(images: Sequence[Reference], library: Library) -> None:
+    models = library["infrared"]
     inks = sorted(set(models.inks))
     means = np.array([models.log_likelihood(image.levels["infrared"]).mean(axis=0) for image in images])
     best_layers = means.reshape(len(images), len(inks), -1).max(axis=2)
@@ -110,7 +112,7 @@ def _described_with(sample: InkSample, values: dict[str, float]) -> Reference:
     levels = {}
     for light, band in zip(thickest.LIGHTS, PAPER_BANDS, strict=True):
         grey = thickest.grey_levels(sample.bands[band])
-        response = thickest.band_pass(grey, values["shortest"], values["longest"])
+        response = thickest.band_pass(grey, values["shortest"], values["longest"], stroke_width(sample.mask))
         mask, _ = thickest.thickest_ink(response, np.isfinite(grey), values["share"])
         levels[light] = thickest.ThickInk(band, grey, mask, 0).levels
     return Reference(sample.ink, str(sample.layer), levels)

@@ -14,7 +14,7 @@ from datasets.inks.pages import Layer, Page, draw_page, photograph
 from datasets.inks.slips import JPEG_QUALITY, Bands
 from datasets.inks.spectra import draw_inks, draw_kinds, draw_supports, is_blackened, log_uniform
 from datasets.inks.stock import load_stock
-from foliolens.imaging.picture import Mask, Samples
+from foliolens.imaging.picture import Samples
 from foliolens.synthetic.noise import Field
 
 SHAPE = (176, 240)
@@ -31,8 +31,6 @@ class SimulatedCapture:
     """One of `KIND_SHARES`, or `blank`."""
     thickness: float
     bands: Bands
-    written: Mask
-    """Where the ink lies on the sheet."""
 
 
 def draw_captures(rng: Generator, count: int, *, held_out: bool) -> Iterator[SimulatedCapture]:
@@ -75,10 +73,8 @@ def draw_campaign(rng: Generator, inks: int, spots: int) -> Iterator[tuple[int, 
 
 
 def _captured(rng: Generator, kind: str, page: Page, camera: Cameras, ink: Layer) -> SimulatedCapture:
-    bands, thickness = _saved(rng, photograph(rng, page, camera), camera), camera.response[1] @ ink.absorption
-    return SimulatedCapture(
-        kind, float(thickness), bands, (ink.cover * page.sheet > 0.25) & (kind != "blank")
-    )
+    bands = _saved(rng, photograph(rng, page, camera), camera)
+    return SimulatedCapture(kind, float(camera.response[1] @ ink.absorption), bands)
 
 
 def _saved(rng: Generator, planes: Field, camera: Cameras) -> Bands:

@@ -10,7 +10,9 @@ from foliolens.cli.main import app
 from foliolens.grouping import NO_SIGNATURE, Verdict
 from foliolens.ink.analysis import InkAnalysis
 from foliolens.ink.compare import compare_ink
-from foliolens.synthetic.inks import demo_spots
+from foliolens.ink.evidence import OpacityPoint
+from foliolens.ink.judging.likeness import SAME_BELOW, Curve, misfits
+from foliolens.synthetic.inks import demo_spots, write_sample
 
 
 @pytest.mark.parametrize(
@@ -106,3 +108,17 @@ def test_spots_are_grouped_by_the_judgement_of_compare():
     assert verdicts.tolist() == [Verdict.SAME, *[Verdict.DIFFERENT] * 3]
     assert scores[0] > scores[1] > scores[2] == scores[3] == 0
     assert judge.space.kinds[0] == judge.space.kinds[3] != judge.space.kinds[4]
+
+
+@pytest.mark.parametrize(("other", "same"), [("carbon", True), ("mixed", False)])
+def test_two_bands_compare_lasting_inks_at_one_thickness(other, same):
+    thin, thick = write_sample("carbon", 2).bands, write_sample(other, 9, "calamus").bands
+    assert (compare_ink(thin, other=thick).verdict == "same") == same
+
+
+def test_how_much_lighter_than_its_support_a_paint_is_does_not_count():
+    def curve(infrared):
+        opacities = {"450": 0.6, "550": 0.5, "940": infrared}
+        return Curve.of([OpacityPoint(nm, float(nm), one, one, one) for nm, one in opacities.items()])
+
+    assert misfits([curve(-0.02)], [curve(-0.2)]).errors[0] < SAME_BELOW

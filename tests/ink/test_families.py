@@ -5,6 +5,11 @@ from ink.pages import BOTTOM, FIVE, PAIR, SHAPE, TOP, disc, labels, lines, lower
 
 from datasets.inks.slips import all_three
 from foliolens import UnreadableError, UsageError, identify_ink
+from foliolens.imaging.capture import array_capture
+from foliolens.ink.checking.aligned import align_bands
+from foliolens.ink.judging.families import kind_posteriors
+from foliolens.ink.judging.observations import observe, quality_cues
+from foliolens.ink.measuring.writing import measure_writing
 from foliolens.settings import Settings
 from foliolens.synthetic.inks import demo_capture
 
@@ -202,3 +207,17 @@ def test_priors_belong_to_the_published_method():
 
 def test_the_demos_three_inks_are_found():
     assert labels(identify_ink(demo_capture().bands)) == ["non-carbon", "carbon", "coloured"]
+
+
+def test_an_orange_paint_whose_red_is_overexposed_is_not_an_ink_that_fades():
+    bands = page(("orange", lines()), bands=("VIS", "IR"))
+    bands["VIS"][..., 0] = np.minimum(bands["VIS"][..., 0] * 9.5, 65535)
+    assert labels(identify_ink(bands)) in (["coloured"], ["undetermined"])
+
+
+def test_swapped_frames_keep_their_probability_when_the_kinds_are_corrected():
+    writing = measure_writing(align_bands(array_capture(page(("sepia", lines()), bands=("VIS", "IR")))))
+    seen, cues = observe(writing.strokes, writing.clues), quality_cues(writing.strokes, writing.clues)
+    plain, corrected = kind_posteriors(seen)[0], kind_posteriors(seen, cues)[0]
+    assert corrected.sum() == pytest.approx(1) and corrected[-1] == plain[-1]
+    assert not np.allclose(plain, corrected)

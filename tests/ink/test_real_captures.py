@@ -5,7 +5,9 @@ from ink.pages import BOTTOM, FIVE, TOP, labels, lower, photograph, upper
 
 from datasets.inks import slips
 from foliolens import evaluate, identify_ink
+from foliolens.imaging.masks import read_mask
 from foliolens.ink.compare import compare_ink
+from foliolens.ink.planes import bounding_box
 from foliolens.sources.captures import as_capture
 from foliolens.sources.captures.spectra import read_spectra
 
@@ -117,3 +119,18 @@ def test_the_darkest_and_palest_shades_of_a_pigment_are_not_two_inks(data):
     bands = {name: band(float(name)) for name in FIVE}
     assert compare_ink(bands, TOP, BOTTOM).verdict != "different"
     assert len(identify_ink(bands).findings) == 1
+
+
+def test_a_smudge_beside_red_paint_is_not_named_as_an_ink(data):
+    frames = bands_of({light: data / "ink" / "more" / f"VII78_red_{light}.png" for light in ("VIS", "IR")})
+    first, *others = labels(
+        identify_ink({light: frame[: len(frame) // 2] for light, frame in frames.items()})
+    )
+    assert first == "coloured" and set(others) <= {"undetermined"}
+
+
+def test_two_close_pens_on_one_line_differ(data):
+    cube = data / "ink" / "uwa" / "Blue_1_1-2.mat"
+    pens = [~read_mask(cube.with_name(f"mask_{pen}.png")) for pen in ("pen6", "pen7")]
+    comparison = compare_ink(cube, *map(bounding_box, pens), wavelengths="400:720:10")
+    assert comparison.verdict == "different"

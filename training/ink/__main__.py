@@ -1,30 +1,63 @@
-"""Rebuilds the shipped ink model: the network that finds the writing, and the one that judges it."""
+"""Rebuilds the shipped ink model: `python -m training.ink [finder] [curves] [corrections]`.
+
+With no names it fits all three networks. The corrections are fitted to what the other two measure.
+"""
+
+import sys
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import torch
 
 from datasets.inks.spectra import PAINTS, PIGMENTS
+from foliolens.ink.judging.networks import as_arrays, shipped_layers
 from foliolens.learning.licences import content_digest
-from foliolens.learning.models import SHIPPED_FOLDER, Model, save_model
-from training.ink.families import fit_families
+from foliolens.learning.models import SHIPPED_FOLDER, Model, load_model, save_model
+from training.ink.captures import measure_captures
+from training.ink.families import fit_corrections, fit_curves
 from training.ink.finder import Finder, finder_graph, fit_finder
 from training.ink.tiles import draw_tiles
 
+MODEL = SHIPPED_FOLDER / "ink-default.npz"
+CAPTURES = 10_000
 ROUNDS = ((7000, 2400, 1.0), (7000, 3400, 0.8), (6000, 3200, 0.55), (2500, 900, 0.2))
 """Each round draws this many new tiles, and takes this many steps from this share of the peak rate."""
 
 
-def main() -> None:
+def finder() -> Mapping[str, Any]:
     torch.manual_seed(0)
-    finder = Finder()
+    network = Finder()
     for seed, (tiles, steps, rate) in enumerate(ROUNDS):
-        fit_finder(finder, *draw_tiles(np.random.default_rng(seed), tiles), steps, rate)
-    arrays = {"finder": finder_graph(finder), **fit_families(np.random.default_rng(0))}
+        fit_finder(network, *draw_tiles(np.random.default_rng(seed), tiles), steps, rate)
+    return {"finder": finder_graph(network)}
+
+
+def curves() -> Mapping[str, Any]:
+    return as_arrays("curves", fit_curves())
+
+
+def corrections() -> Mapping[str, Any]:
+    inks = measure_captures(np.random.default_rng(1), CAPTURES)
+    return as_arrays("corrections", fit_corrections(shipped_layers("curves"), inks))
+
+
+def save(arrays: Mapping[str, Any]) -> None:
+    """Puts these arrays in the shipped model, and keeps its others."""
     metadata = {
         "trained_on": sorted(content_digest(path) for path in (PIGMENTS, *PAINTS.parent.iterdir())),
         "source": "NTNU pigment spectra (github.com/hildatobing/vis-hyppigments), CC BY 4.0",
     }
-    save_model(Model("ink", "default", metadata, arrays), SHIPPED_FOLDER / "ink-default.npz")
+    save_model(Model("ink", "default", metadata, {**load_model(MODEL).arrays, **arrays}), MODEL)
+
+
+def main() -> None:
+    stages = {stage.__name__: stage for stage in (finder, curves, corrections)}
+    if unknown := set(sys.argv[1:]) - set(stages):
+        sys.exit(f"no network is called {min(unknown)}; choose {', '.join(stages)}")
+    for name, stage in stages.items():
+        if name in (sys.argv[1:] or stages):
+            save(stage())
 
 
 if __name__ == "__main__":

@@ -1,39 +1,51 @@
-"""Trains the network that gives the posterior over kinds of ink."""
+"""Trains the two networks that give the posterior over kinds of ink."""
 
-from itertools import pairwise
+from collections.abc import Iterable
 
 import numpy as np
 import torch
-from numpy.random import Generator
-from numpy.typing import NDArray
-from torch import nn
 
-from foliolens.ink.judging.families import KINDS
+from foliolens.ink.judging.families import KINDS, correction_features
+from foliolens.ink.judging.networks import Layers, log_shares, outputs
+from foliolens.ink.judging.observations import observe, quality_cues
+from training.ink.captures import MeasuredInk
+from training.ink.networks import fit_network
 from training.ink.readings import draw_readings
 
-WIDTHS = (128, 64)
-DRAWS, READINGS_PER_DRAW = 12, 50_000
-STEPS, BATCH, PEAK_RATE = 9000, 512, 6e-3
+DRAWS, READINGS_PER_DRAW = 24, 50_000
+MEMBERS = 6
+RESTRAINT = 0.3
+"""Keeps corrections small, so that real captures, which the simulator resembles only so far, are not
+corrected much. Chosen on validation simulations and the development captures."""
 
 
-def fit_families(rng: Generator) -> dict[str, NDArray[np.float32]]:
-    """The weights and bias of each layer. Fitted by log loss to draws from the prior, it gives posteriors."""
+def fit_curves() -> Layers:
+    """Fitted by log loss to draws from the prior, it gives posteriors."""
+    torch.manual_seed(0)
+    rng = np.random.default_rng(0)
     draws = [draw_readings(rng, READINGS_PER_DRAW) for _ in range(DRAWS)]
-    features, kinds = (torch.from_numpy(np.concatenate(part)) for part in zip(*draws, strict=True))
-    mean, deviation = features.mean(0), features.std(0)
-    features = (features - mean) / deviation
-    layers = [nn.Linear(*sizes) for sizes in pairwise((features.shape[1], *WIDTHS, len(KINDS)))]
-    network = nn.Sequential(*(step for layer in layers for step in (nn.ReLU(), layer)))[1:]
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.03, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, PEAK_RATE, total_steps=STEPS, pct_start=0.1)
-    for _ in range(STEPS):
-        rows = torch.randint(len(kinds), (BATCH,))
-        optimiser.zero_grad()
-        nn.functional.cross_entropy(network(features[rows]), kinds[rows]).backward()  # type: ignore[no-untyped-call]
-        optimiser.step()
-        schedule.step()
-    with torch.no_grad():
-        layers[0].weight /= deviation
-        layers[0].bias -= layers[0].weight @ mean
-    weights = {f"weights{at}": layer.weight.detach().numpy().T for at, layer in enumerate(layers)}
-    return weights | {f"bias{at}": layer.bias.detach().numpy() for at, layer in enumerate(layers)}
+    features, kinds = (np.concatenate(part) for part in zip(*draws, strict=True))
+    priors = np.zeros((len(kinds), len(KINDS)), np.float32)
+    return fit_network(features, kinds, priors, (160, 80), steps=24_000, batch=512, rate=0.012)
+
+
+def fit_corrections(curves: Layers, inks: Iterable[MeasuredInk]) -> Layers:
+    """An ensemble whose mean output corrects the log posteriors of `curves`, leaving out `swapped`."""
+    torch.manual_seed(0)
+    rows = []
+    for kind, strokes, clues in inks:
+        seen = observe(strokes, clues)
+        logs = log_shares(outputs(curves, seen.features()))
+        cued = correction_features(seen, logs, quality_cues(strokes, clues))
+        rows.append((cued[0], list(KINDS).index(kind), logs[0, :-1]))
+    features, kinds, priors = (np.array(column) for column in zip(*rows, strict=True))
+    members = [
+        fit_network(
+            features, kinds, priors, (32,), steps=600, batch=128, rate=0.008, noise=0.3, restraint=RESTRAINT
+        )
+        for _ in range(MEMBERS)
+    ]
+    return [
+        (np.float32([weights for weights, _ in layer]), np.float32([bias[None] for _, bias in layer]))
+        for layer in zip(*members, strict=True)
+    ]

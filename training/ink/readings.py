@@ -4,6 +4,8 @@ They skip the pixels: each is what measuring a capture would give, with its erro
 them some ten thousand times cheaper than a capture.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
@@ -41,7 +43,7 @@ _SWAPPED_IF_STATED, _SWAPPED_IF_SURROUNDED, _SWAPPED_IF_NAMED = 0.002, 0.025, 0.
 def draw_readings(rng: Generator, count: int) -> tuple[Floats, NDArray[np.intp]]:
     """Features, and indexes into `KINDS`; somewhat fewer than `count`."""
     cameras, supports = draw_cameras(rng, count), draw_supports(rng, count)
-    inks = draw_inks(rng, draw_kinds(rng, supports))
+    inks = _varied(rng, draw_inks(rng, draw_kinds(rng, supports)))
     sheen = rng.uniform(0.02, 0.05, (count, 1))
     white = _seen(cameras, supports) + sheen + cameras.black[:, LIGHT_OF_PART]
     thirds, clipped = _measured(rng, cameras, _densities(rng, inks, cameras, supports, sheen, white))
@@ -88,6 +90,18 @@ def draw_readings(rng: Generator, count: int) -> tuple[Floats, NDArray[np.intp]]
     kept = (inks.kinds != "coloured") | (rng.random(count) < paints)
     kept &= (thirds[1] * cameras.present).max(axis=1) > 0.07
     return seen.features()[kept], (kinds[kept, None] == np.array(list(KINDS))).argmax(axis=1)
+
+
+def _varied(rng: Generator, inks: Inks) -> Inks:
+    """Real tannin inks vary more than the simulator's, and an odd one must not be taken for a paint."""
+    count, knots = len(inks.kinds), np.arange(400, 1101, 100)
+    waves = rng.normal(0, 0.2, (count, len(knots))) @ np.exp(-0.5 * ((NM - knots[:, None]) / 70) ** 2)
+    odd = np.isin(inks.kinds, ("iron-gall", "mixed")) & (rng.random(count) < 0.5)
+    # Plant inks and dyes may vanish wholly in the infrared.
+    vanishing = (inks.kinds == "iron-gall") & (rng.random(count) < 0.2)
+    fading = np.logaddexp(0, (NM - rng.uniform(680, 860, (count, 1))) / 30)
+    changes = waves * odd[:, None] - fading * vanishing[:, None]
+    return replace(inks, absorption=inks.absorption * np.exp(changes).astype(np.float32))
 
 
 def _seen(cameras: Cameras, spectra: Floats) -> Floats:

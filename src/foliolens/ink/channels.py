@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from foliolens.imaging.capture import BROAD_BANDS, Capture, Light, light_at
+from foliolens.imaging.capture import Capture
+from foliolens.imaging.light import BROAD_BANDS, Light, light_at
 
 Floats = NDArray[np.floating]
 

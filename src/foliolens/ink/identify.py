@@ -21,7 +21,13 @@ from foliolens.ink.judging.families import (
 )
 from foliolens.ink.judging.likeness import opacity_points
 from foliolens.ink.judging.posteriors import Library
-from foliolens.ink.judging.separation import Group, overlaid_groups, separate_inks, split_by_library
+from foliolens.ink.judging.separation import (
+    Group,
+    is_fringe,
+    overlaid_groups,
+    separate_inks,
+    split_by_library,
+)
 from foliolens.ink.measuring.masks import packed
 from foliolens.ink.measuring.strokes import Strokes
 from foliolens.ink.measuring.writing import RoleClues, Writing, measure_writing
@@ -34,6 +40,7 @@ _FAIR_SHARE = 0.2
 # A worm track has at least this share of its pixels in its two largest parts; a word has more parts.
 _LONE_SHARE = 0.85
 _LONE_MARK = "these marks may be worm tracks or holes; if they are ink, mark them with --region"
+_FRINGE = "it may be only a stain, or the edge of the ink beside it; if it is ink, mark it with --region"
 
 
 @dataclass(frozen=True)
@@ -76,10 +83,10 @@ def identify_inks(
         library.check_covers(bands.channels, strokes.against_support)
         groups = [part for group in groups for part in split_by_library(strokes, group, library)]
     overlaid = overlaid_groups(strokes, groups, writing.clues)
+    kept = {at: group for at, group in enumerate(groups) if at not in overlaid}
     inks = [
         _ink(writing, group, [groups[one] for one, owner in overlaid.items() if owner == at], library)
-        for at, group in enumerate(groups)
-        if at not in overlaid
+        for at, group in kept.items()
     ]
     # Beside carbon, such a mark is more of the same; and where a user marked it, it is ink.
     unmarked = region is None and mask is None and strokes.against_support and not writing.fault
@@ -91,6 +98,10 @@ def identify_inks(
 
     lone = [unmarked and may_be_hole(ink) for ink in inks]
     inks = [_withheld(ink, _LONE_MARK) if alone else ink for ink, alone in zip(inks, lone, strict=True)]
+    for at, group in enumerate(kept.values()):
+        named = unmarked and inks[at].finding.label in (CARBON, NON_CARBON)
+        if named and group is not groups[0] and is_fringe(strokes, group, groups[0]):
+            inks[at] = _withheld(inks[at], _FRINGE)
     others = [ink for ink, alone in zip(inks, lone, strict=True) if not alone]
 
     def rank(index: int) -> tuple[bool, bool, int]:

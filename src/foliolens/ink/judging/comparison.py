@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from foliolens.findings import UNDETERMINED, Box, Reading
-from foliolens.imaging.capture import light_at
+from foliolens.imaging.light import light_at
 from foliolens.ink.evidence import CLEAR_MAJORITY, Comparison, InkEvidence, Passage
 from foliolens.ink.judging.likeness import DIFFERENT_ABOVE, SAME_BELOW, Curve, misfits
 from foliolens.ink.measuring.strokes import ERROR_FLOOR

@@ -1,7 +1,8 @@
 """Carbon, non-carbon or coloured, with no references.
 
-A small network gives the posterior over kinds of ink. It was fitted to inks simulated by the layer model,
-with thickness, support, tone curve, black level, focus, mixture and swapped frames all drawn at random.
+One network gives the posterior over kinds of ink from an ink's curve. It was fitted to curves from the layer
+model, with thickness, support, tone curve, black level, focus, mixture and swapped frames drawn at random.
+A second corrects it for how well the strokes could be measured, as learnt from whole simulated captures.
 """
 
 from collections.abc import Sequence
@@ -14,10 +15,10 @@ from foliolens.imaging.picture import Mask
 from foliolens.ink.channels import PARTS, Channel, Floats, spectral_parts
 from foliolens.ink.evidence import InfraredRatio, InkCandidate
 from foliolens.ink.judging.colours import colour_name
-from foliolens.ink.judging.observations import INFRARED, VISIBLE, Observations, observe
+from foliolens.ink.judging.networks import log_shares, outputs, shipped_layers
+from foliolens.ink.judging.observations import INFRARED, VISIBLE, Observations, observe, quality_cues
 from foliolens.ink.measuring.strokes import Strokes
 from foliolens.ink.measuring.writing import RoleClues
-from foliolens.learning.models import shipped_model
 
 FAMILIES = CARBON, NON_CARBON, COLOURED = "carbon", "non-carbon", "coloured"
 KINDS = {
@@ -30,13 +31,14 @@ KINDS = {
 }
 """The network's outputs, and their families. `swapped` is any ink whose frames are the wrong way round."""
 
-SURE, _SURELY_COLOURED = 0.9, 0.75
-"""The probability at which a family is named. Chosen on simulated inks, so that four in five are;
-there, a black ink is seldom taken for a paint even at the lower figure."""
+SURE = 0.9
+"""The probability at which a family is named. Chosen on simulated captures; 0.8 doubles the errors."""
 # Below this density in every band, a mark is no darker than the mottling of parchment.
 _FAINTEST = 0.08
 # Above this ratio an ink is darker in the infrared by more than the error of measuring it.
 _DARKER_RATIO = 1.1
+# In the red, the development captures' red paints have under this share of their density; brown inks more.
+_RED_SHARE = 0.25
 # The ratios at which the answer is worked out again, to show where it would change.
 _RATIOS = np.linspace(0, 1, 51)
 _IN_FAMILY = np.array([[family == own for family in FAMILIES] for own in KINDS.values()], np.float32)
@@ -72,16 +74,21 @@ class Verdict:
     """The frames may be the wrong way round."""
 
 
-def kind_posteriors(observations: Observations) -> Floats:
-    """(inks, `KINDS`); each row sums to 1."""
-    arrays = shipped_model("ink-default").arrays
-    values = observations.features()
-    for layer in range(sum(name.startswith("weights") for name in arrays)):
-        values = (np.maximum(values, 0) if layer else values) @ arrays[f"weights{layer}"] + arrays[
-            f"bias{layer}"
-        ]
-    likelihoods = np.exp(values - values.max(axis=1, keepdims=True))
-    return np.asarray(likelihoods / likelihoods.sum(axis=1, keepdims=True))
+def kind_posteriors(seen: Observations, cues: Floats | None = None) -> Floats:
+    """(inks, `KINDS`); each row sums to 1. `cues` are the `quality_cues` of strokes in a capture."""
+    logs = log_shares(outputs(shipped_layers("curves"), seen.features()))
+    if cues is not None:
+        shifts = outputs(shipped_layers("corrections"), correction_features(seen, logs, cues)).mean(axis=0)
+        # The probability of swapped frames stays as it is.
+        inks = logs[:, :-1]
+        inks[:] = log_shares(inks + shifts) + np.logaddexp.reduce(inks, axis=1, keepdims=True)
+    return np.asarray(np.exp(logs))
+
+
+def correction_features(seen: Observations, logs: Floats, cues: Floats) -> Floats:
+    """(inks, features), given the first network's log posteriors."""
+    floored = np.log(np.exp(logs) + 1e-3)
+    return np.column_stack([seen.features(), floored, np.broadcast_to(cues, (len(logs), len(cues)))])
 
 
 def likely_family(strokes: Strokes, clues: RoleClues, least: float = SURE) -> str | None:
@@ -97,7 +104,9 @@ def judge_family(strokes: Strokes, clues: RoleClues) -> Verdict:
     if reason := _obstacle(strokes):
         return Verdict(UNDETERMINED, 0.0, reason)
     seen = observe(strokes, clues)
-    kinds = kind_posteriors(seen)[0]
+    # A measured spectrum has no strokes, and so no width.
+    cues = quality_cues(strokes, clues) if clues.width else None
+    kinds = kind_posteriors(seen, cues)[0]
     families = kinds @ _IN_FAMILY
     ranking = tuple(InkCandidate(FAMILIES[i], round(float(families[i]), 3)) for i in np.argsort(-families))
     best = ranking[0]
@@ -105,10 +114,12 @@ def judge_family(strokes: Strokes, clues: RoleClues) -> Verdict:
         return Verdict(COLOURED, best.posterior, families=ranking, colour=colour_name(strokes))
     if not seen.present[0, INFRARED]:
         return Verdict(UNDETERMINED, 0.0, _NO_INFRARED)
-    ratio = _infrared_ratio(strokes, seen)
+    ratio = _infrared_ratio(strokes, seen, cues)
     verdict = Verdict(best.label, best.posterior, None, ranking, ratio)
     if best.label == NON_CARBON and seen.clipped[0, INFRARED]:
         reason = "the infrared band is overexposed, which makes any ink seem to fade: lower the exposure"
+    elif best.label == NON_CARBON and _may_be_red(seen):
+        reason = "the red band is overexposed, so a brown ink looks like a red paint: lower the exposure"
     elif best.label == CARBON and ratio.value > _DARKER_RATIO and not clues.confirmed:
         # The other way round, this is an ink or a paint that fades.
         verdict, reason = replace(verdict, swapped=True), _SWAPPED_NAMES
@@ -123,11 +134,16 @@ def judge_family(strokes: Strokes, clues: RoleClues) -> Verdict:
 
 def _named(kinds: Floats, least: float = SURE) -> Mask:
     """(inks, `FAMILIES`). An ink that is likelier mixed than pure is not called carbon."""
-    named = kinds @ _IN_FAMILY >= (least, least, min(least, _SURELY_COLOURED))
+    named = kinds @ _IN_FAMILY >= least
     named[:, FAMILIES.index(CARBON)] &= (
         kinds[:, list(KINDS).index("carbon")] > kinds[:, list(KINDS).index("mixed")]
     )
     return np.asarray(named)
+
+
+def _may_be_red(seen: Observations) -> bool:
+    red, density = PARTS.index("red"), seen.density[0]
+    return bool(seen.clipped[0, red] and density[red] < _RED_SHARE * density.max())
 
 
 def _obstacle(strokes: Strokes) -> str | None:
@@ -162,7 +178,7 @@ def _rivals(
     return f"it {how} at {ratio.infrared_band}, which fits {rivals}: {advice}"
 
 
-def _infrared_ratio(strokes: Strokes, seen: Observations) -> InfraredRatio:
+def _infrared_ratio(strokes: Strokes, seen: Observations, cues: Floats | None) -> InfraredRatio:
     density = seen.density[0]
     sound = seen.present[0] & ~seen.clipped[0]
     choices = [PARTS.index(name) for name in ("green", "red", "blue", "far red")]
@@ -174,7 +190,7 @@ def _infrared_ratio(strokes: Strokes, seen: Observations) -> InfraredRatio:
     start = max(peak, density[INFRARED])
     way = np.clip((density[INFRARED - 1] - peak) / ((density[INFRARED] - peak) or 1), 0, 1)
     tried[:, INFRARED], tried[:, INFRARED - 1] = start * _RATIOS, start * (1 + way * (_RATIOS - 1))
-    carbon, other, _ = _named(kind_posteriors(seen.repeated(tried))).T
+    carbon, other, _ = _named(kind_posteriors(seen.repeated(tried), cues)).T
     parts = spectral_parts(strokes.channels)
     (visible_nm, visible_band), (infrared_nm, infrared_band) = (
         _described([strokes.channels[index] for index in parts[PARTS[part]]]) for part in (visible, INFRARED)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from foliolens.imaging.capture import light_at
+from foliolens.imaging.light import light_at
 from foliolens.ink.channels import Floats, nominal_nm, pooling
 from foliolens.ink.evidence import OpacityPoint
 from foliolens.ink.measuring.strokes import ERROR_FLOOR, ERROR_SHARE, Strokes
@@ -96,7 +96,7 @@ def strokes_misfit(first: Strokes, second: Strokes) -> float:
 def misfits(firsts: Sequence[Curve], seconds: Sequence[Curve], one_support: bool = False) -> Misfits:
     """Lays the paler ink of each pair on more thickly, by the layer model. All have the same bands.
 
-    On `one_support`, a difference in browning is half as likely an excuse, and passages of like thickness
+    On `one_support`, a difference in browning is half as likely an excuse, and passages of like density
     share their stray light, which is half of the error near saturation.
     """
     pairs = [
@@ -111,8 +111,8 @@ def misfits(firsts: Sequence[Curve], seconds: Sequence[Curve], one_support: bool
     density, error = density[:, :, None, None], np.where(np.isfinite(error), error, 1)[:, :, None, None]
     saturation = np.float32(_SATURATED_ERROR) * (density / np.float32(MOST_DENSITY)) ** 3
     if one_support:
-        pale_mean, dark_mean = density.mean(axis=-1, keepdims=True) + ERROR_FLOOR
-        saturation *= 1 - np.exp(-((np.log(dark_mean / pale_mean) / LIKE_THICKNESS) ** 2)) / 2
+        unlike = np.abs(np.diff(np.log(density + ERROR_FLOOR), axis=0)).mean(axis=-1, keepdims=True)
+        saturation *= 1 - np.exp(-((unlike / LIKE_THICKNESS) ** 2)) / 2
     error = np.hypot(error, saturation)
     covers, veils = np.array(list(product(_COVERS, np.arange(3) * _USUAL_CHANGE)), np.float32).T
     ceilings = (covers[:, None] * (1 - veils[:, None] * veil(firsts[0].nm))).astype(np.float32)

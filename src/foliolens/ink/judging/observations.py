@@ -5,8 +5,8 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 
 from foliolens.imaging.picture import Mask
-from foliolens.ink.channels import BROAD_NM, PARTS, Floats, spectral_parts
-from foliolens.ink.measuring.strokes import Strokes
+from foliolens.ink.channels import BROAD_NM, PARTS, Floats, by_part, spectral_parts
+from foliolens.ink.measuring.strokes import ERROR_FLOOR, Strokes
 from foliolens.ink.measuring.writing import RoleClues
 
 VISIBLE, INFRARED = slice(PARTS.index("near infrared")), PARTS.index("infrared")
@@ -38,6 +38,7 @@ class Observations:
         darkest = np.maximum(density.max(axis=1, keepdims=True), 1e-2)
         thickening = self.thickening * self.present / darkest
         visible_thickening = thickening[:, VISIBLE].sum(axis=1) / self.present[:, VISIBLE].sum(axis=1)
+        curve = np.arcsinh(10 * self._filled())
         columns = (
             self.present,
             self.present * np.log(np.maximum(self.nm, 1) / BROAD_NM["visible"]),
@@ -50,8 +51,42 @@ class Observations:
             self.eight_bit,
             np.clip(np.nan_to_num(self.roles), -2, 2),
             np.isnan(self.roles[:, -1:]),
+            curve,
+            np.tanh(2 * np.diff(curve)),
+            np.tanh(curve[:, [INFRARED]] - curve[:, VISIBLE]),
         )
         return np.concatenate(columns, axis=1, dtype=np.float32)
+
+    def _filled(self) -> Floats:
+        """The densities, with missing and overexposed parts guessed from the nearest sound ones."""
+        places = np.arange(len(PARTS))
+        same_light = np.equal.outer(places < VISIBLE.stop, places < VISIBLE.stop)
+        nearness = 0.1 ** np.abs(np.subtract.outer(places, places)) * np.where(same_light, 1, 1e-7)
+        weights = self.present * np.where(self.clipped, 1e-4, 1)
+        guess = (weights * self.density) @ nearness / (weights @ nearness)
+        # An overexposed part reads too low, so its guess counts only if higher.
+        return np.where(
+            self.present, np.where(self.clipped, np.maximum(guess, self.density), self.density), guess
+        )
+
+
+def quality_cues(strokes: Strokes, clues: RoleClues) -> Floats:
+    """What shows how far an ink's curve can be trusted. Sizes stop at those that training saw."""
+    parts, weights = by_part(strokes.core, strokes.channels), strokes.pixels / strokes.pixels.sum()
+    visible = np.mean([parts[name] for name in PARTS[VISIBLE] if name in parts], axis=0)
+    changes = np.array([light - weights @ light for light in (visible, parts["infrared"])])
+    scatter = np.sqrt(changes**2 @ weights) + ERROR_FLOOR / 2
+    darkest, width = max(strokes.typical().max(), ERROR_FLOOR), np.clip(clues.width, 3, 25)
+    return np.array(
+        [
+            np.log(width),
+            np.log(min(len(strokes), 150)),
+            np.arcsinh(np.clip(clues.blur * width, -6, 6)),
+            *np.log(scatter / darkest),
+            weights @ changes.prod(axis=0) / scatter.prod(),
+            np.log(strokes.errors().mean() / darkest),
+        ]
+    )
 
 
 def observe(strokes: Strokes, clues: RoleClues) -> Observations:

@@ -9,26 +9,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foliolens.ink.channels import Floats, by_part
+from foliolens.ink.evidence import CLEAR_MAJORITY
 from foliolens.ink.judging.families import CARBON, NON_CARBON, likely_family
 from foliolens.ink.judging.likeness import DIFFERENT_ABOVE, SAME_BELOW, strokes_misfit
 from foliolens.ink.judging.posteriors import Library
 from foliolens.ink.measuring.strokes import Strokes
 from foliolens.ink.measuring.writing import RoleClues
-from foliolens.ink.planes import otsu_split
+from foliolens.ink.optics import LAYER_ERROR
+from foliolens.ink.planes import NEGLIGIBLE_SHARE, otsu_split
 
 Group = NDArray[np.intp]
 """Indexes of pieces."""
 
 # A budget: more groups than a page has inks.
 _FIRST_CUTS = 8
-# The least that counts as an ink of its own; crossings and specks stay under it on the development captures.
-_LEAST_SHARE, _LEAST_PIECES = 0.02, 6
 # Standard deviations between two groups. Halving a single bell curve gives 2.7, and an even spread 3.5.
 _VALLEY = 4.5
-# A piece is smoothed with this many others, from within this many stroke widths: about one letter.
-_NEIGHBOURS = 4
-# An overlay is the sum of two inks' densities to within this share; the Faust leaf's is within half of it.
-_OVERLAY_ERROR = 0.12
+# About one letter. An ink of its own has more pieces, and a piece is smoothed over this many.
+_LETTER_PIECES = 5
 
 
 def separate_inks(strokes: Strokes, clues: RoleClues) -> list[Group]:
@@ -41,7 +39,7 @@ def separate_inks(strokes: Strokes, clues: RoleClues) -> list[Group]:
 
     def substantial(group: Group) -> bool:
         share = strokes.pixels[group].sum() / strokes.pixels.sum()
-        return bool(len(group) >= _LEAST_PIECES and share >= _LEAST_SHARE)
+        return bool(len(group) > _LETTER_PIECES and share >= NEGLIGIBLE_SHARE)
 
     def plain(group: Group) -> str | None:
         return likely_family(strokes[group], clues) if substantial(group) else None
@@ -84,11 +82,17 @@ def overlaid_groups(strokes: Strokes, groups: Sequence[Group], clues: RoleClues)
     def is_overlay(group: Group) -> bool:
         density = strokes[group].typical()
         share = np.clip((density - ink) @ carbon / (carbon @ carbon), 0, 1)
-        adds_up = np.abs(density - ink - share * carbon).max() < _OVERLAY_ERROR * density.max()
+        adds_up = np.abs(density - ink - share * carbon).max() < SAME_BELOW * LAYER_ERROR * density.max()
         return bool(adds_up and np.isin(neighbours[group], lasting).any())
 
     unnamed = (at for at, family in enumerate(families) if family is None)
     return {at: families.index(NON_CARBON) for at in unnamed if is_overlay(groups[at])}
+
+
+def is_fringe(strokes: Strokes, group: Group, main: Group) -> bool:
+    """Whether much of a group borders on the main ink, as its thin edges do and a passage does not."""
+    bordering = np.isin(_neighbours(strokes)[group], main).any(axis=1)
+    return bool(np.mean(~bordering) < CLEAR_MAJORITY)
 
 
 def split_by_library(strokes: Strokes, group: Group, library: Library) -> list[Group]:
@@ -98,7 +102,7 @@ def split_by_library(strokes: Strokes, group: Group, library: Library) -> list[G
     first, second = np.argsort(-np.bincount(logs.argmax(axis=1), own.pixels, logs.shape[1]))[:2]
     lead = (logs[:, first] - logs[:, second])[:, None]
     sides = [lead[:, 0] >= 0, lead[:, 0] < 0]
-    if min(side.sum() for side in sides) < max(_LEAST_PIECES, _LEAST_SHARE * len(own)):
+    if min(side.sum() for side in sides) <= max(_LETTER_PIECES, NEGLIGIBLE_SHARE * len(own)):
         return [group]
     if (
         _valley(lead[sides[0]], lead[sides[1]]) < _VALLEY
@@ -111,9 +115,10 @@ def split_by_library(strokes: Strokes, group: Group, library: Library) -> list[G
 def _neighbours(strokes: Strokes) -> NDArray[np.intp]:
     """For each piece, itself and its nearest others; itself again where none is close."""
     centres = strokes.centres.astype(np.float32)
-    count = min(_NEIGHBOURS + 1, len(centres))
-    distances, nearest = cv2.batchDistance(centres, centres, cv2.CV_32F, normType=cv2.NORM_L2, K=count)
-    return np.where(distances < _NEIGHBOURS, nearest, np.arange(len(centres))[:, None]).astype(np.intp)
+    tree = cv2.flann.Index(centres, {"algorithm": 4})  # One exact k-d tree.
+    nearest, squared = tree.knnSearch(centres, min(_LETTER_PIECES, len(centres)))
+    near = squared < (_LETTER_PIECES - 1) ** 2
+    return np.where(near, nearest, np.arange(len(centres))[:, None]).astype(np.intp)
 
 
 def _shapes(strokes: Strokes) -> Floats:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from foliolens.imaging.capture import Light
+from foliolens.imaging.light import Light
 from foliolens.ink.evidence import BandVerdict, InkCandidate, LayerPosterior, ReferenceMixture
 from foliolens.ink.published.mixtures import Mixtures
 from foliolens.ink.published.thickest import Levels

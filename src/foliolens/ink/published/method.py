@@ -10,7 +10,8 @@ import numpy as np
 
 from foliolens.errors import UnreadableError, UsageError
 from foliolens.findings import UNDETERMINED, Box, Finding, Reading
-from foliolens.imaging.capture import Capture, Light
+from foliolens.imaging.capture import Capture
+from foliolens.imaging.light import Light
 from foliolens.imaging.masks import open_mask
 from foliolens.ink.evidence import InkEvidence
 from foliolens.ink.inputs.captures import open_aligned, open_labelled

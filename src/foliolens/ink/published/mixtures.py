@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foliolens.errors import UsageError
-from foliolens.imaging.capture import Light
+from foliolens.imaging.light import Light
 from foliolens.ink.published.thickest import LIGHTS, Levels
 
 COMPONENTS = 3

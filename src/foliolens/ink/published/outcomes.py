@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from foliolens.imaging.capture import Light
+from foliolens.imaging.light import Light
 from foliolens.ink.evidence import BandVerdict
 from foliolens.ink.published.bayes import deciding_light, rank_inks
 from foliolens.ink.published.mixtures import Library, Reference

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foliolens.findings import Box
-from foliolens.imaging.capture import Band, Capture, Light
+from foliolens.imaging.capture import Band, Capture
+from foliolens.imaging.light import Light
 from foliolens.imaging.picture import Mask, Samples
 from foliolens.ink.channels import band_for
 from foliolens.ink.planes import Plane, resized_mask
