@@ -6,13 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from foliolens.findings import Box
-from foliolens.imaging.light import BROAD_BANDS, INFRARED_FROM_NM, VISIBLE_FROM_NM, Light, light_at
+from foliolens.imaging.light import BROAD_BANDS, Light, light_at
 from foliolens.imaging.picture import ArrayPicture, Picture, Samples
-
-__all__ = [
-    "BROAD_BANDS", "INFRARED_FROM_NM", "VISIBLE_FROM_NM", "Band", "Capture", "Light", "array_capture",
-    "light_at", "picture_band",
-]  # fmt: skip
 
 
 @dataclass(frozen=True)

@@ -31,8 +31,9 @@ KINDS = {
 }
 """The network's outputs, and their families. `swapped` is any ink whose frames are the wrong way round."""
 
-SURE = 0.9
-"""The probability at which a family is named. Chosen on simulated captures; 0.8 doubles the errors."""
+SURE, _SURELY_COLOURED = 0.9, 0.8
+"""The probability at which a family is named. Chosen on simulated captures, where a black ink is seldom
+taken for a paint even at the lower figure."""
 # Below this density in every band, a mark is no darker than the mottling of parchment.
 _FAINTEST = 0.08
 # Above this ratio an ink is darker in the infrared by more than the error of measuring it.
@@ -134,7 +135,7 @@ def judge_family(strokes: Strokes, clues: RoleClues) -> Verdict:
 
 def _named(kinds: Floats, least: float = SURE) -> Mask:
     """(inks, `FAMILIES`). An ink that is likelier mixed than pure is not called carbon."""
-    named = kinds @ _IN_FAMILY >= least
+    named = kinds @ _IN_FAMILY >= (least, least, min(least, _SURELY_COLOURED))
     named[:, FAMILIES.index(CARBON)] &= (
         kinds[:, list(KINDS).index("carbon")] > kinds[:, list(KINDS).index("mixed")]
     )
