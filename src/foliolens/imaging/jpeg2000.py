@@ -135,11 +135,14 @@ class Jpeg2000Picture(StoredPicture):
 
     def _read_heads(self, tiles: list[int], request: Request, growth: float) -> None:
         """Of each tile, what the request is likely to need, and `growth` times what was read before."""
-        wanted = []
+        wanted, usual = [], self._likely_bytes(self._tile_bytes, request)
         for parts in (self._parts[tile] for tile in tiles):
             for part in parts:
                 count = part.stop - part.start
                 if self._reads_heads and len(parts) == 1 and part.follows_main_header:
+                    # The walk brought the usual amount, which mostly does for a large tile too.
+                    if growth == 1 and len(part.head) >= usual:
+                        continue
                     count = min(
                         max(self._likely_bytes(count, request), round(growth * len(part.head))), count
                     )

@@ -51,13 +51,18 @@ class Frames:
     @cached_property
     def confidence(self) -> float:
         """The mean chance of its letters and digits; 0 where it has none."""
-        own = [chance for chance, one in zip(self._likeliest[1], self.text, strict=True) if one.isalnum()]
-        return float(np.mean(own)) if own else 0.0
+        return float(np.mean(self._letter_chances or [0]))
 
     @property
     def least_confidence(self) -> float:
-        """The chance of its least sure character."""
-        return float(self._likeliest[1].min(initial=1))
+        """The chance of its least sure letter or digit."""
+        return min(self._letter_chances, default=1.0)
+
+    @property
+    def _letter_chances(self) -> list[float]:
+        return [
+            float(chance) for chance, one in zip(self._likeliest[1], self.text, strict=True) if one.isalnum()
+        ]
 
     def without(self, character: str) -> "Frames":
         """With the chances that it had shared among the other classes."""

@@ -11,6 +11,7 @@ from foliolens.findings import Box
 from foliolens.imaging.picture import Picture, Pixels
 from foliolens.verse.reading.decoding import Frames, words_in
 from foliolens.verse.reading.frames import FOREIGN, LINE_HEIGHT
+from foliolens.verse.reading.names import is_capitals
 from foliolens.verse.reading.passage import Line, Passage
 from foliolens.verse.reading.recogniser import Recogniser
 from foliolens.verse.reading.rows import CUT_HEIGHT, PITCH, Column, Row
@@ -31,12 +32,14 @@ _MOST_SPECKS = 10
 """An illegible row of no more characters than this is taken for dirt or an ornament."""
 _IN_STEP_LINES, _LEGIBLE_OUT_OF_STEP = 0.7, 0.82
 """Likewise a row that is nearer than this to another, unless it is read with this confidence."""
+_LETTERING = re.compile(r"(?:[A-Z][^A-Z]*){3}|(?:[a-z][^a-z]*){6}")
+"""An illegible row with three capitals or six small letters is a line of print."""
 _KNOWN_LANGUAGE_COST = 3.0
 """Nats a character. Text that costs more is in a language whose spelling the recogniser does not know."""
-_DISPLAY_SHARE = 1.2
-"""Of the verse's type. A larger row may be a title, however long it is."""
+_DISPLAY_SHARE = 0.83
+"""Of the verse's width. A narrower row may be a title or a name."""
 _SURE_LETTER, _OTHER_CUT = 0.98, 1.2
-"""Such a row with a letter less sure than this is cut again, this much wider and this much higher."""
+"""A title or name with a letter less sure than this is cut again, this much wider and this much higher."""
 _HEAD_SHARE = 0.15
 """Of the page's height, within which its running head lies."""
 _FOLIO, _FOLIO_LINES = re.compile(r"\W*[\dI]*\d[\dI]*\W*"), 3
@@ -180,14 +183,11 @@ class _RowReader:
                 continue
             frames = self.recogniser(column.cut(row, LINE_HEIGHT))
             found = self.line(row, frames, rule)
+            if not found.text and _LETTERING.search(frames.text):
+                return  # What lies beyond a line that cannot be read may belong to that line.
             if _is_ornament(found.text):
-                spaced_letters = len(row.words) > 2 and row.core >= verse[0].core / _DISPLAY_SHARE
-                if spaced_letters or (
-                    not found.text and sum(map(str.isalpha, frames.text)) > _MOST_SPECKS / 2
-                ):
-                    return  # What lies beyond a line that cannot be read may belong to that line.
                 continue
-            if found.width < column.block.w or found.size > verse[0].core * _DISPLAY_SHARE:
+            if found.width < _DISPLAY_SHARE * column.block.w or is_capitals(found.text):
                 found = self._reread(row, found, frames)
             if row in above[:1] and _is_running_head(self.page, found.box, self.pitch, self.recogniser):
                 return
