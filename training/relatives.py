@@ -26,10 +26,10 @@ from foliolens.material.relatives.signature import (
     signature_from,
 )
 
-# These were chosen on the development manuscripts.
+# These were chosen on the development manuscripts, and on folds of the training papyri.
 PIECES_PER_LEAF = 3
 PATCH_DIMENSIONS, PATCHES_PER_PIECE = 48, 20
-BLOCK_VARIANCES = {"look": (1, 1, 0.7, 0.15, 0.12), "shape": (1, 0.04)}
+BLOCK_VARIANCES = {"look": (1, 1, 0.7, 0.35, 0.35), "shape": (1, 0.04)}
 """The weight of each of `feature_blocks`."""
 AXES_PER_DIMENSION = 4
 """Principal axes among which the discriminants are sought."""

@@ -5,14 +5,18 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from foliolens.imaging.kernels import square
 from foliolens.material.relatives.area import Area, Floats
 
 VIEW_SIDE = 256
 """Pixels, of a square as large as the view. A page of 60 lines then has 5 pixels to each."""
-LEVEL_DEGREES, LEVEL_FAVOUR = 8, 2
-"""Most fragments are photographed level, so lines within this angle count for this many times as much."""
+LEVEL_DEGREES, LEVEL_FAVOURS = 8, (2, 10)
+"""Most fragments are photographed level, so lines within this angle count for so many times as much. The
+second holds if the lines found with the first are unclear."""
+CLEAR_REGULARITY = 0.6
+"""Below it, a fifth of the directions on training pieces are those of fibres, folds or pictures."""
 NEARLY_AS_REGULAR = 0.6
 """Every second line may match better than the next, which still counts if it matches this share as well."""
 
@@ -27,7 +31,7 @@ _WAVER = np.arange(-3, 4)  # Degrees by which lines stray from their common dire
 _CYCLES = np.arange(_SPECTRUM_SIDE // 2, dtype=np.float32)
 _DEGREES = np.arange(180, dtype=np.float32)
 _POLAR_X, _POLAR_Y = (np.outer(wave(np.radians(_DEGREES)), _CYCLES) for wave in (np.sin, np.cos))
-_FAVOUR = np.where(np.minimum(_DEGREES, 180 - _DEGREES) <= LEVEL_DEGREES, LEVEL_FAVOUR, 1)
+_IS_LEVEL = np.minimum(_DEGREES, 180 - _DEGREES) <= LEVEL_DEGREES
 
 
 class Lines(NamedTuple):
@@ -53,8 +57,12 @@ def lines_of(area: Area) -> Lines | None:
     ink = _ink(view, weights)
     usual = cv2.blur(ink * weights, (_BLOCK, _BLOCK)) / (cv2.blur(weights, (_BLOCK, _BLOCK)) + 1e-6)
     power = _polar_power(np.asarray((ink - usual) * weights, np.float32))
-    degrees = _direction(power)
-    spacing, regularity = _rhythm(power[(degrees + _WAVER) % 180].sum(axis=0))
+    peaks = _peaks(power)
+    for favour in LEVEL_FAVOURS:
+        degrees = int(np.argmax(np.where(_IS_LEVEL, favour * peaks, peaks)))
+        spacing, regularity = _rhythm(power[(degrees + _WAVER) % 180].sum(axis=0))
+        if regularity >= CLEAR_REGULARITY:
+            break
     return Lines(degrees, spacing * reduction, regularity, ink)
 
 
@@ -80,11 +88,11 @@ def _polar_power(signal: Floats) -> Floats:
     return np.asarray((polar[..., 0] + polar[..., 1]) * (_CYCLES >= _SLOWEST), np.float32)
 
 
-def _direction(power: Floats) -> int:
-    """Lines make a narrow peak. Upright strokes make a broad one, which is taken away."""
+def _peaks(power: Floats) -> NDArray[np.float64]:
+    """By degree. Lines make a narrow peak. Upright strokes make a broad one, which is taken away."""
     strength = np.tile(np.square(power * _CYCLES**0.75, dtype=float).sum(axis=1), 3)[None]
     narrow, broad = (cv2.GaussianBlur(strength, (0, 1), degrees)[0, 180:360] for degrees in (1, 10))
-    return int(np.argmax((narrow - broad) * _FAVOUR))
+    return np.asarray(narrow - broad, np.float64)
 
 
 def _rhythm(power: Floats) -> tuple[float, float]:
