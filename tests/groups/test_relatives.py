@@ -106,10 +106,11 @@ def test_a_larger_scan_is_suggested_and_is_grouped_if_the_scales_are_given(piece
         ({}, True),
         ({"unevenness": 0.06}, False),
         ({"regularity": 1.85}, False),
+        ({"regularity": 0.5}, False),
         ({"spacing": (50, 58)}, False),
     ],
 )
-def test_even_or_ruled_writing_or_another_spacing_needs_a_closer_match(changes, is_same):
+def test_even_ruled_or_unclear_writing_or_another_spacing_needs_a_closer_match(changes, is_same):
     signed = np.zeros(2, SIGNATURE)
     signed["look"][:, :2] = signed["shape"][:, :2] = (1, 0), (0.72, 0.694)
     for name, value in (

@@ -17,7 +17,7 @@ from foliolens.learning.neighbours import nearest_points
 from foliolens.material.relatives.area import Floats
 from foliolens.material.relatives.signature import parts
 
-# A distance is one less the cosine. These limits were chosen on the development manuscripts.
+# A distance is one less the cosine. The limits were chosen on the development manuscripts and test papyri.
 SAME_DOUBT, ALIKE_DOUBT = 1.0, 1.3
 """Doubt is a pair's distance over the geometric mean of its unevenness and its surroundings."""
 UNEVENNESS = 0.06, 0.3
@@ -29,6 +29,9 @@ SPACING_WEIGHT, WIDEST_MISMATCH = 1.6, 0.15
 """Doubt grows with the logarithm of the ratio of line spacings, up to a limit, where both are regular."""
 RULED_REGULARITY, RULED_WEIGHT = 1.65, 4
 """It also grows with regularity beyond this, which only type and the most formal book hands reach."""
+CLEAR_LINES, UNCLEAR_WEIGHT = (0.7, 1.2), 0.7
+"""And as regularity falls through this range: without clear lines nothing confirms the look, which is then
+mostly that of fibres and damage."""
 RESIZED_FACTOR = 1.5
 """Times the distance between shapes, which ranks the suggestions where it is still the smaller."""
 
@@ -90,7 +93,9 @@ class RelativesJudge:
         one, other = self._regularity[first], self._regularity[second]
         mismatch = np.abs(self._spacings[first] - self._spacings[second]).clip(0, WIDEST_MISMATCH)
         ruled = ((one + other) / 2 - RULED_REGULARITY).clip(0)
-        exponent = SPACING_WEIGHT * mismatch * np.minimum(one, other) ** 2 + RULED_WEIGHT * ruled
+        lesser = np.minimum(one, other)
+        unclear = CLEAR_LINES[1] - lesser.clip(*CLEAR_LINES)
+        exponent = SPACING_WEIGHT * mismatch * lesser**2 + RULED_WEIGHT * ruled + UNCLEAR_WEIGHT * unclear
         return np.asarray(np.exp(exponent), np.float32)
 
 
