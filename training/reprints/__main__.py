@@ -46,7 +46,7 @@ def real_confusions() -> tuple[NDArray[np.float64], Scores]:
     for (poem, one), (other_poem, other) in combinations(witnesses, 2):
         if poem == other_poem:
             short, long = sorted((one, other), key=len)
-            fates, _, places, _ = align(short, long, np.zeros_like(counts, np.int16), *room)
+            fates, _, places, _ = align(short, long, np.zeros_like(counts, np.int16), 1.0, *room)
             between_agreeing = (
                 (fates[:-2] == AGREES) & (fates[2:] == AGREES) & (places[2:] - places[:-2] == 2)
             )

@@ -46,18 +46,19 @@ def workspace() -> tuple[Scores, Scores]:
 
 @compiled
 def align(
-    short: Letters, long: Letters, likeness: Scores, room: Scores, latest: Scores
+    short: Letters, long: Letters, likeness: Scores, strictness: float, room: Scores, latest: Scores
 ) -> tuple[Letters, Letters, NDArray[np.int32], float]:
     """The fate of each letter of `short` and of `long`; where each of `short` lies in `long`, or -1; and the
     bits of evidence that their passages are no coincidence.
 
-    `likeness[x, y]` is taken off the cost of misreading letter x as y. The rest is from `workspace`.
+    `likeness[x, y]` is taken off the cost of misreading letter x as y. `strictness` multiplies the agreement
+    that a block needs to be aligned at all. The rest is from `workspace`.
     """
     fates, other_fates = np.zeros(len(short), np.uint8), np.zeros(len(long), np.uint8)
     places, steps = np.full(len(short), -1, np.int32), 0
     entry = int(STEPS_PER_BIT * (np.log2(len(long)) + ENTRY_BITS))
     blocks = (len(short) + BLOCK - 1) // BLOCK
-    anchors = _anchors(short, long, blocks, latest)
+    anchors = _anchors(short, long, blocks, strictness, latest)
     for block in range(blocks):
         if anchors[block] < 0:
             continue
@@ -79,7 +80,9 @@ def _triple(text: Letters, at: int) -> int:
 
 
 @compiled
-def _anchors(short: Letters, long: Letters, blocks: int, latest: Scores) -> NDArray[np.int32]:
+def _anchors(
+    short: Letters, long: Letters, blocks: int, strictness: float, latest: Scores
+) -> NDArray[np.int32]:
     """For each block, the place in `long` where it agrees best, or -1. `latest` is left as it came."""
     earlier = np.empty(len(long), np.int16)
     for j in range(len(long) - 2):
@@ -88,7 +91,7 @@ def _anchors(short: Letters, long: Letters, blocks: int, latest: Scores) -> NDAr
     anchors = np.full(blocks, -1, np.int32)
     for block in range(blocks):
         start, end = len(short) * block // blocks, len(short) * (block + 1) // blocks
-        best = min(ANCHOR_TRIPLES, (end - start) / LETTERS_PER_TRIPLE)
+        best = strictness * min(ANCHOR_TRIPLES, (end - start) / LETTERS_PER_TRIPLE)
         bands = np.zeros(((len(long) + end - start) >> _BAND_BITS) + 2)
         for i in range(end - start - 2):
             j, tried, decay = latest[_triple(short, start + i)], 0, TRIPLE_DECAY * i

@@ -4,6 +4,7 @@ Small networks weigh the counts of their alignment, and give the log odds of a r
 quotation. `python -m training.reprints` fits them. The limits were chosen on the development witnesses.
 """
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -24,8 +25,9 @@ OVERHANG_LETTERS, OVERHANG_SHARE = 70, 0.25
 """The most by which a text that lies within another may run on beyond it: a couplet, or this share of it."""
 ALIKE_BITS, SAME_BITS, UNLIKE_BITS = 6, 12, 150
 """The shared evidence that each verdict needs. Two stanzas with one refrain have less than the last."""
-SMALL_COLLECTION, BITS_PER_DOUBLING = 200, 3.0
-"""The more texts there are, the closer the best chance match, so each doubling takes off some evidence."""
+SMALL_COLLECTION, BITS_PER_DOUBLING, STRICTNESS_PER_DOUBLING = 200, 3.0, 0.08
+"""The more texts there are, the closer the best chance match, so each doubling takes off some evidence,
+and spends less time on pairs that share only a phrase."""
 LONGEST_TRAINED, MOST_COUNTED = 1000, 2000
 """In letters. The counts of longer texts are scaled down to these, as the networks have seen few of them."""
 _LAYERS = 3
@@ -38,18 +40,18 @@ def sign(text: str) -> bytes:
 class Texts:
     """Signatures end to end, to be compared in pairs."""
 
-    def __init__(self, signatures: Sequence[bytes], likeness: Scores) -> None:
+    def __init__(self, signatures: Sequence[bytes], likeness: Scores, strictness: float = 1.0) -> None:
         self.lengths = np.fromiter(map(len, signatures), np.int64, len(signatures))
         starts = np.concatenate([[0], np.cumsum(self.lengths)])
         self.strings = Strings(np.frombuffer(b"".join(signatures), np.uint8), starts)
-        self._likeness, self._workspace = likeness, workspace()
+        self._for_align = likeness, strictness, *workspace()
 
     def compare(self, first: NDArray[np.intp], second: NDArray[np.intp]) -> Counts:
         """A row of counts for each pair, which is the same whichever of the two comes first."""
         in_order = self.lengths[first] << 32 | first < self.lengths[second] << 32 | second
         shorter, longer = np.where(in_order, first, second), np.where(in_order, second, first)
         joined, starts = self.strings.joined, self.strings.starts
-        return count_pairs(joined, starts, shorter, longer, self._likeness, *self._workspace)
+        return count_pairs(joined, starts, shorter, longer, *self._for_align)
 
 
 def network_inputs(counts: Counts) -> NDArray[np.float32]:
@@ -65,9 +67,9 @@ class ReprintJudge:
         arrays = shipped_model(MODEL).arrays
         self._layers = [(arrays[f"weights{layer}"], arrays[f"biases{layer}"]) for layer in range(_LAYERS)]
         """In the shapes (networks, inputs, outputs) and (networks, 1, outputs)."""
-        self._texts = Texts(signatures, arrays["likeness"])
-        self.space = self._texts.strings
-        self._chance_bits = BITS_PER_DOUBLING * np.log2(max(len(signatures) / SMALL_COLLECTION, 1))
+        doublings = math.log2(max(len(signatures) / SMALL_COLLECTION, 1))
+        self._texts = Texts(signatures, arrays["likeness"], 1 + STRICTNESS_PER_DOUBLING * doublings)
+        self.space, self._chance_bits = self._texts.strings, BITS_PER_DOUBLING * doublings
 
     def __call__(self, first: NDArray[np.intp], second: NDArray[np.intp]) -> Judgements:
         counts = self._texts.compare(first, second)

@@ -80,15 +80,16 @@ def count_pairs(
     shorter: NDArray[np.intp],
     longer: NDArray[np.intp],
     likeness: Scores,
+    strictness: float,
     room: Scores,
     latest: Scores,
 ) -> Counts:
-    """Shape (pairs, COLUMNS); all 0 for a pair that shares nothing. The last three are as for `align`."""
+    """Shape (pairs, COLUMNS); all 0 for a pair that shares nothing. The last four are as for `align`."""
     counts = np.zeros((len(shorter), COLUMNS), np.float32)
     for pair in range(len(shorter)):
         a = joined[starts[shorter[pair]] : starts[shorter[pair] + 1]]
         b = joined[starts[longer[pair]] : starts[longer[pair] + 1]]
-        fates, other_fates, places, bits = align(a, b, likeness, room, latest)
+        fates, other_fates, places, bits = align(a, b, likeness, strictness, room, latest)
         if bits:
             row = counts[pair]
             row[OfPair.BITS] = bits
