@@ -101,6 +101,18 @@ def test_an_excerpt_that_opens_a_poem_and_its_parody_does_not_join_them(poems):
     assert firsts[0] != firsts[2] == firsts[3]
 
 
+def test_one_clean_line_makes_no_reprint(poems):
+    credit = "\nWritten for the Evening Telegraph, and not to be copied."
+    texts = poems.mill, lines(poems.mill, 2), lines(poems.orchard, 0, 1) + credit, poems.harbour + credit
+    assert firsts_of(*texts) == [ALONE] * 4
+
+
+def test_a_couplet_on_its_own_does_not_join_its_poem_to_one_that_quotes_it(poems):
+    couplet = lines(poems.mill, 2, 3)
+    firsts = firsts_of(poems.mill, poems.mill, couplet, *[poems.orchard + "\n" + couplet] * 2)
+    assert firsts[0] == firsts[1] != firsts[3] == firsts[4]
+
+
 def test_a_text_made_of_two_poems_does_not_join_them(poems):
     medley = lines(poems.mill, 0, 1, 2, 3) + "\n" + lines(poems.harbour, 0, 1, 2, 3)
     firsts = firsts_of(poems.mill, poems.mill, medley, poems.harbour, poems.harbour)

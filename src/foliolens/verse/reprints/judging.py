@@ -23,6 +23,9 @@ DIVERGING_ODDS = -1.0
 """Below this, texts that are mostly their own are unlike. So an opening that fits both cannot join them."""
 OVERHANG_LETTERS, OVERHANG_SHARE = 70, 0.25
 """The most by which a text that lies within another may run on beyond it: a couplet, or this share of it."""
+LINE_LETTERS, LINE_SHARE, CLEAN_SHARE = 64, 0.4, 0.9
+"""A long line; the share of the longer text from which one line is no mere quotation; and the share of
+agreeing letters that makes a passage clean."""
 ALIKE_BITS, SAME_BITS, UNLIKE_BITS = 6, 12, 150
 """The shared evidence that each verdict needs. Two stanzas with one refrain have less than the last."""
 SMALL_COLLECTION, BITS_PER_DOUBLING, STRICTNESS_PER_DOUBLING = 200, 3.0, 0.08
@@ -94,11 +97,23 @@ def _verdicts(counts: Counts, bits: NDArray[np.floating], odds: NDArray[np.float
     """Later lines overrule earlier ones."""
     letters, own = counts[:, : AGREES + 1].sum(axis=1), counts[:, OWN]
     is_inside = own - counts[:, OfText.BETWEEN] <= np.maximum(OVERHANG_LETTERS, OVERHANG_SHARE * letters)
-    diverges = (odds < DIVERGING_ODDS) & (2 * own > letters)
+    quotes = _is_plain_quotation(counts)
+    diverges = (quotes | (odds < DIVERGING_ODDS)) & (2 * own > letters)
     verdicts = np.full(len(counts), Verdict.UNKNOWN, np.int8)
     verdicts[(odds >= ALIKE_ODDS) & (bits >= ALIKE_BITS)] = Verdict.ALIKE
     verdicts[((odds < UNLIKE_ODDS) | diverges) & (bits >= UNLIKE_BITS)] = Verdict.UNLIKE
     verdicts[(odds < DIFFERENT_ODDS) & (bits >= UNLIKE_BITS)] = Verdict.DIFFERENT
-    verdicts[(odds >= SAME_ODDS) & (bits >= SAME_BITS)] = Verdict.SAME
+    verdicts[(odds >= SAME_ODDS) & (bits >= SAME_BITS) & ~quotes] = Verdict.SAME
     verdicts[(verdicts == Verdict.SAME) & is_inside] = Verdict.WITHIN
     return verdicts
+
+
+def _is_plain_quotation(counts: Counts) -> NDArray[np.bool_]:
+    """Where all that is shared is one clean line, or a clean couplet amid other words."""
+    shorter, longer = (counts[:, start : start + AGREES + 1].sum(axis=1) for start in (0, LONGER))
+    agreeing, own = counts[:, AGREES], counts[:, OWN]
+    lines = np.minimum(counts[:, OfText.SHARED_LINES], counts[:, LONGER + OfText.SHARED_LINES])
+    is_line = agreeing < np.minimum(LINE_LETTERS, LINE_SHARE * longer)
+    is_couplet = (lines <= 2) & (agreeing < 2 * LINE_LETTERS) & (own > agreeing)
+    is_quoted: NDArray[np.bool_] = (is_line | is_couplet) & (agreeing >= CLEAN_SHARE * (shorter - own))
+    return is_quoted
