@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from foliolens.cli.main import app
 from foliolens.grouping import NO_SIGNATURE, Verdict
 from foliolens.ink.analysis import InkAnalysis
 from foliolens.ink.compare import compare_ink
-from foliolens.ink.evidence import OpacityPoint
+from foliolens.ink.evidence import InkCandidate, OpacityPoint
 from foliolens.ink.judging.likeness import SAME_BELOW, Curve, misfits
 from foliolens.synthetic.inks import demo_spots, write_sample
 
@@ -122,3 +123,12 @@ def test_how_much_lighter_than_its_support_a_paint_is_does_not_count():
         return Curve.of([OpacityPoint(nm, float(nm), one, one, one) for nm, one in opacities.items()])
 
     assert misfits([curve(-0.02)], [curve(-0.2)]).errors[0] < SAME_BELOW
+
+
+def test_an_undetermined_spot_that_leans_to_another_family_is_not_joined():
+    (spot,) = identify_ink(page(("iron-gall", upper()))).findings
+    doubtful = replace(spot, evidence=replace(spot.evidence, families=(InkCandidate("carbon", 0.6),)))
+    grouping = InkAnalysis().grouping()
+    signatures = grouping.sign([spot, spot, doubtful], None, None)
+    judge = grouping.judge(signatures, ["non-carbon", "undetermined", "undetermined"])
+    assert judge(np.zeros(2, np.intp), np.arange(1, 3)).verdicts.tolist() == [Verdict.SAME, Verdict.UNKNOWN]

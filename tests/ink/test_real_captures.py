@@ -134,3 +134,12 @@ def test_two_close_pens_on_one_line_differ(data):
     pens = [~read_mask(cube.with_name(f"mask_{pen}.png")) for pen in ("pen6", "pen7")]
     comparison = compare_ink(cube, *map(bounding_box, pens), wavelengths="400:720:10")
     assert comparison.verdict == "different"
+
+
+def test_ink_over_pencil_is_not_a_carbon_ink_in_a_smaller_copy(data):
+    bands = bands_of(data / "ink" / "faust")
+    smaller = {
+        name: cv2.resize(band, None, fx=0.7, fy=0.7, interpolation=cv2.INTER_AREA)
+        for name, band in bands.items()
+    }
+    assert labels(identify_ink(smaller)) == ["non-carbon", "carbon"]

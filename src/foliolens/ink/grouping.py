@@ -21,6 +21,8 @@ class _Signature(NamedTuple):
     opacity: tuple[OpacityPoint, ...]
     family: str | None
     """What the bands say with no references, where a library gave the label."""
+    leaning: str
+    """The likeliest family, however unsure; empty where there is none."""
 
 
 class InkGrouping:
@@ -35,7 +37,7 @@ class InkGrouping:
         self, findings: Sequence[Finding[InkEvidence]], subject: Callable[[], Any], options: Any
     ) -> list[bytes | None]:
         return [
-            msgspec.msgpack.encode(_Signature(evidence.opacity, evidence.family))
+            msgspec.msgpack.encode(_Signature(evidence.opacity, evidence.family, _leaning(evidence)))
             if Curve.of(evidence.opacity) and not evidence.fault
             else NO_SIGNATURE
             for evidence in (finding.evidence for finding in findings)
@@ -45,12 +47,17 @@ class InkGrouping:
         return _CurveJudge([msgspec.msgpack.decode(one, type=_Signature) for one in signatures], labels)
 
 
+def _leaning(evidence: InkEvidence) -> str:
+    return evidence.families[0].label if evidence.families else ""
+
+
 class _CurveJudge:
     def __init__(self, signatures: Sequence[_Signature], labels: Sequence[str]) -> None:
         self._curves = [curve for one in signatures if (curve := Curve.of(one.opacity))]
         self._kinds = np.unique([", ".join(curve.bands) for curve in self._curves], return_inverse=True)[1]
         families = [one.family or UNDETERMINED for one in signatures]
         self._names = np.array([labels, families], str)
+        self._leanings = np.array([one.leaning for one in signatures], str)
 
     @property
     def space(self) -> Points:
@@ -74,6 +81,9 @@ class _CurveJudge:
                 )
         one, other = self._names[:, first], self._names[:, second]
         named_apart = ((one != other) & (one != UNDETERMINED) & (other != UNDETERMINED)).any(axis=0)
+        # An undetermined spot that leans to another family is not joined on its curve alone.
+        unsure = (one[0] == UNDETERMINED) | (other[0] == UNDETERMINED)
+        telling &= ~unsure | (self._leanings[first] == self._leanings[second])
         verdicts = np.select(
             [named_apart | (errors > DIFFERENT_ABOVE), ~telling, errors > SAME_BELOW],
             [Verdict.DIFFERENT, Verdict.UNKNOWN, Verdict.ALIKE],

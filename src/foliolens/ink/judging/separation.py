@@ -71,7 +71,7 @@ def separate_inks(strokes: Strokes, clues: RoleClues) -> list[Group]:
 def overlaid_groups(strokes: Strokes, groups: Sequence[Group], clues: RoleClues) -> dict[int, int]:
     """Which groups are only a fading ink where it runs over pencil or print, and the index of that ink's.
 
-    Such a group has no family, touches the carbon, and has the ink's density with up to all of the carbon's.
+    Such a group touches the carbon, and has the ink's density with up to all of the carbon's.
     """
     families = [likely_family(strokes[group], clues) for group in groups] if len(groups) > 2 else []
     if CARBON not in families or NON_CARBON not in families:
@@ -82,11 +82,13 @@ def overlaid_groups(strokes: Strokes, groups: Sequence[Group], clues: RoleClues)
     def is_overlay(group: Group) -> bool:
         density = strokes[group].typical()
         share = np.clip((density - ink) @ carbon / (carbon @ carbon), 0, 1)
-        adds_up = np.abs(density - ink - share * carbon).max() < SAME_BELOW * LAYER_ERROR * density.max()
+        adds_up = np.abs(density - ink - share * carbon).max() < DIFFERENT_ABOVE * LAYER_ERROR * density.max()
         return bool(adds_up and np.isin(neighbours[group], lasting).any())
 
-    unnamed = (at for at, family in enumerate(families) if family is None)
-    return {at: families.index(NON_CARBON) for at in unnamed if is_overlay(groups[at])}
+    others = (
+        at for at, family in enumerate(families) if family in (None, CARBON) and groups[at] is not lasting
+    )
+    return {at: families.index(NON_CARBON) for at in others if is_overlay(groups[at])}
 
 
 def is_fringe(strokes: Strokes, group: Group, main: Group) -> bool:
