@@ -29,7 +29,7 @@ from foliolens.imaging.picture import ArrayPicture, Pixels
 from foliolens.imaging.reader import open_picture
 from foliolens.learning.metrics import proportion
 from foliolens.material.options import MaterialOptions
-from foliolens.material.relatives.grouping import STANDARD_PIXELS_PER_MM, Relatives
+from foliolens.material.relatives.grouping import Relatives
 
 JPEG_QUALITY = 92
 COLOUR_BINS, DINOV2_SIDE = 8, 224
@@ -120,11 +120,10 @@ def _report_scanned(title: str, pieces: Sequence[Piece]) -> None:
     _print_groups(truth, groups)
 
 
-def _sign(pixels: Pixels, outline: np.ndarray | None = None, pixels_per_mm: float | None = None) -> bytes:
+def _sign(pixels: Pixels, outline: np.ndarray | None = None) -> bytes:
     corners = None if outline is None else tuple(map(tuple, outline))
     finding = Finding("paper", 1, Box(0, 0, *pixels.shape[1::-1]), None, corners)
-    options = MaterialOptions(pixels_per_mm=pixels_per_mm)
-    return Relatives().sign([finding], lambda: ArrayPicture(pixels), options)[0]
+    return Relatives().sign([finding], lambda: ArrayPicture(pixels), MaterialOptions())[0]
 
 
 def _groups_of(signatures: Sequence[bytes]) -> tuple[list[int | None], list[int | None]]:
@@ -177,10 +176,6 @@ def turned_and_resized() -> None:
         for piece, scale in zip(pieces, scales, strict=True)
     ]
     _report_signed("At 50-100% of their size", pieces, map(_sign, shrunk))
-    told = (
-        _sign(each, None, STANDARD_PIXELS_PER_MM * scale) for each, scale in zip(shrunk, scales, strict=True)
-    )
-    _report_signed("The same, with the scale given", pieces, told)
 
 
 def collections() -> None:

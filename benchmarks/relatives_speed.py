@@ -16,6 +16,7 @@ from foliolens.imaging.reader import open_picture
 from foliolens.material.options import MaterialOptions
 from foliolens.material.relatives.grouping import Relatives
 from foliolens.material.relatives.signature import SIGNATURE, parts
+from foliolens.runs.identity import content_of
 from foliolens.runs.jobs import Answer
 from foliolens.runs.recorder import Recorder
 from foliolens.settings import Settings
@@ -59,11 +60,18 @@ def stored_run(folder: Path, count: int) -> Path:
     result = foliolens.identify_material(path)
     result, version = replace(result, findings=result.findings[:1]), Relatives().version
     signed, image = _simulated_signatures(count), local_file(path.name, str(path))
+    content = content_of(image)
     with Recorder(folder / "run", Settings.of("material"), "simulated") as recorder:
         for start in range(0, count, PAGES_PER_SAVE):
             numbers = range(start, min(start + PAGES_PER_SAVE, count))
             listings = (recorder.planner.look_up(replace(image, page=number + 1)) for number in numbers)
-            tasks = recorder.plan([each._replace(content=str(each.ref.page)) for each in listings if each])
+            tasks = recorder.plan(
+                [
+                    each._replace(content=content._replace(digest=str(each.ref.page)))
+                    for each in listings
+                    if each
+                ]
+            )
             packed = (msgspec.msgpack.encode((version, [signed[number].tobytes()])) for number in numbers)
             recorder.save((task, Answer(result, each)) for task, each in zip(tasks, packed, strict=True))
         recorder.finish()
