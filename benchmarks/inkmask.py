@@ -20,7 +20,7 @@ from foliolens.imaging.depth import to_grey
 from foliolens.imaging.picture import Mask, Pixels
 from foliolens.learning.inkmask import find_ink
 
-PEERS = ("OTSU", "SAUVOLA", "ISAUVOLA", "WOLF", "NICK", "SU", "GATOS")
+PEERS = ("OTSU", "SAUVOLA", "ISAUVOLA", "WOLF", "NICK", "SU")
 
 
 def f_measure(found: Mask, truth: Mask) -> float:
