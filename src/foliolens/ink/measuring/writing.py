@@ -52,11 +52,6 @@ class RoleClues:
     """The logarithm of how much lighter the sheet gets in the infrared, against any surround."""
     blackened: bool = False
     """The sheet is dark in the visible and light in the infrared, against the ground around it."""
-    floors: tuple[float, float] = (0.0, 0.0)
-    """The density of the frame's darkest part against the support, in the visible and the infrared.
-
-    No black level lies above it, so a deep floor shows that an ink's fading is real.
-    """
     width: float = 0.0
     """Of the strokes, in pixels."""
     blur: float = 0.0
@@ -172,13 +167,7 @@ def _role_clues(
     stated = not all(channel.broad for channel in bands.channels)
     blackened = _is_blackened(bands, sheet, bare)
     mottle, blur = float(np.log(infrared / visible)), (blurs[0] - blurs[1]) / width
-    floors = _floor(pictures[0], bands.valid, bare), _floor(pictures[1], bands.valid, bare)
-    return RoleClues(stated, bands.roles_shown, mottle, lightening, blackened, floors, width, blur)
-
-
-def _floor(picture: Plane, valid: Mask, bare: Mask) -> float:
-    darkest = np.quantile(survey(picture, valid), NEGLIGIBLE_SHARE**2)
-    return float(np.log(np.median(survey(picture, bare)) / darkest))
+    return RoleClues(stated, bands.roles_shown, mottle, lightening, blackened, width, blur)
 
 
 def _is_blackened(bands: AlignedBands, sheet: Mask, bare: Mask) -> bool:
