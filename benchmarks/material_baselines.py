@@ -16,7 +16,7 @@ from foliolens.imaging.networks import Network
 from foliolens.imaging.picture import Pixels
 from foliolens.imaging.reader import open_picture
 from foliolens.learning.inkmask import find_ink
-from foliolens.material.evaluation import TWO_SUPPORTS, Answer, measure
+from foliolens.material.evaluation import Answer, measure
 from foliolens.material.evidence import Candidate, MaterialEvidence
 from foliolens.material.fragments import find_fragments
 from foliolens.material.sampling import place_windows
@@ -60,7 +60,7 @@ def logistic_by_fold(examples: Sequence[Example], features: Floats) -> list[Answ
 
 def main() -> None:
     cv2.setNumThreads(0)
-    examples = [example for example in core() if example.label in TWO_SUPPORTS]
+    examples = core()
     network, colours, embeddings = Network(build_backbone(SIDE, 3, (12,))), [], []
     for example in examples:
         tiles = ink_free_tiles(example)
