@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+    from foliolens.learning.reports import Progress
+
 NO_SIGNATURE = b""
 """For a finding that offers nothing to compare. It is listed, and stands alone."""
 
@@ -101,7 +103,7 @@ class Grouping(Protocol):
         that is not listed, as it only continues another.
         """
 
-    def judge(self, signatures: Sequence[bytes], labels: Sequence[str]) -> Judge:
+    def judge(self, signatures: Sequence[bytes], labels: Sequence[str], progress: Progress) -> Judge:
         """No signature is empty. `labels` are those of the findings, after review."""
 
 

@@ -14,7 +14,7 @@ class OnALine:
     def __init__(self, between_labels=Verdict.DIFFERENT):
         self.between_labels = between_labels
 
-    def judge(self, signatures, labels):
+    def judge(self, signatures, labels, progress):
         self.places = np.frombuffer(b"".join(signatures), np.float32)
         self.labels = np.array(labels)
         self.space = Points(self.places[:, None])

@@ -14,6 +14,7 @@ from foliolens.findings import Box, Finding
 from foliolens.grouping import Verdict
 from foliolens.groups.engine import ALONE, find_groups
 from foliolens.imaging.picture import ArrayPicture
+from foliolens.learning.reports import silent
 from foliolens.material.options import MaterialOptions
 from foliolens.material.relatives.area import Area
 from foliolens.material.relatives.grouping import Relatives
@@ -117,7 +118,7 @@ def test_even_ruled_or_unclear_writing_or_another_spacing_needs_a_closer_match(c
         {"unevenness": 0.25, "regularity": 1.5, "spacing": 50, "written": True} | changes
     ).items():
         signed[name] = value
-    judge = Relatives().judge([each.tobytes() for each in signed], ["paper"] * 2)
+    judge = Relatives().judge([each.tobytes() for each in signed], ["paper"] * 2, silent)
     assert (judge(np.array([0]), np.array([1])).verdicts[0] == Verdict.SAME) == is_same
 
 

@@ -13,6 +13,7 @@ from foliolens.ink.analysis import InkAnalysis
 from foliolens.ink.compare import compare_ink
 from foliolens.ink.evidence import InkCandidate, OpacityPoint
 from foliolens.ink.judging.likeness import SAME_BELOW, Curve, misfits
+from foliolens.learning.reports import silent
 from foliolens.synthetic.inks import demo_spots, write_sample
 
 
@@ -104,7 +105,7 @@ def test_spots_are_grouped_by_the_judgement_of_compare():
     findings, grouping = [identify_ink(bands).findings[0] for bands in captures], InkAnalysis().grouping()
     *signatures, unsigned = grouping.sign(findings, None, None)
     assert unsigned == NO_SIGNATURE
-    judge = grouping.judge(signatures, [finding.label for finding in findings[:-1]])
+    judge = grouping.judge(signatures, [finding.label for finding in findings[:-1]], silent)
     scores, verdicts = judge(np.zeros(4, np.intp), np.arange(1, 5))
     assert verdicts.tolist() == [Verdict.SAME, *[Verdict.DIFFERENT] * 3]
     assert scores[0] > scores[1] > scores[2] == scores[3] == 0
@@ -130,5 +131,5 @@ def test_an_undetermined_spot_that_leans_to_another_family_is_not_joined():
     doubtful = replace(spot, evidence=replace(spot.evidence, families=(InkCandidate("carbon", 0.6),)))
     grouping = InkAnalysis().grouping()
     signatures = grouping.sign([spot, spot, doubtful], None, None)
-    judge = grouping.judge(signatures, ["non-carbon", "undetermined", "undetermined"])
+    judge = grouping.judge(signatures, ["non-carbon", "undetermined", "undetermined"], silent)
     assert judge(np.zeros(2, np.intp), np.arange(1, 3)).verdicts.tolist() == [Verdict.SAME, Verdict.UNKNOWN]

@@ -55,6 +55,7 @@ def find_groups(
     judge = grouping.judge(
         [*(signatures[index] for index in signed.tolist()), *known],
         [*(labels[index] for index in signed.tolist()), *[""] * len(known)],
+        progress,
     )
     count, names = len(signed) + len(known), dict(enumerate(known.values(), len(signed)))
     partition = Partition(count, judge, names)

@@ -12,6 +12,7 @@ from foliolens.grouping import NO_SIGNATURE, Judge, Judgements, Points, Verdict
 from foliolens.ink.evidence import InkEvidence, OpacityPoint
 from foliolens.ink.judging.comparison import can_agree
 from foliolens.ink.judging.likeness import DIFFERENT_ABOVE, SAME_BELOW, Curve, misfits
+from foliolens.learning.reports import Progress
 
 # A memory budget: pairs times bands that are judged at once.
 _BATCH = 2000
@@ -43,7 +44,7 @@ class InkGrouping:
             for evidence in (finding.evidence for finding in findings)
         ]
 
-    def judge(self, signatures: Sequence[bytes], labels: Sequence[str]) -> Judge:
+    def judge(self, signatures: Sequence[bytes], labels: Sequence[str], progress: Progress) -> Judge:
         return _CurveJudge([msgspec.msgpack.decode(one, type=_Signature) for one in signatures], labels)
 
 

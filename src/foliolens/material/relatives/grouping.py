@@ -12,6 +12,7 @@ from foliolens.grouping import NO_SIGNATURE, Judge
 
 if TYPE_CHECKING:
     from foliolens.imaging.picture import Picture
+    from foliolens.learning.reports import Progress
     from foliolens.material.options import MaterialOptions
     from foliolens.material.relatives.signature import Weights
 
@@ -57,11 +58,11 @@ class Relatives:
         areas = (area_of(finding, colours, grey, scale) for finding in findings)
         return [signature_of(area, _shipped()[1]) if area else NO_SIGNATURE for area in areas]
 
-    def judge(self, signatures: Sequence[bytes], labels: Sequence[str]) -> Judge:
+    def judge(self, signatures: Sequence[bytes], labels: Sequence[str], progress: Progress) -> Judge:
         import numpy as np
 
         from foliolens.material.relatives.judging import RelativesJudge
         from foliolens.material.relatives.signature import SIGNATURE
 
         signed = np.frombuffer(b"".join(signatures), SIGNATURE)
-        return RelativesJudge(signed, labels, _shipped()[1]["strangers"])
+        return RelativesJudge(signed, labels, _shipped()[1]["strangers"], progress)

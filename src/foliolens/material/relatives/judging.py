@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from foliolens.findings import UNDETERMINED
 from foliolens.grouping import Judgements, Points, Verdict
 from foliolens.learning.neighbours import nearest_points
+from foliolens.learning.reports import Progress
 from foliolens.material.relatives.area import Floats
 from foliolens.material.relatives.signature import parts
 
@@ -43,7 +44,9 @@ Indexes = NDArray[np.intp]
 
 
 class RelativesJudge:
-    def __init__(self, signed: NDArray[np.void], labels: Sequence[str], strangers: Floats) -> None:
+    def __init__(
+        self, signed: NDArray[np.void], labels: Sequence[str], strangers: Floats, progress: Progress
+    ) -> None:
         """Takes each fragment's `SIGNATURE` and its support.
 
         `strangers` are the looks of other manuscripts, which matter where a collection has few.
@@ -54,10 +57,11 @@ class RelativesJudge:
         self._written, self._labels = signed["written"], np.array(labels)
         searched = np.hstack([self._looks[0][:, :_SEARCHED_LOOK], self._shapes[0][:, :_SEARCHED_SHAPE]])
         searched /= np.linalg.norm(searched, axis=1, keepdims=True)
-        found, others = nearest_points(searched, _NEIGHBOURS + 1)[1], parts(strangers)
+        found, others = nearest_points(searched, _NEIGHBOURS + 1, progress)[1], parts(strangers)
         batches = np.array_split(np.arange(len(signed)), len(signed) // _PIECES_PER_BATCH + 1)
         nearest, surroundings = zip(
-            *(self._survey(each, found[each], others) for each in batches), strict=True
+            *(self._survey(each, found[each], others) for each in progress(batches, "Ranking neighbours")),
+            strict=True,
         )
         self.space = Points(searched, nearest=np.vstack(nearest))
         self._surroundings = np.concatenate(surroundings).clip(*SURROUNDINGS)

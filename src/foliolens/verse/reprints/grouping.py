@@ -10,6 +10,7 @@ from foliolens.verse.evidence import VerseEvidence
 
 if TYPE_CHECKING:
     from foliolens.grouping import Judge
+    from foliolens.learning.reports import Progress
 
 
 class Reprints:
@@ -33,7 +34,7 @@ class Reprints:
     ) -> list[bytes | None]:
         return [self.sign_text(finding.evidence.text or "") for finding in findings]
 
-    def judge(self, signatures: Sequence[bytes], labels: Sequence[str]) -> Judge:
+    def judge(self, signatures: Sequence[bytes], labels: Sequence[str], progress: Progress) -> Judge:
         from foliolens.verse.reprints.judging import ReprintJudge
 
         return ReprintJudge(signatures)
