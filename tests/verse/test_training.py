@@ -24,7 +24,7 @@ OPTIONS = VerseOptions()
 def pages(tmp_path_factory):
     """The upper halves of generated pages, with both poems labelled."""
     examples = []
-    for seed in range(8):
+    for seed in range(12):
         pixels, poems = newspaper_page(seed)
         path = tmp_path_factory.mktemp("pages") / f"{seed}.jpg"
         Image.fromarray(pixels[: poems[1].bottom + 60]).save(path)
@@ -39,10 +39,8 @@ def test_rejections_teach_the_model_and_the_saved_model_keeps_the_lesson(pages, 
     assert (before.value, recall.value) == (0.5, 1.0) and after.value > 0.75
     save_model(training.model, tmp_path / "model.npz")
     pixels, poems = newspaper_page(20)
-    reader = verse.load(load_model(tmp_path / "model.npz"), VerseOptions(threshold=0.05))
-    found = reader.analyse(ArrayPicture(pixels)).findings
-    kept, rejected = (max(found, key=lambda one: one.box.iou(poem)).score for poem in poems)
-    assert kept > 0.8 and rejected < 0.6  # The shipped model gives both over 0.99.
+    [finding] = verse.load(load_model(tmp_path / "model.npz"), OPTIONS).analyse(ArrayPicture(pixels)).findings
+    assert finding.box.iou(poems[0]) > 0.5
 
 
 def test_snippets_without_boxes_can_be_trained_on(pages):
