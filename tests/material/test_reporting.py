@@ -28,7 +28,7 @@ def test_measurements_reach_the_table_and_the_report_in_millimetres(laid_sheet):
     assert cells["area_mm2"] == pytest.approx(piece.surface.sum() / 100, rel=0.02)
     assert cells["laid_per_cm"] == pytest.approx(100 / cells["laid_spacing_px"], abs=0.01)
     assert 6.0 <= cells["line_spacing_mm"] <= 7.8
-    assert facts["Laid lines"] == f"{cells['laid_per_cm']:.1f} per cm, at 0\N{DEGREE SIGN}"
+    assert facts["Laid lines"] == f"{cells['laid_per_cm']:.1f} per cm, at 2\N{DEGREE SIGN}"  # As drawn.
 
 
 def test_the_patch_of_laid_lines_is_a_close_up(laid_sheet):
