@@ -44,6 +44,15 @@ def test_grey_marks_that_are_darker_in_the_infrared_are_carbon_only_if_the_roles
     assert label == "carbon" or "give their wavelengths in numbers" in finding.reason
 
 
+def test_neighbouring_bands_of_a_resampled_cube_are_not_one_frame_twice():
+    measured = page(("iron-gall", lines()), bands=("550", "750", "950"))
+    cube = np.dstack([measured[nm] for nm in ("550", "750", "750", "950")])
+    (finding,) = identify_ink(cube, wavelengths="550,745,755,950").findings
+    assert finding.label == "non-carbon"
+    (finding,) = identify_ink(cube[..., 1:3], wavelengths="550,950").findings
+    assert finding.label == "undetermined" and "the same picture" in finding.reason
+
+
 def test_one_frame_twice_does_not_show_that_a_surface_is_blank():
     infrared = page(("vanishing", lines()), bands=("IR",))["IR"]
     (finding,) = identify_ink({"VIS": infrared, "IR": infrared}).findings

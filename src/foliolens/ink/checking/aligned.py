@@ -136,7 +136,8 @@ def align_bands(
     """Reads a window of the capture, or all of it. `white` and `dark` are reference captures."""
     window = window or window_around(None, capture)
     frames = read_frames(capture, window, white, dark)
-    return _laid_over(frames, register(frames, one_grid=capture.read_cube is not None), window)
+    is_cube = capture.read_cube is not None
+    return _laid_over(frames, register(frames, one_grid=is_cube), window, is_cube)
 
 
 def align_as_stored(
@@ -152,7 +153,7 @@ def align_as_stored(
     pixels = capture.width * capture.height / factor**2 + 1
     frames = read_frames(capture, window_around(None, capture), pixels=pixels)
     placements = [Placement(transforms.get(frame.name, np.eye(3)), True) for frame in frames]
-    return _laid_over(frames, placements, Box(0, 0, *size), shape)
+    return _laid_over(frames, placements, Box(0, 0, *size), capture.read_cube is not None, shape)
 
 
 def stored_transforms(
@@ -171,11 +172,13 @@ def _laid_over(
     frames: list[Frame],
     placements: Sequence[Placement],
     window: Box,
+    is_cube: bool,
     shape: tuple[int, ...] | None = None,
 ) -> AlignedBands:
     """Empties `frames` as it goes, so that no band is in memory twice."""
     shape = shape or frames[0].valid.shape
-    valid, fault, shown = np.full(shape, not is_all_noise(frames)), capture_fault(frames), roles_shown(frames)
+    valid = np.full(shape, not is_all_noise(frames))
+    fault, shown = capture_fault(frames, is_cube), roles_shown(frames)
     pairs = [(moved(frames.pop(0), at.transform, shape), at) for at in placements]
     for frame, _ in pairs:
         if frame.valid.any():  # A dead band, such as a cube's water-absorption band, does not blank the rest.

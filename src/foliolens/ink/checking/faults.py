@@ -1,6 +1,6 @@
 """Notices frames that are not what they are called, from which any answer would be wrong."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import product
 
 import cv2
@@ -32,7 +32,7 @@ _SAME_THUMBNAILS = 0.03
 UNLIT = "the infrared band is black, or shows only noise: light the place, or raise the exposure"
 
 
-def capture_fault(frames: Sequence[Frame]) -> str | None:
+def capture_fault(frames: Sequence[Frame], is_cube: bool) -> str | None:
     """What is wrong and how to put it right, or None. The frames are as photographed, before aligning."""
     visible, infrared = ([f for f in frames if f.light == light] for light in ("visible", "infrared"))
     if infrared and is_all_noise(infrared):
@@ -45,7 +45,7 @@ def capture_fault(frames: Sequence[Frame]) -> str | None:
                 else "are the frames swapped?"
             )
             return f"{frame.name} has the colours of a white-light photograph: {advice}"
-    for one, other in product(visible, infrared):
+    for one, other in _possible_copies(visible, infrared, is_cube):
         if _shares_grain(one, other) or _is_saved_again(one, other):
             return f"{one.name} and {other.name} are the same picture: give a frame taken in the infrared"
     for frame in infrared + [frame for frame in visible if frame.channels[0].broad]:
@@ -64,6 +64,16 @@ def roles_shown(frames: Sequence[Frame]) -> bool:
     grey_infrared = all(frame.tint == (1, 1) for frame in frames if frame.light == "infrared")
     coloured = [frame for frame in frames if frame.light == "visible" and frame.tint != (1, 1)]
     return any(grey_infrared or _is_in_white_light(frame) for frame in coloured)
+
+
+def _possible_copies(
+    visible: Sequence[Frame], infrared: Sequence[Frame], is_cube: bool
+) -> Iterable[tuple[Frame, ...]]:
+    """Of a cube, only its two ends: resampling or smoothing gives neighbouring bands the same grain."""
+    if is_cube and visible and infrared:
+        ordered = sorted([*visible, *infrared], key=lambda frame: frame.channels[0].nm)
+        return [(ordered[0], ordered[-1])]
+    return product(visible, infrared)
 
 
 def _is_in_white_light(frame: Frame) -> bool:
