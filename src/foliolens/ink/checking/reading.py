@@ -119,6 +119,7 @@ def _read_cube(
         for plane, members in zip(binned, bins, strict=True):
             mean = samples[..., members[0]] if len(members) == 1 else samples[..., members].mean(axis=2)
             plane[top : top + rows] = mean
+        del samples, mean  # Or two strips would be in memory at once.
     assert binned is not None
     for plane, members in zip(binned, bins, strict=True):
         band = capture.bands[members[0]]

@@ -71,8 +71,9 @@ def read_window(cube: Cube, bands: Sequence[int], window: Box | None, step: int)
     """(rows, columns, bands). Blocks follow the file's chunks, so that each chunk is unpacked once."""
     whole = Box(0, 0, cube.length("x"), cube.length("y"))
     box = whole if window is None else window.intersection(whole)
-    shape = -(-box.h // step), -(-box.w // step), len(bands)
-    result = np.empty(shape, cube.dtype.newbyteorder("="))
+    shape = len(bands), -(-box.h // step), -(-box.w // step)
+    # Each band lies together in memory, since that is how they are used.
+    result = np.empty(shape, cube.dtype.newbyteorder("=")).transpose(1, 2, 0)
     if result.size == 0:
         return result
     together, chunk_rows = cube.chunk_length("b"), cube.chunk_length("y")
