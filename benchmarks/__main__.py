@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from datasets import DATA
+from foliolens.runs.launching import ONE_THREAD
 
 ALONE = (
     "interfaces",
@@ -24,7 +25,6 @@ ALONE = (
 )
 LONGEST = ("published", "reprints", "growth")
 """These start first, so that no core waits long at the end."""
-ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
 
 
 def module_of(name: str) -> str:

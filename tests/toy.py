@@ -5,7 +5,8 @@ from types import MappingProxyType
 
 from matplotlib.figure import Figure
 
-from foliolens.analysis import FileFormat, Label, PictureAnalysis, Words
+from foliolens.analysis import FileFormat, PictureAnalysis
+from foliolens.descriptions import Label, Words
 from foliolens.findings import Box, Finding, Reading
 from foliolens.output.files import Exported
 from foliolens.registry import register

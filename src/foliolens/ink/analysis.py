@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
-from foliolens.analysis import Analysis, Exhibit, FolderFormat, Label, Method, ReviewedPage, Words
+from foliolens.analysis import Analysis, FolderFormat, Method, ReviewedPage
+from foliolens.descriptions import Exhibit, Label, Words
 from foliolens.findings import UNDETERMINED, Box, Finding, MethodName, PageResult
 from foliolens.ink.evidence import InkEvidence, alignments_of
 from foliolens.ink.options import InkOptions

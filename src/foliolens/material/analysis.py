@@ -8,7 +8,8 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
-from foliolens.analysis import Exhibit, Label, Method, PictureAnalysis, Words
+from foliolens.analysis import Method, PictureAnalysis
+from foliolens.descriptions import Exhibit, Label, Words
 from foliolens.errors import UsageError
 from foliolens.findings import UNDETERMINED, Box, Finding, MethodName, PageResult
 from foliolens.material.evidence import MaterialEvidence

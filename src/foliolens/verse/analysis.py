@@ -8,7 +8,8 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
-from foliolens.analysis import FileFormat, Label, Method, PictureAnalysis, Record, ReviewedPage, Text, Words
+from foliolens.analysis import FileFormat, Method, PictureAnalysis, Record, ReviewedPage
+from foliolens.descriptions import Label, Text, Words
 from foliolens.findings import Box, Finding, MethodName
 from foliolens.output.wording import counted
 from foliolens.verse.evidence import VERSE, VerseEvidence, line_pitch

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from foliolens.analysis import Curve
+from foliolens.descriptions import Curve
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 56, 272, 10, 170  # Of the plot, in the 300 by 200 units of curve.html.
 _NAMES_APART = 46  # Room for "1000 nm".

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from foliolens.analysis import AnyAnalysis, Curve, Exhibit, Record, ReviewedPage
+from foliolens.analysis import AnyAnalysis, Record, ReviewedPage
+from foliolens.descriptions import Curve, Exhibit
 from foliolens.errors import UnreadableError
 from foliolens.exports.html.curves import Plot, plot_of
 from foliolens.exports.html.overview import Row, first_finding

@@ -1,6 +1,6 @@
 """What a report shows of each ink beside its pictures: false colour, where it lies, and its curve."""
 
-from foliolens.analysis import Curve, CurvePoint, Exhibit
+from foliolens.descriptions import Curve, CurvePoint, Exhibit
 from foliolens.findings import PageResult
 from foliolens.imaging.capture import Capture
 from foliolens.imaging.light import INFRARED_FROM_NM

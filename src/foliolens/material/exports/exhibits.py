@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from foliolens.analysis import Exhibit
+from foliolens.descriptions import Exhibit
 from foliolens.findings import Finding
 from foliolens.imaging.picture import Picture
 from foliolens.imaging.resizing import crop_within
