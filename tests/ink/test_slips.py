@@ -53,6 +53,22 @@ def test_neighbouring_bands_of_a_resampled_cube_are_not_one_frame_twice():
     assert finding.label == "undetermined" and "the same picture" in finding.reason
 
 
+def test_an_infrared_frame_far_out_of_focus_decides_nothing():
+    bands = page(("carbon", lines()), bands=PAIR)
+    infrared = bands[PAIR[1]]
+    infrared[:, : infrared.shape[1] // 8] //= 20  # The sheet's edge, which outlasts the writing.
+    bands[PAIR[1]] = cv2.GaussianBlur(infrared, (0, 0), 10)
+    findings = identify_ink(bands).findings
+    assert findings and all(one.label == "undetermined" and "focus it" in one.reason for one in findings)
+
+
+def test_a_featureless_infrared_frame_in_uneven_light_is_not_out_of_focus():
+    bands = page(("iron-gall", lines()), bands=PAIR)
+    infrared = bands[PAIR[1]]
+    light = np.linspace(0.5, 1, infrared.shape[1]) * np.full(infrared.shape, np.median(infrared))
+    assert labels(identify_ink(bands | {PAIR[1]: light.astype(infrared.dtype)})) == ["non-carbon"]
+
+
 def test_one_frame_twice_does_not_show_that_a_surface_is_blank():
     infrared = page(("vanishing", lines()), bands=("IR",))["IR"]
     (finding,) = identify_ink({"VIS": infrared, "IR": infrared}).findings

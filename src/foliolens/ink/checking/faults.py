@@ -15,6 +15,7 @@ from foliolens.ink.planes import (
     Plane,
     blurred,
     fitted_shape,
+    resized,
 )
 
 # Mean blue over mean green. In white light supports are cream to brown (0.45-0.9 in the development
@@ -28,6 +29,10 @@ _SAME_GRAIN = 0.95
 # Two thumbnails differ by less than this share of their spread if one frame is the other saved again.
 # Compressed or resized copies of the development captures reach 0.027, and real pairs have 0.35 or more.
 _SAME_THUMBNAILS = 0.03
+# A frame is far out of focus if its steepest edges are under this many times as steep at one pixel as at
+# four. The development captures have 1.9 or more, and lose their writing to a blur at about 1.1.
+_LEAST_SHARPNESS, _IN_FOCUS = 1.15, 1.9
+_SHARPNESS_PIXELS = 250_000
 
 UNLIT = "the infrared band is black, or shows only noise: light the place, or raise the exposure"
 
@@ -52,6 +57,8 @@ def capture_fault(frames: Sequence[Frame], is_cube: bool) -> str | None:
         red, blue = frame.tint
         if blue > max(red, _LEAST_BLUE_IN_ULTRAVIOLET):
             return f"{frame.name} is purple, as in ultraviolet light: give that frame as UV"
+    if _is_far_out_of_focus(infrared, visible):
+        return "the infrared is so far out of focus that writing may be lost in it: focus it again"
     return None
 
 
@@ -92,6 +99,21 @@ def _is_unlit(plane: Plane) -> bool:
     variance, shared = np.mean(changes**2), np.sum(changes[:, 1:] * changes[:, :-1]) / changes.size
     noisy = variance > (_NOISE_SHARE * rows.mean()) ** 2 and shared < _NOISE_SHARE * variance
     return bool(noisy or not plane.any())
+
+
+def _is_far_out_of_focus(infrared: Sequence[Frame], visible: Sequence[Frame]) -> bool:
+    """Glare and shadows are soft in both lights, so a visible frame must be far sharper."""
+    soft = infrared and all(_sharpness(frame) < _LEAST_SHARPNESS for frame in infrared)
+    return bool(soft) and any(_sharpness(frame) > _IN_FOCUS for frame in visible)
+
+
+def _sharpness(frame: Frame) -> float:
+    """Infinite where there are no strong edges to judge by, as in uneven light alone."""
+    plane = resized(frame.planes[0], fitted_shape(frame.valid.shape, _SHARPNESS_PIXELS))
+    if min(plane.shape) < TILE_PIXELS:
+        return np.inf
+    fine, broad = (np.quantile(np.hypot(*np.gradient(blurred(plane, blur))), 0.995) for blur in (1, 4))
+    return float(fine / broad) if broad > NEGLIGIBLE_SHARE * plane.mean() else np.inf
 
 
 def _shares_grain(visible: Frame, infrared: Frame) -> bool:

@@ -157,7 +157,8 @@ def _role_clues(
 
     def unevenness(picture: Plane, blur: float) -> float:
         picture = blurred(picture[window], blur)
-        return float(np.median(np.abs(np.log(survey(fine(picture) / broad(picture), part))))) + 1e-3
+        ratios = survey(fine(picture), part) / survey(broad(picture), part)
+        return float(np.median(np.abs(np.log(ratios)))) + 1e-3
 
     visible, infrared = map(unevenness, pictures, blurs)
     surround, lightening = shrunk(~sheet, EDGE_PIXELS) & bands.valid, None
