@@ -33,9 +33,9 @@ class AlignedBands:
     valid: Mask
     """Where every band holds a measurement."""
     alignments: tuple[BandAlignment, ...]
-    fault: str | None
+    fault: str | None = None
     """Why the bands are not what they are called."""
-    roles_shown: bool
+    roles_shown: bool = False
     """Their colours show which frame is the visible one."""
 
     @property
@@ -137,13 +137,15 @@ def align_bands(
     window = window or window_around(None, capture)
     frames = read_frames(capture, window, white, dark)
     is_cube = capture.read_cube is not None
-    return _laid_over(frames, register(frames, one_grid=is_cube), window, is_cube)
+    fault, shown = capture_fault(frames, is_cube), roles_shown(frames)
+    bands = _laid_over(frames, register(frames, one_grid=is_cube), window)
+    return replace(bands, fault=fault, roles_shown=shown)
 
 
 def align_as_stored(
     capture: Capture, alignments: Sequence[BandAlignment], size: tuple[int, int], shape: tuple[int, int]
 ) -> AlignedBands:
-    """Bands as a result laid them, on a grid of that shape.
+    """Bands as a result laid them, on a grid of that shape, for pictures. They are not checked again.
 
     `size` is the width and height of the result's first band, which `capture` need not hold.
     """
@@ -153,7 +155,7 @@ def align_as_stored(
     pixels = capture.width * capture.height / factor**2 + 1
     frames = read_frames(capture, window_around(None, capture), pixels=pixels)
     placements = [Placement(transforms.get(frame.name, np.eye(3)), True) for frame in frames]
-    return _laid_over(frames, placements, Box(0, 0, *size), capture.read_cube is not None, shape)
+    return _laid_over(frames, placements, Box(0, 0, *size), shape)
 
 
 def stored_transforms(
@@ -172,13 +174,11 @@ def _laid_over(
     frames: list[Frame],
     placements: Sequence[Placement],
     window: Box,
-    is_cube: bool,
     shape: tuple[int, ...] | None = None,
 ) -> AlignedBands:
     """Empties `frames` as it goes, so that no band is in memory twice."""
     shape = shape or frames[0].valid.shape
     valid = np.full(shape, not is_all_noise(frames))
-    fault, shown = capture_fault(frames, is_cube), roles_shown(frames)
     pairs = [(moved(frames.pop(0), at.transform, shape), at) for at in placements]
     for frame, _ in pairs:
         if frame.valid.any():  # A dead band, such as a cube's water-absorption band, does not blank the rest.
@@ -191,8 +191,6 @@ def _laid_over(
         aligned=tuple(at.aligned for frame, at in pairs for _ in frame.channels),
         valid=valid,
         alignments=tuple(_alignment(frame, at, window) for frame, at in pairs),
-        fault=fault,
-        roles_shown=shown,
     )
 
 

@@ -26,7 +26,7 @@ def exhibits_of(
     for number, finding in enumerate(result.findings, 1):
         place = painted(bands, (numbers == number).view("u1"), InkAnalysis.map_colours)
         own = [Exhibit("Where this ink was measured", place)]
-        if number == 1 and {channel.light for channel in bands.channels} >= {"visible", "infrared"}:
+        if number == 1 and bands.has_both_lights:
             own.append(Exhibit(_FALSE_COLOUR, false_colour(bands)))
         if finding.evidence.opacity:
             own.append(Exhibit(_OPACITY, _opacity_curve(finding.evidence)))
