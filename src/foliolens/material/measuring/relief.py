@@ -11,6 +11,7 @@ from foliolens.material.surface import Floats
 INK_DARKNESS = 0.1
 """Share of its surroundings' brightness that a pixel must lack to count as ink."""
 _ORDINARY_RELIEF = 2.5  # Standard deviations. Specks, creases and the halos of letters are cut off here.
+_NEARLY_AS_REGULAR = 0.6  # Every second line may match better than the next, which still counts.
 _LEAST_DEVIATION = 0.3  # Grey levels: about what rounding leaves.
 
 
@@ -46,6 +47,16 @@ def levelled(values: Floats, degrees: float) -> Floats:
     frame = np.ceil(np.abs(turn[:, :2]) @ size)
     turn[:, 2] += (frame - size) / 2
     return np.asarray(cv2.warpAffine(values, turn, frame.astype(int).tolist()), np.float32)
+
+
+def first_repeat(match: NDArray[np.floating]) -> tuple[int, float] | None:
+    """The lag from one line to the next in an autocorrelation, and its rise from between them; or None."""
+    lags = np.flatnonzero((match[1:-1] > match[:-2]) & (match[1:-1] >= match[2:])) + 1
+    if not len(lags):
+        return None
+    rises = np.array([match[lag] - match[lag // 3 : lag].min() for lag in lags]) / match[0]
+    first = np.argmax(rises >= _NEARLY_AS_REGULAR * rises.max())
+    return int(lags[first]), float(rises[first])
 
 
 def summit(values: NDArray[np.floating], index: int) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 
 from foliolens.imaging.kernels import square
 from foliolens.imaging.resizing import resized
-from foliolens.material.measuring.relief import darkness, levelled, summit
+from foliolens.material.measuring.relief import darkness, first_repeat, levelled, summit
 from foliolens.material.sampling import Sampler
 from foliolens.material.surface import Floats, ink_on
 from foliolens.material.tiles import tilt_of
@@ -26,7 +26,6 @@ _FAINT = 0.08  # Darkness of fibres, stains and show-through. Twice as much coun
 _LEAST_INK = 0.005  # Share of the surface: about three short lines on a page.
 _STRIP = 64  # Pixels of the view: narrow enough for lines that slope or bend.
 _LEAST_LINES = 3
-_NEARLY_AS_REGULAR = 0.6  # Every second line may match better than the next, which still counts.
 
 
 def line_spacing(sampler: Sampler) -> float | None:
@@ -61,9 +60,7 @@ def _spacing_down(ink: Floats) -> tuple[float, float]:
     strips = resized(np.ascontiguousarray(ink), columns / _STRIP, rows)
     spectrum = np.fft.rfft(strips - strips.mean(axis=0), 2 * rows, axis=0)
     match = np.fft.irfft(np.square(np.abs(spectrum)).sum(axis=1))[: rows // _LEAST_LINES + 2]
-    lags = np.flatnonzero((match[1:-1] > match[:-2]) & (match[1:-1] >= match[2:])) + 1
-    if not len(lags):
+    if (repeat := first_repeat(match)) is None:
         return 0.0, 0.0
-    rises = np.array([match[lag] - match[lag // 3 : lag].min() for lag in lags]) / match[0]
-    first = int(np.argmax(rises >= _NEARLY_AS_REGULAR * rises.max()))
-    return float(rises[first]), summit(match, lags[first])
+    lag, regularity = repeat
+    return regularity, summit(match, lag)

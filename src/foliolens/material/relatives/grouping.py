@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -45,13 +44,13 @@ class Relatives:
     def sign(
         self, findings: Sequence[Finding[Any]], subject: Callable[[], Picture], options: MaterialOptions
     ) -> list[bytes | None]:
-        from foliolens.material.fragments.survey import OVERVIEW_SIDE
+        from foliolens.material.appearance import overview_of
         from foliolens.material.relatives.area import area_of
         from foliolens.material.relatives.signature import signature_of
 
         picture = subject()
         # The finder has already decoded the colours at this size, and full size would cost far more.
-        colours = picture.colour(min(OVERVIEW_SIDE / math.sqrt(picture.width * picture.height), 1.0))
+        colours = overview_of(picture)
         given = options.pixels_per_mm
         scale = min(STANDARD_PIXELS_PER_MM / given, MOST_ENLARGEMENT) if given else 1.0
         grey = picture.grey(min(scale, 1.0))

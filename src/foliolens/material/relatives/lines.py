@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foliolens.imaging.kernels import square
+from foliolens.material.measuring.relief import first_repeat
 from foliolens.material.relatives.area import Area, Floats
 
 VIEW_SIDE = 256
@@ -17,8 +18,6 @@ LEVEL_DEGREES, LEVEL_FAVOURS = 8, (2, 10)
 second holds if the lines found with the first are unclear."""
 CLEAR_REGULARITY = 0.6
 """Below it, a fifth of the directions on training pieces are those of fibres, folds or pictures."""
-NEARLY_AS_REGULAR = 0.6
-"""Every second line may match better than the next, which still counts if it matches this share as well."""
 
 # In pixels of the view.
 _SPECTRUM_SIDE, _WIDEST_SPACING = 384, 110
@@ -99,9 +98,7 @@ def _rhythm(power: Floats) -> tuple[float, float]:
     """Spacing in pixels of the view, and regularity, from the spectrum across the lines."""
     match = np.fft.irfft(power * np.sqrt(_CYCLES), _SPECTRUM_SIDE * _STEPS_PER_PIXEL)
     match = match[: _WIDEST_SPACING * _STEPS_PER_PIXEL]
-    lags = np.flatnonzero((match[1:-1] > match[:-2]) & (match[1:-1] >= match[2:])) + 1
-    if not len(lags):
+    if (repeat := first_repeat(match)) is None:
         return _WIDEST_SPACING, 0.0
-    rises = np.array([match[lag] - match[lag // 3 : lag].min() for lag in lags]) / match[0]
-    first = np.argmax(rises >= NEARLY_AS_REGULAR * rises.max())
-    return float(lags[first] / _STEPS_PER_PIXEL), float(rises[first])
+    lag, regularity = repeat
+    return lag / _STEPS_PER_PIXEL, regularity
