@@ -109,10 +109,10 @@ def set_aside() -> None:
     _score("Set aside", set_aside_witnesses(), real_witnesses())
 
 
-def _joined(pairs: Sequence[Sequence[str]], share: float, chance: np.random.Generator) -> str:
-    """How many of the pairs are grouped, with `share` of the characters spoiled in both texts."""
-    pairs = [[spoiled(text, share, chance) for text in pair] for pair in pairs]
-    count, baseline = (sum(grouper(pair) == [0, 0] for pair in pairs) for grouper in GROUPERS.values())
+def _joined(cases: Sequence[Sequence[str]], share: float, chance: np.random.Generator) -> str:
+    """In how many cases the first two texts are grouped, with `share` of the characters spoiled in all."""
+    cases = [[spoiled(text, share, chance) for text in texts] for texts in cases]
+    count, baseline = (sum(grouper(texts)[:2] == [0, 0] for texts in cases) for grouper in GROUPERS.values())
     return f"{share:.0%} spoiled {count} ({baseline})"
 
 
@@ -131,9 +131,13 @@ def _lookalikes(language: str, sources: list[list[str]], hosts: list[list[str]])
     }
     for kind, make in kinds.items():
         pairs = [("\n".join(lines), make(lines, host)) for lines, host in zip(sources, hosts, strict=False)]
-        print(
-            f"{language}, {len(pairs)} {kind}:", ", ".join(_joined(pairs, share, chance) for share in SPOILED)
-        )
+        reprinted = [
+            [*pair, *(without_lines(pair[0], chance.uniform(0, 1 / 3), chance) for _ in range(4))]
+            for pair in pairs
+        ]
+        for sources_given, cases in (("one source", pairs), ("five printings", reprinted)):
+            counts = ", ".join(_joined(cases, share, chance) for share in SPOILED)
+            print(f"{language}, {len(pairs)} {kind}, {sources_given}: {counts}")
 
 
 def lookalikes() -> None:

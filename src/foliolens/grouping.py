@@ -23,9 +23,7 @@ class Verdict(IntEnum):
     """What a pair's evidence says. Two groups merge on a `SAME` pair, if most pairs between them are at
     least `ALIKE` and none is `DIFFERENT`."""
 
-    DIFFERENT = -2
-    UNLIKE = -1
-    """Probably different. Such pairs stop a merger unless many more are alike."""
+    DIFFERENT = -1
     UNKNOWN = 0
     ALIKE = 1
     SAME = 2
@@ -41,6 +39,9 @@ class Judgements(NamedTuple):
     """From 0 to 1, higher for a closer pair. They rank `similar`, which leaves out a pair that scores 0."""
     verdicts: NDArray[np.int8]
     """`Verdict` values."""
+    support: NDArray[np.float32] | None = None
+    """Evidence for the same, or against it if negative. Where it is given, two groups do not merge against
+    its sum, so that one lucky pair among many is not enough."""
 
 
 @dataclass(frozen=True)

@@ -26,8 +26,9 @@ class OnALine:
         apart = np.abs(self.places[first] - self.places[second])
         verdicts = np.where(apart <= 1, Verdict.SAME, Verdict.UNKNOWN)
         labels = self.labels[first], self.labels[second]
-        verdicts[(labels[0] != labels[1]) & (labels[0] != "") & (labels[1] != "")] = self.between_labels
-        return Judgements((1 / (1 + apart)).astype(np.float32), verdicts.astype(np.int8))
+        differ = (labels[0] != labels[1]) & (labels[0] != "") & (labels[1] != "")
+        verdicts[differ] = self.between_labels
+        return Judgements((1 / (1 + apart)).astype(np.float32), verdicts.astype(np.int8), 1.0 - 3 * differ)
 
 
 def grouped(places, labels=None, known=None, grouping=None):
@@ -49,9 +50,9 @@ def test_one_different_pair_keeps_two_groups_apart():
 
 
 @pytest.mark.parametrize(("doubters", "first"), [("a", 0), ("aa", ALONE)])
-def test_unlike_pairs_keep_groups_apart_unless_they_are_far_outnumbered(doubters, first):
+def test_groups_do_not_merge_against_the_sum_of_their_pairs_support(doubters, first):
     labels = [*doubters, *[""] * (5 - len(doubters)), "b"]
-    firsts = grouped([0, 0.1, 0.2, 0.3, 0.4, 0.9], labels, grouping=OnALine(Verdict.UNLIKE)).firsts
+    firsts = grouped([0, 0.1, 0.2, 0.3, 0.4, 0.9], labels, grouping=OnALine(Verdict.ALIKE)).firsts
     assert firsts.tolist() == [0, 0, 0, 0, 0, first]
 
 

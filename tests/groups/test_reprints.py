@@ -94,6 +94,38 @@ def test_long_texts_are_matched_with_their_copies_and_excerpts(poems, chance):
     assert firsts_of(*texts) == [0, 0, 0, ALONE]
 
 
+@pytest.mark.parametrize("all_pairs_up_to", [1, 200])
+def test_excerpts_are_found_at_both_ends_of_an_epic(chance, monkeypatch, all_pairs_up_to):
+    monkeypatch.setattr(candidates, "ALL_PAIRS_UP_TO", all_pairs_up_to)
+    words = ["".join(chance.choice(list("etaoinshrdlucmfw"), 5)) for _ in range(3000)]
+    epic = "\n".join(" ".join(line) for line in chance.choice(words, (5000, 7)))
+    excerpts = (spoiled(lines(epic, *range(start, start + 8)), 0.03, chance) for start in (0, 4990))
+    assert firsts_of(epic, *excerpts) == [0, 0, 0]
+
+
+def test_a_known_poem_names_any_number_of_excerpts_that_share_nothing(chance):
+    words = ["".join(chance.choice(list("etaoinshrdlucmfw"), 5)) for _ in range(3000)]
+    stanzas = [" ".join(stanza) for stanza in chance.choice(words, (30, 30))]
+    sign = Reprints().sign_text
+    outcome = find_groups(Reprints(), list(map(sign, stanzas)), [""] * 30, {sign("\n".join(stanzas)): "Epic"})
+    assert [outcome.name(index) for index in range(30)] == ["Epic"] * 30
+
+
+def test_a_text_past_the_limit_is_refused_and_not_cut():
+    with pytest.raises(foliolens.UsageError, match=r"'Sing Sing.*the limit is 500,000"):
+        firsts_of("Sing " * 125_001)
+
+
+def test_a_parody_does_not_join_a_much_printed_poem_through_one_lucky_pair(poems, chance):
+    words, stanza = poems.harbour.split(), lines(poems.mill, *range(4))
+    copies = [spoiled(without_lines(stanza, 1 / 4, chance), 0.03, chance) for _ in range(8)]
+    parodies = [parodied(stanza, 0.4, words, chance) for _ in range(40)]
+    unlike = [parody for parody in parodies if firsts_of(parody, stanza)[0] == ALONE]
+    lucky = [parody for parody in unlike if any(firsts_of(parody, copy)[0] == 0 for copy in copies)]
+    assert lucky
+    assert all(firsts_of(parody, stanza, *copies)[0] == ALONE for parody in lucky)
+
+
 def test_an_excerpt_that_opens_a_poem_and_its_parody_does_not_join_them(poems):
     opening = lines(poems.mill, 0, 1)[:100]
     parody = opening + "\n" + poems.harbour

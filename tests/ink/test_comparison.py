@@ -106,7 +106,7 @@ def test_spots_are_grouped_by_the_judgement_of_compare():
     *signatures, unsigned = grouping.sign(findings, None, None)
     assert unsigned == NO_SIGNATURE
     judge = grouping.judge(signatures, [finding.label for finding in findings[:-1]], silent)
-    scores, verdicts = judge(np.zeros(4, np.intp), np.arange(1, 5))
+    scores, verdicts, _ = judge(np.zeros(4, np.intp), np.arange(1, 5))
     assert verdicts.tolist() == [Verdict.SAME, *[Verdict.DIFFERENT] * 3]
     assert scores[0] > scores[1] > scores[2] == scores[3] == 0
     assert judge.space.kinds[0] == judge.space.kinds[3] != judge.space.kinds[4]

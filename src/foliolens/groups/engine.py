@@ -83,7 +83,7 @@ def _link(
 ) -> tuple[Indexes, Indexes, NDArray[np.float32]]:
     """Merges groups on the candidate pairs `among` some signatures. Gives those pairs and their scores."""
     first, second = candidate_pairs(judge.space, among, progress)
-    scores, verdicts = _judged(judge, first, second, progress)
+    scores, verdicts, _ = _judged(judge, first, second, progress)
     same = np.flatnonzero(verdicts >= Verdict.SAME)
     same = same[np.argsort(-scores[same], kind="stable")]
     for batch in progress(_batches(len(same)), "Forming groups"):
@@ -95,7 +95,7 @@ def _link(
 def _judged(judge: Judge, first: Indexes, second: Indexes, progress: Progress) -> Judgements:
     scores, verdicts = np.empty(len(first), np.float32), np.empty(len(first), np.int8)
     for batch in progress(_batches(len(first)), "Judging pairs"):
-        scores[batch], verdicts[batch] = judge(first[batch], second[batch])
+        scores[batch], verdicts[batch], _ = judge(first[batch], second[batch])
     return Judgements(scores, verdicts)
 
 

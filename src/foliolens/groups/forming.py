@@ -12,8 +12,6 @@ ALIKE_SHARE = 1 / 2
 EXCERPT_SHARE, EXCERPTS_SHARE = 1 / 8, 0.3
 """The same where a `WITHIN` pair links them: for one or two members, and for more. The second is higher, so
 that one text which holds two poems does not join the reprints of both."""
-ALIKE_PER_UNLIKE = 2
-"""More than this many pairs must be alike for each that is unlike."""
 CHECKED_PAIRS_IN_ALL = 1_000_000
 FEWEST_CHECKED, MOST_CHECKED = 12, 4096
 """Pairs judged before two groups merge: every one in a small collection, a sample in a large one."""
@@ -27,8 +25,8 @@ class Partition:
         self.leaders = list(range(count))
         self._judge = judge
         self._members: dict[int, list[int]] = {}
-        self._names = dict(names)
-        self._refused: set[tuple[int, ...]] = set()
+        self._names, self._known = dict(names), frozenset(names)
+        self._refused: set[tuple[float | None, ...]] = set()
         self._checked = min(max(CHECKED_PAIRS_IN_ALL // max(count, 1), FEWEST_CHECKED), MOST_CHECKED)
         self._chance = np.random.default_rng(0)
 
@@ -44,11 +42,16 @@ class Partition:
         larger, smaller = self._members.get(kept, [kept]), self._members.get(merged, [merged])
         if (len(larger), merged) < (len(smaller), kept):
             kept, merged, larger, smaller = merged, kept, smaller, larger
-        attempt = kept, merged, len(larger), len(smaller), verdict
+        share: float | None = ALIKE_SHARE
+        if verdict == Verdict.WITHIN:
+            share = EXCERPT_SHARE if len(smaller) <= 2 else EXCERPTS_SHARE
+            if len(smaller) <= 2 and kept in self._names and self._known & {first, second}:
+                share = None  # A known text is surely one whole, however little its excerpts share.
+        attempt = kept, merged, len(larger), len(smaller), share
         names = {self._names[leader] for leader in (kept, merged) if leader in self._names}
         if len(names) > 1 or attempt in self._refused:
             return
-        if len(larger) > 1 and not self._agree(larger, smaller, verdict):
+        if len(larger) > 1 and not self._agree(larger, smaller, share):
             self._refused.add(attempt)
             return
         for member in smaller:
@@ -59,10 +62,8 @@ class Partition:
         if names:
             self._names[kept] = names.pop()
 
-    def _agree(self, larger: list[int], smaller: list[int], verdict: int) -> bool:
-        share = ALIKE_SHARE
-        if verdict == Verdict.WITHIN:
-            share = EXCERPT_SHARE if len(smaller) <= 2 else EXCERPTS_SHARE
+    def _agree(self, larger: list[int], smaller: list[int], share: float | None) -> bool:
+        """Whether nothing speaks against a merger, and more than `share` of the pairs are alike."""
         count = len(larger) * len(smaller)
         picks = (
             range(count)
@@ -71,7 +72,7 @@ class Partition:
         )
         first = np.array([larger[pick % len(larger)] for pick in picks], np.intp)
         second = np.array([smaller[pick // len(larger)] for pick in picks], np.intp)
-        verdicts = self._judge(first, second).verdicts.tolist()
-        alike = sum(verdict >= Verdict.ALIKE for verdict in verdicts)
-        needed = max(share * len(verdicts), ALIKE_PER_UNLIKE * verdicts.count(Verdict.UNLIKE))
-        return min(verdicts) > Verdict.DIFFERENT and alike > needed
+        _, verdicts, support = self._judge(first, second)
+        if verdicts.min() == Verdict.DIFFERENT or (support is not None and support.sum() < 0):
+            return False
+        return share is None or bool(np.count_nonzero(verdicts >= Verdict.ALIKE) > share * len(verdicts))

@@ -18,8 +18,8 @@ from foliolens.learning.reports import Progress
 SYMBOL_BITS = 5
 SHORTEST_RUN, LONGEST_RUN = 5, 12
 """In symbols. The longest fills a 64-bit key."""
-PLACES_PER_STRING = 256
-"""About as many as vote. A longer string is sampled, as it has runs to spare."""
+PLACES_PER_STRING, SYMBOLS_PER_PLACE = 256, 8
+"""About as many as vote. A longer string is sampled, but not so thinly that an excerpt of it is missed."""
 _PASSES = 16
 """Places are sorted a share at a time, which bounds the memory."""
 _LOTS = 1 << 16
@@ -38,10 +38,11 @@ def nearest_strings(
     """Shape (members, count): positions in `members`; -1 where there are too few."""
     starts, ends = strings.starts[members], strings.starts[members + 1]
     # A ballot holds a string and the length of the run shared with it. A sample may exceed its mean.
-    rooms = np.concatenate([[0], np.cumsum(np.minimum(ends - starts, PLACES_PER_STRING * 5 // 4))])
+    voters = np.maximum(PLACES_PER_STRING, (ends - starts) // SYMBOLS_PER_PLACE)
+    rooms = np.concatenate([[0], np.cumsum(np.minimum(ends - starts, voters * 5 // 4))])
     ballots, filled = np.empty(rooms[-1], np.uint32), rooms[:-1].copy()
     for share in progress(range(_PASSES), "Finding candidates"):
-        keys, owners = _places(strings.joined, starts, ends, share, 2 * rooms[-1] // _PASSES)
+        keys, owners = _places(strings.joined, starts, ends, voters, share, 2 * rooms[-1] // _PASSES)
         order = np.argsort(keys)
         _vote(keys[order], owners[order], ballots, rooms, filled)
     return _most_voted(ballots, rooms, filled, count)
@@ -49,13 +50,13 @@ def nearest_strings(
 
 @compiled
 def _places(
-    joined: NDArray[np.uint8], starts: Integers, ends: Integers, share: int, most: int
+    joined: NDArray[np.uint8], starts: Integers, ends: Integers, voters: Integers, share: int, most: int
 ) -> tuple[Integers, NDArray[np.int32]]:
     """The keys of one pass's places, and the string that each is in."""
     keys, owners, count = np.empty(most + 1, np.int64), np.empty(most + 1, np.int32), 0
     for owner in range(len(starts)):
         start, end = starts[owner], ends[owner]
-        sampled, key = _LOTS * PLACES_PER_STRING // (end - start), 0
+        sampled, key = _LOTS * voters[owner] // (end - start), 0
         for place in range(start, end + LONGEST_RUN - SHORTEST_RUN):
             key = (key << SYMBOL_BITS | (joined[place] & _SYMBOL_MASK if place < end else 0)) & _KEY_MASK
             # The lot goes by the opening symbols, so that copies of one text draw the same places.

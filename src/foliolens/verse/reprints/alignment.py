@@ -13,6 +13,7 @@ from foliolens.imaging.compiling import compiled
 from foliolens.verse.reprints.letters import LETTER, Letters
 
 Scores = NDArray[np.int16]
+Places = NDArray[np.int32]
 
 OWN, REPLACED, MISREAD, AGREES = range(4)
 """The fates of a letter. A replaced one lies within a shared passage, and was rewritten or garbled."""
@@ -32,22 +33,23 @@ ANCHOR_TRIPLES, LETTERS_PER_TRIPLE, TRIPLE_DECAY = 7.5, 32, 0.08
 """A block is not aligned unless so many runs of three letters agree along one diagonal, or one for so many of
 its letters. Each letter between two of them takes the last figure off their count."""
 _BAND_BITS = 3
-_MOST_TRIED = 32
-"""Places tried for one run of three letters. It bounds the time for texts that repeat themselves."""
+_MOST_TRIED, _LETTERS_PER_TRY = 32, 2000
+"""Places tried for one run of three letters, and one more for so many letters of the longer text. It bounds
+the time for texts that repeat themselves."""
 _MARGIN = 2
 _IMPOSSIBLE = -20_000
 _COPYING, _REPLACING, _APART = range(3)
 
 
-def workspace() -> tuple[Scores, Scores]:
+def workspace() -> tuple[Scores, Places]:
     """Room for `align` to work in, which serves any number of pairs in turn."""
-    return np.empty(2 * (BLOCK + 1) * (WINDOW + _MARGIN), np.int16), np.full(1 << 15, -1, np.int16)
+    return np.empty(2 * (BLOCK + 1) * (WINDOW + _MARGIN), np.int16), np.full(1 << 15, -1, np.int32)
 
 
 @compiled
 def align(
-    short: Letters, long: Letters, likeness: Scores, strictness: float, room: Scores, latest: Scores
-) -> tuple[Letters, Letters, NDArray[np.int32], float]:
+    short: Letters, long: Letters, likeness: Scores, strictness: float, room: Scores, latest: Places
+) -> tuple[Letters, Letters, Places, float]:
     """The fate of each letter of `short` and of `long`; where each of `short` lies in `long`, or -1; and the
     bits of evidence that their passages are no coincidence.
 
@@ -80,22 +82,20 @@ def _triple(text: Letters, at: int) -> int:
 
 
 @compiled
-def _anchors(
-    short: Letters, long: Letters, blocks: int, strictness: float, latest: Scores
-) -> NDArray[np.int32]:
+def _anchors(short: Letters, long: Letters, blocks: int, strictness: float, latest: Places) -> Places:
     """For each block, the place in `long` where it agrees best, or -1. `latest` is left as it came."""
-    earlier = np.empty(len(long), np.int16)
+    earlier = np.empty(len(long), np.int32)
     for j in range(len(long) - 2):
         triple = _triple(long, j)
         earlier[j], latest[triple] = latest[triple], j
-    anchors = np.full(blocks, -1, np.int32)
+    anchors, most_tried = np.full(blocks, -1, np.int32), _MOST_TRIED + len(long) // _LETTERS_PER_TRY
     for block in range(blocks):
         start, end = len(short) * block // blocks, len(short) * (block + 1) // blocks
         best = strictness * min(ANCHOR_TRIPLES, (end - start) / LETTERS_PER_TRIPLE)
         bands = np.zeros(((len(long) + end - start) >> _BAND_BITS) + 2)
         for i in range(end - start - 2):
             j, tried, decay = latest[_triple(short, start + i)], 0, TRIPLE_DECAY * i
-            while j >= 0 and tried < _MOST_TRIED:
+            while j >= 0 and tried < most_tried:
                 band = (j - i + end - start) >> _BAND_BITS
                 for near in (band, band + 1):
                     bands[near] = max(bands[near], decay) + 1
@@ -159,7 +159,7 @@ def _trace(
     apart: Scores,
     fates: Letters,
     other_fates: Letters,
-    places: NDArray[np.int32],
+    places: Places,
     offset: int,
 ) -> None:
     """Follows the best path back, and writes the fates and places along it."""

@@ -17,16 +17,19 @@ from foliolens.verse.reprints.letters import signature_of
 from foliolens.verse.reprints.passages import LONGER, Counts, OfPair, OfText, count_pairs
 
 MODEL = "reprints"
-DIFFERENT_ODDS, UNLIKE_ODDS, ALIKE_ODDS, SAME_ODDS = -7.0, -3.0, -2.0, -0.5
+DIFFERENT_ODDS, ALIKE_ODDS, SAME_ODDS = -7.0, -2.0, 0.0
 """Natural logarithms. As in training, they take borrowing to be as common as reprinting."""
+MERGING_ODDS, SUREST_ODDS = -0.5, 4.0
+"""The least mean over the pairs between two groups, and the most that one pair counts for."""
 DIVERGING_ODDS = -1.0
-"""Below this, texts that are mostly their own are unlike. So an opening that fits both cannot join them."""
+"""Below this, texts that are mostly their own count firmly against. So an opening that fits both cannot join
+them."""
 OVERHANG_LETTERS, OVERHANG_SHARE = 70, 0.25
 """The most by which a text that lies within another may run on beyond it: a couplet, or this share of it."""
 LINE_LETTERS, LINE_SHARE, CLEAN_SHARE = 64, 0.4, 0.9
 """A long line; the share of the longer text from which one line is no mere quotation; and the share of
 agreeing letters that makes a passage clean."""
-ALIKE_BITS, SAME_BITS, UNLIKE_BITS = 6, 12, 150
+ALIKE_BITS, SAME_BITS, DIFFERENT_BITS = 6, 12, 150
 """The shared evidence that each verdict needs. Two stanzas with one refrain have less than the last."""
 SMALL_COLLECTION, BITS_PER_DOUBLING, STRICTNESS_PER_DOUBLING = 200, 3.0, 0.08
 """The more texts there are, the closer the best chance match, so each doubling takes off some evidence,
@@ -82,7 +85,10 @@ class ReprintJudge:
         overlap = agreeing / np.sqrt(self._texts.lengths[first] * self._texts.lengths[second])
         sureness, likelihood = bits / (bits + SAME_BITS), (1 + np.tanh(odds / 2)) / 2
         scores = sureness * (overlap + likelihood) / 2
-        return Judgements(scores.astype(np.float32), _verdicts(counts, bits, odds))
+        odds = np.where(_is_plain_quotation(counts), np.minimum(odds, ALIKE_ODDS), odds)
+        return Judgements(
+            scores.astype(np.float32), _verdicts(counts, bits, odds), _support(counts, bits, odds)
+        )
 
     def _log_odds(self, counts: Counts) -> NDArray[np.float32]:
         values = network_inputs(counts)
@@ -97,15 +103,20 @@ def _verdicts(counts: Counts, bits: NDArray[np.floating], odds: NDArray[np.float
     """Later lines overrule earlier ones."""
     letters, own = counts[:, : AGREES + 1].sum(axis=1), counts[:, OWN]
     is_inside = own - counts[:, OfText.BETWEEN] <= np.maximum(OVERHANG_LETTERS, OVERHANG_SHARE * letters)
-    quotes = _is_plain_quotation(counts)
-    diverges = (quotes | (odds < DIVERGING_ODDS)) & (2 * own > letters)
     verdicts = np.full(len(counts), Verdict.UNKNOWN, np.int8)
     verdicts[(odds >= ALIKE_ODDS) & (bits >= ALIKE_BITS)] = Verdict.ALIKE
-    verdicts[((odds < UNLIKE_ODDS) | diverges) & (bits >= UNLIKE_BITS)] = Verdict.UNLIKE
-    verdicts[(odds < DIFFERENT_ODDS) & (bits >= UNLIKE_BITS)] = Verdict.DIFFERENT
-    verdicts[(odds >= SAME_ODDS) & (bits >= SAME_BITS) & ~quotes] = Verdict.SAME
+    verdicts[(odds < DIFFERENT_ODDS) & (bits >= DIFFERENT_BITS)] = Verdict.DIFFERENT
+    verdicts[(odds >= SAME_ODDS) & (bits >= SAME_BITS)] = Verdict.SAME
     verdicts[(verdicts == Verdict.SAME) & is_inside] = Verdict.WITHIN
     return verdicts
+
+
+def _support(counts: Counts, bits: NDArray[np.floating], odds: NDArray[np.floating]) -> NDArray[np.float32]:
+    """Excerpts that barely overlap look like quotations, so the pairs that share most count for most."""
+    diverges = (odds < DIVERGING_ODDS) & (2 * counts[:, OWN] > counts[:, : AGREES + 1].sum(axis=1))
+    diverges &= bits >= DIFFERENT_BITS
+    votes = np.where(diverges, -2 * SUREST_ODDS, np.clip(odds, ALIKE_ODDS, SUREST_ODDS) - MERGING_ODDS)
+    return np.asarray(bits**2 * votes, np.float32)
 
 
 def _is_plain_quotation(counts: Counts) -> NDArray[np.bool_]:

@@ -10,6 +10,7 @@ from unicodedata import normalize
 import numpy as np
 from numpy.typing import NDArray
 
+from foliolens.errors import UsageError
 from foliolens.imaging.compiling import compiled
 
 Letters = NDArray[np.uint8]
@@ -19,8 +20,8 @@ WORD_HASHES = 1_048_573
 """The last prime below 2**20. About one garbled word in 80 has a known word's hash."""
 FEWEST_LETTERS = 24
 """A short line. Less cannot be told from a common phrase."""
-MOST_LETTERS = 20_000
-"""About 600 lines. Of a longer text only the opening is compared."""
+MOST_LETTERS = 500_000
+"""About 15,000 lines, which is more than *Paradise Lost*."""
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
 
@@ -28,7 +29,12 @@ _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
 def signature_of(text: str, known: Letters) -> bytes:
     """Empty for a text too short to compare. `known` holds `KNOWN` at each known word's hash, and else 0."""
     letters, hashes = letters_of(text)
-    return (letters | known[hashes])[:MOST_LETTERS].tobytes() if len(letters) >= FEWEST_LETTERS else b""
+    if len(letters) > MOST_LETTERS:
+        raise UsageError(
+            f"the text that begins {text.strip()[:40]!r} has {len(letters):,} letters, and the limit is "
+            f"{MOST_LETTERS:,}; give each poem or canto a row of its own"
+        )
+    return (letters | known[hashes]).tobytes() if len(letters) >= FEWEST_LETTERS else b""
 
 
 def letters_of(text: str) -> tuple[Letters, NDArray[np.intp]]:

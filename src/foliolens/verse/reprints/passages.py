@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foliolens.imaging.compiling import compiled
-from foliolens.verse.reprints.alignment import AGREES, MISREAD, OWN, REPLACED, Scores, align
+from foliolens.verse.reprints.alignment import AGREES, MISREAD, OWN, REPLACED, Places, Scores, align
 from foliolens.verse.reprints.letters import KNOWN, LETTER, LINE_START, WORD_START, Letters
 
 Counts = NDArray[np.float32]
@@ -82,7 +82,7 @@ def count_pairs(
     likeness: Scores,
     strictness: float,
     room: Scores,
-    latest: Scores,
+    latest: Places,
 ) -> Counts:
     """Shape (pairs, COLUMNS); all 0 for a pair that shares nothing. The last four are as for `align`."""
     counts = np.zeros((len(shorter), COLUMNS), np.float32)
@@ -145,7 +145,7 @@ def _count_passages(
     b: Letters,
     fates: Letters,
     other_fates: Letters,
-    places: NDArray[np.int32],
+    places: Places,
     likeness: Scores,
     counts: Counts,
 ) -> None:
