@@ -159,8 +159,15 @@ def scan(
     given = [sources] if isinstance(sources, str | os.PathLike) else sources
     request = Request.of(given if isinstance(given, Sequence) else (), dates)
     refs = list_sources(settings, given, dates, ListingNotes(on_skip) if on_skip else None)
-    pages = run_pages(refs, AnalysisJob(settings), how, Tally(), request)
-    return (Result.of(result, partial(settings.open, ref), settings.options) for ref, result in pages)
+    pages = run_pages(refs, AnalysisJob(settings), how, tally := Tally(), request)
+
+    def results() -> Iterator[Result[Any]]:
+        for ref, result in pages:
+            yield Result.of(result, partial(settings.open, ref), settings.options)
+        for notice in tally.notices():
+            warnings.warn(notice, stacklevel=2)
+
+    return results()
 
 
 def read_run(run: AnyPath) -> Iterator[Result[Any]]:

@@ -31,7 +31,7 @@ class Server:
     def __init__(self):
         self.routes, self.requests, self.headers = {}, [], []
         self.heads = []
-        self.honours_ranges = False
+        self.honours_ranges = self.refuses_head = False
         self.sent_bytes = 0
         self.closed = threading.Event()
         self._faults = []
@@ -97,8 +97,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_HEAD(self):
         self.server.owner.heads.append(self.path)
-        reply = self.server.owner.answer(self.path)
-        self._send_headers(reply)
+        owner = self.server.owner
+        self._send_headers(Reply(status=403) if owner.refuses_head else owner.answer(self.path))
 
     def _send_headers(self, reply):
         self.send_response(reply.status)

@@ -74,6 +74,25 @@ def test_a_scan_reads_again_what_the_server_says_has_changed_and_nothing_else(he
     assert scan("run", first, second, job=STAINS) == [] and len(results("run")) == 2
 
 
+def test_a_change_is_noticed_on_a_server_that_refuses_head_requests():
+    with IiifServer() as server:
+        server.refuses_head = True
+        address = server.serve("/a.png", Reply(encoded(shade=20), headers={"ETag": "1"}))
+        scan("run", address, job=STAINS)
+        assert scan("run", address, job=STAINS) == []
+        server.routes["/a.png"].headers["ETag"] = "2"
+        assert scan("run", address, job=STAINS) == [address]
+
+
+def test_a_scan_says_how_many_pages_a_server_would_not_vouch_for():
+    with IiifServer() as server:
+        bare = server.serve("/a.png", Reply(encoded(), headers={"Content-Length": None}))
+        addresses = [bare, server.serve("/b.png", encoded())]
+        assert len(list(foliolens.scan(addresses, "verse", run="run", jobs=1))) == 2
+        with pytest.warns(UserWarning, match="For 1 page already in the run, the server would not say"):
+            assert not list(foliolens.scan(addresses, "verse", run="run", jobs=1))
+
+
 def test_a_scan_that_was_cut_short_spends_no_request_on_finished_pages():
     with IiifServer() as server:
         addresses = [server.serve(f"/{number}.png", encoded()) for number in range(6)]

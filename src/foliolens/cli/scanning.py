@@ -117,6 +117,7 @@ def _summary(tally: Tally, notes: ListingNotes, are_named: bool) -> Iterator[str
     }
     found = f" Findings: {_listed(dict(tally.findings.most_common())) or 'none'}." if tally.done else ""
     yield ", ".join(filter(None, (f"{counted(tally.done, 'page')} read", _listed(others)))) + f".{found}"
+    yield from tally.notices()
     if noted := notes.summary():
         yield " ".join(noted if are_named else [*noted, "--list-skipped names them."])
 

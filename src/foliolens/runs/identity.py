@@ -43,8 +43,8 @@ class Content(NamedTuple):
     """Of whatever else the result depends on: the ALTO text, and which file is which band."""
     is_read: bool = True
     """False where the files could not be read, so that `digest` is only of their address."""
-    is_outdated: bool = False
-    """Whether a server says that one of the files is no longer the one that was read."""
+    is_outdated: bool | None = False
+    """Whether a server says that one of the files has changed since it was read; None if it will not say."""
 
 
 def digest_of(*values: object) -> str:
@@ -98,7 +98,7 @@ def content_of(ref: PageRef) -> Content:
     return Content(digest_of(ref.location, ref.page, ref.fingerprint), inputs, is_read=False)
 
 
-def _is_outdated(ref: PageRef) -> bool:
+def _is_outdated(ref: PageRef) -> bool | None:
     if not ref.served:
         return False
     from foliolens.sources.web.client import has_changed

@@ -175,6 +175,7 @@ class Planner:
         if is_changed or row.setup not in self._wanted.good_setups:
             self._rows.execute("UPDATE pages SET inputs = '' WHERE id = ?", (row.id,))  # Until it is read.
             return self._task(settled, row.id, row.picture_key)
+        self._tally.unchecked += listing.content.is_outdated is None
         if self._lacks_pictures(row, row.ref):
             return self._task(settled, row.id, row.picture_key, stored=self._rows.result(row.id))
         self._tally.skipped += 1

@@ -1,11 +1,13 @@
 """Counts of what a scan has done, and the rule for giving up."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from foliolens.errors import StopError
 from foliolens.findings import PageResult
+from foliolens.output.wording import counted
 
 _HOPELESS_AFTER_PAGES = 50
 _HOPELESS_SHARE = 0.95
@@ -26,6 +28,8 @@ class Tally:
     """Files that are copies of a page that is listed elsewhere."""
     drawn: int = 0
     """Skipped pages whose figures or cut-outs were saved."""
+    unchecked: int = 0
+    """Skipped pages whose server would not say if they have changed."""
     warned: int = 0
     findings: Counter[str] = field(default_factory=Counter)
     total: int | None = None
@@ -52,6 +56,13 @@ class Tally:
     def count_drawn(self) -> None:
         self.skipped += 1
         self.drawn += 1
+
+    def notices(self) -> Iterator[str]:
+        if self.unchecked:
+            yield (
+                f"For {counted(self.unchecked, 'page')} already in the run, the server would not say whether "
+                "the file has changed. --redo reads pages again."
+            )
 
     def stop_if_hopeless(self) -> None:
         tried = self._new_failures + self.done + self.skipped

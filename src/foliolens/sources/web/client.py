@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from email.utils import mktime_tz, parsedate_tz
 from functools import cache, partial
 from typing import NamedTuple
@@ -107,13 +106,23 @@ def fetch_unknown(url: str) -> Node | bytes | None:
     return _document(url, body) if _is_json(body) else body
 
 
-def has_changed(served: versions.Served) -> bool:
-    """By one HEAD request for each file. False for a server that cannot say, or cannot be reached."""
-    for url, version in served.items():
-        with suppress(UnreadableError):
-            if versions.differ(version, versions.version_in(_get(url, {}, lambda start: 0, "HEAD").headers)):
-                return True
-    return False
+def has_changed(served: versions.Served) -> bool | None:
+    """By a small request for each file. None if a server cannot say, or cannot be reached."""
+    pairs = [(version, _version_now(url)) for url, version in served.items()]
+    if any(versions.differ(*pair) for pair in pairs):
+        return True
+    return False if all(versions.are_comparable(*pair) for pair in pairs) else None
+
+
+def _version_now(url: str) -> versions.Version:
+    for method in ("HEAD", "GET"):  # A signed address is good for one method only.
+        try:
+            return versions.version_in(_get(url, {}, lambda start: 0, method).headers)
+        except (NoAnswerError, MissingError):
+            break
+        except UnreadableError:
+            continue
+    return "", "", ""
 
 
 @cache

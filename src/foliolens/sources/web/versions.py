@@ -27,6 +27,10 @@ def differ(first: Version, second: Version) -> bool:
     return any(one and other and one != other for one, other in zip(first, second, strict=True))
 
 
+def are_comparable(first: Version, second: Version) -> bool:
+    return any(one and other for one, other in zip(first, second, strict=True))
+
+
 def note(address: str, headers: Mapping[str, str]) -> None:
     for served in _watchers:
         served[address] = version_in(headers)
