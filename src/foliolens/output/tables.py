@@ -24,27 +24,33 @@ def _as_text(value: Value) -> Value:
     return _FORMULA_AFTER_SEPARATOR.sub(r"\1'", value)
 
 
-def _fitted(row: dict[str, Value]) -> tuple[dict[str, Value], list[str]]:
-    """The row with each text that is too long for a cell going on in further columns, and their names."""
+def _parts(row: dict[str, Value]) -> dict[str, Value]:
+    """The cells that each text needs which is too long for one."""
     parts: dict[str, Value] = {}
     for name, text in row.items():
         if isinstance(text, str) and len(text) > _EXCEL_CELL_CHARACTERS:
             for part, start in enumerate(range(0, len(text), _EXCEL_CELL_CHARACTERS), 1):
                 parts[f"{name}_part_{part}" if start else name] = text[start : start + _EXCEL_CELL_CHARACTERS]
-    return row | parts, [name for name in parts if name not in row]
+    return parts
 
 
 def write_rows(file: BinaryIO, names: Iterable[str], rows: Iterable[dict[str, Value]]) -> int:
-    """Writes a header of `names` and then the rows, and returns how many rows there were.
+    """Writes a header and then the rows, and returns how many rows there were.
 
-    A text that Excel cannot hold in one cell goes on in `NAME_part_2` and so on, after the other columns.
+    The columns are `names`, then any others that the rows have. A text that Excel cannot hold in one cell
+    goes on in `NAME_part_2` and so on, which come last.
     """
-    header, count = dict.fromkeys(names), 0
+    header: dict[str, Value] = dict.fromkeys(names)
+    continued: dict[str, Value] = {}
+    count = 0
     with TemporaryFile() as held:  # Only the last row settles the header.
-        for row, added in map(_fitted, rows):
-            header |= dict.fromkeys(added)
-            pickle.dump(row, held)
+        for row in rows:
+            parts = _parts(row)
+            header |= row
+            continued |= parts
+            pickle.dump(row | parts, held)
             count += 1
+        header |= continued
         held.seek(0)
         file.write(codecs.BOM_UTF8)  # Without it Excel reads the file in a legacy encoding.
         writer = csv.writer(codecs.getwriter("utf-8")(file, "replace"))

@@ -22,27 +22,18 @@ COLUMNS = (
     "blocks", "text", "text_source", "text_confidence", "text_reason", "score", "review", "note", "link",
     "source", "page", "x", "y", "w", "h",
 )  # fmt: skip
-_GROUP_COLUMNS = ("group", "group_name")
-_FROM_RECORD = ("title", "date", "link")
 
 
 def write(run: VerseRun, file: BinaryIO) -> Exported:
+    return Exported(counted(write_rows(file, COLUMNS, map(_row, assemble(run.pages()))), "poem"))
+
+
+def _row(poem: RunPoem) -> dict[str, Value]:
     """The source's own columns follow ours, and one that has a name of ours becomes `record_NAME`."""
-    theirs: dict[str, str] = {}
-    ours: tuple[str, ...] = COLUMNS
-    for page in (page for page in run.pages() if page.result.findings):
-        theirs |= page.result.record
-        ours = (*COLUMNS, *_GROUP_COLUMNS) if page.groups else COLUMNS
-    renamed = {
-        name: f"record_{name}" if name in ours and name not in _FROM_RECORD else name for name in theirs
-    }
-    rows = (
-        dict(zip(_GROUP_COLUMNS, group_of(poem), strict=True))
-        | {renamed[name]: value for name, value in poem.record.items()}
-        | _cells(poem)
-        for poem in assemble(run.pages())
-    )
-    return Exported(counted(write_rows(file, dict.fromkeys([*ours, *renamed.values()]), rows), "poem"))
+    ours = _cells(poem)
+    if any(page.groups for page, _ in poem.parts):
+        ours["group"], ours["group_name"] = group_of(poem)
+    return ours | {f"record_{name}" if name in ours else name: value for name, value in poem.record.items()}
 
 
 def _cells(poem: RunPoem) -> dict[str, Value]:
