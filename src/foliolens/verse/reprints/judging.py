@@ -85,7 +85,9 @@ class ReprintJudge:
         overlap = agreeing / np.sqrt(self._texts.lengths[first] * self._texts.lengths[second])
         sureness, likelihood = bits / (bits + SAME_BITS), (1 + np.tanh(odds / 2)) / 2
         scores = sureness * (overlap + likelihood) / 2
-        odds = np.where(_is_plain_quotation(counts), np.minimum(odds, ALIKE_ODDS), odds)
+        # A line on its own shows nothing either way. Amid other words it is a borrowing.
+        most = np.where(_is_mostly_own(counts), ALIKE_ODDS, MERGING_ODDS)
+        odds = np.where(_is_plain_quotation(counts), np.minimum(odds, most), odds)
         return Judgements(
             scores.astype(np.float32), _verdicts(counts, bits, odds), _support(counts, bits, odds)
         )
@@ -113,10 +115,14 @@ def _verdicts(counts: Counts, bits: NDArray[np.floating], odds: NDArray[np.float
 
 def _support(counts: Counts, bits: NDArray[np.floating], odds: NDArray[np.floating]) -> NDArray[np.float32]:
     """Excerpts that barely overlap look like quotations, so the pairs that share most count for most."""
-    diverges = (odds < DIVERGING_ODDS) & (2 * counts[:, OWN] > counts[:, : AGREES + 1].sum(axis=1))
-    diverges &= bits >= DIFFERENT_BITS
+    diverges = (odds < DIVERGING_ODDS) & (bits >= DIFFERENT_BITS) & _is_mostly_own(counts)
     votes = np.where(diverges, -2 * SUREST_ODDS, np.clip(odds, ALIKE_ODDS, SUREST_ODDS) - MERGING_ODDS)
     return np.asarray(bits**2 * votes, np.float32)
+
+
+def _is_mostly_own(counts: Counts) -> NDArray[np.bool_]:
+    """Where most of the shorter text is not in the other."""
+    return np.asarray(2 * counts[:, OWN] > counts[:, : AGREES + 1].sum(axis=1))
 
 
 def _is_plain_quotation(counts: Counts) -> NDArray[np.bool_]:
