@@ -10,12 +10,12 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from benchmarks.composed_plates import SETTINGS, composed_plate
 from benchmarks.intervals import mean_with_interval
 from datasets import DATA
 from datasets.held_out import held_out_network
 from datasets.material.frames import labelled_photographs
 from datasets.material.pixels import EVERY_FOLD, FURNITURE, TARGET, UNKNOWN, Source, read_rgb
+from datasets.material.plates import SETTINGS, composed_plate
 from foliolens.findings import Box
 from foliolens.imaging.depth import to_grey
 from foliolens.imaging.picture import ArrayPicture, Picture

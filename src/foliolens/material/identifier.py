@@ -12,7 +12,7 @@ from foliolens.material.classifier import Classifier, classifier_of
 from foliolens.material.description import Description, describe, working_sampler
 from foliolens.material.evidence import MaterialEvidence
 from foliolens.material.fibres import measure_fibres
-from foliolens.material.fragments import Fragment, find_fragments, fragment_from_region
+from foliolens.material.fragments import Fragment, Plate, fragment_from_region, search_plate
 from foliolens.material.measuring.laid import find_ribbing
 from foliolens.material.measuring.record import laid_lines_of
 from foliolens.material.measuring.writing import has_lines_of_ink
@@ -51,9 +51,11 @@ def reader_of(model: Model) -> SurfaceReader:
     return SurfaceReader(Network(model.arrays["network"]), classifier_of(model), whole)
 
 
-def fragments_in(picture: Picture, regions: Sequence[Box] = ()) -> list[Fragment]:
-    """Those marked by hand where there are any, else those found, largest first."""
-    return [fragment_from_region(picture, region) for region in regions] or find_fragments(picture)
+def plate_of(picture: Picture, regions: Sequence[Box] = ()) -> Plate:
+    """The fragments marked by hand where there are any, else those found, largest first."""
+    if regions:
+        return Plate([fragment_from_region(picture, region) for region in regions])
+    return search_plate(picture)
 
 
 def identify_support(

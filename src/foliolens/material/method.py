@@ -9,9 +9,10 @@ from foliolens.learning.models import Model, shipped_model
 from foliolens.learning.reports import Progress, Report, Training, silent
 from foliolens.material.description import working_sampler
 from foliolens.material.evidence import MaterialEvidence
-from foliolens.material.identifier import SHIPPED, fragments_in, identify_supports, reader_of
+from foliolens.material.identifier import SHIPPED, identify_supports, plate_of, reader_of
 from foliolens.material.measuring.record import measured
 from foliolens.material.options import MaterialOptions
+from foliolens.material.wording import left_out_warnings
 from foliolens.sources.refs import PageRef
 from foliolens.sources.tables.examples import Example
 
@@ -24,14 +25,15 @@ class SupportReader:
     def analyse(self, subject: Picture, ref: PageRef | None = None) -> Reading[MaterialEvidence]:
         options = self._options
         ink = open_mask(options.mask, subject)
-        fragments = fragments_in(subject, options.regions)
+        plate = plate_of(subject, options.regions)
+        fragments = plate.fragments
         findings = (
             measured(finding, working_sampler(subject, fragment), options.pixels_per_mm)
             for fragment, finding in zip(
                 fragments, identify_supports(subject, fragments, self._reader, ink), strict=True
             )
         )
-        return Reading(tuple(findings))
+        return Reading(tuple(findings), left_out_warnings(plate.left_out))
 
 
 def load(model: Model | None, options: MaterialOptions) -> SupportReader:

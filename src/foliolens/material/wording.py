@@ -1,5 +1,8 @@
 """A finding's measurements in words, for the terminal, the figure, the app and the report."""
 
+from collections.abc import Sequence
+
+from foliolens.findings import Box
 from foliolens.material.evidence import MaterialEvidence
 
 _DEGREE, _SQUARED = "\N{DEGREE SIGN}", "\N{SUPERSCRIPT TWO}"
@@ -28,3 +31,12 @@ def measurements(evidence: MaterialEvidence) -> list[tuple[str, str]]:
 
 def _apart(pixels: float, mm: float | None) -> str:
     return f"{mm:.1f} mm apart" if mm else f"{pixels:.1f} pixels apart"
+
+
+def left_out_warnings(boxes: Sequence[Box]) -> tuple[str, ...]:
+    """Counts what may be pieces but was not read. Nothing for no boxes."""
+    if not boxes:
+        return ()
+    x, y, w, h = max(boxes, key=lambda box: box.area)
+    things = f"{len(boxes)} small or doubtful object" + "s" * (len(boxes) > 1)
+    return (f"left out {things}; to read the largest, give --region {x},{y},{w},{h}",)

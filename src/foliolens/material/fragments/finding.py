@@ -5,13 +5,18 @@ from foliolens.findings import Box
 from foliolens.imaging.networks import Network
 from foliolens.imaging.picture import Picture
 from foliolens.material.fragments.edges import sharpened_surface
-from foliolens.material.fragments.fragment import Fragment
+from foliolens.material.fragments.fragment import Fragment, Plate
 from foliolens.material.fragments.pieces import separate_pieces
 from foliolens.material.fragments.survey import survey_of
 
 
 def find_fragments(picture: Picture, network: Network | None = None) -> list[Fragment]:
     """The pieces in a photograph, largest first; at least one. `network` replaces the shipped one."""
+    return search_plate(picture, network).fragments
+
+
+def search_plate(picture: Picture, network: Network | None = None) -> Plate:
+    """As `find_fragments`, with what was left out."""
     survey = survey_of(picture, network)
     return separate_pieces(sharpened_surface(survey), survey)
 

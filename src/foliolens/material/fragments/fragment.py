@@ -92,3 +92,13 @@ class Fragment:
             )
             mask[part.slices] = cells > 127
         return mask
+
+
+@dataclass(frozen=True)
+class Plate:
+    """What a photograph shows."""
+
+    fragments: list[Fragment]
+    """Largest first; at least one."""
+    left_out: tuple[Box, ...] = ()
+    """What may be pieces too, but is too small or too like a ruler or a label. In page pixels."""

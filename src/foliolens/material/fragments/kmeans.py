@@ -27,7 +27,7 @@ def find_fragments_by_kmeans(picture: Picture, network: Network | None = None) -
     votes = np.bincount(clusters[~survey.furniture], survey.surface[~survey.furniture] - 0.5, CLUSTERS)
     in_surface_cluster = (votes > 0)[clusters] & (survey.surface > 1 - SURE_SURFACE) & ~survey.furniture
     # Ink falls into a dark ground's cluster, and a pale margin into a light one's.
-    return separate_pieces(in_surface_cluster | (survey.surface > SURE_SURFACE), survey)
+    return separate_pieces(in_surface_cluster | (survey.surface > SURE_SURFACE), survey).fragments
 
 
 def cluster_colours(pixels: Pixels, count: int = CLUSTERS) -> NDArray[np.intp]:

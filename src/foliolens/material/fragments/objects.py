@@ -11,8 +11,8 @@ from foliolens.imaging.picture import Mask
 
 Chances = NDArray[np.float32]
 
-MIN_SHARE_OF_FRAME = 0.0006
-"""Anything smaller is dust."""
+MIN_SHARE_OF_FRAME = 0.0003
+"""12 by 12 pixels of the overview. Anything smaller is counted, but is not a fragment."""
 MAX_FURNITURE_SHARE = 0.1
 """Of the frame. Anything larger that looks more like surface than not is a piece."""
 ANYTHING = 0.4

@@ -1,20 +1,34 @@
 """From a mask of surface to separate fragments, without furniture and crumbs."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
 import cv2
 import numpy as np
 
 from foliolens.findings import Box
 from foliolens.imaging.kernels import square
 from foliolens.imaging.picture import Mask, Pixels
-from foliolens.material.fragments.fragment import Fragment, outer_edges
+from foliolens.material.fragments.fragment import Fragment, Plate, outer_edges
 from foliolens.material.fragments.objects import MAX_FURNITURE_SHARE, MIN_SHARE_OF_FRAME
+from foliolens.material.fragments.parting import side_of_seam
 from foliolens.material.fragments.survey import Survey
 
-CRUMB_REACH = 15
-"""In pixels of the overview: how near a large piece its crumbs lie."""
+DUST_SHARE = 0.0001
+"""Of the frame: 7 by 7 pixels of the overview. Anything smaller is not seen, and so not counted."""
+RIM = 15
+"""In pixels of the overview: the surroundings of a piece, in which its crumbs lie."""
 CRUMB_SHARE = 0.08
 """Of the piece beside it."""
-MIN_SHARE_OF_LARGEST = 0.01
+SPECK_SHARE = 0.01
+"""Of the largest piece."""
+LEAST_BREADTH, COUNTED_BREADTH = 7, 4
+"""In pixels of the overview: of a crumb or speck that is a fragment, and of one that is counted."""
+CLEARANCE = 8
+"""In pixels of the overview. What lies nearer to the frame is mostly part of a binding or a cradle."""
+SURE_SPECK = 0.9
+"""The typical answer over a crumb or speck that is a piece in its own right."""
 MAX_FURNITURE_AROUND = 0.25
 """Share of a piece's rim; more makes it a patch on a chart or the blank part of a label."""
 SURE_PIECE = 0.7
@@ -27,62 +41,94 @@ CLOSE_UP_SHARE = 0.7
 """Of each side of the frame. A surface that reaches them all so far is one, whatever gaps cross it."""
 
 
-def separate_pieces(surface: Mask, survey: Survey) -> list[Fragment]:
-    """Largest first. Where no piece is sure, the likeliest; where nothing stands out, the whole frame."""
-    solid = surface.astype(np.uint8)
-    sides = solid[0], solid[-1], solid[:, 0], solid[:, -1]
-    if min(side.mean() for side in sides) > CLOSE_UP_SHARE and solid.mean() > CLOSE_UP_SHARE:
-        return [Fragment(survey.page, solid * np.uint8(255))]
-    crumb_limit = np.zeros(solid.shape, np.float32)
-    pieces: list[Fragment] = []
+@dataclass(frozen=True, eq=False)
+class Body:
+    """A stretch of surface that may be a piece."""
+
+    window: Box
+    """Its box and its rim, in the overview. The masks span it."""
+    surface: Mask
+    silhouette: Pixels
+
+    @cached_property
+    def area(self) -> int:
+        return int(np.count_nonzero(self.silhouette))
+
+    def fragment(self, survey: Survey) -> Fragment:
+        tight = Box(*cv2.boundingRect(self.silhouette))
+        box = Box(self.window.x + tight.x, self.window.y + tight.y, tight.w, tight.h)
+        return Fragment(survey.on_page(box), self.surface[tight.slices] * np.uint8(255))
+
+
+def separate_pieces(surface: Mask, survey: Survey) -> Plate:
+    """Where no piece is sure, the likeliest is one; where nothing stands out, the whole frame."""
+    sides = surface[0], surface[-1], surface[:, 0], surface[:, -1]
+    if min(side.mean() for side in sides) > CLOSE_UP_SHARE and surface.mean() > CLOSE_UP_SHARE:
+        return Plate([Fragment(survey.page, surface * np.uint8(255))])
+    crumb_limit, speck_limit = np.zeros(surface.shape, np.float32), 0.0
+    pieces, left_out = list[Fragment](), list(survey.doubted)
     doubted: list[tuple[float, Fragment]] = []
-    least = MIN_SHARE_OF_FRAME * solid.size
-    for contour in outer_edges(surface):
-        area = cv2.contourArea(contour)
-        if area < least:
-            break
-        box = Box(*cv2.boundingRect(contour))
-        window = box.widened(CRUMB_REACH).clipped(*solid.shape[::-1])
-        filled = np.zeros((window.h, window.w), np.uint8)
-        cv2.drawContours(filled, [contour], 0, (255,), cv2.FILLED, offset=(-window.x, -window.y))
-        own = (filled > 0) & surface[window.slices]
-        is_crumb = area < crumb_limit[window.slices][own].max()
-        tight = Box(box.x - window.x, box.y - window.y, box.w, box.h).slices
-        piece = Fragment(_on_page(box, survey), own[tight] * np.uint8(255))
-        if is_crumb or piece.box.area == 0:
+    bodies = bodies_in(surface, Box(0, 0, *surface.shape[::-1]), survey.pixels)
+    for body in sorted(bodies, key=lambda body: -body.area):
+        window, piece = body.window.slices, body.fragment(survey)
+        if piece.box.area == 0:
             continue
-        if _is_furniture(filled, own, window, survey) or _is_even(survey.pixels[window.slices], own):
-            doubted.append((float(survey.surface[window.slices][own].mean()), piece))
-            continue
-        limits = crumb_limit[window.slices]
-        np.maximum(
-            limits, CRUMB_SHARE * area * (cv2.dilate(filled, square(2 * CRUMB_REACH + 1)) > 0), out=limits
+        chance = float(np.median(survey.surface[window][body.surface]))
+        is_tiny = body.area < MIN_SHARE_OF_FRAME * surface.size
+        is_minor = is_tiny or body.area < max(speck_limit, crumb_limit[window][body.surface].max())
+        if _is_furniture(body, chance, survey) or _is_even(survey.pixels[window], body.surface):
+            doubted += [(chance, piece)] * (not is_tiny)
+        elif not is_minor or (not is_tiny and chance > SURE_SPECK and _stands_alone(body, LEAST_BREADTH)):
+            pieces.append(piece)
+            near = cv2.dilate(body.silhouette, square(2 * RIM + 1)) > 0
+            np.maximum(crumb_limit[window], CRUMB_SHARE * body.area * near, out=crumb_limit[window])
+            speck_limit = max(speck_limit, SPECK_SHARE * body.area)
+        elif _stands_alone(body, COUNTED_BREADTH) or (chance > SURE_SPECK and _is_broad(body, RIM)):
+            left_out.append(piece.box)
+    if not pieces:
+        return Plate(
+            [max(doubted, key=lambda pair: pair[0])[1] if doubted else Fragment.filling(survey.page)]
         )
-        least = max(least, MIN_SHARE_OF_LARGEST * area)
-        pieces.append(piece)
-    if not pieces and doubted:
-        return [max(doubted, key=lambda candidate: candidate[0])[1]]
-    return sorted(pieces, key=lambda piece: -piece.area) or [Fragment.filling(survey.page)]
+    return Plate(sorted(pieces, key=lambda piece: -piece.area), tuple(left_out))
 
 
-def _is_furniture(filled: Pixels, own: Mask, window: Box, survey: Survey) -> bool:
-    rim = cv2.dilate(filled, square(CRUMB_REACH)) > filled
-    furnished = float(survey.furniture[window.slices][rim].mean()) if rim.any() else 0.0
+def bodies_in(surface: Mask, frame: Box, overview: Pixels) -> Iterator[Body]:
+    """The separate stretches of a mask that spans `frame` of the overview, parted wherever pieces touch."""
+    for contour in outer_edges(surface):
+        share = cv2.contourArea(contour) / (overview.shape[0] * overview.shape[1])
+        if share < DUST_SHARE:
+            return
+        box = Box(*cv2.boundingRect(contour)).widened(RIM).clipped(frame.w, frame.h)
+        filled = np.zeros((box.h, box.w), np.uint8)
+        cv2.drawContours(filled, [contour], 0, (1,), cv2.FILLED, offset=(-box.x, -box.y))
+        own, window = surface[box.slices] & (filled > 0), Box(frame.x + box.x, frame.y + box.y, box.w, box.h)
+        side = side_of_seam(overview[window.slices], own, filled > 0) if share > MIN_SHARE_OF_FRAME else None
+        if side is None or not (own & side).any() or not (own & ~side).any():
+            yield Body(window, own, filled)
+        else:
+            yield from bodies_in(own & side, window, overview)
+            yield from bodies_in(own & ~side, window, overview)
+
+
+def _stands_alone(body: Body, breadth: int) -> bool:
+    """Whether it is so broad, and clear of the frame."""
+    x, y, w, h = cv2.boundingRect(body.silhouette)
+    return min(x, y, body.window.w - x - w, body.window.h - y - h) >= CLEARANCE and _is_broad(body, breadth)
+
+
+def _is_broad(body: Body, breadth: int) -> bool:
+    return bool(cv2.erode(np.pad(body.silhouette, 1), square(breadth)).any())
+
+
+def _is_furniture(body: Body, chance: float, survey: Survey) -> bool:
+    rim = cv2.dilate(body.silhouette, square(RIM)) > body.silhouette
+    furnished = float(survey.furniture[body.window.slices][rim].mean()) if rim.any() else 0.0
     needed = SURE_BESIDE_FURNITURE if furnished > TOUCHING_FURNITURE else SURE_PIECE
-    is_small = np.count_nonzero(own) < MAX_FURNITURE_SHARE * survey.surface.size
-    is_doubtful = np.median(survey.surface[window.slices][own]) < needed
-    return bool(is_small and (furnished > MAX_FURNITURE_AROUND or is_doubtful))
+    is_small = np.count_nonzero(body.surface) < MAX_FURNITURE_SHARE * survey.surface.size
+    return bool(is_small and (furnished > MAX_FURNITURE_AROUND or chance < needed))
 
 
 def _is_even(pixels: Pixels, own: Mask) -> bool:
     """No support has a single tone, but the corners that an editor fills in have."""
-    counts = np.bincount(pixels[..., 1][own])
+    counts = np.bincount(pixels[..., 1][own][::3])
     return bool(counts.max() > EVEN_SHARE * counts.sum())
-
-
-def _on_page(box: Box, survey: Survey) -> Box:
-    page, (rows, columns) = survey.page, survey.surface.shape
-    x, y = page.w / columns, page.h / rows
-    return Box.from_edges(
-        page.x + box.x * x, page.y + box.y * y, page.x + box.right * x, page.y + box.bottom * y
-    )

@@ -22,6 +22,8 @@ CLOSER_SIDE = 576
 """Shows the ticks that tell a wooden ruler from a palm leaf. It costs three times as much."""
 NETWORK_STRIDE = 32
 NETWORK_MIN_SIDE = 96
+WORTH_MENTION = 0.2
+"""The chance of being a piece at which the user is told of an object that was left out."""
 BLANK_DEVIATION = 1.5
 """In grey levels. A blank image could be all ground or all surface, and is taken as surface."""
 _GREY_TOLERANCE = 2  # Grey levels between a pixel's channels, as JPEG leaves them.
@@ -36,6 +38,11 @@ class Survey:
     surface: Chances
     furniture: Mask
     """Rulers, colour charts, labels and footers."""
+    doubted: tuple[Box, ...] = ()
+    """In page pixels: the furniture that might be a piece."""
+
+    def on_page(self, box: Box) -> Box:
+        return _on_page(box, self.surface, self.page)
 
 
 def survey_of(picture: Picture, network: Network | None = None) -> Survey:
@@ -51,10 +58,20 @@ def survey_of(picture: Picture, network: Network | None = None) -> Survey:
     if any(found.is_doubtful for found in small_objects(*planes)):
         closer = _ask(network, pixels, CLOSER_SIDE, mirrored=True)
         planes = [(_like(far, near) + near) / 2 for far, near in zip(planes, closer, strict=True)]
+    doubted = [
+        _on_page(found.box, planes[0], page)
+        for found in small_objects(*planes)
+        if WORTH_MENTION < found.chance <= LIKELY and not found.is_two_things
+    ]
     surface, furniture = (_like(plane, pixels) for plane in judged(*planes))
     if _is_grey(pixels):
         _rescue_leaves(pixels[..., 1], surface, furniture)
-    return Survey(page, pixels, surface, furniture > np.maximum(surface, 0.5))
+    return Survey(page, pixels, surface, furniture > np.maximum(surface, 0.5), tuple(doubted))
+
+
+def _on_page(box: Box, plane: Chances, page: Box) -> Box:
+    x, y = page.w / plane.shape[1], page.h / plane.shape[0]
+    return Box.from_edges(box.x * x, box.y * y, box.right * x, box.bottom * y)
 
 
 def _is_grey(pixels: Pixels) -> bool:

@@ -14,7 +14,7 @@ from foliolens.material.description import describe, sampler_for
 from foliolens.material.evidence import MaterialEvidence
 from foliolens.material.fitting import Specimen
 from foliolens.material.fragments import Fragment
-from foliolens.material.identifier import fragments_in, without_texture
+from foliolens.material.identifier import plate_of, without_texture
 from foliolens.material.screening import NoTextureError
 from foliolens.sources.opening import open_photograph
 from foliolens.sources.tables.examples import Example
@@ -39,7 +39,7 @@ def labelled_fragments(example: Example) -> Iterator[tuple[Picture, Fragment, Ma
     """The table's boxes, or else the largest fragment; each with the table's ink mask, if it has one."""
     picture = open_photograph(example.ref)
     ink = open_mask(example.mask, picture)
-    fragments = fragments_in(picture, example.boxes or ())
+    fragments = plate_of(picture, example.boxes or ()).fragments
     return ((picture, fragment, ink) for fragment in (fragments if example.boxes else fragments[:1]))
 
 

@@ -20,35 +20,53 @@ SETTINGS = (*GROUNDS, "under glass")
 
 def composed_plate(rng: Generator, sources: list[Source], setting: str) -> tuple[Pixels, dict[Box, str]]:
     """One to eight pieces among one to three items of furniture; each box with its file."""
-    colours = GROUNDS[setting if setting in GROUNDS else rng.choice(list(GROUNDS))]
-    canvas = np.full((HEIGHT, WIDTH, 3), colours[rng.integers(len(colours))], np.float32)
-    taken: list[Box] = []
-    furnished = [source for source in sources if source.furniture]
-    for _ in range(rng.integers(1, 4)):
-        source = pick(rng, furnished)
-        item = source.pixels[source.furniture[rng.integers(len(source.furniture))].slices]
-        _lay(rng, canvas, taken, (item, np.ones(item.shape[:2])), max(item.shape) * rng.uniform(0.9, 1.4), 0)
+    canvas, taken = ground(rng, setting), list[Box]()
+    furnish(rng, canvas, taken, sources)
     count, boxes = rng.integers(1, 9), {}
     while not boxes:
         for size in sorted(rng.uniform(0.35, 0.85, count) * HEIGHT / np.sqrt(count), reverse=True):
             source = pick(rng, sources, "torn")
-            laid = _lay(rng, canvas, taken, real_piece(source), size, rng.uniform(-20, 20))
+            laid = lay(rng, canvas, taken, real_piece(source), size, rng.uniform(-20, 20))
             boxes |= dict.fromkeys(laid, source.name)
+    return photographed(rng, canvas, setting), boxes
+
+
+def ground(rng: Generator, setting: str) -> Field:
+    colours = GROUNDS[setting if setting in GROUNDS else rng.choice(list(GROUNDS))]
+    return np.full((HEIGHT, WIDTH, 3), colours[rng.integers(len(colours))], np.float32)
+
+
+def furnish(rng: Generator, canvas: Field, taken: list[Box], sources: list[Source]) -> None:
+    """Lays one to three real rulers, charts and labels, where there is room."""
+    furnished = [source for source in sources if source.furniture]
+    for _ in range(rng.integers(1, 4)):
+        source = pick(rng, furnished)
+        item = source.pixels[source.furniture[rng.integers(len(source.furniture))].slices]
+        lay(rng, canvas, taken, (item, np.ones(item.shape[:2])), max(item.shape) * rng.uniform(0.9, 1.4), 0)
+
+
+def photographed(rng: Generator, canvas: Field, setting: str) -> Pixels:
+    """In uneven light, as a JPEG."""
     if setting == "under glass":
         canvas = _under_glass(rng, canvas)
     canvas *= np.exp(0.04 * smooth_noise(rng, (HEIGHT, WIDTH), WIDTH))[..., None]
     encoded = cv2.imencode(".jpg", canvas.clip(0, 255).astype(np.uint8), (cv2.IMWRITE_JPEG_QUALITY, 85))[1]
-    return cv2.imdecode(encoded, cv2.IMREAD_COLOR), boxes
+    return cv2.imdecode(encoded, cv2.IMREAD_COLOR)
 
 
-def _lay(
+def posed(rng: Generator, item: Cutout, longest: float, degrees: float) -> Cutout:
+    """With its longer side that many pixels long, turned by those degrees and by any quarter turns."""
+    shape = np.maximum(np.array(item[1].shape) * longest / max(item[1].shape), 1).astype(int)
+    turns = rng.integers(4)
+    pixels, opacity = resized(item, shape, degrees)
+    return np.rot90(pixels, turns), np.rot90(opacity, turns)
+
+
+def lay(
     rng: Generator, canvas: Field, taken: list[Box], item: Cutout, longest: float, degrees: float
 ) -> list[Box]:
     """The item's box, or nothing if there was no room."""
-    shape = np.maximum(np.array(item[1].shape) * longest / max(item[1].shape), 1).astype(int)
-    pixels, opacity = (
-        np.rot90(part, turns) for turns in [rng.integers(4)] for part in resized(item, shape, degrees)
-    )
+    pixels, opacity = posed(rng, item, longest, degrees)
     rows, columns = opacity.shape
     for _ in range(40 if rows < HEIGHT - 40 and columns < WIDTH - 40 else 0):
         box = Box(
