@@ -5,6 +5,7 @@ Each image is read by the network that never saw its fold.
 
 import argparse
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import cv2
@@ -15,12 +16,14 @@ from benchmarks.shared import cpu_seconds
 from datasets import DATA
 from datasets.held_out import held_out_network
 from datasets.material.contests import contest_sources
-from datasets.material.pixels import TARGET, Source
+from datasets.material.pixels import TARGET, Source, disc
 from foliolens.imaging.depth import to_grey
 from foliolens.imaging.picture import Mask, Pixels
 from foliolens.learning.inkmask import find_ink
 
 PEERS = ("OTSU", "SAUVOLA", "ISAUVOLA", "WOLF", "NICK", "SU")
+INITIAL_STROKE = 40
+"""Pixels."""
 
 
 def f_measure(found: Mask, truth: Mask) -> float:
@@ -33,6 +36,39 @@ def ours(source: Source, scale: float = 1.0, grey: bool = False) -> Mask:
     scaled = cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=method)
     ink = find_ink(scaled, held_out_network("inkmask", source.fold)).astype(np.uint8) * np.uint8(255)
     return cv2.resize(ink, source.labels.shape[::-1]) > 127
+
+
+def in_negative(source: Source) -> Mask:
+    return ours(replace(source, pixels=~source.pixels))
+
+
+def with_initial(source: Source) -> tuple[Source, Mask]:
+    """With a letter drawn over the middle in the page's own darkest ink, and that letter."""
+    rows, columns = source.labels.shape
+    letter = np.zeros_like(source.labels)
+    foot = columns // 2 - 100, rows // 2 + 100
+    cv2.putText(letter, "D", foot, cv2.FONT_HERSHEY_SIMPLEX, 9, (255,), 2)
+    drawn = cv2.dilate(letter, disc(INITIAL_STROKE // 2)) > 127
+    pixels = source.pixels.copy()
+    pixels[drawn] = np.percentile(pixels[source.labels == TARGET], 20, axis=0)
+    return replace(source, pixels=pixels), drawn
+
+
+def report_errors(sources: list[Source]) -> None:
+    """Errors away from the strokes' edges: show-through, cracks and stains, and faint writing."""
+    false, missed, initials = [], [], []
+    for source in sources:
+        found, truth = ours(source), source.labels == TARGET
+        near_found, near_truth = (cv2.dilate(mask.astype(np.uint8), disc(2)) > 0 for mask in (found, truth))
+        false.append(100 * np.mean(~near_truth[found]))
+        missed.append(100 * np.mean(~near_found[truth]))
+        page, letter = with_initial(source)
+        initials.append(np.mean(ours(page)[letter]) > 0.9)
+    for name, shares in ("found ink that is none", false), ("true ink that is missed", missed):
+        print(
+            f"{name}, in percent: median {np.median(shares):.1f}, worst {max(shares):.1f}, over 10 on {np.sum(np.array(shares) > 10)}"
+        )
+    print(f"a simulated lone initial is found on {sum(initials)} of {len(initials)}")
 
 
 def peer(name: str, source: Source) -> Mask:
@@ -67,6 +103,8 @@ def main() -> None:
     report("  in grey", partial(ours, grey=True), sources)
     for scale in (0.5, 2.0):
         report(f"  at {scale} times the size", partial(ours, scale=scale), sources)
+    report("  in negative", in_negative, sources)
+    report_errors(sources)
     for name in peers:
         report(f"doxapy {name}", partial(peer, name), sources)
 

@@ -72,3 +72,35 @@ def test_a_small_dark_piece_on_white_is_not_one_great_stroke(black_plate):
     page = np.full((900, 700), 255, np.uint8)
     page[150:750, 300:400] = to_grey(pixels[pieces[0].box.slices][strip].copy())
     assert find_ink(page)[150:750, 300:400][~pieces[0].ink[strip]].mean() < 0.15
+
+
+def test_light_ink_on_a_dark_support_is_found(written):
+    pixels, ink = written
+    assert f_measure(find_ink(~pixels), ink) > 80
+
+
+def test_light_holes_do_not_hide_dark_writing(written):
+    pixels, ink = written
+    holed = pixels // 2
+    holed[40:200, 60:72] = holed[150:180, 150:210] = 255
+    assert f_measure(find_ink(holed), ink & (holed[..., 0] < 255)) > 75
+
+
+def test_a_lone_initial_is_ink_but_a_dark_ground_is_not(written):
+    pixels, ink = written
+    page = np.pad(pixels, ((0, 512), (0, 512), (0, 0)), "symmetric")
+    initial = cv2.circle(np.zeros(page.shape[:2], np.uint8), (350, 400), 100, 1, 40) > 0
+    page[initial] = page[:60] = np.percentile(pixels[ink], 10, axis=0)
+    found = find_ink(page)
+    assert found[initial].mean() > 0.9
+    assert found[:45].mean() < 0.05
+
+
+def test_a_stroke_300_pixels_wide_is_found():
+    page = np.full((1800, 1200), 200, np.uint8)
+    stroke = (
+        cv2.polylines(np.zeros_like(page), [np.array([(350, 300), (400, 1400), (900, 1450)])], False, 1, 300)
+        > 0
+    )
+    page[stroke] = 60
+    assert f_measure(find_ink(page), stroke) > 90

@@ -11,6 +11,7 @@ from foliolens.imaging.depth import to_grey
 from foliolens.imaging.kernels import square
 from foliolens.imaging.networks import Network
 from foliolens.imaging.picture import Mask, Pixels
+from foliolens.learning.polarity import is_written_in_light
 from foliolens.learning.segmenters import as_batch, shipped_network
 
 Chances = NDArray[np.float32]
@@ -23,7 +24,7 @@ TILE = 768
 TILE_MARGIN = 48
 INK_THRESHOLD = 0.3
 """Gives each fold's network its best F-measure on its own training images."""
-REDUCTIONS = (4, 12)
+REDUCTIONS = (4, 12, 36)
 """The network takes strokes over about 20 pixels wide for stains, so it is also shown reduced views."""
 MIN_VIEW_SIDE = 32
 BROAD_STROKE = 4
@@ -37,17 +38,22 @@ DARK_ENOUGH = 0.6
 MIN_WRITTEN_SHARE = 0.02
 WRITING_CONTRAST = 0.7
 BROAD_DOMINANCE = 0.18
-"""Area of broad ink over fine ink, per unit of reduction. Among fine writing, the odd blot is a hole."""
+"""Area of broad ink over fine ink, per unit of reduction. With less, only initials are added."""
+INITIAL_DARKNESS = 1.0
+"""Of the fine writing's."""
+INITIAL_STROKE = 5
+"""In pixels of a reduced view."""
 
 
 def find_ink(pixels: Pixels, network: Network | None = None) -> Mask:
-    """True where 8-bit grey or RGB pixels show ink that is darker than its support."""
+    """True where 8-bit grey or RGB pixels show ink, whether darker or lighter than its support."""
     return ink_probability(pixels, network) > INK_THRESHOLD
 
 
 def ink_probability(pixels: Pixels, network: Network | None = None) -> Chances:
     """From 0 to 1 for each pixel. `network` replaces the shipped one."""
     network = network or shipped_network("inkmask")
+    pixels = ~pixels if is_written_in_light(pixels) else pixels
     chances = _by_tiles(pixels, network)
     for reduction in REDUCTIONS:
         if min(chances.shape) >= reduction * MIN_VIEW_SIDE:
@@ -61,14 +67,17 @@ def _add_broad_strokes(chances: Chances, pixels: Pixels, reduction: int, network
     # Single pixels, not means, so that the gaps between fine strokes stay light.
     grey = to_grey(np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_NEAREST_EXACT), np.uint8))
     fine = cv2.resize(chances, size, interpolation=cv2.INTER_NEAREST_EXACT) > INK_THRESHOLD
-    broad = _broad_strokes(coarse > 0.5, fine, grey)
-    if np.count_nonzero(broad) > BROAD_DOMINANCE * reduction * np.count_nonzero(fine & ~broad):
+    darkness = 1 - grey / (cv2.dilate(cv2.blur(grey, (3, 3)), square(15)) + np.float32(1))
+    broad = _broad_strokes(coarse > 0.5, fine, grey, darkness)
+    if np.count_nonzero(broad) <= BROAD_DOMINANCE * reduction * np.count_nonzero(fine & ~broad):
+        broad = _initials(coarse > 0.5, fine, darkness)
+    if broad.any():
         kept = coarse * cv2.dilate(broad.astype(np.uint8), square(3))
         # Squared, so that the threshold falls in the middle of the enlarged edge.
         np.maximum(chances, cv2.resize(kept, chances.shape[::-1]) ** 2, out=chances)
 
 
-def _broad_strokes(coarse: Mask, fine: Mask, grey: Pixels) -> Mask:
+def _broad_strokes(coarse: Mask, fine: Mask, grey: Pixels, darkness: Chances) -> Mask:
     """The shapes of a reduced view that are broad and evenly dark, and bear no finer writing themselves."""
     ink = coarse.astype(np.uint8)
     count, labels = cv2.connectedComponents(ink)
@@ -78,8 +87,6 @@ def _broad_strokes(coarse: Mask, fine: Mask, grey: Pixels) -> Mask:
         totals = np.bincount(shapes[where], values[where], count)
         return np.asarray(totals / np.bincount(shapes[where], minlength=count).clip(1), np.float64)
 
-    support = cv2.dilate(cv2.blur(grey, (3, 3)), square(15))
-    darkness = 1 - grey / (support + np.float32(1))
     inside = cv2.erode(ink, square(2)) > 0
     is_broad = mean(cv2.erode(ink, square(BROAD_STROKE)), coarse) > MIN_BROAD_SHARE
     is_solid = mean(darkness > DARK_ENOUGH * mean(darkness, inside)[shapes], inside) > MIN_SOLIDITY
@@ -88,6 +95,14 @@ def _broad_strokes(coarse: Mask, fine: Mask, grey: Pixels) -> Mask:
         mean(grey, inside & fine) < WRITING_CONTRAST * mean(grey, inside & ~fine)
     )
     return np.asarray((is_broad & is_solid & ~is_written_on)[shapes])
+
+
+def _initials(coarse: Mask, fine: Mask, darkness: Chances) -> Mask:
+    """Broad shapes as dark as the fine writing, unlike a stain, and clear of the frame, unlike a ground."""
+    written = np.median(darkness[fine]) if fine.any() else 1.0
+    inky = (coarse & (darkness > INITIAL_DARKNESS * written)).astype(np.uint8)
+    _, shapes = cv2.connectedComponents(cv2.morphologyEx(inky, cv2.MORPH_OPEN, square(INITIAL_STROKE)))
+    return ~np.isin(shapes, np.concatenate([[0], shapes[0], shapes[-1], shapes[:, 0], shapes[:, -1]]))
 
 
 def _by_tiles(pixels: Pixels, network: Network) -> Chances:
