@@ -43,6 +43,13 @@ def test_rejections_teach_the_model_and_the_saved_model_keeps_the_lesson(pages, 
     assert finding.box.iou(poems[0]) > 0.5
 
 
+def test_labels_that_bring_no_gain_leave_the_shipped_score(pages):
+    for few in (pages[:1], pages[:3]):
+        training = verse.train(few, OPTIONS)
+        assert (training.model.arrays["weights"] == shipped_model(SHIPPED).arrays["weights"]).all()
+        assert any("keeps the shipped score" in note for note in training.report.notes)
+
+
 def test_snippets_without_boxes_can_be_trained_on(pages):
     snippets = [replace(page, boxes=None, group="one issue") for page in pages[:2]]
     report = verse.train(snippets, OPTIONS).report

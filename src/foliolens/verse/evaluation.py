@@ -59,6 +59,21 @@ def per_page(pages: Sequence[ReadPage], threshold: float) -> tuple[Estimate, Est
     return proportion(right, len(flagged)), proportion(right, sum(has_verse(page.example) for page in known))
 
 
+def errors_on(page: ReadPage, threshold: float) -> int:
+    """Its missed poems and false findings. A snippet without boxes is right or wrong as a whole."""
+    shares = (per_poem if has_boxes(page.example) else per_page)([page], threshold)
+    return sum(share.count - (share.hits or 0) for share in shares)
+
+
+def unchecked_boxes(page: ReadPage, threshold: float) -> set[Box]:
+    """The findings on a partly checked page that its labels say nothing of."""
+    boxes = page.boxes(threshold)
+    matched = dict(match_boxes(boxes, page.example.boxes or ()))
+    return {
+        box for at, box in enumerate(boxes) if at not in matched and not is_known_wrong(box, page.example)
+    }
+
+
 def measures(pages: Sequence[ReadPage], threshold: float) -> dict[str, Estimate]:
     names = ("precision per poem", "recall per poem", "precision per page", "recall per page")
     return dict(zip(names, (*per_poem(pages, threshold), *per_page(pages, threshold)), strict=True))

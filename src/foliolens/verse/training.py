@@ -1,6 +1,6 @@
 """Evaluating the default verse model, and adapting it to a user's labels."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -14,15 +14,21 @@ from foliolens.sources.tables.examples import Example
 from foliolens.verse.candidates import Candidate
 from foliolens.verse.evaluation import (
     ReadPage,
+    errors_on,
     has_boxes,
     has_verse,
     is_known_wrong,
     measures,
+    unchecked_boxes,
     verse_report,
 )
 from foliolens.verse.finder import VerseFinder, as_findings, examine_page
 from foliolens.verse.options import VerseOptions
 from foliolens.verse.scoring import Scorer
+
+_LEAST_GAIN = 2
+"""Errors that a refitted score has to save. One is within the luck of the folds."""
+_KEPT = "The model keeps the shipped score."
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,34 @@ class ExaminedPage:
 
     def read(self, scorer: Scorer | None = None) -> ReadPage:
         return ReadPage(self.example, as_findings(self.candidates, scorer or self.scorer))
+
+
+@dataclass(frozen=True)
+class _Trial:
+    """The same pages under the shipped score, and under scores that were refitted without each."""
+
+    before: Sequence[ReadPage]
+    after: Sequence[ReadPage]
+    threshold: float
+    folds: str
+    """How many there were, and of what."""
+
+    @property
+    def errors(self) -> tuple[int, int]:
+        """Before and after. A new finding that nobody has checked counts against the new score."""
+        before, after = (
+            sum(errors_on(page, self.threshold) for page in own) for own in (self.before, self.after)
+        )
+        unchecked = sum(
+            len(unchecked_boxes(new, self.threshold) - unchecked_boxes(old, self.threshold))
+            for old, new in zip(self.before, self.after, strict=True)
+        )
+        return before, after + unchecked
+
+    @property
+    def gains(self) -> bool:
+        before, after = self.errors
+        return before - after >= _LEAST_GAIN
 
 
 def examine(finder: VerseFinder, example: Example) -> ExaminedPage:
@@ -55,7 +89,7 @@ def measure(model: Model, examples: Sequence[Example], options: VerseOptions, pr
 def adapt(
     start: Model, examples: Sequence[Example], options: VerseOptions, progress: Progress = silent
 ) -> Training:
-    """Refits how candidates are scored. The networks, and so the candidates and their boxes, stay."""
+    """Refits the score, if cross-validation shows a gain. The networks, and so the boxes, stay."""
     finder = VerseFinder(start, options.threshold, options.text == "auto")
     pages, failures = describe_each(examples, partial(examine, finder), progress)
     candidates, verdicts = settled_candidates(pages)
@@ -63,17 +97,22 @@ def adapt(
         raise UsageError(
             "the model sees nothing like verse at the labelled places, so it has nothing to learn from"
         )
+    learned = (
+        f"The labels settle {sum(verdicts)} poems and {verdicts.count(False)} places that look like verse."
+    )
+    # The networks' own training pages would flatter both scores.
+    unseen = [page for page in pages if fingerprint(page.example) not in start.metadata["fold_of"]]
+    trial = _cross_validated(unseen, finder.threshold)
     metadata = {
         **start.metadata,
         "threshold": finder.threshold,
         "adapted_on": fingerprints([page.example for page in pages]),
     }
-    arrays = {**start.arrays, "weights": finder.scorer.adapted(candidates, verdicts).weights}
-    learned = f"Learned from {sum(verdicts)} poems and {verdicts.count(False)} places that look like verse."
-    report = _before_and_after(
-        pages, start.metadata["fold_of"], finder.threshold, [learned, *_notes(pages)], failures
+    scorer = finder.scorer.adapted(candidates, verdicts) if trial and trial.gains else finder.scorer
+    report = _before_and_after(trial, [learned, *_notes(pages)], failures)
+    return Training(
+        replace(start, metadata=metadata, arrays={**start.arrays, "weights": scorer.weights}), report
     )
-    return Training(replace(start, metadata=metadata, arrays=arrays), report)
 
 
 def settled_candidates(pages: Sequence[ExaminedPage]) -> tuple[list[Candidate], list[bool]]:
@@ -99,42 +138,39 @@ def _verdicts(page: ExaminedPage) -> dict[int, bool]:
     return wrong | {index: True for index, _ in match_boxes(boxes, poems)}
 
 
-def _before_and_after(
-    pages: Sequence[ExaminedPage],
-    seen: Container[str],
-    threshold: float,
-    notes: Sequence[str],
-    failures: Sequence[str],
-) -> Report:
-    """On the pages whose fingerprints are not among those `seen` by the networks."""
-    pages = [page for page in pages if fingerprint(page.example) not in seen]
-    if not pages:
-        unmeasured = "Not measured: the shipped networks were trained on all these files."
-        return Report("Verse, adapted", notes=[*notes, unmeasured], failures=failures)
+def _cross_validated(pages: Sequence[ExaminedPage], threshold: float) -> _Trial | None:
+    """None where there are too few pages."""
     examples = [page.example for page in pages]
     folds, how = folds_of(examples), "folds that keep each group whole"
     if len(set(folds)) < 2:
         folds = folds_of([replace(example, group=example.ref.key, fold=None) for example in examples])
-        how = "folds of pages; they are all of one group, so the gain may not hold for other titles"
+        how = "folds of pages; they are all of one group, so a gain may not hold for other titles"
     if len(set(folds)) < 2:
-        return Report(
-            "Verse, adapted", notes=[*notes, "One page is too few to cross-validate."], failures=failures
+        return None
+    scorers = {
+        fold: pages[0].scorer.adapted(
+            *settled_candidates([page for page, other in zip(pages, folds, strict=True) if other != fold])
         )
-    after = []
-    for fold in sorted(set(folds)):
-        settled = settled_candidates(
-            [page for page, other in zip(pages, folds, strict=True) if other != fold]
-        )
-        held_out = [page for page, other in zip(pages, folds, strict=True) if other == fold]
-        adapted = pages[0].scorer.adapted(*settled)
-        after += [page.read(adapted) for page in held_out]
-    notes = [f"The adapted model is cross-validated in {len(set(folds))} {how}.", *notes]
-    report = verse_report("Verse, adapted", after, threshold, notes, failures)
-    before = measures([page.read() for page in pages], threshold)
-    rows = [(name, before[name], figure) for name, figure in report.figures.items()]
-    return replace(
-        report, tables=[Table("Before and after", ("measure", "before", "after"), rows), *report.tables]
-    )
+        for fold in set(folds)
+    }
+    after = [page.read(scorers[fold]) for page, fold in zip(pages, folds, strict=True)]
+    return _Trial([page.read() for page in pages], after, threshold, f"{len(scorers)} {how}")
+
+
+def _before_and_after(trial: _Trial | None, notes: Sequence[str], failures: Sequence[str]) -> Report:
+    if trial is None:
+        untested = f"{_KEPT} It takes two pages that the shipped model never saw to test a new one."
+        return Report("Verse, adapted", notes=[untested, *notes], failures=failures)
+    before, after = trial.errors
+    counts = f"Cross-validated in {trial.folds}, the errors go from {before} to {after}"
+    verdict = f"{counts}, so the score was refitted." if trial.gains else f"{_KEPT} {counts}: no clear gain."
+    report = verse_report("Verse, adapted", trial.after, trial.threshold, [verdict, *notes], failures)
+    shipped = measures(trial.before, trial.threshold)
+    rows = [(name, shipped[name], figure) for name, figure in report.figures.items()]
+    table = Table("Before and after", ("measure", "before", "after"), rows)
+    if not trial.gains:  # The model's own figures are those of the score that it keeps.
+        report = verse_report("Verse, adapted", trial.before, trial.threshold, [verdict, *notes], failures)
+    return replace(report, tables=[table, *report.tables])
 
 
 def _notes(pages: Sequence[ExaminedPage]) -> list[str]:
