@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import TypeVar
 
 import cv2
@@ -20,7 +21,7 @@ from rapidfuzz.distance import Levenshtein
 from benchmarks.shared import run_parts
 from datasets import DATA
 from datasets.held_out import verse_model_without
-from datasets.verse import network_folds, transcribed_poems
+from datasets.verse import CREDITS, network_folds, transcribed_poems
 from foliolens.findings import Finding
 from foliolens.imaging.picture import ArrayPicture, Pixels
 from foliolens.learning.metrics import proportion
@@ -30,12 +31,14 @@ from foliolens.verse.reading.blocks import read_poems
 from foliolens.verse.reading.headings import heading_of
 from foliolens.verse.reading.picture import read_passage
 from foliolens.verse.reading.recogniser import shipped_recogniser
+from foliolens.verse.reading.stanzas import stanzas_of, verse_lines
 
 _SMALL_PITCH = 13
 """Pixels a line of the reduced copies."""
 _HALVES = {"set aside": True, "studied": False}
 _SIZES = {"as scanned": False, f"{_SMALL_PITCH} px a line": True}
 _RESAMPLINGS = 2000
+_CONFIDENCE_BANDS = 0.01, 0.96, 0.99
 _STACKED_LINES, _STACKED_GAP_LINES = 8, 0.4
 
 Read = TypeVar("Read")
@@ -120,7 +123,44 @@ def _show_names(name: str, poems: Sequence[Boxed], read: Sequence[VerseEvidence]
     print(f"of the wrong ones, {(~right & (given == '')).sum()} of {(~right).sum()} are blank")
 
 
+def _show_form(poems: Sequence[Boxed], read: Sequence[VerseEvidence]) -> None:
+    def sizes(text: str | None) -> list[int]:
+        return [size for lines in stanzas_of(text or "") if (size := len(verse_lines("\n".join(lines))))]
+
+    pairs = list(zip(poems, read, strict=True))
+    stanzas = sum(sizes(one.text) == sizes(poem.label["text"]) for poem, one in pairs)
+    credits = sum(
+        letters(one.credit) == letters(CREDITS.get(Path(poem.label["file"]).stem)) for poem, one in pairs
+    )
+    print(f"  lines and stanzas {proportion(stanzas, len(poems))}, credit {proportion(credits, len(poems))}")
+
+
+def _show_capitals(poems: Sequence[Boxed], texts: Sequence[str | None]) -> None:
+    wrong = total = 0
+    for poem, text in zip(poems, texts, strict=True):
+        truth, given = ("".join(filter(str.isalnum, own or "")) for own in (poem.label["text"], text))
+        edits = Levenshtein.editops(truth, given)
+        wrong += sum(edit.tag != "insert" and truth[edit.src_pos].isupper() for edit in edits)
+        total += sum(map(str.isupper, truth))
+    print(f"  capitals wrong: {proportion(wrong, total)}")
+
+
+def _show_calibration(poems: Sequence[Boxed], read: Sequence[VerseEvidence]) -> None:
+    wrong, lengths = edit_counts(poems, [one.text for one in read]).T
+    stated = np.array([one.text_confidence or 0 for one in read])
+    bands = np.digitize(stated, _CONFIDENCE_BANDS)
+    for band in sorted(set(bands) - {0}):
+        own = bands == band
+        mean, right = np.average(stated[own], weights=lengths[own]), 1 - wrong[own].sum() / lengths[own].sum()
+        print(
+            f"confidence from {_CONFIDENCE_BANDS[band - 1]}: {own.sum()} readings, {mean:.1%} stated",
+            end=", ",
+        )
+        print(f"{right:.1%} right")
+
+
 def foliolens() -> None:
+    every_poem, every_reading = [], []
     for size, small in _SIZES.items():
         poems, read = [], []
         for half, set_aside in _HALVES.items():
@@ -134,7 +174,11 @@ def foliolens() -> None:
             if poem.label["typeface"] == "fraktur"
         ]
         print(f"{len(fraktur)} in Fraktur, {size}: {error_rate(*zip(*fraktur, strict=True))}")
+        _show_capitals(*zip(*fraktur, strict=True))
         _show_names(f"all {len(poems)}, {size}", poems, read)
+        _show_form(poems, read)
+        every_poem, every_reading = every_poem + poems, every_reading + read
+    _show_calibration(every_poem, every_reading)
 
 
 def stacked() -> None:

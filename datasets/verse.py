@@ -15,10 +15,21 @@ _FOLDS = {
     "Beaver County News": 0, "The Stars and Stripes": 1, "Little Folks": 2, "The Continental Monthly": 3,
     "NuBIS": 3, "L'Illustration": 4, "The American Missionary": 4, "New-Yorker Staats-Zeitung": 4,
     "Vicksburg Daily Times": 4, "Feuille d'Avis de Lausanne": 4,
+    "Blackwood's Edinburgh Magazine": 0, "Distruzione": 2,
 }  # fmt: skip
-"""The other titles of more.csv are set aside: their errors were not studied, nor any score fitted to them."""
+"""The other titles of more.csv and fresh.csv are set aside: no error was studied, nor any score fitted."""
 _ALSO_STUDIED = "park_1292_0", "kkh_kkh_18360720_p4_0", "prairie_p045_0"
 """Besides every other poem."""
+CREDITS = {
+    **dict.fromkeys(
+        ("chic_18560503_p1_0", "chic_18560510_p2_0", "chic_18560517_p1_0", "chic_18560517_p1_1",
+         "chic_18560524_p1_0", "chic_18560524_p2_0"),
+        "For the Journal",
+    ),
+    "intl_p541_0": "From the Southern Literary Messenger", "oreg_19091231_0": "Woman's Home Companion",
+    "oreg_19091231_2": "Chicago News", "ydn_94987_17_0": "Argo",
+}  # fmt: skip
+"""Of the transcribed poems that have one, by their file's stem. Model-labelled."""
 _OTHER_SETS = {
     "periodical": (
         "L'Illustration",
@@ -49,7 +60,7 @@ def labelled_pages() -> list[Example]:
 
 
 def further_pages(name: str = "more") -> list[Example]:
-    """From `python -m datasets verse/more verse/ordinary`. On most, only the findings were checked.
+    """From `python -m datasets verse/NAME`: `more`, `ordinary` or `fresh`. Some pages are partly checked.
 
     A page's `fold` is that of the model which never saw its title; None where the shipped one did not.
     """

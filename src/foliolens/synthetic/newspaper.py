@@ -80,7 +80,7 @@ def newspaper_page(seed: int = 0, *, with_poems: bool = True) -> tuple[Pixels, l
 
 
 @cache
-def _face() -> Face:
+def demo_face() -> Face:
     import matplotlib
 
     folder = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
@@ -90,7 +90,7 @@ def _face() -> Face:
 
 def _set_masthead(ink: Pixels) -> None:
     size, width = 64, WIDTH - 2 * _MARGIN
-    galley = Galley(_face(), width / size)
+    galley = Galley(demo_face(), width / size)
     galley.centred(text("The Synthetic Gazette.", Style.BOLD))
     galley.rule(thickness=0.04)
     masthead, _ = galley.proof(width, size)
@@ -98,7 +98,7 @@ def _set_masthead(ink: Pixels) -> None:
 
 
 def _set_column(items: list[str], width: int, rng: np.random.Generator) -> tuple[Pixels, list[Box]]:
-    galley = Galley(_face(), width / _TYPE_SIZE, _LEADING)
+    galley = Galley(demo_face(), width / _TYPE_SIZE, _LEADING)
     other: dict[str, Callable[[Galley, np.random.Generator], None]] = {"article": _article, "prices": _prices}
     poems = []
     for item in items:
