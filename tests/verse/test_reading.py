@@ -1,5 +1,7 @@
 """Reading the text of poems from a page's picture."""
 
+import re
+import textwrap
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +12,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 import foliolens
+from benchmarks.verse_layouts import column, three_lines_turned
 from foliolens.analysis import ReviewedPage
 from foliolens.findings import Box, TextLine
 from foliolens.imaging.picture import ArrayPicture
@@ -43,9 +46,13 @@ def clipping():
     return pixels[poem.y - 50 : poem.bottom + 8, poem.x - 40 : poem.right + 40], Box(40, 50, poem.w, poem.h)
 
 
-def printed(lines):
+def dejavu(name, size):
+    return ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts", "ttf", f"DejaVu{name}.ttf"), size)
+
+
+def printed(lines, face="Serif"):
     """A picture with a line every `PITCH` pixels; one that starts with `^` is set further in."""
-    font = ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSerif.ttf"), 20)
+    font = dejavu(face, 20)
     image = Image.new("L", (520, PITCH * (len(lines) + 2)), 235)
     for number, line in enumerate(lines, 1):
         ImageDraw.Draw(image).text(
@@ -125,6 +132,48 @@ def test_another_alphabet_is_left_out_with_the_reason():
     assert (read.text, read.text_reason) == (None, "the print is not in the Latin alphabet")
     own = with_source_text(rows(0, 4), read, [TextLine(line, rows(at, 1)) for at, line in enumerate(russian)])
     assert (own.text, own.text_source, own.text_reason) == ("\n".join(russian), "source", None)
+
+
+@pytest.mark.parametrize(
+    "line", ["און דער רבי לערנט קליינע קינדערלעך", "قفا نبك من ذكرى حبيب ومنزل"], ids=["Yiddish", "Arabic"]
+)
+def test_other_scripts_give_no_made_up_text(line):
+    read = read_from_picture(printed([line] * 4, "Sans"), rows(0, 4), VerseEvidence(lines=4))
+    assert read.text is None and read.text_reason
+
+
+def with_large_initial(letter, rest):
+    """A stanza whose first two lines are set in for an initial; a black block where `letter` is None."""
+    image = Image.fromarray(printed([" " * 9 + rest, " " * 9 + STANZA[1].strip(), *STANZA[2:]]).samples())
+    if letter:
+        ImageDraw.Draw(image).text((92, 2 * PITCH + 19), letter, 20, dejavu("Serif", 56), "rs")
+    else:
+        ImageDraw.Draw(image).rectangle((46, PITCH + 3, 90, 2 * PITCH + 20), 20)
+    return ArrayPicture(np.asarray(image))
+
+
+@pytest.mark.parametrize(
+    ("letter", "rest", "line"),
+    [
+        ("D", "EAR lamps along the quay,", "DEAR lamps"),
+        ("A", "LITTLE lamp is on the quay,", "A LITTLE"),
+        ("A", "LONE upon the quay,", "ALONE upon"),
+        (None, "ATHER lights the lamps,", "[?]ATHER"),
+        (None, "HROUGH all the lamplit quay,", "THROUGH all"),
+    ],
+)
+def test_a_large_initial_is_read_with_its_word_or_marked(letter, rest, line):
+    read = read_from_picture(with_large_initial(letter, rest), rows(0, 4), VerseEvidence(lines=4))
+    first, second, *_ = read.text.split("\n")
+    assert first.startswith(line) and second.strip().startswith("The tide")
+    assert bool(read.text_reason) == line.startswith("[?]")
+
+
+def test_two_untitled_poems_are_parted_at_the_rule():
+    pixels = printed([*STANZA, "", *SECOND]).samples().copy()
+    pixels[round(5.5 * PITCH) : round(5.5 * PITCH) + 2, 190:290] = 20
+    poems = read_poems(ArrayPicture(pixels), rows(0, 9), VerseEvidence(lines=9))
+    assert [read.lines for _, read in poems] == [4, 4]
 
 
 def test_print_that_is_too_small_is_not_guessed_at(clipping):
@@ -231,12 +280,25 @@ def test_verse_rhymes_and_prices_do_not():
     ("text", "cue"),
     [
         ("We guarantee to meet the\nPrice of any house, and\nTo send goods to\nAny town.", "dangling ends"),
+        ("Letters must be signed.\nNo copy is returned.\nWe give no replies.\nPay in advance.", "sentences"),
+        ("\n".join(STANZA[:3]), "too short"),
         ("1. A bird.\n2. A river.\n3. An animal.\n4. A joint of meat.", "numbered"),
         ("Axtxnxaxlxexhxlxsxtxhxaxo\nThe * * sigh\nAnd * * why\nWxextxaxgxextxlxexixvxn", "no words"),
     ],
 )
 def test_notices_lists_and_puzzles_show_in_their_words(text, cue):
     assert [text_cues(own)[CUE_NAMES.index(cue)] for own in (text, FERRY)] == [1, 0]
+
+
+def test_verse_in_small_letters_chooses_its_line_breaks_and_prose_does_not():
+    prose = textwrap.fill(" ".join(re.findall("[a-z]+", FERRY.lower())), 36)
+    verse, wrapped = (text_cues(own)[CUE_NAMES.index("chosen breaks")] for own in (FERRY.lower(), prose))
+    assert verse > 0.5 and wrapped < -0.5
+
+
+@pytest.mark.usefixtures("data")
+def test_three_lines_that_fill_four_are_not_reported():
+    assert not foliolens.find_verse(column(three_lines_turned, 100)[0]).findings
 
 
 def test_a_correction_is_marked_and_an_emptied_field_is_none():

@@ -145,10 +145,27 @@ def test_the_heading_of_an_article_is_not_the_title_of_its_motto():
         (["^BUY AT FINLEY'S!", ""], 1),
         ([">Excelsior!", ""], 1),
         (["", "^THE PILOT.", *STANZA, "", "^THE PILOT."], 1),
+        (["", "^II.\N{EM DASH}THE RETURN."], 1),
+        (["", "^PART III.", "^THE RETURN."], 1),
+        (["", "  And again, in another mood:", ""], 2),
+        (["", "  Then with that quick turn of thought which", "marks all that she wrote\N{EM DASH}", ""], 2),
+        (["", "Row on, row on!", ""], 1),
+        (["", "Pilot:", ""], 1),
     ],
 )
 def test_what_parts_two_poems_in_one_box(between, poems):
     assert len(poems_in(passage_of([*STANZA, *between, *STANZA]))) == poems
+
+
+def test_a_heading_that_the_verse_leads_into_is_that_of_a_section():
+    assert (
+        len(poems_in(passage_of([*STANZA[:3], "  And sings this song:", "", "^THE RETURN.", *STANZA]))) == 1
+    )
+
+
+def test_a_long_note_under_a_title_is_no_title():
+    note = ["^A TALE OF THE WASH, TO BE READ ON THE FIRST", "^NIGHT OF WINTER BY ALL WHO HAVE CROSSED IT."]
+    assert read(above=["^THE FERRY.", *note]).poem_title == "THE FERRY."
 
 
 def test_prose_and_the_next_title_are_no_signature():

@@ -3,7 +3,6 @@
 import argparse
 import pickle
 from pathlib import Path
-from random import Random
 
 import torch
 
@@ -17,7 +16,6 @@ from training.reading.lines import ALPHABET
 from training.reading.network import pretrained
 from training.reading.scanned import model_labelled_lines, transcribed_lines
 from training.reading.spelling import spelling_arrays
-from training.reading.typeset import LineSetter
 from training.verse.supplies import INSTALLED, gather
 from training.verse.wording import ENGLISH_VERSE, FRENCH_VERSE
 
@@ -35,7 +33,7 @@ def main() -> None:
     parser.add_argument("--work", type=Path, default=Path("build/reading"))
     parser.add_argument("--output", type=Path, default=SHIPPED_FOLDER)
     parser.add_argument("--installed", type=Path, nargs="+", default=INSTALLED, help="where fonts lie")
-    parser.add_argument("--steps", type=int, default=1500)
+    parser.add_argument("--steps", type=int, default=2600)
     options = parser.parse_args()
     lines_file, weights_file = options.work / "lines.pkl", options.work / "net.pt"
     if not lines_file.exists():
@@ -49,8 +47,7 @@ def main() -> None:
     real_roman, fraktur = pickle.loads(lines_file.read_bytes())
     network = pretrained(ALPHABET)
     if not weights_file.exists():
-        lines = samples(LineSetter(options.work, Random(0)).line, real_roman, fraktur)
-        fine_tuned(network, lines, options.steps, weights_file)
+        fine_tuned(network, samples(options.work, real_roman, fraktur), options.steps, weights_file)
     network.load_state_dict(torch.load(weights_file))
     texts = [
         *((DATA / "verse" / "text" / name).read_text() for name in (*ENGLISH_VERSE, FRENCH_VERSE)),

@@ -14,7 +14,7 @@ from training.reading.lines import ALPHABET, CORE, HEIGHT, Line, spelt
 from training.verse.typefaces import BLACKLETTER, DISPLAY, ROMAN
 from training.verse.wording import Writer, load_languages
 
-_KINDS = {"english": 66, "french": 7, "german": 4, "fraktur": 14, "accents": 4, "foreign": 5}
+_KINDS = {"english": 58, "french": 8, "german": 4, "fraktur": 18, "accents": 5, "foreign": 7}
 """How often each is set."""
 _CYRILLIC_STEPS = 0, 1, 22, 4, 5, 20, 3, 2, 8, 9, 10, 11, 12, 13, 14, 15, 31, 16, 17, 18, 19, 6, 24, 21, 27, 7
 _OTHER_ALPHABETS = (
@@ -22,6 +22,7 @@ _OTHER_ALPHABETS = (
     "".join(chr(0x3B1 + step % 25) for step in range(26)),
 )
 """Cyrillic and Greek letters to stand for a to z."""
+_WITH_ACCENTS = {"A": "ÀÁÂÄÅ", "E": "ÈÈÉÉÊ", "I": "ÍÎ", "O": "ÓÔÖÖ", "U": "ÚÜÜ"}
 _BLACK = {file for family in BLACKLETTER for file in family}
 _FULL_FACES = ("OldStandard-Regular.ttf", "OldStandard-Bold.ttf", "cmunrm.ttf")
 _LEAD_INS = ("By ", "BY ", "For the ", "From the ", "[From the ", "Written for the ", "\N{EM DASH}", "(")
@@ -53,7 +54,7 @@ class LineSetter:
             [file] = rng.choices(rng.choice((*ROMAN, *fancy)), (6, 2, 4) if display else (17, 2, 1))
         if kind == "accents":
             file = rng.choice(_FULL_FACES)
-            text = re.sub("[a-z]", lambda at: rng.choice([at[0]] * 7 + [rng.choice(ALPHABET[95:150])]), text)
+            text = re.sub("[a-z]", lambda at: rng.choice([at[0]] * 14 + [rng.choice(ALPHABET[95:150])]), text)
         text = "".join(letter for letter in spelt(text) if letter in ALPHABET) or "O."
         shown = self._as_printed(text, long_s=kind == "fraktur" or (not display and rng.random() < 0.04))
         small_capitals = (
@@ -70,6 +71,19 @@ class LineSetter:
             self._set(shown, self._folder / file, "" if display else self._verse(writer), small_capitals),
             text,
         )
+
+    def capital_vowel(self) -> Line:
+        """The start of a word under another line of verse, or of a title. Half of them have an accent."""
+        rng, writer = self._rng, self._writers["french"]
+        vowel = rng.choice("AEEIOU")
+        rest = "".join(letter for letter in spelt(writer.words(3, 3)).lower() if letter in ALPHABET)
+        text = f"{rng.choice([vowel, rng.choice(_WITH_ACCENTS[vowel])])}{rng.choice(['', '', ' '])}{rest}"[
+            :4
+        ].strip()
+        is_title = rng.random() < 0.3
+        text = rng.choice(["", "TR", "D", "M"]) + text.upper() if is_title else text
+        file = self._folder / rng.choice(ROMAN)[rng.choice([0, 0, 0, 1, 2])]
+        return Line(self._set(text, file, "" if is_title else self._verse(writer), False), text)
 
     def _verse(self, writer: Writer) -> str:
         rng = self._rng

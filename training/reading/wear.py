@@ -15,8 +15,11 @@ _SMALL_CORES, _LARGE_CORES = (4.2, 6.8), (6.8, 12.0)
 Ink = NDArray[np.float32]
 
 
-def worn(line: Line, rng: Generator, pressing: float) -> NDArray[np.float32]:
-    """The network's input. `pressing` is the chance that the ink is spread or broken, as clean type needs."""
+def worn(line: Line, rng: Generator, pressing: float, height: float = 1.0) -> NDArray[np.float32]:
+    """The network's input, cut `height` times as high as usual.
+
+    `pressing` is the chance that the ink is spread or broken, as clean type needs.
+    """
     darkest, paper = np.percentile(line.pixels[::2, ::2], (2, 85))
     ink = ((paper - line.pixels) / max(paper - darkest, 30)).astype(np.float32)
     if rng.random() < 0.3:
@@ -37,7 +40,7 @@ def worn(line: Line, rng: Generator, pressing: float) -> NDArray[np.float32]:
     if rng.random() < 0.5:
         packed = cv2.imencode(".jpg", grey, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(35, 90))])[1]
         grey = cv2.imdecode(packed, cv2.IMREAD_GRAYSCALE)
-    return network_input(_cut(grey, core, zoom * HEIGHT / 2, rng))
+    return network_input(_cut(grey, core * height, zoom * HEIGHT / 2, rng))
 
 
 def _blurred(ink: Ink, sigma: float) -> Ink:

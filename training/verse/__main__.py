@@ -51,7 +51,7 @@ def main() -> None:
     graphs = (
         graphs_of(*shipped) if options.scores_only else quantise_looks(dict(np.load(graphs_file)), examples)
     )
-    further = [example for example in further_pages() if example.fold is not None]
+    further = [example for example in (*further_pages(), *further_pages("fresh")) if example.fold is not None]
     judged = judged_candidates(examine_out_of_fold(graphs, [*examples, *further]))
     models = assemble(graphs, judged, examples)
     for path, model in zip((options.output / f"{SHIPPED}.npz", VERSE_FOLDS), models, strict=True):

@@ -25,8 +25,14 @@ THRESHOLD = 0.5
 """A finding is reported where it is likelier right than wrong."""
 _PRIOR_WEIGHTS = np.array([0.0, 1.0, 0.0, 0.0, -1.5])
 """For the constant and the cues, before any labels: believe the second look, and doubt under four lines."""
-_TEXT_PRIOR = dict.fromkeys(("figures", "short", "dangling ends", "no words", "numbered"), -3.0)
-"""Signs of a list, a notice or a puzzle. The labelled pages hold too few of each to teach their weight."""
+_TEXT_PRIOR = dict.fromkeys(("figures", "short", "dangling ends", "numbered"), -3.0) | {
+    "no words": -6.0,
+    "too short": -7.0,
+    "sentences": -7.0,
+    "chosen breaks": 3.0,
+    "rhyme": 3.0,
+}
+"""The labelled pages hold too few notices, lists, puzzles and faint poems to teach these weights."""
 _PRIOR_SPREAD, _TEXT_SPREAD = 1.0, 2.0
 _WORTH_JUDGING = 0.04
 _LOOKS = "first", "second"
@@ -38,6 +44,9 @@ Graphs = Mapping[str, NDArray[np.uint8]]
 class Judged(NamedTuple):
     candidate: Candidate
     is_poem: bool
+    """Whether its box fits one."""
+    is_misfit: bool
+    """Whether it holds verse in a wrong box. Its words then teach nothing."""
     fold: int | None
 
 
@@ -69,8 +78,13 @@ def judged_candidates(pages: Sequence[ExaminedPage]) -> list[Judged]:
     judged = []
     for page in pages:
         matched = dict(match_boxes([found.box for found in page.candidates], page.example.boxes or ()))
+        poems = page.example.boxes or ()
+        on_verse = [
+            2 * sum(one.box.intersection(poem).area for poem in poems) > one.box.area
+            for one in page.candidates
+        ]
         judged += [
-            Judged(found, index in matched, page.example.fold)
+            Judged(found, index in matched, on_verse[index] and index not in matched, page.example.fold)
             for index, found in enumerate(page.candidates)
             if index in matched or is_known_wrong(found.box, page.example)
         ]
@@ -109,7 +123,7 @@ def calibrated(judged: Sequence[Judged]) -> Scorer:
     )
     spreads = np.concatenate([np.full(len(_PRIOR_WEIGHTS), _PRIOR_SPREAD), unused])
     layout = prior.refitted(unread, [item.is_poem for item in judged], spreads)
-    read = [item for item in judged if item.candidate.text_cues is not None]
+    read = [item for item in judged if item.candidate.text_cues is not None and not item.is_misfit]
     cues = np.array([item.candidate.text_cues for item in read])
     expected = np.array([_TEXT_PRIOR.get(name, 0.0) for name in CUE_NAMES])
     start = np.array([layout.log_odds(item.candidate) for item in read]) + cues @ expected

@@ -125,6 +125,13 @@ def _type_over(ink: Pixels, block: Box, pitch: float) -> NDArray[np.bool_]:
     return _rows_of_type(_under_the_rule(over))
 
 
+def may_run_on(ink: Pixels, block: Box, pitch: float, read: VerseEvidence) -> bool:
+    """Whether a block stands at the head or the foot of its column, and nothing opens or closes it there."""
+    text = (read.text or "").strip()
+    opened, closed = read.poem_title or text.startswith('"'), read.signature or text.endswith('"')
+    return (not opened and _at_head(ink, block, pitch)) or (not closed and _at_foot(ink, block, pitch))
+
+
 def _at_head(ink: Pixels, block: Box, pitch: float) -> bool:
     return (
         block.y < _HEAD_SHARE * len(ink) and len(_type_over(ink, block, pitch)) < _RUNNING_HEAD_LINES * pitch

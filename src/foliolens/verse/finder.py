@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from foliolens.errors import UsageError
-from foliolens.findings import Finding, Reading
+from foliolens.findings import Box, Finding, Reading
 from foliolens.imaging.networks import Network
 from foliolens.imaging.picture import Picture, Raster
 from foliolens.learning.models import Model
@@ -20,7 +20,7 @@ from foliolens.verse.candidates import (
     survey_page,
     without_repeats,
 )
-from foliolens.verse.continuation import reading_order, with_layout_links
+from foliolens.verse.continuation import may_run_on, reading_order, with_layout_links
 from foliolens.verse.evidence import VERSE, VerseEvidence
 from foliolens.verse.joining import joined_over_gaps
 from foliolens.verse.maps import FIRST_PITCH
@@ -38,7 +38,7 @@ TEXT_WEIGHTS = "text_weights"
 
 SMALL_PITCH, HOPELESS_PITCH = 6.0, 3.5
 """Pixels a line under which poems are often missed, and under which none are sought."""
-_WORTH_READING = 0.08
+_WORTH_READING = 0.04
 """The least score from the layout at which a candidate's words may still make it a finding."""
 _CLEARLY_MORE = 1.0
 """Log odds, summed over a page. Prose that is upside down passes for verse, but seldom by this much."""
@@ -88,9 +88,8 @@ class VerseFinder:
             if round(score := self.scorer.scores([candidate])[0], 4) >= self.threshold
         ]
         if examined.survey:
-            ink, turns = examined.survey.ink, examined.turns
-            blocks = [ink.from_page(turned_box(found.box, turns, subject)) for found in findings]
-            findings = with_layout_links(findings, blocks, ink.pixels, FIRST_PITCH)
+            blocks = [_surveyed(found.box, subject, examined.survey, examined.turns) for found in findings]
+            findings = with_layout_links(findings, blocks, examined.survey.ink.pixels, FIRST_PITCH)
         return Reading(tuple(with_shared_headings(subject, findings)), examined.warnings)
 
     def blocks(self, page: Picture, examined: Examination) -> list[tuple[Candidate, VerseEvidence]]:
@@ -99,6 +98,12 @@ class VerseFinder:
 
         def is_likely(candidate: Candidate) -> bool:
             return self._reads and self.scorer.scores([candidate])[0] >= least
+
+        def runs_on(box: Box, read: VerseEvidence) -> bool:
+            survey = examined.survey
+            return survey is not None and may_run_on(
+                survey.ink.pixels, _surveyed(box, page, survey, examined.turns), FIRST_PITCH, read
+            )
 
         blocks: list[tuple[Candidate, VerseEvidence]] = []
         for candidate in joined_over_gaps(page, examined.turns, candidates, is_likely):
@@ -109,10 +114,16 @@ class VerseFinder:
             for box, read in read_poems(page, candidate.box, unread):
                 lines = candidate.lines if box == candidate.box else read.lines or 0
                 poem = candidate.redrawn(box, lines, read.stanzas or 0)
-                blocks.append((replace(poem, text_cues=text_cues(read.text or "")), read))
+                is_whole = not (read.text_reason or runs_on(box, read))
+                blocks.append((replace(poem, text_cues=text_cues(read.text or "", is_whole)), read))
         # A block that grew may have taken in another.
         kept = without_repeats([candidate for candidate, _ in blocks])
         return [block for block in blocks if any(block[0] is candidate for candidate in kept)]
+
+
+def _surveyed(box: Box, page: Picture, survey: Survey, turns: int) -> Box:
+    """A box on the page, in the pixels of its survey."""
+    return survey.ink.from_page(turned_box(box, turns, page))
 
 
 def examine_page(picture: Picture, networks: Networks) -> Examination:

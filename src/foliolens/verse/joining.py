@@ -8,7 +8,8 @@ from foliolens.imaging.picture import Picture
 from foliolens.verse.blocks import share_a_column
 from foliolens.verse.candidates import Candidate
 from foliolens.verse.reading.blocks import upright_view
-from foliolens.verse.reading.extent import NEXT_LINE, is_centred, is_inset
+from foliolens.verse.reading.breaks import heads_a_section
+from foliolens.verse.reading.extent import NEXT_LINE, is_byline, is_centred, is_inset
 from foliolens.verse.reading.further import are_verse
 from foliolens.verse.reading.headings import is_display
 from foliolens.verse.reading.names import is_capitals, is_label, opens_chorus
@@ -18,7 +19,7 @@ from foliolens.verse.reading.recogniser import shipped_recogniser
 from foliolens.verse.reading.signatures import is_signature
 from foliolens.verse.turning import turned_box
 
-_WIDEST_GAP_LINES = 8
+_WIDEST_GAP_LINES, _MOST_HEADING_LINES = 8, 2
 _LEAST_SPACED_LINES = 3
 """Fewer lines than this, with a space beside them, may be a title or a word of introduction."""
 
@@ -54,11 +55,14 @@ def _is_one_poem(page: Picture, upper: Box, lower: Box, pitch: float) -> bool:
     # A poem that begins with its number I is a new one.
     if all(is_label(line.text) for line in lines):
         return not any(line.text.strip(". ") in ("I", "1") for line in lines)
+    before = passage.body[max(passage.body.index(lines[0]) - 1, 0)]
+    is_heading = len(lines) <= _MOST_HEADING_LINES and all(is_inset(line, passage) for line in lines)
+    if is_heading and is_display(lines[-1], passage) and heads_a_section(before, lines[0]):
+        return not any(is_byline(line, passage) for line in lines)
     if opens_chorus(lines[0].text):
         return not any(line.text.isupper() for line in lines[1:])
     widest = max((b.middle - a.middle for a, b in pairwise(passage.body)), default=0)
     is_unbroken = widest < NEXT_LINE * passage.pitch or len(lines) >= _LEAST_SPACED_LINES
-    before = passage.body[max(passage.body.index(lines[0]) - 1, 0)]
     turned_end = [before] if lines[0].text[0].islower() else []
     return (
         is_unbroken

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import pairwise
 from statistics import median
 
 import numpy as np
@@ -23,6 +24,9 @@ CUE_NAMES = (
     "dangling ends",
     "no words",
     "numbered",
+    "too short",
+    "sentences",
+    "chosen breaks",
 )
 _FULL_LINES = 4
 _RHYME_REACH = 3
@@ -34,6 +38,8 @@ _DANGLING = re.compile(
 _NO_WORD = re.compile(r"[^\W\d_]{19,}|[*»] +[*»]")
 """The jumbled letters of a puzzle, or the stars that stand for its missing words."""
 _NUMBER = re.compile(r"^\W*\d{1,2}\W+(?=[A-Z])")
+_SLACK_CHARACTERS = 4
+"""Lines of one width differ by so many, since letters differ in width."""
 _SAME_METRE = 1.35
 """The most that the usual line of one part of a poem is longer than that of another."""
 _SOUNDS = (
@@ -42,8 +48,11 @@ _SOUNDS = (
 )  # fmt: skip
 
 
-def text_cues(text: str) -> NDArray[np.float64] | None:
-    """One value for each of `CUE_NAMES`, from about 0 to 1; None where there are no words to judge."""
+def text_cues(text: str, is_whole: bool = True) -> NDArray[np.float64] | None:
+    """One value for each of `CUE_NAMES`, from -1 or 0 to 1; None where there are no words to judge.
+
+    A block is not whole if some lines could not be read, or if it may run on from one column to the next.
+    """
     printed = verse_lines(text)
     lines = [_NUMBER.sub("", line) for line in printed]
     words = [line.split() for line in lines]
@@ -51,12 +60,13 @@ def text_cues(text: str) -> NDArray[np.float64] | None:
         return None
     inner = [word for line in words for word in line[1:] if len(word) > 1 and word[0].isalpha()]
     figures = np.mean([bool(re.search(r"\d\d|[$£½¼¾]|\.{4}|\b\d\w?\b", line[1:])) for line in lines])
+    rhymed = _rhymed_share(lines)
     cues = (
         1.0,
         min(2 * figures, 1),
         np.mean([first_letter(line).isupper() for line in lines]),
         max(np.mean([word[0].isupper() for word in inner or ["A"]]), np.mean(list(map(is_capitals, lines)))),
-        _rhymed_share(lines),
+        rhymed,
         _unevenness(lines),
         min(3 * _share(lines, "[a-z]-$"), 1),
         # Three lines may be the start of a poem that runs on, so they count far less than two.
@@ -65,12 +75,31 @@ def text_cues(text: str) -> NDArray[np.float64] | None:
         min(2 * _share(lines, _NO_WORD), 1),
         # Stanzas are numbered too, but not each of their lines.
         max(2 * _share(printed, _NUMBER) - 1, 0),
+        is_whole and len(lines) < _FULL_LINES,
+        # Each entry of a notice ends in a full stop. Verse seldom has so many, and then it rhymes.
+        max(_share(lines, r"\.\W*$") - 0.6, 0) / 0.4 * (1 - rhymed),
+        _chosen_breaks(lines),
     )
     return np.array(cues, np.float64)
 
 
 def _share(lines: Sequence[str], pattern: str | re.Pattern[str]) -> float:
     return sum(bool(re.search(pattern, line)) for line in lines) / len(lines)
+
+
+def _chosen_breaks(lines: Sequence[str]) -> float:
+    """From -1 for prose to 1 for verse, by the lines that begin with a small letter.
+
+    Prose breaks a line only where the next word has no room. Verse breaks it sooner, or at a stop. So does
+    a list, whose entries often begin alike.
+    """
+    room = max(map(len, lines)) - _SLACK_CHARACTERS
+    chosen = [
+        line[-1] in ",;:.!?" or (line[-1] != "-" and len(line) + len(after.split()[0]) < room)
+        for line, after in pairwise(lines)
+        if first_letter(after).islower() and after.split()[0] != line.split()[0]
+    ]
+    return (2 * sum(chosen) - len(chosen)) / max(len(lines) - 1, _FULL_LINES - 1)
 
 
 def _last_sound(line: str) -> str:

@@ -42,7 +42,7 @@ def read_poems(page: Picture, box: Box, evidence: VerseEvidence) -> list[tuple[B
     view, pitch = upright_view(page, turns), line_pitch(box, evidence)
     parts = [_whole_passage(view, turned_box(box, turns, page), pitch, _MOST_GROWTHS)]
     whole, passage = parts[0]
-    if len(poems := poems_in(passage)) > 1:
+    if passage.body and (poems := poems_in(passage)) != [list(passage.body)]:
         parts = [_whole_passage(view, _fitted(whole, lines, pitch), pitch, 0) for lines in poems]
     return [
         (turned_box(own, -turns, view), _turned_back(described(evidence, verse), view))

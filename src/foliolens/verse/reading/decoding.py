@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
+from operator import itemgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +16,7 @@ from foliolens.verse.reading.spelling import Spelling, context_after
 
 _SURE_SPACE = 0.9
 _SURE = 0.99
-"""A word whose every frame is surer than this is not searched."""
+"""A word whose every frame is surer than this is not searched. The edges of a sure letter do not count."""
 _LEAST_CHANCE, _BEAM, _BEAM_SHARE = 0.002, 8, 1e-3
 _SPELLING_WEIGHT, _USUAL_COST = 0.7, 2.0
 """Spelling only settles what the picture leaves in doubt. A letter at the usual cost, in nats, is free."""
@@ -74,19 +75,33 @@ class Frames:
         """The likeliest text, given how words are spelt, and some `words_in` a text near by."""
         spaces = self.chances[:, self.alphabet.index(" ") + 1] > _SURE_SPACE
         ends = np.flatnonzero(spaces[:-1] & ~spaces[1:]) + 1
-        text = ""
+        text, settled = "", self._settled()
         for start, end in pairwise([0, *ends, len(self.chances)]):
             word = Frames(self.chances[start:end], self.alphabet)
-            sure = word.chances.max(axis=1).min() > _SURE or _INITIALS.fullmatch(word.text)
+            sure = settled[start:end].all() or _INITIALS.fullmatch(word.text)
             text += word.text if sure else word._searched(spelling, context_after(text), familiar)
         return text
+
+    def _settled(self) -> NDArray[np.bool_]:
+        """The frames that are sure, or that only doubt where a sure letter beside them begins or ends."""
+        classes, is_sure = self.chances.argmax(axis=1), self.chances.max(axis=1) > _SURE
+        frames, sure_classes = np.arange(len(classes)), np.pad(classes * is_sure, 1)
+        before, after = sure_classes[:-2], sure_classes[2:]
+        either = self.chances[:, 0] + np.maximum(
+            *(self.chances[frames, one] * (one > 0) for one in (before, after))
+        )
+        # Between two letters alike, the frame decides whether they are one or two.
+        is_double = np.pad(classes, 1)[:-2] == np.pad(classes, 1)[2:]
+        return np.asarray(is_sure | ((either > _SURE) & ~is_double))
 
     def _searched(self, spelling: Spelling, context: int, familiar: Container[str]) -> str:
         """Prefix beam search. Each prefix has its chance of ending in a blank, and in its last letter."""
         beam: dict[str, list[float]] = {"": [1.0, 0.0]}
         known = {"": (context, 1.0)}
-        for frame in self.chances:
-            likely = [(int(index), float(frame[index])) for index in np.flatnonzero(frame > _LEAST_CHANCE)]
+        frames, classes = np.nonzero(self.chances > _LEAST_CHANCE)
+        choices = zip(frames.tolist(), classes.tolist(), self.chances[frames, classes].tolist(), strict=True)
+        for _, in_frame in groupby(choices, itemgetter(0)):
+            likely = [choice[1:] for choice in in_frame]
             grown: dict[str, list[float]] = defaultdict(lambda: [0.0, 0.0])
             for prefix, (blank, lettered) in beam.items():
                 for index, chance in likely:

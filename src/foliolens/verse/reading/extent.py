@@ -72,12 +72,12 @@ def is_byline(line: Line, verse: Passage) -> bool:
 def _is_stray_heading(line: Line, verse: Passage) -> bool:
     if names.is_label(line.text) or names.is_capitals(" ".join(one.text for one in verse.body)):
         return False
+    if is_byline(line, verse):
+        return True
     if verse.body[0].text[0].islower() and (
         is_turned(verse.body[0], line, verse) or not is_capitalised(verse)
     ):
         return False
-    if is_byline(line, verse):
-        return True
     apart = verse.body[0].middle - line.middle > NEXT_LINE * verse.pitch
     if names.is_capitals(line.text):
         return is_display(line, verse)

@@ -13,8 +13,18 @@ STRETCH = 1.15
 FRAME_WIDTH = 4
 """Pixels of the widened row for which the network gives one set of chances."""
 FOREIGN = "\N{REPLACEMENT CHARACTER}"
-"""What the network reads for a Cyrillic or Greek letter."""
+"""What the network reads for a letter of another script."""
 _LEAST_CONTRAST = 16
+_INITIAL_HEIGHT, _BESIDE_INITIAL = 20, 8
+"""Pixels of the strip in which a large initial is read."""
+
+
+def initial_strip(grey: Pixels) -> Pixels:
+    """A picture that is cut round a large initial, as a row of `LINE_HEIGHT` with that one letter."""
+    width = max(round(grey.shape[1] * _INITIAL_HEIGHT / len(grey)), 1)
+    small = cv2.resize(grey, (width, _INITIAL_HEIGHT), interpolation=cv2.INTER_AREA)
+    margins = [((LINE_HEIGHT - _INITIAL_HEIGHT) // 2,) * 2, (_BESIDE_INITIAL,) * 2]
+    return np.pad(small, margins, constant_values=np.percentile(grey, 97))
 
 
 def network_input(strip: Pixels) -> NDArray[np.float32]:

@@ -88,7 +88,7 @@ def heading_of(passage: Passage, above: Iterable[Line]) -> Caption:
             author = names.signed(line.text).author
         elif under_title and not titles and _SUBTITLE.match(line.text):
             pass
-        elif not titles or _heads(line, titles[-1], passage):
+        elif not titles or _heads(line, titles, passage):
             titles = [line] if is_display(line, passage) and not _SUBTITLE.match(line.text) else []
         elif _runs_into(line, titles[-1], passage):
             titles.append(line)
@@ -214,10 +214,13 @@ def _is_alike(one: Line, other: Line) -> bool:
     return names.is_capitals(one.text) == names.is_capitals(other.text) and 0.8 < one.size / other.size < 1.25
 
 
-def _heads(upper: Line, lower: Line, passage: Passage) -> bool:
-    """Whether `lower` is only a subtitle to `upper`, which may otherwise be the head of a whole column."""
+def _heads(upper: Line, under: Sequence[Line], passage: Passage) -> bool:
+    """Whether the lines `under` are a mere subtitle to `upper`, which may otherwise head a whole column."""
+    lower = under[-1]
     if _runs_into(upper, lower, passage) or upper.size > 2 * lower.size or names.has_initials(upper.text):
         return False
+    if sum(len(line.text.split()) for line in under) > _MOST_WORDS:
+        return True
     bolder = names.is_capitals(upper.text) > names.is_capitals(lower.text) or upper.size > 1.12 * lower.size
     whole_title = names.is_capitals(lower.text) and upper.size > 1.4 * lower.size
     return bolder and (bool(_GLOSS.match(lower.text)) or not (upper.rule or whole_title))

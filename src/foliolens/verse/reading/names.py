@@ -44,6 +44,10 @@ _LABEL = re.compile(
     r"(?:\W+(?:[ivx]+|\d+|first|second|third))?|[ivxl1]+|\d{1,2})\W*)?",
     re.IGNORECASE,
 )
+_LATER_PART = re.compile(
+    r"(?i:part|canto|fytte|scene) +(?:the +)?(?:[IVX]{2,}|[VX2-9]|(?i:second|third|fourth))\b"
+    r"|(?:[IVX]{2,}\.|[VX]\.(?! ?[A-Z]))(?:\W|$)"
+)
 _DEPARTMENT = re.compile(
     r"\W*(?:(?:original|selected|select|choice|the|our)\W+)?"
     r"(?:poetry|poetical|poet'?s'? (?:corner|column)|miscellan\w+|original|selected|feuilleton|po[eé]sie"
@@ -64,6 +68,11 @@ def is_label(text: str) -> bool:
     return bool(_LABEL.fullmatch(text)) or (
         len(text.split()) == 1 and text[0].isupper() and opens_chorus(text)
     )
+
+
+def is_later_part(text: str) -> bool:
+    """ "II.", "Part III." or "IV.—The Return.", but neither a first part nor a name such as "V. Hugo"."""
+    return bool(_LATER_PART.match(text))
 
 
 def opens_chorus(text: str) -> bool:

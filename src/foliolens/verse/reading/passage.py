@@ -24,7 +24,7 @@ class Line:
     box: Box
     """In the pixels of the upright page."""
     rule: float = 0.0
-    """Length of the longest rule between it and the next line toward the verse."""
+    """Length of the longest rule on its side toward the verse; within the verse, over it."""
     confidence: float = 1.0
     is_cut: bool = False
     """Whether it runs on beyond the poem's column, so that only a part of it was read."""

@@ -3,14 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import cv2
 import numpy as np
 
 from foliolens.findings import Box
 from foliolens.imaging.picture import Picture, Pixels
+from foliolens.verse.reading.accents import uses_accents, with_accents
 from foliolens.verse.reading.decoding import Frames, words_in
-from foliolens.verse.reading.frames import FOREIGN, LINE_HEIGHT
+from foliolens.verse.reading.frames import FOREIGN, LINE_HEIGHT, initial_strip
+from foliolens.verse.reading.initials import UNREAD, WORD_GAP_LINES, Initial, with_initial
 from foliolens.verse.reading.names import is_capitals
 from foliolens.verse.reading.passage import Line, Passage
 from foliolens.verse.reading.recogniser import Recogniser
@@ -34,6 +37,8 @@ _IN_STEP_LINES, _LEGIBLE_OUT_OF_STEP = 0.7, 0.82
 """Likewise a row that is nearer than this to another, unless it is read with this confidence."""
 _LETTERING = re.compile(r"(?:[A-Z][^A-Z]*){3}|(?:[a-z][^a-z]*){6}")
 """An illegible row with three capitals or six small letters is a line of print."""
+_SMALL_CAPITALS = re.compile(r"\b(?:[A-Z]{2,}[a-z]+[A-Z]|[A-Z]{3,}[a-z]|[A-Z][a-z][A-Z]+(?![a-z]))[A-Za-z]*")
+"""A word in small capitals, of which some were read as small letters. "McLean" and "ESprit" are none."""
 _KNOWN_LANGUAGE_COST = 3.0
 """Nats a character. Text that costs more is in a language whose spelling the recogniser does not know."""
 _DISPLAY_SHARE = 0.83
@@ -47,6 +52,7 @@ _FOLIO, _FOLIO_LINES = re.compile(r"\W*[\dI]*\d[\dI]*\W*"), 3
 
 OTHER_ALPHABET = "the print is not in the Latin alphabet"
 ILLEGIBLE = "the print is too small, faint or strange to read"
+_UNREAD_INITIAL = f"its large initial could not be read, and stands as {UNREAD}"
 
 
 @dataclass(frozen=True)
@@ -103,10 +109,14 @@ def read_passage(page: Picture, box: Box, pitch: float, recogniser: Recogniser) 
     read = [recogniser(column.cut(row, LINE_HEIGHT)) for row in rows]
     if reason := _why_unreadable(read, _LEGIBLE):
         return Passage((), reason=reason)
+    if uses_accents(read):
+        read = [with_accents(frames, row, column, recogniser) for frames, row in zip(read, rows, strict=True)]
     sample = " ".join(frames.text for frames in read[:12])
     spelling = recogniser.spelling if recogniser.spelling.cost(sample) < _KNOWN_LANGUAGE_COST else None
     reader = _RowReader(page, window, pitch, recogniser, spelling)
     body = list(map(reader.line, rows, read))
+    for initial in column.initials:
+        body = reader.with_initial(body, initial)
     # A title or a signature often has the poem's own words, which may be names that no book has.
     around = replace(reader, familiar=words_in(" ".join(one.text for one in body)))
     gaps = np.diff([row.middle for row in rows], prepend=-np.inf, append=np.inf)
@@ -114,14 +124,20 @@ def read_passage(page: Picture, box: Box, pitch: float, recogniser: Recogniser) 
     lost = sum(
         in_step[at] and not body[at].text and len(read[at].text) > _MOST_SPECKS for at in range(len(body))
     )
-    reason = f"{lost} of its lines could not be read" if lost else None
+    unread_initial = _UNREAD_INITIAL if any(one.text.startswith(UNREAD) for one in body) else None
+    reason = f"{lost} of its lines could not be read" if lost else unread_initial
     kept = [
-        one
+        at
         for at, one in enumerate(body)
         if one.text and (in_step[at] or one.confidence > _LEGIBLE_OUT_OF_STEP)
     ]
+    rules = {lower: column.divider_between(rows[upper], rows[lower]) for upper, lower in pairwise(kept)}
+    lines = [replace(body[at], rule=rules.get(at, 0)) for at in kept]
     return Passage(
-        kept, around.outward(rows[0], above[::-1]), around.outward(rows[-1], [*beside, *below]), reason=reason
+        lines,
+        around.outward(rows[0], above[::-1]),
+        around.outward(rows[-1], [*beside, *below]),
+        reason=reason,
     )
 
 
@@ -149,6 +165,21 @@ class _RowReader:
         box = self.window.on_page(row)
         return Line(text, row.left, row.right, row.middle, row.core, box, rule, latin.confidence)
 
+    def with_initial(self, lines: list[Line], initial: Initial) -> list[Line]:
+        """With the initial in front of the first line beside it, and all those lines moved out to it."""
+        box = initial.box
+        beside = [one for one in lines if box.y < one.middle < box.bottom and one.left > box.x + box.w / 2]
+        first = next((one for one in beside if one.left - box.right < WORD_GAP_LINES * PITCH), None)
+        if first is None or not first.text:
+            return lines
+        letter = self.recogniser(initial_strip(initial.grey))
+        text = _tidied(with_initial(first.text, letter, self.recogniser.spelling))
+        if text == first.text:  # It is a picture.
+            return lines
+        moved = {one: replace(one, left=box.x + max(one.left - first.left, 0)) for one in beside}
+        moved[first] = replace(moved[first], text=text)
+        return [moved.get(one, one) if one.middle >= first.middle else one for one in lines]
+
     def _reread(self, row: Row, first: Line, frames: Frames) -> Line:
         """Display type is cut less surely than verse, so three readings of a doubtful line vote."""
         if frames.least_confidence > _SURE_LETTER:
@@ -162,7 +193,7 @@ class _RowReader:
         ]
         texts = [line.text for line in lines]
         return max(
-            lines,
+            (line for line in lines if line.text),
             key=lambda line: (
                 len(words_in(line.text) & self.familiar),
                 texts.count(line.text),
@@ -189,7 +220,7 @@ class _RowReader:
                 continue
             if found.width < _DISPLAY_SHARE * column.block.w or is_capitals(found.text):
                 found = self._reread(row, found, frames)
-            if row in above[:1] and _is_running_head(self.page, found.box, self.pitch, self.recogniser):
+            if row in above[:2] and _is_running_head(self.page, found.box, self.pitch, self.recogniser):
                 return
             nearest = row
             is_cut = column.overhead.runs_off((row.left, row.right), row.middle, row.core, page_edges)
@@ -212,6 +243,7 @@ def _tidied(text: str) -> str:
     text = " ".join(text.split())
     text = re.sub(r"^[ ,;:!?]+|^\.(?=\w)|(?<=[,;:])[ ,;:.]+$|(?<=[.!?]) ?[,;:][ ,;:.]*$", "", text)
     text = re.sub(r"^\d?[a-z]{1,3}(?=[A-Z][a-z])", "", text)  # Print that shows through from the other side.
+    text = _SMALL_CAPITALS.sub(lambda word: word[0].upper(), text)
     return re.sub(r"\bJ(?=[bcdghlmnst]|r\w)", "I", text)
 
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from foliolens.findings import Box
 from foliolens.imaging.picture import Pixels
 from foliolens.verse.contrast import FAINT_LEVEL, PRINT_LEVEL, even_ink
+from foliolens.verse.reading.initials import lift_initials
 from foliolens.verse.reading.levelling import bend_of, slope_of
 from foliolens.verse.reading.overhead import Overhead
 
@@ -24,6 +25,8 @@ _RULE_LINES = 2.5
 """An upright stroke this long is a column rule."""
 _RULED_SHARE = 0.25
 """Of the block's height, that a rule has to run along."""
+_RULED_GAP_LINES = 1.3
+"""Rows that are nearer have no room for a rule between them."""
 _VALLEY_SHARE = 0.6
 """Two peaks of strokes are two rows if the strokes between them fall under this share of the lesser."""
 _SHALLOW_VALLEY_SHARE, _NEAREST_LINES = 0.9, 0.7
@@ -85,6 +88,9 @@ class Column:
         grey = np.asarray(cv2.resize(grey, size, interpolation=method))
         self.block = block.scaled(scale, scale).clipped(*size)
         ink = even_ink(grey, PITCH)
+        self.initials = lift_initials(grey, ink, self.block, PITCH)
+        """They are no part of any row."""
+        self.block = Box.around([self.block, *(one.box for one in self.initials)])
         angle = float(np.degrees(np.arctan(slope_of(ink[self.block.slices]))))
         centre = self.block.x + self.block.w / 2, self.block.y + self.block.h / 2
         self._levelling = cv2.getRotationMatrix2D(centre, angle, 1)
@@ -197,7 +203,8 @@ class Column:
         depth = np.maximum(band, FAINT_LEVEL // 2).mean(axis=0, dtype=np.float32) - FAINT_LEVEL // 2
         density = cv2.blur(depth[None], (max(round(1.5 * core), PITCH // 2), 1))[0]
         # Stops, dashes and quotes are as slight as dirt, but stand next to a word.
-        solid = (density > _SOLID_SHARE * density.max()).astype(np.uint8)
+        densest = density[max(self.block.x - limits[0], 0) : self.block.right - limits[0]].max(initial=0)
+        solid = (density > _SOLID_SHARE * densest).astype(np.uint8)
         near = cv2.dilate(solid[None], np.ones((1, round(2 * _PUNCTUATION_LINES * PITCH) + 1), np.uint8))[0]
         inked = band > FAINT_LEVEL
         dashed = cv2.morphologyEx(
@@ -218,22 +225,38 @@ class Column:
 
     def rule_between(self, one: Row, other: Row) -> float:
         """Length of the longest rule between two rows; 0 where there is none."""
+        return max((rule.w for rule in self._rules_between(one, other)), default=0)
+
+    def divider_between(self, upper: Row, lower: Row) -> float:
+        """Likewise within the verse, where only a thin rule in the middle counts: the rest are pictures."""
+        if lower.middle - upper.middle < _RULED_GAP_LINES * PITCH:
+            return 0
+        middle = self.block.x + self.block.w / 2
+        thin = (rule for rule in self._rules_between(upper, lower) if rule.h < PITCH / 2)
+        return max(
+            (rule.w for rule in thin if abs(rule.x + rule.w / 2 - middle) < self.block.w / 6), default=0
+        )
+
+    def _rules_between(self, one: Row, other: Row) -> list[Box]:
         upper, lower = sorted((one, other), key=lambda row: row.middle)
         strip = self.ink[round(upper.middle + upper.core) : max(round(lower.middle - lower.core), 0)]
         if not strip.size:
-            return 0
+            return []
         thickened = cv2.dilate(strip, np.ones((3, 5), np.uint8))
         level = cv2.morphologyEx(thickened, cv2.MORPH_OPEN, np.ones((1, 2 * PITCH + 1), np.uint8))
         *_, stats, _ = cv2.connectedComponentsWithStats((level > FAINT_LEVEL).astype(np.uint8))
-        lefts, widths = stats[1:, cv2.CC_STAT_LEFT], stats[1:, cv2.CC_STAT_WIDTH]
-        return float(widths[(lefts < self.block.right) & (lefts + widths > self.block.x)].max(initial=0))
+        rules = (Box(*rule) for rule in stats[1:, :4].tolist())
+        return [rule for rule in rules if rule.x < self.block.right and rule.right > self.block.x]
+
+    def span_of(self, row: Row) -> tuple[float, float]:
+        """Left and right of the strip that `cut` gives."""
+        left = max(row.left - 0.35 * row.height, self._walls[0] - 2)
+        return left, max(min(row.right + 0.45 * row.height, self._walls[1] + 2), left + row.height)
 
     def cut(self, row: Row, height: int) -> Pixels:
         """The row as a grey strip `height` pixels high, straightened where the page was not flat."""
         step = row.height / height
-        left = max(row.left - 0.35 * row.height, self._walls[0] - 2)
-        right = min(row.right + 0.45 * row.height, self._walls[1] + 2)
-        xs = np.arange(left, max(right, left + row.height), step)
+        xs = np.arange(*self.span_of(row), step)
         course = self._course(row, xs) + np.interp(xs, np.arange(len(self._bend)), self._bend)
         ys = course + (np.arange(height)[:, None] + 0.5 - height / 2) * step - 0.5
         back = cv2.invertAffineTransform(self._levelling)

@@ -7,7 +7,7 @@ from foliolens.verse.reading import names
 from foliolens.verse.reading.headings import CLOSE_LINES, Caption
 from foliolens.verse.reading.passage import Line, Passage
 
-_SIGNATURE_GAP_LINES = 2.3
+_SIGNATURE_GAP_LINES, _ARTICLE_GAP_LINES = 2.3, 3.0
 """The furthest from one line's middle to the next."""
 _MOST_SIGNATURE_LINES, _MOST_DATELINE_WORDS, _MOST_MOTTO_LINES = 2, 7, 8
 DASHES = ("-", "\N{EM DASH}", "\N{EN DASH}", "[")
@@ -46,7 +46,7 @@ def opens_an_article(passage: Passage, below: Iterable[Line]) -> bool:
         return False
     prose = []
     for nearest, line in islice(pairwise(chain(passage.body[-1:], below)), _MOST_SIGNATURE_LINES + 1):
-        if line.rule or line.middle - nearest.middle > _SIGNATURE_GAP_LINES * passage.pitch:
+        if line.rule or line.middle - nearest.middle > _ARTICLE_GAP_LINES * passage.pitch:
             return False
         if line.width > passage.width and not names.is_capitals(line.text):
             prose.append(line)

@@ -16,7 +16,8 @@ _INDENT_LINES, _MOST_INDENTS = 0.55, 4
 """Left edges nearer than this many line heights are one margin."""
 _FULL_SHARE, _TURNED_SHARE = 0.8, 0.5
 """Of the block's width: the least for a line that had to be turned, and the most for a capitalised rest."""
-_TURNED_INDENT_LINES = 1.4
+_SET_IN_LINES, _TURNED_INDENT_LINES = 0.3, 1.4
+"""The least indent of a turned line, and of one that begins with a capital."""
 _BROKEN_WORD = re.compile(r"(?<=[^\W\d])[-=]$")
 
 
@@ -29,15 +30,23 @@ def ends_sentence(text: str) -> bool:
 
 
 def is_capitalised(passage: Passage) -> bool:
-    """Whether its lines begin with capitals, as those of most verse do."""
-    starts = [first_letter(one.text) for one in passage.body if one.left - passage.left < passage.pitch]
+    """Whether its lines begin with capitals, as those of most verse do. One that is set in may be turned."""
+    starts = [
+        first_letter(line.text)
+        for before, line in pairwise([passage.body[0], *passage.body])
+        if line.left - passage.left < passage.pitch
+        and line.left - before.left < _SET_IN_LINES * passage.pitch
+    ]
     return sum(map(str.isupper, starts)) > 0.7 * len(starts)
 
 
 def is_turned(line: Line, before: Line, passage: Passage) -> bool:
     """Whether `line` is the end of the line before, for which the column was too narrow."""
     pitch, width = passage.pitch, passage.width
-    if line.middle - before.middle > _STANZA_GAP * pitch * 1.2 or line.left - before.left < 0.3 * pitch:
+    if (
+        line.middle - before.middle > _STANZA_GAP * pitch * 1.2
+        or line.left - before.left < _SET_IN_LINES * pitch
+    ):
         return False
     first_word = line.width * len(line.text.partition(" ")[0]) / max(len(line.text), 1)
     had_no_room = before.right + first_word + pitch > passage.right
@@ -47,12 +56,13 @@ def is_turned(line: Line, before: Line, passage: Passage) -> bool:
         return had_no_room or line.width < _TURNED_SHARE * width
     deep = line.left - passage.left > _TURNED_INDENT_LINES * pitch and line.width < _TURNED_SHARE * width
     full = before.right - passage.left > _FULL_SHARE * width and had_no_room
-    return deep and full and before.text[-1:].isalpha() and len(line.text.split()) <= 2
+    unstopped = not re.search(r"[,.;:!?\N{EM DASH}]\W*$", before.text)
+    return deep and full and unstopped and len(line.text.split()) <= 2
 
 
 def _is_turned_again(line: Line, turned: Line, passage: Passage) -> bool:
     flush = abs(line.left - turned.left) < _INDENT_LINES * passage.pitch
-    return flush and line.text[0].islower() and turned.text[0].islower() and not ends_sentence(turned.text)
+    return flush and line.text[0].islower() and not ends_sentence(turned.text)
 
 
 def as_verse(passage: Passage) -> str:
