@@ -246,6 +246,22 @@ def test_a_box_grows_over_the_stanzas_that_it_left_out_but_not_over_prose():
     assert (read.lines, read.stanzas) == (16, 4) and box.iou(rows(0, 19)) > 0.9
 
 
+def test_the_end_of_a_stanza_at_the_head_of_a_page_is_kept():
+    [(_, read)] = read_poems(printed([*STANZA[2:], "", *SECOND]), rows(3, 4), VerseEvidence(lines=4))
+    assert (read.lines, read.stanzas) == (6, 2)
+
+
+def test_capitals_keep_their_accents():
+    lines = [
+        "Écoutez la chanson légère,",
+        "Et la mer est déjà là;",
+        "À la claire fontaine, un été,",
+        "Aux bois.",
+    ]
+    read = read_from_picture(printed(lines), rows(0, 4), VerseEvidence(lines=4))
+    assert [line[0] for line in read.text.split("\n")] == list("ÉEÀA")
+
+
 @pytest.mark.parametrize(
     ("head", "title"), [("THE FERRY.", "THE FERRY."), ("THE FERRY." + " " * 22 + "26", None)]
 )
@@ -280,7 +296,10 @@ def test_verse_rhymes_and_prices_do_not():
     ("text", "cue"),
     [
         ("We guarantee to meet the\nPrice of any house, and\nTo send goods to\nAny town.", "dangling ends"),
-        ("Letters must be signed.\nNo copy is returned.\nWe give no replies.\nPay in advance.", "sentences"),
+        (
+            "Letters must be signed.\nWe cannot return any copy that we reject.\nNo replies.\nPay now.",
+            "sentences",
+        ),
         ("\n".join(STANZA[:3]), "too short"),
         ("1. A bird.\n2. A river.\n3. An animal.\n4. A joint of meat.", "numbered"),
         ("Axtxnxaxlxexhxlxsxtxhxaxo\nThe * * sigh\nAnd * * why\nWxextxaxgxextxlxexixvxn", "no words"),

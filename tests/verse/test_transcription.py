@@ -95,6 +95,7 @@ def test_title_author_and_credit_over_a_poem(above, expected):
         ("—W. C. Post.", Names("W. C. Post")),
         ("Henry Ware, Jr.", Names("Henry Ware, Jr.")),
         ("—Anon.", Names()),
+        ("—Q", Names()),
         ("Salem, May 3, 1856.", Names()),
         ("Her buckle shoe.", Names()),
     ],

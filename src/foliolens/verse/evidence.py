@@ -38,7 +38,7 @@ class VerseEvidence:
     text_source: TextSource | None = None
     """Read from the `image`, taken from the `source`'s ALTO or PDF text, or `corrected` by a person."""
     text_confidence: float | None = None
-    """How sure the recogniser is of its letters, from 0 to 1. Under 0.95, expect many errors."""
+    """The share of its letters that are expected to be right, from 0 to 1."""
     text_reason: str | None = None
     """Why the text, or a part of it, is left out."""
     frame: Box | None = None

@@ -17,8 +17,8 @@ from foliolens.verse.reading.stanzas import ends_sentence, first_line, verse_lin
 _PLACES_ACROSS, _PLACES_DOWN = 13, 31
 """Primes, so that the middles of columns do not fall on the lines of this grid."""
 _ISSUE = ("lccn", "title", "date", "edition")
-_SIZE_SHARE = 0.05
-"""The pages of one issue differ in size by less than this."""
+_SIZE_SHARE = 0.1
+"""The pages of one issue differ in size by less than this, even where each was cropped by hand."""
 _LEVEL_SHARE = 0.1
 """Of a block's width: tops that differ by less stand level."""
 

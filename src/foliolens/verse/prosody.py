@@ -38,6 +38,8 @@ _DANGLING = re.compile(
 _NO_WORD = re.compile(r"[^\W\d_]{19,}|[*»] +[*»]")
 """The jumbled letters of a puzzle, or the stars that stand for its missing words."""
 _NUMBER = re.compile(r"^\W*\d{1,2}\W+(?=[A-Z])")
+_STOPPED_SHARES = 0.55, 0.85
+"""Of lines that end in a full stop. One of 200 labelled poems has more than the first."""
 _SLACK_CHARACTERS = 4
 """Lines of one width differ by so many, since letters differ in width."""
 _SAME_METRE = 1.35
@@ -60,14 +62,14 @@ def text_cues(text: str, is_whole: bool = True) -> NDArray[np.float64] | None:
         return None
     inner = [word for line in words for word in line[1:] if len(word) > 1 and word[0].isalpha()]
     figures = np.mean([bool(re.search(r"\d\d|[$£½¼¾]|\.{4}|\b\d\w?\b", line[1:])) for line in lines])
-    rhymed = _rhymed_share(lines)
+    uneven = _unevenness(lines)
     cues = (
         1.0,
         min(2 * figures, 1),
         np.mean([first_letter(line).isupper() for line in lines]),
         max(np.mean([word[0].isupper() for word in inner or ["A"]]), np.mean(list(map(is_capitals, lines)))),
-        rhymed,
-        _unevenness(lines),
+        _rhymed_share(lines),
+        uneven,
         min(3 * _share(lines, "[a-z]-$"), 1),
         # Three lines may be the start of a poem that runs on, so they count far less than two.
         min(max(_FULL_LINES - len(lines), 0), 2) ** 2 / 4,
@@ -76,8 +78,8 @@ def text_cues(text: str, is_whole: bool = True) -> NDArray[np.float64] | None:
         # Stanzas are numbered too, but not each of their lines.
         max(2 * _share(printed, _NUMBER) - 1, 0),
         is_whole and len(lines) < _FULL_LINES,
-        # Each entry of a notice ends in a full stop. Verse seldom has so many, and then it rhymes.
-        max(_share(lines, r"\.\W*$") - 0.6, 0) / 0.4 * (1 - rhymed),
+        # Each entry of a notice ends in a full stop. Verse that does has a metre.
+        np.interp(_share(lines, r"\.\W*$"), _STOPPED_SHARES, (0, 1)) * min(2 * uneven, 1),
         _chosen_breaks(lines),
     )
     return np.array(cues, np.float64)
@@ -99,7 +101,8 @@ def _chosen_breaks(lines: Sequence[str]) -> float:
         for line, after in pairwise(lines)
         if first_letter(after).islower() and after.split()[0] != line.split()[0]
     ]
-    return (2 * sum(chosen) - len(chosen)) / max(len(lines) - 1, _FULL_LINES - 1)
+    balance = (2 * sum(chosen) - len(chosen)) / max(len(lines) - 1, _FULL_LINES - 1)
+    return min(balance, balance * abs(balance))  # An advertisement has a few such breaks too.
 
 
 def _last_sound(line: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import chain, pairwise, tee
+from itertools import chain, islice, pairwise, tee
 from statistics import median
 
 from foliolens.verse.prosody import same_metre
@@ -10,11 +10,11 @@ from foliolens.verse.reading import names
 from foliolens.verse.reading.extent import NEXT_LINE
 from foliolens.verse.reading.passage import Line, Passage
 from foliolens.verse.reading.signatures import is_signature
-from foliolens.verse.reading.stanzas import as_verse, first_letter, is_capitalised
+from foliolens.verse.reading.stanzas import as_verse, ends_sentence, first_letter, is_capitalised
 
 _WIDEST_BREAK_LINES = 2.6
 """From the middle of a stanza's last line to that of the next one's first."""
-_LEAST_STANZA_LINES = 3
+_LEAST_STANZA_LINES, _NEAR_LINES = 3, 4
 _MARGIN_LINES = 0.4
 """Edges nearer than this many line heights are flush."""
 _SAME_TYPE = 1.25
@@ -25,7 +25,11 @@ def with_further_stanzas(passage: Passage) -> Passage:
     (above, upward), (below, downward) = tee(passage.above), tee(passage.below)
     over = _next_stanza(passage.body[0], upward, passage)[::-1]
     under = _next_stanza(passage.body[-1], downward, passage)
-    over, under = (lines if _is_stanza(lines, passage) else [] for lines in (over, under))
+    # The head of a page may hold only the last two lines of a stanza.
+    above, further_up = tee(above)
+    is_tail = len(over) == 2 and ends_sentence(over[-1].text) and not list(islice(further_up, 2, 3))
+    over = over if (is_tail or len(over) >= _LEAST_STANZA_LINES) and _is_stanza(over, passage) else []
+    under = under if len(under) >= _LEAST_STANZA_LINES and _is_stanza(under, passage) else []
     return replace(passage, body=[*over, *passage.body, *under], above=above, below=below)
 
 
@@ -55,11 +59,14 @@ def _lies_within(line: Line, verse: Passage) -> bool:
 
 def _is_stanza(lines: Sequence[Line], verse: Passage) -> bool:
     """`lines` run from the top down. A chorus need not keep the song's margin or metre."""
-    if len(lines) < _LEAST_STANZA_LINES or not are_verse(lines, verse) or _is_justified(lines, verse.pitch):
+    if not are_verse(lines, verse) or _is_justified(lines, verse.pitch):
         return False
     if names.opens_chorus(lines[0].text):
         return True
-    flush = abs(min(line.left for line in lines) - verse.left) < _MARGIN_LINES * verse.pitch
+    # Down a long poem the margin may lean, so the nearest lines count too.
+    near = sorted(verse.body, key=lambda line: abs(line.middle - lines[0].middle))[:_NEAR_LINES]
+    own, *margins = (min(line.left for line in some) for some in (lines, near, verse.body))
+    flush = any(abs(own - margin) < _MARGIN_LINES * verse.pitch for margin in margins)
     return flush and same_metre(as_verse(replace(verse, body=lines)), as_verse(verse))
 
 
@@ -80,4 +87,4 @@ def are_verse(lines: Sequence[Line], verse: Passage) -> bool:
 
 def _is_justified(lines: Sequence[Line], pitch: float) -> bool:
     ends = [line.right for line in lines[:-1]]
-    return max(ends) - min(ends) < _MARGIN_LINES * pitch
+    return len(ends) > 1 and max(ends) - min(ends) < _MARGIN_LINES * pitch

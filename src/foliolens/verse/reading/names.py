@@ -29,7 +29,9 @@ _BY = re.compile(r"\W*(?:(?:written|words|composed) )?(?:by|von|par)\b\W*", re.I
 _NOT_A_NAME = re.compile(
     rf"{_any_of('the a an my our his her thy and request der dem den la le les')} ", re.I
 )
-_NO_AUTHOR = re.compile(r"anon(?:ymous|yme?)?|(?:author )?unknown|ibid|ed|adv(?:t|ertisement)?|finis", re.I)
+_NO_AUTHOR = re.compile(
+    r"anon(?:ymous|yme?)?|(?:author )?unknown|ibid|ed|adv(?:t|ertisement)?|finis|[io]{2,}|\w", re.I
+)
 _PARTICLES = frozenset("de du d' la le van von v. der den zu of and y".split())  # noqa: SIM905
 _ABBREVIATION = re.compile(r"(?:\b\w|\b(?:jr|sr|esq))\.$", re.IGNORECASE)
 _DATE = re.compile(

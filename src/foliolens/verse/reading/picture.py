@@ -35,8 +35,8 @@ _MOST_SPECKS = 10
 """An illegible row of no more characters than this is taken for dirt or an ornament."""
 _IN_STEP_LINES, _LEGIBLE_OUT_OF_STEP = 0.7, 0.82
 """Likewise a row that is nearer than this to another, unless it is read with this confidence."""
-_LETTERING = re.compile(r"(?:[A-Z][^A-Z]*){3}|(?:[a-z][^a-z]*){6}")
-"""An illegible row with three capitals or six small letters is a line of print."""
+_LETTERING = re.compile(r"[A-Z]{3}|(?:[a-z][^a-z]*){6}")
+"""An illegible row with three capitals together or six small letters is a line of print."""
 _SMALL_CAPITALS = re.compile(r"\b(?:[A-Z]{2,}[a-z]+[A-Z]|[A-Z]{3,}[a-z]|[A-Z][a-z][A-Z]+(?![a-z]))[A-Za-z]*")
 """A word in small capitals, of which some were read as small letters. "McLean" and "ESprit" are none."""
 _KNOWN_LANGUAGE_COST = 3.0
@@ -109,11 +109,11 @@ def read_passage(page: Picture, box: Box, pitch: float, recogniser: Recogniser) 
     read = [recogniser(column.cut(row, LINE_HEIGHT)) for row in rows]
     if reason := _why_unreadable(read, _LEGIBLE):
         return Passage((), reason=reason)
-    if uses_accents(read):
+    if has_accents := uses_accents(read):
         read = [with_accents(frames, row, column, recogniser) for frames, row in zip(read, rows, strict=True)]
     sample = " ".join(frames.text for frames in read[:12])
     spelling = recogniser.spelling if recogniser.spelling.cost(sample) < _KNOWN_LANGUAGE_COST else None
-    reader = _RowReader(page, window, pitch, recogniser, spelling)
+    reader = _RowReader(page, window, pitch, recogniser, spelling, has_accents)
     body = list(map(reader.line, rows, read))
     for initial in column.initials:
         body = reader.with_initial(body, initial)
@@ -152,6 +152,8 @@ class _RowReader:
     recogniser: Recogniser
     spelling: Spelling | None
     """None for a language that it does not know."""
+    has_accents: bool
+    """Languages with none have no angle quotes either."""
     familiar: Set[str] = frozenset()
 
     def line(self, row: Row, frames: Frames, rule: float = 0.0) -> Line:
@@ -162,6 +164,7 @@ class _RowReader:
         text = ""
         if sure_capitals or not _why_unreadable([frames], _LEGIBLE_LINE):
             text = _tidied(latin.spelt(self.spelling, self.familiar) if self.spelling else latin.text)
+            text = text if self.has_accents else re.sub("^« ?", '"', text)
         box = self.window.on_page(row)
         return Line(text, row.left, row.right, row.middle, row.core, box, rule, latin.confidence)
 
@@ -250,7 +253,9 @@ def _tidied(text: str) -> str:
 def _is_ornament(text: str) -> bool:
     """A broken rule or an ornament reads as a run of stops, ones and dashes."""
     few_letters = sum(map(str.isalnum, text)) <= len(text.replace(" ", "")) / 3
-    return few_letters or bool(re.fullmatch(r"[\W1lIi]{6,}", text)) or text.count("\N{EM DASH}") > 2
+    return (
+        few_letters or bool(re.fullmatch(r"[\W1lIi]{6,}", text)) or len(re.findall("\N{EM DASH}+", text)) > 2
+    )
 
 
 def _is_foreign(read: Sequence[Frames]) -> bool:

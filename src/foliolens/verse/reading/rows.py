@@ -25,8 +25,8 @@ _RULE_LINES = 2.5
 """An upright stroke this long is a column rule."""
 _RULED_SHARE = 0.25
 """Of the block's height, that a rule has to run along."""
-_RULED_GAP_LINES = 1.3
-"""Rows that are nearer have no room for a rule between them."""
+_RULED_GAP_LINES, _BARE_LINES = 1.3, 0.4
+"""Rows that are nearer have no room for a rule between them, with so much paper over and under it."""
 _VALLEY_SHARE = 0.6
 """Two peaks of strokes are two rows if the strokes between them fall under this share of the lesser."""
 _SHALLOW_VALLEY_SHARE, _NEAREST_LINES = 0.9, 0.7
@@ -228,14 +228,16 @@ class Column:
         return max((rule.w for rule in self._rules_between(one, other)), default=0)
 
     def divider_between(self, upper: Row, lower: Row) -> float:
-        """Likewise within the verse, where only a thin rule in the middle counts: the rest are pictures."""
+        """Likewise within the verse, where a rule must be centred and stand free: the rest are pictures."""
         if lower.middle - upper.middle < _RULED_GAP_LINES * PITCH:
             return 0
-        middle = self.block.x + self.block.w / 2
-        thin = (rule for rule in self._rules_between(upper, lower) if rule.h < PITCH / 2)
-        return max(
-            (rule.w for rule in thin if abs(rule.x + rule.w / 2 - middle) < self.block.w / 6), default=0
-        )
+        block, gap = self.block, self.ink[round(upper.middle) : round(lower.middle)]
+        for rule in self._rules_between(upper, lower):
+            is_bare = (gap[:, rule.x : rule.right] > PRINT_LEVEL).sum(axis=1) < 2
+            is_centred = abs(2 * rule.x + rule.w - 2 * block.x - block.w) < block.w / 3
+            if is_centred and rule.h < PITCH / 2 and is_bare.sum() > _BARE_LINES * PITCH:
+                return rule.w
+        return 0
 
     def _rules_between(self, one: Row, other: Row) -> list[Box]:
         upper, lower = sorted((one, other), key=lambda row: row.middle)
