@@ -8,6 +8,7 @@ from statistics import median
 
 from foliolens.findings import Box
 from foliolens.verse.reading import names
+from foliolens.verse.reading.decoding import words_in
 from foliolens.verse.reading.passage import Line, Passage
 from foliolens.verse.reading.stanzas import first_letter
 
@@ -217,7 +218,12 @@ def _is_alike(one: Line, other: Line) -> bool:
 def _heads(upper: Line, under: Sequence[Line], passage: Passage) -> bool:
     """Whether the lines `under` are a mere subtitle to `upper`, which may otherwise head a whole column."""
     lower = under[-1]
-    if _runs_into(upper, lower, passage) or upper.size > 2 * lower.size or names.has_initials(upper.text):
+    if _runs_into(upper, lower, passage) or names.has_initials(upper.text):
+        return False
+    own_words = words_in(" ".join(line.text for line in passage.body))
+    if len(words_in(upper.text) & own_words) > 1 and not any(words_in(one.text) & own_words for one in under):
+        return True
+    if upper.size > 2 * lower.size:
         return False
     if sum(len(line.text.split()) for line in under) > _MOST_WORDS:
         return True

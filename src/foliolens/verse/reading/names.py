@@ -20,7 +20,7 @@ _PAPERS = _any_of(r"""
 """)
 _PAPER = re.compile(rf"\b{_PAPERS}\W*$|^the \w|\b(?:daily|evening|morning|weekly)\b", re.IGNORECASE)
 _CREDIT = re.compile(
-    r"(?:(?:written|original|selected|expressly|composed|communicated)\W+)*(?:for|from) the\b"
+    r"(?:(?:written|original|selected|expressly|composed|communicated)\W+)*(?:for|from) the\b(?-i:(?! [a-z]+ [a-z]))"
     r"|from \W*\w+'s\b|(?:für|aus) (?:de[mnr]|die|das)\b|(?:pour|extrait d[eu]) l[ae]\b",
     re.IGNORECASE,
 )
@@ -43,7 +43,7 @@ _PARTS = _any_of("""
 """)
 _LABEL = re.compile(
     rf"\W*(?:(?:(?:{_any_of('encore first second third last full grand')} )?{_PARTS}"
-    r"(?:\W+(?:[ivx]+|\d+|first|second|third))?|[ivxl1]+|\d{1,2})\W*)?",
+    r"(?:\W+(?:[ivx]+|\d+|first|second|third))?|[ivxl1]+|io|\d{1,2})\W*)?",
     re.IGNORECASE,
 )
 _LATER_PART = re.compile(
@@ -100,7 +100,8 @@ def is_capitals(text: str) -> bool:
 
 
 def has_initials(text: str) -> bool:
-    return bool(re.match(r"\W*(?:\w+\.? )?(?:[A-Z]\. ?)+\w+\W*$", text)) and bool(_name(text))
+    """Whether it is a name such as "A. B. Writer". "To A. B." is a title."""
+    return bool(re.match(r"\W*(?!(?i:to|on) )(?:\w+\.? )?(?:[A-Z]\. ?)+\w+\W*$", text)) and bool(_name(text))
 
 
 def credit_over(text: str) -> str | None:
