@@ -20,7 +20,8 @@ _PAPERS = _any_of(r"""
 """)
 _PAPER = re.compile(rf"\b{_PAPERS}\W*$|^the \w|\b(?:daily|evening|morning|weekly)\b", re.IGNORECASE)
 _CREDIT = re.compile(
-    r"(?:(?:written|original|selected|expressly|composed|communicated)\W+)*(?:for|from) the\b(?-i:(?! [a-z]+ [a-z]))"
+    r"(?:(?:written|original|selected|expressly|composed|communicated)\W+)*(?:for|from) the\b"
+    r"(?-i:(?! [a-z]+ [a-z]))"  # A line of verse may begin so too.
     r"|from \W*\w+'s\b|(?:für|aus) (?:de[mnr]|die|das)\b|(?:pour|extrait d[eu]) l[ae]\b",
     re.IGNORECASE,
 )
