@@ -25,7 +25,7 @@ from foliolens.material.fragments import Fragment, find_fragments, find_fragment
 
 PLATES_PER_SETTING = 30
 PLATE_SEED = 20
-"""The plates of other seeds were looked at while the rules were chosen."""
+"""These plates, and those of other seeds, were looked at while the rules were chosen."""
 CHANGED_SIDE = 1600
 """Pixels. Frames are reduced to it before they are turned; the finder looks at no more than half of it."""
 

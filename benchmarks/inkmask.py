@@ -65,8 +65,9 @@ def report_errors(sources: list[Source]) -> None:
         page, letter = with_initial(source)
         initials.append(np.mean(ours(page)[letter]) > 0.9)
     for name, shares in ("found ink that is none", false), ("true ink that is missed", missed):
+        over = sum(share > 10 for share in shares)
         print(
-            f"{name}, in percent: median {np.median(shares):.1f}, worst {max(shares):.1f}, over 10 on {np.sum(np.array(shares) > 10)}"
+            f"{name}, in percent: median {np.median(shares):.1f}, worst {max(shares):.1f}, over 10 on {over}"
         )
     print(f"a simulated lone initial is found on {sum(initials)} of {len(initials)}")
 

@@ -13,9 +13,9 @@ from foliolens.imaging.picture import ArrayPicture
 from foliolens.imaging.reader import open_picture
 from foliolens.imaging.resizing import resized
 from foliolens.material.fragments import find_fragments, find_fragments_by_kmeans, fragment_from_region
-from foliolens.synthetic.fragments import plate
+from foliolens.synthetic.fragments import BLACK_GROUND, plate
 from foliolens.synthetic.furniture import ruler
-from foliolens.synthetic.supports import papyrus
+from foliolens.synthetic.supports import papyrus, torn_outline
 
 both_methods = pytest.mark.parametrize("find", [find_fragments, find_fragments_by_kmeans])
 
@@ -155,3 +155,40 @@ def test_a_region_off_the_page_is_refused_with_the_size_of_the_page():
 )
 def test_real_plates_give_their_number_of_pieces(data, find, file, count):
     assert len(find(open_picture(data / "material" / file))) == count
+
+
+def test_a_tissue_hinge_is_not_surface_and_does_not_join_two_pieces():
+    pixels, rng = np.full((900, 1200, 3), 35, np.uint8), np.random.default_rng(0)
+    hinge, pieces = Box(480, 400, 240, 30), [Box(100, 200, 400, 450), Box(700, 250, 380, 400)]
+    pixels[hinge.slices] = rng.normal(110, 8, (hinge.h, hinge.w, 1))
+    for box in pieces:
+        pixels[box.slices] = papyrus(rng, (box.h, box.w))
+    found = find_fragments(ArrayPicture(pixels))
+    assert [fragment.box.iou(box) > 0.93 for fragment, box in zip(found, pieces, strict=True)] == [True, True]
+
+
+def test_each_of_a_crowd_of_small_pieces_in_a_film_border_is_found():
+    pixels, rng = np.full((900, 1200), 10, np.uint8), np.random.default_rng(0)
+    pixels[40:-40, 50:-50] = 215
+    for row, column in np.ndindex(6, 9):
+        shape = tuple(rng.integers(60, 100, 2))
+        window = Box(100 + 112 * column, 90 + 120 * row, *shape[::-1]).slices
+        surface = to_grey(papyrus(rng, shape).astype(np.uint8))
+        np.copyto(pixels[window], surface, where=torn_outline(rng, shape, fibrous=False))
+    assert len(find_fragments(ArrayPicture(pixels))) == 54
+
+
+@pytest.mark.parametrize("file", ["intl_p463.tif", "nq_p118.png"])
+def test_a_printed_scan_with_white_margins_is_whole(data, file):
+    picture = open_picture(data / "verse/pages" / file)
+    (page,) = find_fragments(picture)
+    assert page.area > 0.98 * picture.width * picture.height
+
+
+def test_a_pale_scrap_with_a_few_words_is_a_piece(black_plate):
+    pixels, pieces = black_plate
+    page, scrap = pieces[2].box, Box(2200, 500, 260, 130)
+    pixels, words = pixels.copy(), pixels[Box(page.x + 150, page.y + 200, scrap.w, scrap.h).slices]
+    pixels[page.widened(5).slices] = BLACK_GROUND
+    pixels[scrap.slices] = words
+    assert find_fragments(ArrayPicture(pixels))[-1].box.iou(scrap) > 0.8

@@ -14,6 +14,7 @@ from PIL import Image, ImageDraw, ImageFont
 from datasets.material.pixels import Field, Pixels, Source, pick
 from foliolens.synthetic.furniture import CARD_COLOURS, CHART_COLOURS, colour_chart, ruler
 from foliolens.synthetic.noise import smooth_noise
+from foliolens.synthetic.supports import BROWNING
 from training.fragments.pieces import Cutout
 from training.segmenting.drawing import log_uniform
 
@@ -23,12 +24,13 @@ DETAIL = 3
 """Items are drawn this many times larger than a plate shows them."""
 WARM_CARDS = ((235, 205, 60), (250, 235, 130), (215, 180, 125), (180, 135, 85), (245, 238, 205))
 KINDS = {
-    "ruler": 0.25,
+    "ruler": 0.23,
+    "tape": 0.08,
     "blocks": 0.07,
-    "chart": 0.14,
+    "chart": 0.1,
     "label": 0.25,
     "footer": 0.04,
-    "target": 0.14,
+    "target": 0.12,
     "real": 0.11,
 }
 
@@ -37,7 +39,7 @@ def draw_furniture(rng: Generator, sources: list[Source], side: int) -> Cutout:
     """One level item for a plate of this side."""
     furnished = [source for source in sources if source.furniture]
     kind = rng.choice(list(KINDS), p=list(KINDS.values()))
-    if kind == "label":
+    if kind in ("label", "tape"):
         length = side * log_uniform(rng, 0.07, 0.45)
         width = max(length / log_uniform(rng, 1.4, 7), 7)
     elif kind == "footer":
@@ -56,6 +58,7 @@ def draw_furniture(rng: Generator, sources: list[Source], side: int) -> Cutout:
         width = np.clip(length * pixels.shape[0] / pixels.shape[1] * rng.uniform(0.8, 1.5), 5, 0.3 * side)
     else:
         makers = {"ruler": _ruler, "blocks": _blocks, "chart": _chart, "label": _label, "footer": _footer}
+        makers |= {"tape": _tape}
         pixels = makers.get(kind, _target)(rng, DETAIL * int(length), DETAIL * int(width))
     item = _worn(rng, _reduced(pixels, int(length), int(width)))
     opacity = np.ones(item.shape[:2], np.float32)
@@ -64,6 +67,12 @@ def draw_furniture(rng: Generator, sources: list[Source], side: int) -> Cutout:
     if kind == "ruler" and rng.random() < 0.1:
         # Clear plastic: the print hides more of the ground than the body does.
         opacity = np.clip(0.55 + np.abs(item - np.median(item, (0, 1))).mean(2) / 100, 0, 1)
+    if kind == "tape":
+        opacity *= rng.uniform(0.65, 1)
+        for row, (left, right) in zip(
+            opacity, rng.integers(rng.integers(1, 4), size=(len(item), 2)), strict=True
+        ):
+            row[:left] = row[len(row) - right :] = 0
     return item, opacity
 
 
@@ -140,12 +149,18 @@ def _patch_colours(rng: Generator, count: int) -> np.ndarray:
 
 def _label(rng: Generator, length: int, width: int) -> Pixels:
     card, ink = _card(rng, length, width, warm=0.3)
+    if rng.random() < 0.2:
+        card[:], ink = rng.uniform(15, 110) * np.exp(-rng.uniform(0, 0.6) * BROWNING), (225, 225, 215)
     lines = min(int(rng.choice([1, 1, 1, 2, 2, 3, 4])), width // 18)
     _write_lines(rng, card, ink, max(lines, 1), log_uniform(rng, 0.15 if lines < 2 else 0.3, 0.75))
     if rng.random() < 0.08:
         bars = card[int(0.55 * width) : int(0.9 * width), length // 10 : -length // 10]
         bars[:, np.repeat(rng.random(length) < 0.5, 2)[: bars.shape[1]]] = ink
     return _framed(rng, card, ink)
+
+
+def _tape(rng: Generator, length: int, width: int) -> Pixels:
+    return _card(rng, length, width, warm=0.6)[0]
 
 
 def _footer(rng: Generator, length: int, width: int) -> Pixels:

@@ -19,7 +19,7 @@ def draw_piece(rng: Generator, sources: list[Source], shape: Shape, *, sheet: bo
     if kind == "real":
         pixels, opacity = real_piece(pick(rng, sources, "torn", "sheet"))
     else:
-        pixels, opacity = _surface(rng, sources, shape)
+        pixels, opacity = draw_surface(rng, sources, shape)
         if kind == "sheet":
             pixels = draw_page(rng, sources, shape) if rng.random() < 0.75 and min(shape) > 70 else pixels
             opacity = cut_outline(rng, shape, log_uniform(rng, 0.2, 3)).astype(np.float32)
@@ -39,6 +39,24 @@ def draw_piece(rng: Generator, sources: list[Source], shape: Shape, *, sheet: bo
         pixels = np.minimum(pixels * np.exp(-browning[..., None] * BROWNING), 255)
     pixels = _fringed(rng, pixels, opacity) if rng.random() < 0.1 else pixels
     return resized((pixels, opacity), shape, rng.normal(0, 0.7) if sheet else any_slant(rng))
+
+
+def draw_scrap(rng: Generator, sources: list[Source], length: int) -> Cutout:
+    """A few words cut square out of a pale page, which must be told from a label by its writing."""
+    shape = max(int(length / log_uniform(rng, 1, 4)), 8), length
+    source = pick(rng, [one for one in sources if one.name.startswith(("paper", "parchment"))], "crop")
+    pixels = random_view(rng, source, shape, log_uniform(rng, 0.2, 0.8))[0]
+    pixels = np.minimum(pixels * np.float32(rng.uniform(190, 245) / (np.percentile(pixels, 75) + 1)), 255)
+    return resized((pixels, cut_outline(rng, shape, rng.uniform(0, 4))), shape, any_slant(rng))
+
+
+def draw_tissue(rng: Generator, length: int) -> Cutout:
+    """A hinge or a patch, through which the ground shows."""
+    shape = length, int(rng.integers(4, 14) if rng.random() < 0.7 else log_uniform(rng, 10, 45))
+    tone = rng.uniform(170, 240) * np.exp(-rng.uniform(0, 0.15) * BROWNING)
+    opacity = rng.uniform(0.12, 0.45) * np.exp(rng.uniform(0, 0.2) * smooth_noise(rng, shape, 1.5))
+    hinge = resized((np.broadcast_to(tone, (*shape, 3)), opacity), shape, any_slant(rng))
+    return (hinge[0].swapaxes(0, 1), hinge[1].T) if rng.random() < 0.3 else hinge
 
 
 def any_slant(rng: Generator) -> float:
@@ -69,11 +87,16 @@ def draw_strip(rng: Generator, sources: list[Source], length: int) -> Cutout:
     """A palm leaf or a narrow scrap, which has a ruler's shape and must be told from one by its surface."""
     shape = max(int(length / log_uniform(rng, 3.5, 17)), 3), length
     rows, columns = large = 3 * shape[0], 3 * length
-    pixels = _surface(rng, sources, large, least_zoom=log_uniform(rng, 0.1, 0.8))[0]
+    pixels = draw_surface(rng, sources, large, least_zoom=log_uniform(rng, 0.1, 0.8))[0]
     is_leaf = rng.random() < 0.65
+    leaves = [source for source in sources if source.kind == "crop" and "palm_leaf" in source.name]
+    is_real = is_leaf and rng.random() < 0.5
+    if is_real:
+        leaf = pick(rng, leaves)
+        pixels = random_view(rng, leaf, large, max(rows / len(leaf.pixels) * rng.uniform(0.8, 1.5), 0.1))[0]
     outline = cut_outline(rng, large, 8 * rng.random()) if is_leaf else torn_outline(rng, large, fibrous=True)
     opacity = outline.astype(np.float32)
-    if is_leaf and rng.random() < 0.75:
+    if is_leaf and rng.random() < (0.3 if is_real else 0.75):
         tone = np.float32(rng.uniform(70, 220)) * np.exp(-rng.uniform(0.1, 0.6) * LEAF_YELLOWING)
         # Incised writing is finer and fainter than most, and leaves the ends bare.
         pixels = tone * (pixels / (np.percentile(pixels[::4, ::4], 65, (0, 1)) + 1)) ** rng.uniform(0.3, 1)
@@ -96,7 +119,7 @@ def draw_page(rng: Generator, sources: list[Source], shape: Shape) -> Field:
     """Blocks of real writing between bare margins, sometimes with a picture or the shadow of a gutter."""
     rows, columns = shape
     is_print = min(shape) > 200 and rng.random() < 0.2
-    written = _newsprint(rng, shape) if is_print else _surface(rng, sources, shape)[0]
+    written = _newsprint(rng, shape) if is_print else draw_surface(rng, sources, shape)[0]
     tone = np.percentile(written[::4, ::4], 75, axis=(0, 1)).astype(np.float32)
     if rng.random() < 0.35:
         white = np.float32(rng.uniform(225, 262))
@@ -157,7 +180,7 @@ def _display(rng: Generator, space: Field) -> Field:
     return ink / np.float32(255)
 
 
-def _surface(rng: Generator, sources: list[Source], shape: Shape, least_zoom: float = 0.16) -> Cutout:
+def draw_surface(rng: Generator, sources: list[Source], shape: Shape, least_zoom: float = 0.16) -> Cutout:
     if rng.random() < 0.05:
         pixels = SUPPORTS[rng.choice(list(SUPPORTS))](rng, shape)
         size = rng.uniform(4, 14)

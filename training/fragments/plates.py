@@ -18,18 +18,31 @@ from datasets.material.pixels import (
 )
 from foliolens.findings import Box
 from foliolens.synthetic.noise import blurred, cloud_noise, smooth_noise
+from training.fragments.crowds import draw_crowd
 from training.fragments.furniture import draw_caption, draw_footer, draw_furniture
-from training.fragments.pieces import any_slant, draw_page, draw_piece, draw_strip
+from training.fragments.pieces import any_slant, draw_page, draw_piece, draw_scrap, draw_strip, draw_tissue
 from training.segmenting.drawing import as_sample, log_uniform, random_view
 
 SIDE = 320
 SHAPE = SIDE, SIDE
+KINDS = {
+    "frame": 0.1,
+    "close-up": 0.05,
+    "page": 0.05,
+    "scan": 0.05,
+    "one": 0.21,
+    "several": 0.34,
+    "crowd": 0.15,
+    "stack": 0.05,
+}
+SHADOW_REACH = 8
+
+Shadow = tuple[tuple[int, ...], float, float]
+"""Its offset and blur in pixels, and its depth from 0 to 1."""
 
 
 def draw_plate(rng: Generator, sources: list[Source]) -> Pixels:
-    kind = rng.choice(
-        ["frame", "close-up", "page", "one", "several", "stack"], p=[0.1, 0.06, 0.06, 0.25, 0.47, 0.06]
-    )
+    kind = rng.choice(list(KINDS), p=list(KINDS.values()))
     if kind == "frame":
         source = pick(rng, sources, "torn", "sheet")
         zoom = SIDE / np.sqrt(source.labels.size) * log_uniform(rng, 0.95, 1.6)
@@ -39,15 +52,21 @@ def draw_plate(rng: Generator, sources: list[Source]) -> Pixels:
         plate = Plate(
             *random_view(rng, source, SHAPE, SIDE / np.sqrt(source.labels.size) * log_uniform(rng, 0.8, 3.5))
         )
-    elif kind == "page":
+    elif kind == "scan" and any(source.kind == "scan" for source in sources):
+        pixels = cv2.resize(pick(rng, sources, "scan").pixels, SHAPE, interpolation=cv2.INTER_AREA)
+        plate = Plate(pixels.astype(np.float32), np.full(SHAPE, TARGET, np.uint8))
+    elif kind in ("page", "scan"):
         plate = Plate(draw_page(rng, sources, SHAPE), np.full(SHAPE, TARGET, np.uint8))
     else:
         plate = Plate(_ground(rng), np.zeros(SHAPE, np.uint8))
-        if rng.random() < 0.3:
+        if kind in ("several", "crowd") and rng.random() < (0.5 if kind == "crowd" else 0.1):
+            _add_film_border(rng, plate)
+        elif rng.random() < 0.3:
             _add_mount(rng, plate)
-        for _ in range(rng.integers(4) * (kind == "several")):
+        for _ in range(rng.integers({"several": 4, "crowd": 2}.get(kind, 1))):
             _lay_furniture(rng, sources, plate)
-        {"one": _lay_one, "several": _lay_several, "stack": _lay_stack}[kind](rng, sources, plate)
+        lay = {"one": _lay_one, "several": _lay_several, "crowd": _lay_crowd, "stack": _lay_stack}[kind]
+        lay(rng, sources, plate)
         for _ in range(rng.integers(0, 6)):
             _lay_furniture(rng, sources, plate)
         if rng.random() < 0.25:
@@ -70,7 +89,9 @@ class Plate:
     def __init__(self, pixels: Field, labels: Pixels) -> None:
         self.pixels, self.labels = pixels, labels
 
-    def lay(self, rng: Generator, item: Cutout, x: int, y: int, as_label: int) -> None:
+    def lay(
+        self, rng: Generator, item: Cutout, x: int, y: int, as_label: int, shadow: Shadow | None = None
+    ) -> None:
         """Puts an item down with its top left corner here, often with a shadow."""
         pixels, opacity = item
         box = Box(x, y, *opacity.shape[::-1]).clipped(SIDE, SIDE)
@@ -83,21 +104,47 @@ class Plate:
             pixels = pixels * np.float32(
                 (under + rng.uniform(8, 30) * (-1 if under > 100 else 1)) / (tone + 1)
             )
-        if rng.random() < 0.45:
-            cast = np.zeros(SHAPE, np.float32)
-            cast[box.slices] = opacity[own]
-            cast = blurred(np.roll(cast, rng.integers(-2, 3, 2), (0, 1)), rng.uniform(0.6, 2.2))
-            self.pixels *= (1 - np.float32(rng.uniform(0.1, 0.6)) * cast)[..., None]
-        self.pixels[box.slices] = blend(self.pixels[box.slices], pixels[own], opacity[own])
+        offset, blur, depth = shadow or _shadow(rng)
+        cast = blurred(np.roll(np.pad(opacity, SHADOW_REACH), offset, (0, 1)), blur)
+        self._blend(np.zeros((*cast.shape, 3), np.float32), depth * cast, x - SHADOW_REACH, y - SHADOW_REACH)
+        self._blend(pixels, opacity, x, y)
         self.labels[box.slices][opacity[own] > 0.5] = as_label
 
-    def free_spot(self, rng: Generator, shape: tuple[int, ...], gap: int) -> tuple[int, int] | None:
+    def tuck(self, item: Cutout, x: int, y: int) -> None:
+        """Slides an item that counts as ground under what lies here already."""
+        before, laid = self.pixels.copy(), self.labels != BACKGROUND
+        self._blend(*item, x, y)
+        self.pixels[laid] = before[laid]
+
+    def _blend(self, pixels: Field, opacity: Field, x: int, y: int) -> None:
+        box = Box(x, y, *opacity.shape[::-1]).clipped(SIDE, SIDE)
+        if box.area:
+            own = Box(box.x - x, box.y - y, box.w, box.h).slices
+            self.pixels[box.slices] = blend(self.pixels[box.slices], pixels[own], opacity[own])
+
+    def free_spot(
+        self, rng: Generator, shape: tuple[int, ...], gap: int, margin: int = -5
+    ) -> tuple[int, int] | None:
         for _ in range(25):
-            x, y = (int(rng.integers(-5, max(SIDE - size, 0) + 5)) for size in shape[::-1])
+            x, y = (int(rng.integers(margin, max(SIDE - size - margin, margin) + 1)) for size in shape[::-1])
             around = self.labels[max(y - gap, 0) : y + shape[0] + gap, max(x - gap, 0) : x + shape[1] + gap]
             if not around.any():
                 return x, y
         return None
+
+
+def _shadow(rng: Generator) -> Shadow:
+    return tuple(rng.integers(-2, 3, 2)), rng.uniform(0.6, 2.2), rng.uniform(0.1, 0.6) * (rng.random() < 0.45)
+
+
+def _add_film_border(rng: Generator, plate: Plate) -> None:
+    """A light table or card in the black edge of a negative, where it looks like a page on a black ground."""
+    left, top, right, bottom = rng.integers(2, 24, 4).tolist()
+    plate.pixels[:] = rng.uniform(0, 35)
+    inside = plate.pixels[top:-bottom, left:-right]
+    inside[:] = rng.uniform(130, 250) * np.exp(0.02 * cloud_noise(rng, inside.shape[:2], 200))[..., None]
+    if rng.random() < 0.5:
+        inside[:, : rng.integers(4, 25)] = rng.uniform(215, 255)
 
 
 def _ground_colour(rng: Generator) -> Field:
@@ -144,34 +191,42 @@ def _lay_one(rng: Generator, sources: list[Source], plate: Plate) -> None:
     shape = int(SIDE * sizes[0]), int(SIDE * sizes[1])
     piece = draw_strip(rng, sources, shape[0]) if rng.random() < 0.14 else draw_piece(rng, sources, shape)
     x, y = (int((SIDE - size) * rng.uniform(0, 1) + rng.normal(0, 6)) for size in piece[1].shape[::-1])
-    if rng.random() < 0.12:
-        for _ in range(rng.integers(1, 4)):
-            hinge = np.full(
-                (int(rng.integers(20, 100)), int(rng.integers(5, 12))), rng.uniform(0.25, 0.6), np.float32
-            )
-            tissue = 200 + 25 * smooth_noise(rng, hinge.shape, 1.5)[..., None] * np.ones(3, np.float32)
-            plate.lay(
-                rng,
-                (tissue, hinge),
-                x + int(rng.integers(piece[1].shape[1])),
-                y - len(hinge) // 2,
-                BACKGROUND,
-            )
+    _lay_piece(rng, plate, piece, x, y, hinged=0.25)
+
+
+def _lay_piece(rng: Generator, plate: Plate, piece: Cutout, x: int, y: int, hinged: float) -> None:
+    """With that chance, on tissue that reaches out from under it, and perhaps to its neighbour."""
+    rows, columns = piece[1].shape
+    for _ in range(rng.integers(1, 4) * (rng.random() < hinged)):
+        tissue = draw_tissue(rng, int(log_uniform(rng, 15, 100)))
+        along, side = rng.uniform(0.15, 0.85), rng.choice([0.1, 0.1, 0.9])
+        tall, wide = tissue[1].shape
+        down, across = (side, along) if tall > wide else (along, side)
+        plate.tuck(tissue, int(x + across * columns - wide / 2), int(y + down * rows - tall / 2))
     plate.lay(rng, piece, x, y, TARGET)
 
 
 def _lay_several(rng: Generator, sources: list[Source], plate: Plate) -> None:
-    count = int(log_uniform(rng, 2, 20))
+    count, hinged = int(log_uniform(rng, 2, 20)), 0.6 * (rng.random() < 0.2)
+    gap = 2 if rng.random() < 0.7 else -3
     for size in sorted(rng.uniform(0.1, 1, count) * SIDE / np.sqrt(count), reverse=True):
-        stretch = np.exp(rng.normal(0, 0.3))
-        shape = int(max(size * stretch, 8)), int(max(size / stretch, 8))
-        piece = (
-            draw_strip(rng, sources, int(rng.uniform(0.8, 2.6) * size) + 16)
-            if rng.random() < 0.3
-            else draw_piece(rng, sources, shape)
-        )
-        if spot := plate.free_spot(rng, piece[1].shape, 2):
-            plate.lay(rng, piece, *spot, TARGET)
+        stretch, kind = np.exp(rng.normal(0, 0.3)), rng.random()
+        if kind < 0.3:
+            piece = draw_strip(rng, sources, int(rng.uniform(0.8, 2.6) * size) + 16)
+        elif kind < 0.45:
+            piece = draw_scrap(rng, sources, int(log_uniform(rng, 18, 90)))
+        else:
+            piece = draw_piece(rng, sources, (int(max(size * stretch, 8)), int(max(size / stretch, 8))))
+        if spot := plate.free_spot(rng, piece[1].shape, gap):
+            _lay_piece(rng, plate, piece, *spot, hinged)
+
+
+def _lay_crowd(rng: Generator, sources: list[Source], plate: Plate) -> None:
+    margin, gap = int(rng.integers(35)), int(rng.choice([0, 0, 1, 2, 4]))
+    shadow = _shadow(rng)
+    for piece in draw_crowd(rng, sources, SIDE, float(np.median(plate.pixels))):
+        if spot := plate.free_spot(rng, piece[1].shape, gap, margin):
+            plate.lay(rng, piece, *spot, TARGET, shadow)
 
 
 def _lay_stack(rng: Generator, sources: list[Source], plate: Plate) -> None:

@@ -15,7 +15,6 @@ from training.segmenting.unet import UNet
 
 PEAK_RATE = 6e-3
 WARM_UP_STEPS = 15
-GREY_SHARE = 0.22
 NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 """Coefficients of the iteration in the Muon optimiser (Jordan et al., 2024)."""
 EDGE_WINDOW = 13
@@ -32,6 +31,7 @@ class Schedule:
     """Of the window that is cut from each sample."""
     edge_weight: float = 0.0
     """How much more a pixel counts where its neighbours differ, as in a thin strip or a narrow gap."""
+    grey_share: float = 0.22
 
 
 def fit_folds(start: UNet, drawn: dict[int, list[Pixels]], schedule: Schedule) -> dict[int | None, UNet]:
@@ -56,9 +56,9 @@ def fit_folds(start: UNet, drawn: dict[int, list[Pixels]], schedule: Schedule) -
 def fit(
     network: UNet, samples: list[Tensor], schedule: Schedule, steps: int, first: float, last: float
 ) -> None:
-    """The learning rate falls from `first` to `last` of its peak."""
+    """The rate falls from `first` to `last` of its peak. In `eval` mode, normalisations are fixed."""
     rng = np.random.default_rng(steps)
-    network.to(DEVICE, memory_format=torch.channels_last).train()
+    network.to(DEVICE, memory_format=torch.channels_last)
     inner = {id(weight): weight for weight in network.parameters() if weight.ndim == 4}
     del inner[id(network.head.weight)]
     momenta = [torch.zeros_like(weight) for weight in inner.values()]
@@ -73,7 +73,7 @@ def fit(
         batch = torch.stack(windows)
         network.zero_grad()
         with torch.autocast(DEVICE.type, torch.bfloat16, enabled=DEVICE.type == "cuda"):
-            logits = network(_other_cameras(rng, batch[..., :3]).permute(0, 3, 1, 2))
+            logits = network(_other_cameras(rng, batch[..., :3], schedule.grey_share).permute(0, 3, 1, 2))
         loss = overlap_loss(logits.float(), batch[:, None, :, :, 3].contiguous(), schedule.edge_weight)
         loss.backward()
         adam.param_groups[0]["lr"] = 2 * rate
@@ -124,13 +124,13 @@ def _window(rng: np.random.Generator, sample: Tensor, side: int) -> Tensor:
     return window.swapaxes(0, 1) if rng.random() < 0.25 else window
 
 
-def _other_cameras(rng: np.random.Generator, pixels: Tensor) -> Tensor:
+def _other_cameras(rng: np.random.Generator, pixels: Tensor, grey_share: float) -> Tensor:
     """A batch of RGB from 0 to 1, each with other colour, exposure and noise; sometimes grey."""
     count, rows, columns, _ = pixels.shape
     mixings, gammas, noises = [], [], {}
     for index in range(count):
         gains = np.exp(rng.uniform(-0.07, 0.07, 3) + rng.uniform(-0.25, 0.12) - 0.8 * rng.random() ** 6)
-        saturation = rng.uniform(0.5, 1.4) * (rng.random() > GREY_SHARE)
+        saturation = rng.uniform(0.5, 1.4) * (rng.random() > grey_share)
         mixings.append((saturation * np.eye(3) + (1 - saturation) / 3) * gains[:, None])
         gammas.append(np.exp(rng.uniform(-0.3, 0.3)))
         if rng.random() < 0.25:

@@ -12,6 +12,8 @@ from torch.nn import functional
 
 DARK_FLOOR = 0.04
 """Added to the local brightness before dividing by it, so that noise on a black ground stays small."""
+USUAL_WEIGHT = 0.1
+"""About the root mean square at which Muon's steps and its weight decay balance."""
 
 
 def convolution(inputs: int, outputs: int, size: int = 3, stride: int = 1) -> nn.Sequential:
@@ -63,6 +65,33 @@ class UNet(nn.Module):
             enlarged = functional.interpolate(self.narrow[level](features), scale_factor=2)
             features = self.up[level](levels[level] + enlarged.to(features.dtype))
         return functional.pixel_shuffle(self.head(features), 2)
+
+
+@torch.no_grad()
+def load_onnx(network: UNet, graph: np.ndarray) -> UNet:
+    """Gives a network the weights that `to_onnx` stored, and leaves it in `eval` mode.
+
+    The export folded each normalisation into its convolution. The kernels get back their usual size, for
+    which the learning rate is set, and the normalisation takes the rest.
+    """
+    model = onnx.load_from_string(graph.tobytes()).graph
+    stored = {
+        one.name.removesuffix(".16"): torch.tensor(numpy_helper.to_array(one)) for one in model.initializer
+    }
+    nodes = [node for node in model.node if node.op_type == "Conv"]
+    levels = reversed(range(len(network.up)))
+    layers = [layer for step in network.down for layer in step] + [network.summary, network.bottom]
+    layers += [layer for level in levels for layer in (network.narrow[level], network.up[level])]
+    for layer, node in zip(filter(None, [*layers, network.head]), nodes, strict=True):
+        kernel, bias = stored[node.input[1]].float(), stored[node.input[2]]
+        if isinstance(layer, nn.Conv2d):
+            layer.load_state_dict({"weight": kernel, "bias": bias})
+        else:
+            gain = kernel.square().mean((1, 2, 3)).sqrt().clamp(min=1e-6) / USUAL_WEIGHT
+            layer[0].weight.copy_(kernel / gain[:, None, None, None])
+            layer[1].running_var.copy_(gain**-2 - layer[1].eps)
+            layer[1].bias.copy_(bias)
+    return network.eval()
 
 
 def to_onnx(network: UNet) -> np.ndarray:

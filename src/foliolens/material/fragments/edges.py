@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from foliolens.imaging.picture import Mask, Pixels
+from foliolens.material.fragments.hinges import without_hinges
 from foliolens.material.fragments.objects import Chances
 from foliolens.material.fragments.survey import Survey
 
@@ -12,6 +13,8 @@ EDGE_REACH = 5
 SURE = 0.8
 CERTAIN = 0.98
 """Keeps a dark piece that has the colour of its ground."""
+SAME_COLOUR = 6
+"""Grey levels. A broad area so near to the ground's colour is a hole, however certain the network is."""
 BROADEST_STROKE = 11
 COLOUR_BINS = 20
 NETWORK_WEIGHT = 7.0
@@ -33,15 +36,17 @@ def sharpened_surface(survey: Survey) -> Mask:
     green = survey.pixels[..., 1]
     surface_level, ground_level = float(np.median(green[sure])), float(np.median(green[ground]))
     # Ink can have the colour of a dark ground, so inside a piece a dark hole must be broader than a stroke.
-    gaps = (~chosen & (survey.surface < CERTAIN)).astype(np.uint8)
+    colour = np.array(cv2.mean(survey.pixels, ground.astype(np.uint8))[:3])
+    is_ground = cv2.inRange(survey.pixels, colour - SAME_COLOUR, colour + SAME_COLOUR) > 0
+    gaps = (~chosen & ((survey.surface < CERTAIN) | is_ground)).astype(np.uint8)
     broad = cv2.morphologyEx(gaps, cv2.MORPH_OPEN, np.ones((BROADEST_STROKE,) * 2, np.uint8)) > 0
     chosen |= sure & (green <= surface_level) & ~broad
     if ground_level - surface_level > LIGHT_GROUND_CONTRAST:
-        colour = np.array(cv2.mean(survey.pixels, ground.astype(np.uint8))[:3])
         tolerance = HOLE_TOLERANCE * (ground_level - surface_level)
         chosen &= cv2.inRange(survey.pixels, colour - tolerance, colour + tolerance) == 0
     near = cv2.dilate(rough.astype(np.uint8), np.ones((2 * EDGE_REACH + 1,) * 2, np.uint8)) > 0
-    return np.asarray(cv2.medianBlur((chosen & near & ~survey.furniture).astype(np.uint8), 3) > 0)
+    surface = cv2.medianBlur((chosen & near & ~survey.furniture).astype(np.uint8), 3) > 0
+    return without_hinges(surface, survey.pixels, ground) if ground_level < surface_level else surface
 
 
 def _colour_odds(pixels: Pixels, surface: Mask, ground: Mask) -> Chances:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foliolens.findings import Box
-from foliolens.imaging.picture import Mask
+from foliolens.imaging.picture import Mask, Pixels
 
 Chances = NDArray[np.float32]
 
@@ -20,7 +20,12 @@ ANYTHING = 0.4
 SURE = 0.9
 SURE_PART = 0.15
 """Share of an object. With so much sure surface and so much sure furniture, it is two things that touch."""
-POSSIBLE = 0.05
+PALE = 110
+"""Grey levels."""
+LEAF_LENGTH = 7
+"""In widths."""
+POSSIBLE, UNLIKELY = 0.05, 0.2
+"""Chances of being a piece, above which an object gets a closer look of one kind or another."""
 LIKELY = 0.65
 """Above one half, since a label taken for a piece would be given a material."""
 
@@ -36,6 +41,28 @@ class SmallObject:
     @property
     def is_doubtful(self) -> bool:
         return POSSIBLE < self.chance < SURE
+
+    @property
+    def may_be_mistaken(self) -> bool:
+        """Whether it counts as furniture, but not surely."""
+        return UNLIKELY < self.chance <= LIKELY and not self.is_two_things
+
+    def deserves_close_up(self, grey: Pixels, *, in_grey: bool) -> bool:
+        """Whether it may be a pale scrap, or a palm leaf without its colour. `grey` spans the planes.
+
+        Others get none: close up, a dark label passes for a piece, and a blurred ruler in colour for a leaf.
+        """
+        width, length = sorted(cv2.minAreaRect(cv2.findNonZero(self.shape.astype(np.uint8)))[1])
+        if length < LEAF_LENGTH * width:
+            is_clear = self.box.widened(1).clipped(*grey.shape[::-1]) == self.box.widened(1)
+            return self.may_be_mistaken and is_clear and bool(grey[self.box.slices][self.shape].mean() > PALE)
+        return in_grey and self.chance <= LIKELY and not self.is_two_things
+
+    def make_surface(self, surface: Chances, furniture: Chances) -> None:
+        """In place."""
+        window = self.box.slices
+        surface[window] += furniture[window] * self.shape
+        furniture[window] *= ~self.shape
 
 
 def small_objects(surface: Chances, furniture: Chances) -> list[SmallObject]:

@@ -13,6 +13,8 @@ from foliolens.material.fragments.seams import Seam, seams_of
 
 BESIDE_SEAM = 11
 """Cells: the width of the band along a seam in which its two sides are compared."""
+CRACK_SPAN, CRACK_CONTRAST = 0.33, 0.6
+"""Just wide enough for the most deeply cracked of the labelled single pieces."""
 _TONE_NOISE = 0.02  # Log brightness by which even a plain surface varies.
 _LEAST_COLOUR = 0.01  # Mean redness and yellowness; JPEG leaves a grey photograph less.
 
@@ -42,23 +44,28 @@ class Signs(NamedTuple):
     contact_by_contrast: float
     """Their product: contrast decides where the contact is long, and matters little at a single point."""
 
+    @property
+    def is_crack(self) -> bool:
+        """Two parts of one tone that fit together for a long way are one piece, however deep the notches."""
+        return bool(self.span > np.log(CRACK_SPAN) and self.contrast < np.log(CRACK_CONTRAST))
+
 
 WEIGHTS = Signs(
-    contact=-2.88,
-    span=0.16,
-    share=2.68,
-    thickness=1.31,
-    hollowness=1.57,
-    notches=3.43,
-    edge=0.83,
-    contrast=2.16,
-    step=1.07,
-    is_grey=1.88,
-    contact_by_contrast=1.63,
+    contact=-0.69,
+    span=-0.89,
+    share=1.72,
+    thickness=2.7,
+    hollowness=1.81,
+    notches=2.73,
+    edge=1.49,
+    contrast=1.69,
+    step=0.98,
+    is_grey=1.48,
+    contact_by_contrast=1.08,
 )
 """Log odds for each unit. They and the bias come from `python -m training.seams`."""
-BIAS = 1.19
-LEAST_ODDS = 1.6
+BIAS = 2.34
+LEAST_ODDS = 0.9
 """Above even, since to break up one piece is worse than to leave two that look alike together."""
 
 
@@ -68,7 +75,8 @@ def side_of_seam(pixels: Pixels, surface: Mask, silhouette: Mask) -> Mask | None
     The arguments are those of `clump_of`, and the answer has their size.
     """
     clump = clump_of(pixels, surface, silhouette)
-    judged = [(BIAS + float(np.dot(WEIGHTS, signs_of(clump, seam))), seam) for seam in seams_of(clump)]
+    measured = ((signs_of(clump, seam), seam) for seam in seams_of(clump))
+    judged = [(BIAS + float(np.dot(WEIGHTS, signs)), seam) for signs, seam in measured if not signs.is_crack]
     odds, seam = max(judged, key=lambda pair: pair[0], default=(0.0, None))
     if seam is None or odds < LEAST_ODDS:
         return None

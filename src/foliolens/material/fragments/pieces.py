@@ -13,7 +13,7 @@ from foliolens.imaging.picture import Mask, Pixels
 from foliolens.material.fragments.fragment import Fragment, Plate, outer_edges
 from foliolens.material.fragments.objects import MAX_FURNITURE_SHARE, MIN_SHARE_OF_FRAME
 from foliolens.material.fragments.parting import side_of_seam
-from foliolens.material.fragments.survey import Survey
+from foliolens.material.fragments.survey import Survey, is_grey
 
 DUST_SHARE = 0.0001
 """Of the frame: 7 by 7 pixels of the overview. Anything smaller is not seen, and so not counted."""
@@ -37,6 +37,13 @@ TOUCHING_FURNITURE = 0.03
 SURE_BESIDE_FURNITURE = 0.9
 """What touches a ruler is more often its other end than a piece."""
 EVEN_SHARE = 0.97
+PAGE_SHARE = 0.6
+"""Of the frame."""
+CLEAN_CUT = 0.985
+"""Of its rectangle. A surface that fills more has an edge, though it lie white on white."""
+PAPER_PERCENTILE = 90
+SAME_PAPER = 6
+"""Grey levels."""
 CLOSE_UP_SHARE = 0.7
 """Of each side of the frame. A surface that reaches them all so far is one, whatever gaps cross it."""
 
@@ -62,6 +69,8 @@ class Body:
 
 def separate_pieces(surface: Mask, survey: Survey) -> Plate:
     """Where no piece is sure, the likeliest is one; where nothing stands out, the whole frame."""
+    if _is_all_page(surface, survey.pixels):
+        return Plate([Fragment.filling(survey.page)])
     sides = surface[0], surface[-1], surface[:, 0], surface[:, -1]
     if min(side.mean() for side in sides) > CLOSE_UP_SHARE and surface.mean() > CLOSE_UP_SHARE:
         return Plate([Fragment(survey.page, surface * np.uint8(255))])
@@ -108,6 +117,19 @@ def bodies_in(surface: Mask, frame: Box, overview: Pixels) -> Iterator[Body]:
         else:
             yield from bodies_in(own & side, window, overview)
             yield from bodies_in(own & ~side, window, overview)
+
+
+def _is_all_page(surface: Mask, pixels: Pixels) -> bool:
+    """Whether a grey scan is paper out to its frame. Its margins then look like ground, but no edge shows."""
+    if surface.mean() < PAGE_SHARE or not is_grey(pixels):
+        return False
+    grey = pixels[..., 1]
+    paper = np.percentile(grey[::4, ::4][surface[::4, ::4]], PAPER_PERCENTILE)
+    sides = grey[:CLEARANCE], grey[-CLEARANCE:], grey[:, :CLEARANCE], grey[:, -CLEARANCE:]
+    if any(abs(np.median(side) - paper) > SAME_PAPER for side in sides):
+        return False
+    rectangle = cv2.minAreaRect(np.concatenate(outer_edges(surface)))[1]
+    return bool(np.count_nonzero(surface) < CLEAN_CUT * np.prod(rectangle))
 
 
 def _stands_alone(body: Body, breadth: int) -> bool:

@@ -7,12 +7,12 @@ import cv2
 import numpy as np
 
 from foliolens.findings import Box
+from foliolens.imaging.depth import to_grey
 from foliolens.imaging.networks import Network
 from foliolens.imaging.picture import Mask, Picture, Pixels
 from foliolens.imaging.resizing import resized
 from foliolens.learning.segmenters import as_batch, shipped_network
-from foliolens.material.fragments.leaves import is_leaf
-from foliolens.material.fragments.objects import LIKELY, Chances, judged, small_objects
+from foliolens.material.fragments.objects import Chances, SmallObject, judged, small_objects
 
 OVERVIEW_SIDE = 720
 """Sizes here are those of a square with the same area. An eighth-size JPEG decode of 39 MP is just larger."""
@@ -20,10 +20,15 @@ FIRST_SIDE = 320
 """The network learned at this size."""
 CLOSER_SIDE = 576
 """Shows the ticks that tell a wooden ruler from a palm leaf. It costs three times as much."""
+CLOSE_UP_SIDE = 340
+"""Pixels along the view of a single object."""
+CLOSE_UP_ZOOM = 4
+"""At most, over the pixels of the views above."""
+FINEST_SIDE = 2 * OVERVIEW_SIDE
+"""Of the decode from which that view is cut."""
+SURE_CLOSE_UP = 0.75
 NETWORK_STRIDE = 32
 NETWORK_MIN_SIDE = 96
-WORTH_MENTION = 0.2
-"""The chance of being a piece at which the user is told of an object that was left out."""
 BLANK_DEVIATION = 1.5
 """In grey levels. A blank image could be all ground or all surface, and is taken as surface."""
 _GREY_TOLERANCE = 2  # Grey levels between a pixel's channels, as JPEG leaves them.
@@ -58,14 +63,16 @@ def survey_of(picture: Picture, network: Network | None = None) -> Survey:
     if any(found.is_doubtful for found in small_objects(*planes)):
         closer = _ask(network, pixels, CLOSER_SIDE, mirrored=True)
         planes = [(_like(far, near) + near) / 2 for far, near in zip(planes, closer, strict=True)]
-    doubted = [
-        _on_page(found.box, planes[0], page)
-        for found in small_objects(*planes)
-        if WORTH_MENTION < found.chance <= LIKELY and not found.is_two_things
-    ]
+    doubted = []
+    grey, in_grey = resized(to_grey(pixels), *planes[0].shape[::-1]), is_grey(pixels)
+    for found in small_objects(*planes):
+        if found.deserves_close_up(grey, in_grey=in_grey) and _is_piece_close_up(
+            network, picture, found, planes[0]
+        ):
+            found.make_surface(*planes)
+        elif found.may_be_mistaken:
+            doubted.append(_on_page(found.box, planes[0], page))
     surface, furniture = (_like(plane, pixels) for plane in judged(*planes))
-    if _is_grey(pixels):
-        _rescue_leaves(pixels[..., 1], surface, furniture)
     return Survey(page, pixels, surface, furniture > np.maximum(surface, 0.5), tuple(doubted))
 
 
@@ -74,18 +81,25 @@ def _on_page(box: Box, plane: Chances, page: Box) -> Box:
     return Box.from_edges(box.x * x, box.y * y, box.right * x, box.bottom * y)
 
 
-def _is_grey(pixels: Pixels) -> bool:
+def is_grey(pixels: Pixels) -> bool:
     """Whether RGB pixels have no colour to speak of."""
     return bool(np.ptp(pixels[::8, ::8], axis=2).mean() < _GREY_TOLERANCE)
 
 
-def _rescue_leaves(grey: Pixels, surface: Chances, furniture: Chances) -> None:
-    """In place. The network tells a distant palm leaf from a ruler mostly by its colour."""
-    for found in small_objects(surface, furniture):
-        window, shape = found.box.slices, found.shape
-        if found.chance < LIKELY and is_leaf(grey[window], shape):
-            surface[window] = np.maximum(surface[window], furniture[window] * shape)
-            furniture[window] *= ~shape
+def _is_piece_close_up(network: Network, picture: Picture, found: SmallObject, plane: Chances) -> bool:
+    """Asks about one object enlarged. From afar, a palm leaf in grey is a ruler, and a pale scrap a label."""
+    frame = found.box.widened(max(found.box.w, found.box.h) // 8 + 3).clipped(*plane.shape[::-1])
+    zoom = min(CLOSE_UP_ZOOM, CLOSE_UP_SIDE / max(frame.w, frame.h))
+    page = Box(0, 0, picture.width, picture.height)
+    box = _on_page(frame, plane, page)
+    if box.area == 0:
+        return False
+    part = picture.crop(box, min(zoom * frame.w / box.w, FINEST_SIDE / math.sqrt(page.area), 1.0))
+    view = resized(part, _network_length(zoom * frame.w), _network_length(zoom * frame.h))
+    shape = np.zeros_like(plane)
+    shape[found.box.slices] = found.shape
+    surface, furniture = network(as_batch(view))[0][0][:, _like(shape[frame.slices], view) > 0.5].sum(axis=1)
+    return bool(surface > SURE_CLOSE_UP * (surface + furniture))
 
 
 def _ask(network: Network, pixels: Pixels, side: int, *, mirrored: bool) -> list[Chances]:
