@@ -2,15 +2,24 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from benchmarks.material_changes import Change, in_grey, overwritten, repaired, spoilt_copies, web_copy
-from benchmarks.material_measurements import show_measurements, simulated_moulds
+from benchmarks.material_changes import (
+    Change,
+    illustrated,
+    in_grey,
+    mounted,
+    overwritten,
+    repaired,
+    spoilt_copies,
+    web_copy,
+)
+from benchmarks.material_measurements import moulds_on_jpegs_grid, show_measurements, simulated_moulds
 from benchmarks.shared import run_parts
 from datasets.held_out import material_model_without, whole_material_model_without
 from datasets.material.other_things import everyday_photographs
@@ -24,19 +33,25 @@ from datasets.material.photographs import (
     later,
     picture_of,
     shippable,
+    unseen_collections,
     written_areas,
 )
-from foliolens.findings import UNDETERMINED
+from foliolens.findings import UNDETERMINED, Finding
 from foliolens.imaging.picture import ArrayPicture, Picture
 from foliolens.learning.metrics import proportion
-from foliolens.material.description import working_sampler
+from foliolens.material.description import Description, working_sampler
 from foliolens.material.evaluation import NO_SUPPORT, SURE, TWO_SUPPORTS, Answer, label_of, measure
+from foliolens.material.evidence import MaterialEvidence
+from foliolens.material.fitting import Specimen
 from foliolens.material.fragments import Fragment, find_fragments
 from foliolens.material.identifier import SurfaceReader, identify_support, reader_of
 from foliolens.material.measuring.record import measured
+from foliolens.material.training import fit_reader
+from foliolens.material.whole_object import SHEETS
 from foliolens.sources.tables.examples import Example
 
 _SCORE_BANDS = (0.5, 0.7, 0.9, 0.97, 1.01)
+_OWN_PHOTOGRAPHS = 20
 
 
 class Read(NamedTuple):
@@ -45,6 +60,16 @@ class Read(NamedTuple):
     example: Example
     fragment: Fragment
     answer: Answer
+    description: Description | None
+
+
+@dataclass(frozen=True)
+class RecordingReader(SurfaceReader):
+    described: list[Description] = field(default_factory=list)
+
+    def classify(self, fragment: Fragment, description: Description) -> Finding[MaterialEvidence]:
+        self.described.append(description)
+        return super().classify(fragment, description)
 
 
 def show(title: str, examples: Sequence[Example], answers: Sequence[Answer]) -> None:
@@ -79,15 +104,16 @@ def read(location: str, left_out: str | None) -> Read:
     example = _by_location()[location]
     picture = picture_of(example)
     fragment = find_fragments(picture)[0]
-    answer = identify_support(picture, fragment, reader_without(left_out))
+    reader = RecordingReader(**vars(reader_without(left_out)))
+    answer = identify_support(picture, fragment, reader)
     if example.ref.record.get("line_spacing"):
         answer = measured(answer, working_sampler(picture, fragment), None)
-    return Read(example, fragment, answer)
+    return Read(example, fragment, answer, next(iter(reader.described), None))
 
 
 @cache
 def _by_location() -> dict[str, Example]:
-    return {example.ref.location: example for example in core() + later()}
+    return {example.ref.location: example for example in core() + later() + unseen_collections()}
 
 
 def unseen(left_out: str) -> list[Read]:
@@ -110,7 +136,13 @@ def show_reads(title: str, reads: Sequence[Read]) -> None:
 
 
 def accuracy() -> None:
-    show_reads("Set aside", reads := unseen("set aside"))
+    reads = [read(example.ref.location, None) for example in unseen_collections()]
+    show_reads("Unseen collections, by the shipped model", reads)
+    show_measurements("Unseen collections", [(one.example, one.answer) for one in reads])
+
+
+def development() -> None:
+    show_reads("Set aside; used in development", reads := unseen("set aside"))
     scores = np.array([one.answer.score for one in documents(reads)])
     right = np.array(
         [label_of(first_in_ranking(one.answer)) == one.example.label for one in documents(reads)]
@@ -130,6 +162,7 @@ def measuring_only() -> None:
 def measurements() -> None:
     print()
     simulated_moulds()
+    moulds_on_jpegs_grid()
     for title, reads in (("Set aside", unseen("set aside")), ("For measuring only", never_shipped())):
         show_measurements(title, [(one.example, one.answer) for one in reads])
 
@@ -141,14 +174,19 @@ def changes() -> None:
     show_change("Another class's script written over it", overwritten, reads)
     show_change("In grey", in_grey, reads)
     show_change("A small web copy", web_copy, reads)
-    show_change("A laid repair", repaired, [one for one in reads if one.example.label == "parchment"])
+    parchments = [one for one in reads if one.example.label == "parchment"][::2]
+    show_change("A laid repair", repaired, parchments)
+    show_change("On a laid mount", mounted, parchments)
+    show_change("A picture over the middle", illustrated, reads[::3])
+    others = [one for one in unseen("stone") if one.example.label == NO_SUPPORT][::2]
+    show_change("Stone with a script written over it", overwritten, others, "stone")
 
 
-def show_change(name: str, change: Change, reads: Sequence[Read]) -> None:
+def show_change(name: str, change: Change, reads: Sequence[Read], left_out: str = "set aside") -> None:
     counts, rng = Counter[str](), np.random.default_rng(0)
-    for example, fragment, before in reads:
+    for example, fragment, before, _ in reads:
         changed = change(rng, picture_of(example), fragment, example.label)
-        after = identify_support(*changed, reader_without("set aside"))
+        after = identify_support(*changed, reader_without(left_out))
         is_wrong = after.label not in (example.label, UNDETERMINED)
         counts["changed"] += after.label != label_of(before)
         counts["right"] += after.label == example.label
@@ -163,6 +201,35 @@ def scrolls() -> None:
     print("  reasons:", dict(Counter(one.answer.reason for one in reads if one.answer.reason)))
     infrared = (largest(picture_of(example), reader_without("Scrolls")) for example in infrared_scrolls())
     print("  in infrared:", dict(Counter(map(label_of, infrared))))
+
+
+def genizah() -> None:
+    """Their collection lies in the Scrolls' fold."""
+    examples = [example for example in later() if "Genizah" in example.ref.record["kind"]]
+    show_reads("Genizah, its collection unseen", [read(one.ref.location, "Scrolls") for one in examples])
+
+
+def own_classes() -> None:
+    """Models of two arbitrary classes of one support, shown what they were not taught."""
+    print()
+    reads, shipped = [one for one in unseen("set aside") if one.description], reader_without("set aside")
+    for support in SHEETS:
+        own = sorted(
+            (one for one in reads if one.example.label == support), key=lambda one: one.example.group
+        )
+        taught = own[:: len(own) // _OWN_PHOTOGRAPHS][:_OWN_PHOTOGRAPHS]
+        specimens = [
+            Specimen("AB"[2 * at // len(taught)], one.example.group, one.description)
+            for at, one in enumerate(taught)
+        ]
+        reader = fit_reader(specimens, shipped)
+        for name, judged in (
+            ("other materials", [one for one in reads if one.example.label != support]),
+            (f"more {support}", [one for one in own if not any(one is other for other in taught)]),
+        ):
+            # A score of 0 is a refusal of the material, and not a doubt between the classes.
+            refused = sum(reader.classify(one.fragment, one.description).score == 0 for one in judged)
+            print(f"Taught only {support}, refused among {name}: {proportion(refused, len(judged))}")
 
 
 def parchment_against_papyrus() -> None:
@@ -193,7 +260,18 @@ def refusals() -> None:
 
 def main() -> None:
     cv2.setNumThreads(0)
-    run_parts(accuracy, measuring_only, measurements, changes, scrolls, parchment_against_papyrus, refusals)
+    run_parts(
+        accuracy,
+        development,
+        own_classes,
+        measuring_only,
+        measurements,
+        changes,
+        scrolls,
+        genizah,
+        parchment_against_papyrus,
+        refusals,
+    )
 
 
 if __name__ == "__main__":

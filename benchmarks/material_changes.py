@@ -4,13 +4,16 @@ from collections.abc import Callable
 
 import cv2
 import numpy as np
+import skimage.data
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from datasets.material import copies
 from datasets.material.photographs import written_areas
 from foliolens.findings import Box
 from foliolens.imaging.depth import to_grey
 from foliolens.imaging.picture import ArrayPicture, Picture, Pixels
+from foliolens.imaging.resizing import resized
 from foliolens.material.fragments import Fragment
 from foliolens.synthetic.moulds import mould_marks
 from foliolens.synthetic.noise import smooth_noise
@@ -21,6 +24,9 @@ Change = Callable[[Generator, Picture, Fragment, str], copies.Copy]
 _REPAIR_SHARE = 0.35  # Of each side of the leaf.
 _REPAIR_SPACINGS = (5, 12)  # Pixels between its laid lines.
 _REPAIR_DEPTH, _REPAIR_GRAIN = 0.01, 0.014  # Log brightness.
+_MOUNT_MARGIN = 0.2  # Of the shorter side, all round. It is more than half of the area.
+_MOUNT_COLOUR = (222, 214, 196)
+_SCENES = ("astronaut", "chelsea", "coffee")
 
 
 def overwritten(rng: Generator, picture: Picture, fragment: Fragment, label: str) -> copies.Copy:
@@ -42,10 +48,34 @@ def repaired(rng: Generator, picture: Picture, fragment: Fragment, label: str) -
     pixels, box = pixels.copy(), fragment.box
     width, height = round(_REPAIR_SHARE * box.w), round(_REPAIR_SHARE * box.h)
     corner = pixels[Box(box.right - width, box.bottom - height, width, height).slices]
-    marks = mould_marks(rng, (height, width), rng.uniform(-3, 3), rng.uniform(*_REPAIR_SPACINGS), None)
-    tones = np.exp(_REPAIR_DEPTH * marks + _REPAIR_GRAIN * smooth_noise(rng, (height, width), 1.6))
-    corner[...] = np.minimum(np.median(corner[::8, ::8], axis=(0, 1)) * tones[..., None], 255)
+    corner[...] = _laid_paper(rng, (height, width), np.median(corner[::8, ::8], axis=(0, 1)))
     return ArrayPicture(pixels), fragment
+
+
+def mounted(rng: Generator, picture: Picture, fragment: Fragment, label: str) -> copies.Copy:
+    """Its middle, pasted on simulated laid paper. The outline is the mount's."""
+    pixels, fragment = copies.at_working_scale(picture, fragment)
+    leaf = pixels[fragment.box.slices]
+    sheet = _laid_paper(rng, leaf.shape[:2], np.array(_MOUNT_COLOUR))
+    whole = Box(0, 0, *leaf.shape[1::-1])
+    middle = whole.widened(-_MOUNT_MARGIN * min(whole.w, whole.h)).slices
+    sheet[middle] = leaf[middle]
+    return ArrayPicture(sheet), Fragment.filling(whole)
+
+
+def illustrated(rng: Generator, picture: Picture, fragment: Fragment, label: str) -> copies.Copy:
+    """With an everyday photograph over its middle, as a miniature would be."""
+    pixels, fragment = copies.at_working_scale(picture, fragment)
+    pixels, middle = pixels.copy(), fragment.box.widened(-_MOUNT_MARGIN * min(fragment.box.w, fragment.box.h))
+    scene = getattr(skimage.data, rng.choice(_SCENES))()
+    pixels[middle.slices] = resized(scene, middle.w, middle.h)
+    return ArrayPicture(pixels), fragment
+
+
+def _laid_paper(rng: Generator, shape: tuple[int, int], colour: NDArray[np.floating]) -> Pixels:
+    marks = mould_marks(rng, shape, rng.uniform(-3, 3), rng.uniform(*_REPAIR_SPACINGS), None)
+    tones = np.exp(_REPAIR_DEPTH * marks + _REPAIR_GRAIN * smooth_noise(rng, shape, 1.6))
+    return np.minimum(colour * tones[..., None], 255).astype(np.uint8)
 
 
 def spoilt_copies(surface: Pixels) -> dict[str, Pixels]:

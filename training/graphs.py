@@ -20,6 +20,10 @@ def packed_graph(
 
     Large tensors take `levels` steps either side of zero. Fewer make a model file compress further.
     """
+    return packed(exported(network, example, free_axes), levels)
+
+
+def exported(network: nn.Module, example: Tensor, free_axes: Mapping[int, str]) -> onnx.ModelProto:
     file = io.BytesIO()
     torch.onnx.export(
         network.cpu().eval(),
@@ -30,8 +34,13 @@ def packed_graph(
         opset_version=17,
         dynamo=False,
     )
-    model = onnx.load_from_string(file.getvalue())
-    for tensor in [tensor for tensor in model.graph.initializer if np.prod(tensor.dims) > _SMALL]:
+    return onnx.load_from_string(file.getvalue())
+
+
+def packed(model: onnx.ModelProto, levels: int = 127) -> NDArray[np.uint8]:
+    """The graph's bytes, with its floats stored as in `packed_graph`."""
+    floats = [tensor for tensor in model.graph.initializer if tensor.data_type == onnx.TensorProto.FLOAT]
+    for tensor in [tensor for tensor in floats if np.prod(tensor.dims) > _SMALL]:
         _store_in_8_bits(model.graph, tensor, levels if np.prod(tensor.dims) > _LARGE else 127)
     return np.frombuffer(model.SerializeToString(), np.uint8)
 

@@ -45,7 +45,7 @@ SET_ASIDE = frozenset(
         "reading-room phone (BL)",
     }
 )
-"""Over a third of the collections outside the core set, drawn before any result was seen."""
+"""Over a third of the collections outside the core set, left out of one model for development."""
 OTHER_THINGS = {
     "stone": ("stone",),
     "bindings": ("binding", "leather binding", "cloth binding"),
@@ -71,6 +71,12 @@ def later() -> list[Example]:
     """Those that no tile network has seen: `python -m datasets material/more material/gathered`."""
     tables = (GATHERED / "material" / name for name in ("more.csv", "gathered.csv"))
     return [example for table in tables for example in read_examples(table, "material")]
+
+
+@cache
+def unseen_collections() -> list[Example]:
+    """From which nothing is fitted or chosen: `python -m datasets material/unseen`."""
+    return read_examples(GATHERED / "material" / "unseen.csv", "material")
 
 
 def infrared_scrolls() -> list[Example]:

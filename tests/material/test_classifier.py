@@ -5,7 +5,7 @@ import pytest
 
 from foliolens.findings import UNDETERMINED, Box, Finding
 from foliolens.learning.models import load_model, save_model
-from foliolens.material.classifier import NO_WRITING_SUPPORT, UNFAMILIAR, Head, classifier_of, to_model
+from foliolens.material.classifier import NO_WRITING_SUPPORT, PERHAPS_NO_SUPPORT, UNFAMILIAR, Head
 from foliolens.material.description import Description
 from foliolens.material.evaluation import measure
 from foliolens.material.evidence import Candidate, MaterialEvidence
@@ -13,6 +13,8 @@ from foliolens.material.fibres import Fibres
 from foliolens.material.fitting import Specimen, fit_classifier
 from foliolens.material.fragments import Fragment
 from foliolens.material.measuring.laid import Ribbing
+from foliolens.material.repertoire import OTHER_THINGS, repertoire_of
+from foliolens.material.storing import classifier_of, to_model
 from foliolens.material.whole_object import WholeObjectTests
 
 BOX = Box(0, 0, 400, 400)
@@ -60,11 +62,11 @@ def test_fibres_settle_papyrus_against_parchment_and_leave_paper_alone(classifie
     assert three.vote(even) == pytest.approx([-0.5, -1.4, 0.3])
 
 
-def sheet_tests(classifier, *, likeness=-1, is_stone=False):
+def sheet_tests(classifier, *, likeness=-1, otherness=-1):
     """Whole-object tests that say the same of any texture."""
     bias = np.float32(np.arange(2 * FEATURES + 3) == 2 * FEATURES + 2)
     log_odds = np.float32([4, -1.8, 0, 1, -3])
-    tests = WholeObjectTests(bias if is_stone else -bias, likeness * bias, log_odds, np.float32(0.85))
+    tests = WholeObjectTests(otherness * bias, likeness * bias, log_odds)
     return replace(classifier, labels=("paper", "parchment"), whole=tests)
 
 
@@ -87,12 +89,26 @@ def test_laid_lines_and_size_weigh_on_paper_against_parchment(classifier, likene
     assert sheets.classify(FRAGMENT, replace(SHEET, **differences)).label == label
 
 
-def test_what_looks_like_stone_is_refused_unless_a_neighbour_or_its_ink_speaks_for_it(classifier):
-    sure, unsure = (sheet_tests(classifier, likeness=likeness, is_stone=True) for likeness in (-1, -0.6))
-    assert sure.classify(FRAGMENT, SHEET).reason == NO_WRITING_SUPPORT
-    assert sure.ink_would_spare(SHEET) and not unsure.ink_would_spare(SHEET)
-    assert sure.classify(FRAGMENT, replace(SHEET, has_lines_of_ink=True)).label == "parchment"
-    assert unsure.classify(FRAGMENT, replace(SHEET, beside_document=True)).label == "parchment"
+def test_only_what_is_clearly_no_support_is_called_so_and_a_neighbour_speaks_for_it(classifier):
+    stone, leather = (sheet_tests(classifier, otherness=otherness) for otherness in (0.9, 0.3))
+    assert stone.classify(FRAGMENT, SHEET).reason == NO_WRITING_SUPPORT
+    assert leather.classify(FRAGMENT, SHEET).reason == PERHAPS_NO_SUPPORT
+    assert leather.classify(FRAGMENT, replace(SHEET, beside_document=True)).label == "parchment"
+
+
+def test_a_support_is_taught_by_a_share_of_a_class_or_by_its_name(classifier):
+    shipped, paper = sheet_tests(classifier), replace(SHEET, ribbing=LAID)
+    skins = [("hair", SHEET)] * 9 + [("hair", paper), ("flesh", SHEET)]
+    assert [repertoire_of(shipped, skins).untaught(one) for one in (SHEET, paper)] == [None, "paper"]
+    assert repertoire_of(shipped, [*skins, ("rag", paper)]).untaught(paper) is None
+    assert repertoire_of(shipped, [*skins, ("paper", SHEET)]).untaught(paper) is None
+
+
+def test_other_things_are_refused_unless_they_were_taught(classifier):
+    shipped = sheet_tests(classifier, otherness=0.9)
+    of_skins = repertoire_of(shipped, [("hair", replace(SHEET, beside_document=True))])
+    assert of_skins.untaught(SHEET) == OTHER_THINGS
+    assert repertoire_of(shipped, [("granite", SHEET)]).untaught(SHEET) is None
 
 
 def test_overlapping_classes_cost_answers_and_not_precision():

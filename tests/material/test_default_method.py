@@ -9,10 +9,10 @@ from skimage import data as photographs
 import foliolens
 from datasets.held_out import material_model_without
 from foliolens.errors import UsageError
-from foliolens.findings import UNDETERMINED
+from foliolens.findings import UNDETERMINED, Box
 from foliolens.imaging.depth import to_grey
 from foliolens.learning.models import save_model
-from foliolens.material.classifier import classifier_of
+from foliolens.material.storing import classifier_of
 from foliolens.synthetic.fragments import plate
 from foliolens.synthetic.supports import SUPPORTS
 from foliolens.training import read_examples
@@ -109,6 +109,34 @@ def test_a_users_own_classes_are_learnt_and_cross_validated(workshop):
         folder / "test/ribbed/0.png", model=folder / "model.npz"
     ).findings
     assert finding.label == "ribbed"
+
+
+@pytest.fixture(scope="module")
+def papyri(tmp_path_factory):
+    """A model of two classes of papyrus. One photograph also holds a smaller papyrus and a paper."""
+    folder, rng = tmp_path_factory.mktemp("papyri"), np.random.default_rng(0)
+    for label, supports in (("fine", ["papyrus"]), ("coarse", ["papyrus", "papyrus", "paper"])):
+        pixels = np.full((600, 600 * len(supports), 3), 30, np.uint8)
+        for at, support in enumerate(supports):
+            side = 500 - 50 * at
+            pixels[Box(50 + 600 * at, 50, side, side).slices] = SUPPORTS[support](rng, (side, side))
+        (folder / label).mkdir()
+        Image.fromarray(pixels).save(folder / label / "plate.png")
+    return folder / "model.npz", foliolens.train("material", folder, folder / "model.npz")
+
+
+def test_training_reads_every_piece_and_names_those_of_another_support(papyri):
+    *_, borrowed, left_out = papyri[1].notes
+    assert "took their photograph's label: 1." in borrowed
+    assert left_out.startswith("Not trained on the piece at 12") and "it looks like" in left_out
+
+
+def test_a_users_model_gives_no_answer_on_a_support_that_it_was_not_taught(papyri, synthetic_plate):
+    pixels, pieces, _ = synthetic_plate
+    regions = [piece.box for piece in pieces if piece.label == "paper"]
+    (finding,) = foliolens.identify_material(pixels, regions=regions, model=papyri[0]).findings
+    assert (finding.label, finding.score) == (UNDETERMINED, 0)
+    assert finding.reason.startswith("it looks like paper")
 
 
 def test_new_files_test_the_model_itself(workshop):

@@ -9,7 +9,7 @@ from foliolens.material.fragments import Fragment
 from foliolens.material.measuring.display import enhanced_patch
 from foliolens.material.measuring.laid import LEAST_STRENGTH, find_ribbing
 from foliolens.material.measuring.record import laid_lines_of
-from foliolens.material.measuring.writing import has_lines_of_ink, line_spacing
+from foliolens.material.measuring.writing import line_spacing
 from foliolens.material.whole_object import laid_strength
 from foliolens.synthetic.moulds import mould_marks
 from foliolens.synthetic.noise import smooth_noise
@@ -64,10 +64,9 @@ def test_lines_that_slant_across_the_writing_are_a_machines_and_not_a_moulds():
     assert laid_lines_of(turned, find_ribbing(turned)).degrees == pytest.approx(31, abs=1)
 
 
-def jpeg_blocks():
-    return sampler_of(
-        cv2.imdecode(cv2.imencode(".jpg", sheet().page.pixels, (cv2.IMWRITE_JPEG_QUALITY, 40))[1], 0)
-    )
+def as_jpeg(sampler, quality):
+    jpeg = cv2.imencode(".jpg", sampler.page.pixels, (cv2.IMWRITE_JPEG_QUALITY, quality))[1]
+    return sampler_of(cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE))
 
 
 @pytest.mark.parametrize(
@@ -79,7 +78,10 @@ def jpeg_blocks():
         pytest.param(lambda: sheet(-0.04 * ((DOWN + 0.02 * ACROSS) % 24 < 2)), id="blind ruling"),
         pytest.param(lambda: sheet(wave(DOWN + ACROSS, 9) + wave(DOWN - ACROSS, 9)), id="halftone"),
         pytest.param(lambda: sheet(moulded(4, 7) + moulded(94, 7.2)), id="weave"),
-        pytest.param(jpeg_blocks, id="JPEG"),
+        pytest.param(lambda: as_jpeg(sheet(), 40), id="JPEG"),
+        pytest.param(
+            lambda: sheet(0.3 * wave(DOWN, 8) * np.sign(ACROSS - 450)), id="a pattern in its blocks"
+        ),
     ],
 )
 def test_other_even_patterns_are_no_laid_lines(impostor):
@@ -88,6 +90,13 @@ def test_other_even_patterns_are_no_laid_lines(impostor):
 
 def test_jpegs_grid_across_laid_lines_is_no_weave():
     assert find_ribbing(sheet(moulded(0, 7.2) + wave(ACROSS, 8))).shows_a_mould("undetermined")
+
+
+@pytest.mark.parametrize(("degrees", "spacing"), [(0, 7.8), (90, 4.06)])
+def test_faint_laid_lines_are_found_at_the_spacing_of_jpegs_grid(degrees, spacing):
+    ribbing = find_ribbing(as_jpeg(sheet(0.15 * moulded(degrees, spacing)), 90))
+    assert ribbing.shows_a_mould("undetermined")
+    assert ribbing.spacing == pytest.approx(spacing, rel=0.02)
 
 
 def test_a_scanners_banding_is_no_evidence_of_paper():
@@ -100,11 +109,13 @@ def test_the_lines_of_a_repair_are_local_and_those_of_a_sheet_are_not():
     corner = (DOWN > 560) & (ACROSS > 560)
     repaired, whole = (find_ribbing(sheet(2 * moulded(3, 6.3) * where)) for where in (corner, 1))
     assert repaired.strength > LEAST_STRENGTH and repaired.is_local and not whole.is_local
+    assert not repaired.shows_a_mould("undetermined")
 
 
-def test_ink_in_lines_is_told_from_blots():
-    blots = -1.2 * (smooth_noise(np.random.default_rng(3), SHAPE, 8) > 1.5)
-    assert has_lines_of_ink(sheet(written(20))) and not has_lines_of_ink(sheet(blots))
+def test_the_lines_of_a_mount_are_local():
+    rim = np.maximum(abs(DOWN - 450), abs(ACROSS - 450)) > 260
+    mounted = find_ribbing(sheet(2 * moulded(3, 6.3) * rim + written() * ~rim))
+    assert mounted.strength > LEAST_STRENGTH and mounted.is_local
 
 
 def test_lines_that_run_on_over_the_ground_are_not_the_sheets():

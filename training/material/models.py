@@ -13,10 +13,11 @@ from datasets.held_out import held_out_path
 from datasets.material.photographs import core, shippable
 from foliolens.labelled import fingerprint, fingerprints
 from foliolens.learning.models import SHIPPED_FOLDER, save_model
-from foliolens.material.classifier import Classifier, Head, to_model
+from foliolens.material.classifier import Classifier, Head
 from foliolens.material.fibres import FIBRELESS, FIBROUS
 from foliolens.material.fitting import UNCALIBRATED, Specimen, calibrate, known_looks, trial
 from foliolens.material.identifier import SHIPPED
+from foliolens.material.storing import to_model
 from training.material.readings import Readings, read_all
 from training.material.sources import SUPPORT_LABELS
 

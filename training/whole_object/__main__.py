@@ -1,23 +1,49 @@
+import argparse
+from pathlib import Path
+
+import cv2
+from joblib import Memory
+
 from datasets.held_out import material_model_without
-from datasets.material.photographs import SCROLLS_FOLD, core, infrared_scrolls, later, shippable
+from datasets.material.photographs import (
+    SCROLLS_FOLD,
+    core,
+    infrared_scrolls,
+    later,
+    shippable,
+)
 from foliolens.imaging.networks import Network
+from foliolens.sources.tables.examples import Example
 from training.whole_object.network import whole_graph
 from training.whole_object.saving import save_models
-from training.whole_object.studies import Networks, studies_of, synthetic_studies
+from training.whole_object.studies import Networks, Study, studies_of, synthetic_studies
+
+
+def studied(example: Example, seed: int, networks: Networks) -> list[Study]:
+    return list(studies_of(example, seed, networks))
 
 
 def main() -> None:
-    graph = whole_graph()
+    parser = argparse.ArgumentParser()
+    parser.add_argument(
+        "--cache",
+        type=Path,
+        metavar="DIR",
+        help="keep the networks' features here, so that a second run only fits; empty it when they change",
+    )
+    memory = Memory(parser.parse_args().cache, verbose=0)
+    cv2.setNumThreads(0)
+    graph, study = whole_graph(), memory.cache(studied, ignore=["networks"])
     tiles = {fold: Network(material_model_without(fold).arrays["network"]) for fold in (None, SCROLLS_FOLD)}
     networks = Networks(tiles, Network(graph))
     studies = [
-        study
+        one
         for seed, example in enumerate(core() + later())
         if shippable([example])
-        for study in studies_of(example, seed, networks)
+        for one in study(example, seed, networks)
     ]
     infrared = [
-        study for seed, one in enumerate(infrared_scrolls()) for study in studies_of(one, seed, networks)
+        one for seed, example in enumerate(infrared_scrolls()) for one in study(example, seed, networks)
     ]
     save_models([*studies, *synthetic_studies(networks)], infrared, graph)
 

@@ -1,4 +1,4 @@
-"""Fits the two tests in closed form. Their scales and limits come from collections that were left out."""
+"""Fits the two tests in closed form. Scores come from collections that were left out."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -35,15 +35,13 @@ PAPER_WEIGHTS = dict.fromkeys(AS_USERS_GIVE, 1.0) | {
 }
 SUPPORT_WEIGHTS = {AS_IT_IS: 1.0, GREY: 0.5, OVERWRITTEN: 0.3, TORN_OUT: 1.0, SYNTHETIC: 0.3}
 """Of each kind of copy that a test learns from."""
-REFUSED_DOCUMENTS = 0.01
-"""The share of an unseen collection's documents that may be taken for something else."""
+PAPER_PARTS, SUPPORT_PARTS = (0.5, 0.5, 2, 1), (0, 0, 0, 2)
+"""Of the tiles' mean, their variety, and the whole view after its earlier and its later block."""
 LEAST_SCORE = 0.8
 """An answer that is wrong one time in five is never given."""
-WANTED_PRECISION = 0.98
 _PRIOR_SPREADS = np.array([10, 10, 1, 0.25])
 """Of the clues' weights. Few skins show false laid lines, and without a prior none would seem to."""
 _FOLDS = 10
-_LEAST_SCORES = np.arange(LEAST_SCORE, 0.96, 0.01)
 _SPREAD_FLOOR = 0.3  # Of a network's mean spread; keeps a feature that seldom fires from being amplified.
 
 Flags = NDArray[np.bool_]
@@ -57,13 +55,16 @@ class Ridge:
     """For each study, the value from weights that never saw its collection."""
 
 
-def fit_ridge(studies: Sequence[Study], fold: Fold, truth: Flags, by_copy: dict[str, float]) -> Ridge:
+def fit_ridge(
+    studies: Sequence[Study], fold: Fold, truth: Flags, by_copy: dict[str, float], by_part: Sequence[float]
+) -> Ridge:
     """Towards 1 where `truth` holds and -1 elsewhere."""
     described = [study.descriptions[fold] for study in studies]
     rows = np.array([features_of(one)[:-1] for one in described], np.float64)
-    spreads = np.split(rows.std(axis=0), len(described[0].look) * np.array([1, 2]))
-    scale = 1 / np.concatenate(
-        [(one + _SPREAD_FLOOR * one.mean()) * (2 * len(one)) ** 0.5 for one in spreads]
+    of_tiles, of_whole = np.split(rows.std(axis=0), [2 * len(described[0].look)])
+    parts = zip([*np.split(of_tiles, 2), *np.split(of_whole, 2)], by_part, strict=True)
+    scale = np.concatenate(
+        [(share / 2 / len(one)) ** 0.5 / (one + _SPREAD_FLOOR * one.mean()) for one, share in parts]
     )
     mean, groups = rows.mean(axis=0), [study.example.group for study in studies]
     rows = np.column_stack([(rows - mean) * scale, np.ones(len(rows))])
@@ -93,9 +94,9 @@ def _weights(studies: Sequence[Study], truth: Flags, factors: Sequence[float] | 
 def with_whole_tests(classifier: Classifier, studies: Sequence[Study], fold: Fold) -> Classifier:
     """`classifier` is that of the tile network which never saw `fold`."""
     sheets = [study for study in studies if study.example.label in SHEETS]
-    paper, log_odds, least_score = _fit_paper(sheets, fold)
+    paper, log_odds = _fit_paper(sheets, fold)
     no_support = _fit_no_support([study for study in studies if study.copy in SUPPORT_WEIGHTS], fold)
-    tests = WholeObjectTests(no_support, paper, log_odds, np.array(least_score, np.float32))
+    tests = WholeObjectTests(no_support, paper, log_odds)
     return replace(
         classifier, whole=tests, calibration=replace(classifier.calibration, least_score=LEAST_SCORE)
     )
@@ -103,29 +104,20 @@ def with_whole_tests(classifier: Classifier, studies: Sequence[Study], fold: Fol
 
 def _fit_no_support(studies: Sequence[Study], fold: Fold) -> Floats:
     is_other = np.array([study.example.label == NO_SUPPORT for study in studies])
-    ridge = fit_ridge(studies, fold, is_other, SUPPORT_WEIGHTS)
-    limit = np.quantile(ridge.held_out[_are_fair_trials(studies) & ~is_other], 1 - REFUSED_DOCUMENTS)
-    return np.append(ridge.weights[:-1], ridge.weights[-1] - limit).astype(np.float32)
+    return fit_ridge(studies, fold, is_other, SUPPORT_WEIGHTS, SUPPORT_PARTS).weights.astype(np.float32)
 
 
-def _fit_paper(studies: Sequence[Study], fold: Fold) -> tuple[Floats, Floats, float]:
-    """The weights of the features, those of the clues, and the least score for an answer."""
+def _fit_paper(studies: Sequence[Study], fold: Fold) -> tuple[Floats, Floats]:
+    """The weights of the features, and those of the clues."""
     is_paper = np.array([study.example.label == PAPER for study in studies])
-    ridge, fair = fit_ridge(studies, fold, is_paper, PAPER_WEIGHTS), _are_fair_trials(studies)
+    ridge, fair = fit_ridge(studies, fold, is_paper, PAPER_WEIGHTS, PAPER_PARTS), _are_fair_trials(studies)
     described = (study.descriptions[fold] for study in studies)
     clues = np.array(list(map(clues_of, described, ridge.held_out)))[fair, :-1] * _PRIOR_SPREADS
     truth = is_paper[fair]
     weight = _weights(studies, is_paper, fair)[fair] * len(truth)
     odds = LogisticRegression().fit(clues, truth, weight)
-    chances, right = odds.predict_proba(clues).max(axis=1), odds.predict(clues) == truth
-    precise = (
-        least
-        for least in _LEAST_SCORES
-        if np.average(right, weights=weight * (chances >= least)) >= WANTED_PRECISION
-    )
     log_odds = np.append(odds.coef_[0] * _PRIOR_SPREADS, odds.intercept_).astype(np.float32)
-    least_score = round(float(next(precise, _LEAST_SCORES[-1])), 2)
-    return ridge.weights.astype(np.float32), log_odds, least_score
+    return ridge.weights.astype(np.float32), log_odds
 
 
 def _are_fair_trials(studies: Sequence[Study]) -> Flags:

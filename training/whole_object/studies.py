@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from datasets.material.copies import Copy, detail, overwritten, torn_out, web_copy
-from datasets.material.photographs import SCROLLS_FOLD, picture_of, written_areas
+from datasets.material.photographs import SCROLLS_FOLD, is_left_out, picture_of, written_areas
 from foliolens.imaging.depth import to_grey, to_rgb
 from foliolens.imaging.networks import Network
 from foliolens.imaging.picture import ArrayPicture, Picture
 from foliolens.material.appearance import appearance_of, overview_of
-from foliolens.material.description import Description, describe, sampler_for, working_sampler
+from foliolens.material.description import Description, describe_by_each, sampler_for, working_sampler
 from foliolens.material.evaluation import NO_SUPPORT
 from foliolens.material.fragments import Fragment, find_fragments
 from foliolens.material.measuring.laid import find_ribbing
@@ -28,7 +28,7 @@ AS_USERS_GIVE = (AS_IT_IS, WEB_COPY, DETAIL)
 """These have their laid lines measured, and set the scores."""
 _LEAST_SIDE_TO_REDUCE = 1300  # Pixels.
 _SYNTHETIC_SEEDS = range(1000, 1008)
-_OVERWRITTEN_SHARE, _TORN_SHARE = 0.4, 0.25  # Of the documents. Every other thing is torn, as they are few.
+_OVERWRITTEN_SHARE, _TORN_SHARE = 0.4, 0.25  # Of the documents. Other things are few, and all get both.
 
 Fold = int | None
 
@@ -47,16 +47,14 @@ class Networks:
     whole: Network
 
     def study(self, example: Example, copy: str, picture: Picture, fragment: Fragment) -> Study:
-        sampler, appearance = (
-            sampler_for(picture, fragment),
-            appearance_of(overview_of(picture), fragment, self.whole),
-        )
-        ribbing = find_ribbing(working_sampler(picture, fragment)) if copy in AS_USERS_GIVE else None
-        described = {
-            fold: replace(describe(sampler, network), appearance=appearance, ribbing=ribbing)
-            for fold, network in self.tiles.items()
-        }
-        return Study(example, copy, described)
+        appearance = appearance_of(overview_of(picture), fragment, self.whole)
+        # The model without the Scrolls has no use for the collections that it leaves out.
+        folds = [None] if is_left_out(example, "Scrolls") else list(self.tiles)
+        by_tiles = describe_by_each(sampler_for(picture, fragment), [self.tiles[fold] for fold in folds])
+        may_be_laid = copy in AS_USERS_GIVE and example.label in SHEETS
+        ribbing = find_ribbing(working_sampler(picture, fragment)) if may_be_laid else None
+        described = (replace(one, appearance=appearance, ribbing=ribbing) for one in by_tiles)
+        return Study(example, copy, dict(zip(folds, described, strict=True)))
 
 
 def studies_of(example: Example, seed: int, networks: Networks) -> Iterator[Study]:
@@ -96,7 +94,7 @@ def copies_of(
     example: Example, seed: int, picture: Picture, fragment: Fragment
 ) -> Iterator[tuple[str, Copy]]:
     rng, is_document = np.random.default_rng(seed), example.label != NO_SUPPORT
-    if is_document and rng.random() < _OVERWRITTEN_SHARE:
+    if not is_document or rng.random() < _OVERWRITTEN_SHARE:
         # The Scrolls' fold lends nothing, so that a model without it has seen none of its writing.
         others = [
             area

@@ -2,14 +2,11 @@
 
 import math
 from collections import defaultdict
-from dataclasses import dataclass, fields, replace
-from typing import Any, TypeVar
+from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from foliolens.findings import UNDETERMINED, Box, Finding
-from foliolens.learning.models import Model
 from foliolens.material.description import Description
 from foliolens.material.evidence import Candidate, MaterialEvidence, SampleVote
 from foliolens.material.fibres import FIBRELESS, FIBROUS, Fibres
@@ -24,7 +21,14 @@ PAPER_IN_REACH = 0.1
 """Chance of paper or parchment. Below it, laid lines are not sought."""
 UNMISTAKABLE = 0.97
 """A chance. In development no stone or other object reached it for papyrus, but some did for skin."""
+LEAST_FOR_PARCHMENT = 0.9
+"""A score. In development, smooth paper was 5% of the answers of parchment at 0.8, and 2% at this."""
+CLEARLY_OTHER = 0.65
+"""Otherness. Documents of left-out collections reached 0.51, and two other things in three lay above this."""
 NO_WRITING_SUPPORT = "not a writing support: it looks like stone, clay, a binding or some other object"
+PERHAPS_NO_SUPPORT = (
+    "a writing support or some other object, such as stone or a binding: the photograph does not settle which"
+)
 UNFAMILIAR = "unlike any surface that the model was trained on"
 
 
@@ -85,7 +89,10 @@ class Classifier:
         first, second, *_ = ranking = self._ranking(description)
         score, reason = first.score, None
         if self.is_no_support(description):
-            score, reason = 0.0, NO_WRITING_SUPPORT
+            score, reason = (
+                0.0,
+                NO_WRITING_SUPPORT if self.is_clearly_other(description) else PERHAPS_NO_SUPPORT,
+            )
         elif self.strangeness(description) > self.calibration.farthest:
             score, reason = 0.0, UNFAMILIAR
         elif score < self._least_score(first.label):
@@ -109,17 +116,15 @@ class Classifier:
         return bool(in_reach) and not self.is_no_support(description)
 
     def is_no_support(self, description: Description) -> bool:
-        """A scrap seen whole looks much like a shard, so its neighbours, fibres or ink can speak for it."""
-        if not self.whole or description.beside_document or not self.whole.is_no_support(description):
+        """A scrap seen whole can look like a shard, so its neighbours or its fibres can speak for it."""
+        if not self.whole or description.beside_document or self.whole.otherness(description) <= 0:
             return False
-        spared = (FIBROUS, PARCHMENT) if description.has_lines_of_ink else (FIBROUS,)
-        ranked = self._ranking(description)[0]
-        return not (ranked.label in spared and ranked.score >= UNMISTAKABLE)
+        first = self._ranking(description)[0]
+        return not (first.label == FIBROUS and first.score >= UNMISTAKABLE)
 
-    def ink_would_spare(self, description: Description) -> bool:
-        """Whether it is refused as no writing support, and would not be with lines of ink on it."""
-        inked = replace(description, has_lines_of_ink=True)
-        return self.is_no_support(description) and not self.is_no_support(inked)
+    def is_clearly_other(self, description: Description) -> bool:
+        """Whether it is further from a writing support than damaged leather or a drawing ever is."""
+        return self.whole is not None and self.whole.otherness(description) >= CLEARLY_OTHER
 
     def chances(self, description: Description) -> Floats:
         """For each label, given that it has one of them."""
@@ -139,9 +144,7 @@ class Classifier:
         return math.inf if is_other else self.known.distance(description)
 
     def _least_score(self, label: str) -> float:
-        return (
-            float(self.whole.least_score) if self.whole and label in SHEETS else self.calibration.least_score
-        )
+        return LEAST_FOR_PARCHMENT if self.whole and label == PARCHMENT else self.calibration.least_score
 
     def _with_fibres(self, network_vote: Floats, fibres: Fibres | None) -> Floats:
         """Fibres settle the order of papyrus and parchment, and leave the other labels alone."""
@@ -177,29 +180,3 @@ def softmax(logits: Floats) -> Floats:
     """Along the last axis."""
     odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
     return np.asarray(odds / odds.sum(axis=-1, keepdims=True), np.float32)
-
-
-def to_model(classifier: Classifier, network: NDArray[np.uint8], **metadata: Any) -> Model:
-    arrays = {
-        f"{part}.{name}": array.astype(np.float16 if name in ("looks", "ignored") else np.float32)
-        for part in ("head", "known", "fibre_test", "whole")
-        if getattr(classifier, part)
-        for name, array in vars(getattr(classifier, part)).items()
-    }
-    described = {"labels": list(classifier.labels), "calibration": vars(classifier.calibration), **metadata}
-    return Model("material", "default", described, {"network": network, **arrays})
-
-
-def classifier_of(model: Model) -> Classifier:
-    labels, calibration = tuple(model.metadata["labels"]), Calibration(**model.metadata["calibration"])
-    fibre_test = _stored(model, "fibre_test", Head) if "fibre_test.bias" in model.arrays else None
-    head, known = _stored(model, "head", Head), _stored(model, "known", KnownLooks)
-    whole = _stored(model, "whole", WholeObjectTests) if "whole.paper" in model.arrays else None
-    return Classifier(labels, head, known, calibration, fibre_test, whole)
-
-
-Part = TypeVar("Part", Head, KnownLooks, WholeObjectTests)
-
-
-def _stored(model: Model, name: str, kind: type[Part]) -> Part:
-    return kind(*(model.arrays[f"{name}.{field.name}"].astype(np.float32) for field in fields(kind)))

@@ -36,9 +36,7 @@ class Description:
     ribbing: Ribbing | None = None
     """Measured only where it may be paper."""
     appearance: Floats | None = None
-    """(features,), of the fragment seen whole. Only the shipped model has a network for this."""
-    has_lines_of_ink: bool = False
-    """Looked for only where skin would otherwise be refused as stone."""
+    """(features,), of the fragment seen whole."""
     beside_document: bool = False
     """An earlier fragment of the same photograph was given a support."""
 
@@ -61,14 +59,21 @@ def sampler_for(picture: Picture, fragment: Fragment, ink: Mask | None = None) -
 
 def describe(sampler: Sampler, network: Network) -> Description:
     """The tile network's features. Raises `NoTextureError` where no window shows any surface."""
-    boxes, rows, tilt = [], [], tilt_of(sampler)
+    return describe_by_each(sampler, [network])[0]
+
+
+def describe_by_each(sampler: Sampler, networks: Sequence[Network]) -> list[Description]:
+    """As `describe`, with the tiles cut only once."""
+    boxes, tiles, tilt = [], [], tilt_of(sampler)
     # A far view of a small fragment would show more of its outline than of its surface.
     for span in SPANS if sampler.side >= FAR * TILE else SPANS[:-1]:
         for number, box in enumerate(islice(cycle(sampler.windows(span, TILES_OF_EACH)), TILES_OF_EACH)):
             tile = turned(tile_of(sampler, box, span, tilt), number)
             if tile[1].any():
                 boxes.append(box)
-                rows.append(network(tile[None])[0])
-    if not rows:
+                tiles.append(tile[None])
+    if not tiles:
         raise NoTextureError(COVERED)
-    return Description(boxes, np.vstack(rows), math.sqrt(sampler.fragment.box.area))
+    side = math.sqrt(sampler.fragment.box.area)
+    textures = (np.vstack([network(tile)[0] for tile in tiles]) for network in networks)
+    return [Description(boxes, rows, side) for rows in textures]

@@ -1,6 +1,5 @@
 """Fits the classifier to described fragments. The network stays as it is, so this takes a second or two."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -35,6 +34,8 @@ class Specimen:
     label: str
     group: str
     description: Description
+    weight: float = 1.0
+    """The pieces of one plate share a weight of 1."""
 
 
 @dataclass(frozen=True)
@@ -93,13 +94,13 @@ def _fit(specimens: Sequence[Specimen], labels: tuple[str, ...]) -> Classifier:
 
 def _ridge(specimens: Sequence[Specimen], labels: Sequence[str]) -> Head:
     """A fragment weighs the same however many tiles it has, and somewhat more where its label is rare."""
-    counts = Counter(one.label for one in specimens)
+    totals = {label: sum(one.weight for one in specimens if one.label == label) for label in labels}
     fragments = [one.description.textures for one in specimens]
     sizes, scale = [len(tiles) for tiles in fragments], 1 / _spread(np.vstack(fragments))
     rows = np.vstack(
         [tiles.mean(axis=0) + TILE_SCATTER * (tiles - tiles.mean(axis=0)) for tiles in fragments]
     )
-    weight = np.repeat(np.array([counts[one.label] ** -0.5 for one in specimens]) / sizes, sizes)
+    weight = np.repeat(np.array([one.weight * totals[one.label] ** -0.5 for one in specimens]) / sizes, sizes)
     weight = (weight / weight.sum()).astype(np.float32)
     truth = np.repeat([labels.index(one.label) for one in specimens], sizes)
     mean, root = weight @ rows, np.sqrt(weight)[:, None]

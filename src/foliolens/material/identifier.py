@@ -3,21 +3,25 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+from imagecodecs import zstd_decode
+
 from foliolens.findings import UNDETERMINED, Box, Finding
 from foliolens.imaging.networks import Network
 from foliolens.imaging.picture import Mask, Picture, Raster
 from foliolens.learning.models import Model
 from foliolens.material.appearance import appearance_of, overview_of
-from foliolens.material.classifier import Classifier, classifier_of
+from foliolens.material.classifier import Classifier
 from foliolens.material.description import Description, describe, working_sampler
 from foliolens.material.evidence import MaterialEvidence
 from foliolens.material.fibres import measure_fibres
 from foliolens.material.fragments import Fragment, Plate, fragment_from_region, search_plate
 from foliolens.material.measuring.laid import find_ribbing
 from foliolens.material.measuring.record import laid_lines_of
-from foliolens.material.measuring.writing import has_lines_of_ink
+from foliolens.material.repertoire import Repertoire
 from foliolens.material.sampling import Sampler
 from foliolens.material.screening import NoTextureError, screen
+from foliolens.material.storing import TILE_NETWORK, WHOLE_NETWORK, classifier_of, repertoire_in
 
 SHIPPED = "material-default"
 
@@ -28,7 +32,9 @@ class SurfaceReader:
     """For tiles of the surface."""
     classifier: Classifier
     whole_network: Network | None = None
-    """For the fragment seen whole. A user's model has none."""
+    """For the fragment seen whole."""
+    repertoire: Repertoire | None = None
+    """Of a user's model."""
 
     def describe(self, overview: Raster, sampler: Sampler, *, beside_document: bool) -> Description:
         """All that the classifier needs. Raises `NoTextureError` where the photograph shows no surface."""
@@ -37,18 +43,26 @@ class SurfaceReader:
         if self.whole_network:
             appearance = appearance_of(overview, sampler.fragment, self.whole_network)
             description = replace(description, appearance=appearance)
-        if self.classifier.may_be_papyrus(description):
+        shipped = self.repertoire.shipped if self.repertoire else self.classifier
+        if self.classifier.may_be_papyrus(description) or shipped.may_be_papyrus(description):
             description = replace(description, fibres=measure_fibres(sharp))
-        if self.classifier.ink_would_spare(description):
-            description = replace(description, has_lines_of_ink=has_lines_of_ink(sampler))
         if self.classifier.may_be_paper(description):
             description = replace(description, ribbing=find_ribbing(sampler))
         return description
 
+    def classify(self, fragment: Fragment, description: Description) -> Finding[MaterialEvidence]:
+        finding = self.classifier.classify(fragment, description)
+        if self.repertoire and (support := self.repertoire.untaught(description)):
+            reason = f"it looks like {support}, and none of the model's classes does"
+            return replace(finding, label=UNDETERMINED, score=0.0, reason=reason)
+        return finding
+
 
 def reader_of(model: Model) -> SurfaceReader:
-    whole = Network(model.arrays["whole_network"]) if "whole_network" in model.arrays else None
-    return SurfaceReader(Network(model.arrays["network"]), classifier_of(model), whole)
+    packed = model.arrays.get(WHOLE_NETWORK)
+    whole = None if packed is None else Network(np.frombuffer(zstd_decode(packed.tobytes()), np.uint8))
+    tiles = Network(model.arrays[TILE_NETWORK])
+    return SurfaceReader(tiles, classifier_of(model), whole, repertoire_in(model))
 
 
 def plate_of(picture: Picture, regions: Sequence[Box] = ()) -> Plate:
@@ -88,7 +102,7 @@ def _identify(
         description = reader.describe(overview, sampler, beside_document=beside_document)
     except NoTextureError as error:
         return without_texture(fragment, str(error))
-    finding = reader.classifier.classify(fragment, description)
+    finding = reader.classify(fragment, description)
     if description.ribbing and description.ribbing.shows_a_mould(finding.label):
         laid_lines = laid_lines_of(sampler, description.ribbing)
         return replace(finding, evidence=replace(finding.evidence, laid_lines=laid_lines))

@@ -1,10 +1,9 @@
 """Trains the default material method on labelled photographs, and measures it on them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from foliolens.errors import UsageError
-from foliolens.imaging.networks import Network
 from foliolens.labelled import (
     describe_each,
     fingerprint,
@@ -16,11 +15,12 @@ from foliolens.labelled import (
 )
 from foliolens.learning.models import Model, shipped_model
 from foliolens.learning.reports import Progress, Report, Training, silent
-from foliolens.material.classifier import to_model
 from foliolens.material.evaluation import Answer, score_answers
-from foliolens.material.fitting import fit_classifier
-from foliolens.material.identifier import SHIPPED, identify_support, reader_of
-from foliolens.material.inputs.specimens import Studied, labelled_fragments, named, specimens_of, study
+from foliolens.material.fitting import Specimen, fit_classifier
+from foliolens.material.identifier import SHIPPED, SurfaceReader, identify_support, reader_of
+from foliolens.material.inputs.specimens import Studied, labelled_count, named, pieces_of, specimens_of, study
+from foliolens.material.repertoire import repertoire_of
+from foliolens.material.storing import TILE_NETWORK, WHOLE_NETWORK, to_model, with_repertoire
 from foliolens.sources.tables.examples import Example
 
 TITLE = "Material, default method"
@@ -28,19 +28,20 @@ _BY_FOLD = (
     "The classifier, its scores and its limits were fitted again for each fold, on the shipped network, so "
     "no fragment was judged by a model that had seen its group."
 )
+_SCORED = "Each photograph is scored by its largest piece, or by its `boxes`."
 _TOO_FEW_GROUPS = "each fold needs two classes among the other groups, and files new to the shipped network"
 
 
 def train(examples: Sequence[Example], progress: Progress = silent) -> Training:
-    """The new model embeds the shipped network."""
+    """The new model embeds the shipped one."""
     if len({example.label for example in named(examples)}) < 2:
         raise UsageError("training needs photographs of at least two classes")
-    studied, failures = _study(examples, progress)
-    model = _fit_model(studied)
+    shipped = reader_of(shipped_model(SHIPPED))
+    studied, failures = study(examples, shipped, progress)
+    model = _fit_model(studied, shipped)
     unmeasured = Report(TITLE, notes=[f"Not measured, and the scores are not calibrated: {_TOO_FEW_GROUPS}."])
-    report = _cross_validate(studied) or unmeasured
-    unused = [f"Not trained on {one.example.ref.source}: {one.reason}." for one in studied if one.reason]
-    return Training(model, replace(report, notes=[*report.notes, *unused], failures=failures))
+    report = _cross_validate(studied, shipped) or unmeasured
+    return Training(model, replace(report, notes=[*report.notes, *_piece_notes(studied)], failures=failures))
 
 
 def evaluate(examples: Sequence[Example], model: Model, progress: Progress = silent) -> Report:
@@ -49,8 +50,9 @@ def evaluate(examples: Sequence[Example], model: Model, progress: Progress = sil
         return _judge(examples, not_seen(seen, named(examples)), model, progress)
     if (unseen := unseen_by(model, examples)) is not None:
         return _judge(examples, unseen, model, progress)
-    studied, failures = _study(examples, progress)
-    if (report := _cross_validate(studied)) is None:
+    shipped = reader_of(shipped_model(SHIPPED))
+    studied, failures = study(examples, shipped, progress)
+    if (report := _cross_validate(studied, shipped)) is None:
         raise UsageError(f"the model was trained on these files and must be refitted, and {_TOO_FEW_GROUPS}")
     return replace(report, failures=failures)
 
@@ -61,21 +63,31 @@ def _judge(
     reader = reader_of(model)
 
     def answers(example: Example) -> list[tuple[str, Answer]]:
-        return [
-            (example.label, identify_support(picture, fragment, reader, ink))
-            for picture, fragment, ink in labelled_fragments(example)
-        ]
+        picture, fragments, ink = pieces_of(example)
+        labelled = fragments[: labelled_count(example)]
+        return [(example.label, identify_support(picture, fragment, reader, ink)) for fragment in labelled]
 
     photographs, failures = describe_each(named(unseen), answers, progress)
     truth, findings = zip(*(pair for photograph in photographs for pair in photograph), strict=True)
-    return score_answers(TITLE, truth, findings, [left_out_note(named(examples), unseen)], failures)
+    return score_answers(TITLE, truth, findings, [left_out_note(named(examples), unseen), _SCORED], failures)
 
 
-def _study(examples: Sequence[Example], progress: Progress) -> tuple[list[Studied], list[str]]:
-    return study(examples, Network(shipped_model(SHIPPED).arrays["network"]), progress)
+def _piece_notes(studied: Sequence[Studied]) -> Iterator[str]:
+    if borrowing := sum(bool(one.specimen) and not one.is_labelled for one in studied):
+        yield f"Smaller pieces that took their photograph's label: {borrowing}. To choose, give `boxes`."
+    for one in studied:
+        if one.reason:
+            piece = "" if one.is_labelled else f"the piece at {','.join(map(str, one.fragment.box))} of "
+            yield f"Not trained on {piece}{one.example.ref.source}: {one.reason}."
 
 
-def _fit_model(studied: Sequence[Studied]) -> Model:
+def fit_reader(specimens: Sequence[Specimen], shipped: SurfaceReader) -> SurfaceReader:
+    """A reader of the specimens' classes, on the networks of `shipped`, which described them."""
+    repertoire = repertoire_of(shipped.classifier, ((one.label, one.description) for one in specimens))
+    return replace(shipped, classifier=fit_classifier(specimens), repertoire=repertoire)
+
+
+def _fit_model(studied: Sequence[Studied], shipped: SurfaceReader) -> Model:
     specimens = specimens_of(studied)
     labels = {specimen.label for specimen in specimens}
     if lost := [one for one in studied if one.example.label not in labels]:
@@ -86,23 +98,26 @@ def _fit_model(studied: Sequence[Studied]) -> Model:
     if len(labels) < 2:
         raise UsageError("training needs readable photographs of at least two classes")
     trained_on = fingerprints([one.example for one in studied])
-    return to_model(
-        fit_classifier(specimens), shipped_model(SHIPPED).arrays["network"], trained_on=trained_on
-    )
+    reader, arrays = fit_reader(specimens, shipped), shipped_model(SHIPPED).arrays
+    model = to_model(reader.classifier, arrays[TILE_NETWORK], trained_on=trained_on)
+    assert reader.repertoire
+    return with_repertoire(model, reader.repertoire, arrays[WHOLE_NETWORK])
 
 
-def _cross_validate(studied: Sequence[Studied]) -> Report | None:
+def _cross_validate(studied: Sequence[Studied], shipped: SurfaceReader) -> Report | None:
     """None where the groups are too few. Photographs that the shipped network learnt from are not judged."""
     examples, seen = [one.example for one in studied], shipped_model(SHIPPED).metadata["fold_of"]
     folds = folds_of(examples).tolist()
-    judged = [at for at, example in enumerate(examples) if fingerprint(example) not in seen]
+    judged = [
+        at for at, one in enumerate(studied) if one.is_labelled and fingerprint(one.example) not in seen
+    ]
     truth, findings = [], []
     for fold in {folds[at] for at in judged}:
         others = specimens_of([one for one, own in zip(studied, folds, strict=True) if own != fold])
         if len({specimen.label for specimen in others}) < 2:
             return None
-        classifier = fit_classifier(others)
+        reader = fit_reader(others, shipped)
         held_out = [studied[at] for at in judged if folds[at] == fold]
         truth += [one.example.label for one in held_out]
-        findings += [one.judged_by(classifier) for one in held_out]
-    return score_answers(TITLE, truth, findings, [_BY_FOLD]) if judged else None
+        findings += [one.judged_by(reader) for one in held_out]
+    return score_answers(TITLE, truth, findings, [_BY_FOLD, _SCORED]) if judged else None

@@ -24,17 +24,15 @@ class WholeObjectTests:
     paper: Floats
     log_odds: Floats
     """Of paper against parchment, on `clues_of`."""
-    least_score: Floats
-    """One number: the least for an answer of paper or parchment, which are mistaken more than the rest."""
 
-    def is_no_support(self, description: Description) -> bool:
-        """Whether it is stone, clay, a binding or anything else that is no writing support."""
-        return bool(features_of(description) @ self.no_support > 0)
+    def otherness(self, description: Description) -> float:
+        """About 1 for stone, clay, a binding or anything else that is no writing support, and -1 for one."""
+        return float(features_of(description) @ self.no_support)
 
     def chance_of_paper(self, description: Description) -> float:
         """Given that it is paper or parchment.
 
-        Laid lines in only one part of a leaf may be a repair. They raise the chance to a half at most.
+        Local laid lines may be those of a repair or a mount. They raise the chance to a half at most.
         """
         likeness = float(features_of(description) @ self.paper)
         log_odds = float(clues_of(description, likeness) @ self.log_odds)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from foliolens.findings import Box
+from foliolens.imaging.picture import Mask, Pixels
 from foliolens.material.measuring.patches import PATCH, Patch, barest_patches, mean_spectrum
 from foliolens.material.measuring.peaks import Peak, clearest_peak, prominence_of
 from foliolens.material.sampling import Sampler
@@ -15,10 +16,13 @@ PATCHES, COARSE_PATCHES = 32, 10
 """At the working scale, and at half of it, which shows the broad lines of a close-up."""
 LEAST_STRENGTH = 5.0
 """Of lines that are reported. In development, 1 parchment in 70 and 2 in 3 early papers lay above it."""
+NOISE_STRENGTH = 4.0
+"""About the most that a surface without lines gives."""
 _NEVER_LAID = ("parchment", "papyrus", "palm_leaf")
 _IN_STEP = 0.9  # Coherence, from 0 to 1. A real sheet's lines wander too much to reach it.
 _LEAST_PATCHES_IN_STEP = 4
-_GROUND_PATCHES = 8
+_GROUND_PATCHES, _MIDDLE_PATCHES = 8, 6
+_MOUNT = 0.25  # Of the shorter side: the widest mount that is noticed.
 _NEAR = 0.45  # Of the sheet's side: about the diagonal of a large repair.
 _FADED = 0.25  # Of the peak's prominence.
 _FINE_STEPS = 16  # To a cycle, in the search for a sensor's exact frequency.
@@ -29,7 +33,7 @@ class Ribbing:
     """The clearest set of even lines on a bare surface, however faint."""
 
     strength: float
-    """The prominence of their peak, times the root of the number of patches. Noise gives up to about 4."""
+    """The prominence of their peak, times the root of the number of patches."""
     degrees: float
     """Anticlockwise from horizontal."""
     spacing: float
@@ -39,11 +43,11 @@ class Ribbing:
     is_perfect: bool
     """They follow the rows or columns of pixels exactly, as the banding of a scanner or of resizing does."""
     is_local: bool = False
-    """They do not show far from that patch, as with a repair, and 1 laid paper in 92 in development."""
+    """They do not show far from that patch, as with a repair, or not in the middle, as with a mount."""
 
     def shows_a_mould(self, label: str) -> bool:
         """Whether to report them as laid lines, on a fragment that was given this label."""
-        is_ruled_out = label != "paper" if self.is_perfect else label in _NEVER_LAID
+        is_ruled_out = label != "paper" if self.is_perfect or self.is_local else label in _NEVER_LAID
         return self.strength >= LEAST_STRENGTH and not is_ruled_out
 
 
@@ -59,10 +63,10 @@ def find_ribbing(sampler: Sampler) -> Ribbing | None:
 def _ribbing_at(sampler: Sampler, scale: float, count: int) -> Ribbing | None:
     box = sampler.fragment.box
     grey = sampler.grey(box, scale)
-    if not (patches := list(barest_patches(grey, sampler.fragment.mask(box, grey.shape), count))):
+    surface = sampler.fragment.mask(box, grey.shape)
+    if not (patches := list(barest_patches(grey, surface, count))):
         return None
-    relief = mean_spectrum(patches, [patch.spectrum for patch in patches])
-    peak = clearest_peak(relief, mean_spectrum(patches, [patch.ink_spectrum() for patch in patches]), scale)
+    peak = clearest_peak(patches, scale)
     strength = peak.prominence * math.sqrt(_effective_count(patches))
     is_perfect = strength >= LEAST_STRENGTH and _is_in_step(patches, peak)
     if is_perfect and _shows_on_ground(sampler, scale, peak):
@@ -70,15 +74,29 @@ def _ribbing_at(sampler: Sampler, scale: float, count: int) -> Ribbing | None:
     best = max(patches, key=lambda patch: patch.spectrum[round(peak.down), round(peak.across)])
     x, y, w, h = best.box.scaled(1 / scale, 1 / scale)
     on_page = Box(box.x + x, box.y + y, w, h).intersection(box)
-    is_local = _fades_away(peak, best, patches, _NEAR * math.sqrt(grey.size))
+    is_local = _fades_away(peak, best, patches, _NEAR * math.sqrt(grey.size)) or (
+        strength > NOISE_STRENGTH and not _crosses_middle(peak, grey, surface)
+    )
     return Ribbing(strength, peak.degrees, peak.spacing / scale, on_page, is_perfect, is_local)
 
 
 def _fades_away(peak: Peak, best: Patch, patches: Sequence[Patch], reach: float) -> bool:
     """Whether the patches more than `reach` pixels from the best one lack the peak."""
     far = [patch for patch in patches if math.dist(patch.box[:2], best.box[:2]) > reach]
-    spectra = [patch.spectrum for patch in far]
-    return bool(far) and prominence_of(peak, mean_spectrum(far, spectra)) < _FADED * peak.prominence
+    return bool(far) and _share_in(far, peak) < _FADED
+
+
+def _crosses_middle(peak: Peak, grey: Pixels, surface: Mask) -> bool:
+    """Whether the peak shows in the middle of the sheet too. The barest patches may all lie on a mount."""
+    middle = Box(0, 0, *grey.shape[::-1]).widened(-_MOUNT * min(grey.shape)).slices
+    patches = list(barest_patches(grey[middle], surface[middle], _MIDDLE_PATCHES))
+    return bool(patches) and _share_in(patches, peak) >= _FADED
+
+
+def _share_in(patches: Sequence[Patch], peak: Peak) -> float:
+    """Of the peak's prominence."""
+    spectrum = mean_spectrum(patches, [patch.spectrum for patch in patches])
+    return prominence_of(peak, spectrum) / max(peak.prominence, 1e-6)
 
 
 def _effective_count(patches: Sequence[Patch]) -> float:
@@ -106,5 +124,4 @@ def _shows_on_ground(sampler: Sampler, scale: float, peak: Peak) -> bool:
     page = sampler.page.to_page(Box(0, 0, columns, rows))
     grey = sampler.grey(page, scale)
     patches = list(barest_patches(grey, ~sampler.fragment.silhouette(page, grey.shape), _GROUND_PATCHES))
-    spectra = [patch.spectrum for patch in patches]
-    return bool(patches) and prominence_of(peak, mean_spectrum(patches, spectra)) > peak.prominence / 2
+    return bool(patches) and _share_in(patches, peak) > 1 / 2

@@ -6,12 +6,15 @@ from functools import cached_property
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from foliolens.findings import Box
 from foliolens.imaging.picture import Mask, Pixels
 from foliolens.imaging.resizing import resized
 from foliolens.material.measuring.relief import bare_part, bare_relief, darkness
 from foliolens.material.surface import Floats
+
+Waves = NDArray[np.complex64]
 
 PATCH = 256
 """Side in pixels."""
@@ -38,13 +41,18 @@ class Patch:
         return int(np.count_nonzero(self.bare)) / self.bare.size
 
     @cached_property
+    def waves(self) -> Waves:
+        """The Fourier transform of the relief, with zero frequency in the corner."""
+        return _transform(self.relief)
+
+    @cached_property
     def spectrum(self) -> Floats:
-        """Amplitudes of the relief, with zero frequency in the corner."""
-        return _amplitudes(self.relief)
+        """The amplitudes of those waves."""
+        return np.abs(self.waves)
 
     def ink_spectrum(self) -> Floats:
         """The same of the shapes that were hidden."""
-        return _amplitudes(self.bare - np.float32(self.share))
+        return np.abs(_transform(self.bare - np.float32(self.share)))
 
 
 def barest_patches(grey: Pixels, surface: Mask, count: int) -> Iterator[Patch]:
@@ -83,6 +91,6 @@ def _bare_shares(grey: Pixels, surface: Mask) -> Floats:
     return np.array(shares[: rows - cells + 1 : _STEP, : columns - cells + 1 : _STEP], np.float32)
 
 
-def _amplitudes(values: Floats) -> Floats:
+def _transform(values: Floats) -> Waves:
     pairs = cv2.dft(values * _TAPER, flags=cv2.DFT_COMPLEX_OUTPUT)
-    return np.asarray(np.abs(pairs.view(np.complex64)[..., 0]), np.float32)
+    return pairs.view(np.complex64)[..., 0]

@@ -1,6 +1,7 @@
 """The one narrow peak that evenly spaced lines make in a mean spectrum."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from foliolens.imaging.kernels import square
 from foliolens.imaging.picture import Mask
-from foliolens.material.measuring.patches import PATCH
+from foliolens.material.measuring.patches import PATCH, Patch, mean_spectrum
 from foliolens.material.surface import Floats
 
 CYCLES = range(9, 100)
@@ -26,8 +27,9 @@ _WEAVE_BALANCE = 0.75  # and the fainter has at least this share of the other's 
 _EVEN_TEETH = 1.2  # Log power: how much weaker than a peak its neighbouring harmonics may be.
 _CLEAR_TOOTH = 0.8  # Prominence.
 _JPEG_BLOCK = 8  # Pixels.
-_JPEG_REACH = 1.7  # Cycles.
+_JPEG_REACH, _EXACT = 1.7, 0.15  # Cycles.
 _JPEG_PROMINENCE = 3.0  # The most that its grid reached in the development photographs.
+_MOST_LOCKING = 0.25  # In development, its grid gave 0.35 or more, and laid lines 0.2 or less.
 
 
 @dataclass(frozen=True)
@@ -49,17 +51,20 @@ class Peak:
         return (90 - math.degrees(math.atan2(self.down, self.across))) % 180
 
 
-def clearest_peak(relief: Floats, ink: Floats, scale: float) -> Peak:
-    """From the mean spectra of the bare relief and of the ink's shapes, at `scale` of the file's size."""
+def clearest_peak(patches: Sequence[Patch], scale: float) -> Peak:
+    """In patches that were cut at `scale` of the file's size."""
+    relief = mean_spectrum(patches, [patch.spectrum for patch in patches])
+    ink = mean_spectrum(patches, [patch.ink_spectrum() for patch in patches])
     own = _prominences(relief)
     # Halftone, weave and JPEG's blocks repeat alike in two directions; laid lines do not.
     crossing = np.roll(own, len(own) // 2, axis=0)
     # Lines of writing and ruling shade the surface beside them, in their own rhythm.
     clear = own - cv2.dilate(crossing, square(3)) - cv2.dilate(_prominences(ink), square(3))
-    on_grid = _jpeg_frequencies(scale)
-    clear[on_grid] -= _JPEG_PROMINENCE
     clear[:, ~np.isin(_RADII, CYCLES)] = 0
-    at = np.unravel_index(clear.argmax(), clear.shape)
+    on_grid, at = _jpeg_frequencies(scale), np.unravel_index(clear.argmax(), clear.shape)
+    if on_grid[at] and _is_jpegs(patches, np.array(_centre(relief, _ACROSS[at], _DOWN[at])[::-1]), scale):
+        clear[on_grid] -= _JPEG_PROMINENCE
+        at = np.unravel_index(clear.argmax(), clear.shape)
     across, down = _centre(relief, _ACROSS[at], _DOWN[at])
     angle = round(math.degrees(math.atan2(down, across))) % len(own)
     alike = np.abs(_RADII / _RADII[at[1]] - 1) < _WEAVE_TOLERANCE
@@ -115,6 +120,23 @@ def _jpeg_frequencies(scale: float) -> Mask:
     along, aside = np.maximum(np.abs(_ACROSS), _DOWN), np.minimum(np.abs(_ACROSS), _DOWN)
     step = PATCH / (_JPEG_BLOCK * scale)
     return np.asarray((np.abs(along - np.rint(along / step) * step) < _JPEG_REACH) & (aside < 0.2 * along))
+
+
+def _is_jpegs(patches: Sequence[Patch], frequency: Floats, scale: float) -> bool:
+    """Whether the waves near (down, across) keep one phase against JPEG's blocks, or have their spacing.
+
+    A pattern in the blocks changes only in strength and sign over a page, so each of its waves has a mirror
+    image across the grid's own frequency, in a fixed phase. Laid lines drift through every phase.
+    """
+    step = PATCH / (_JPEG_BLOCK * scale)
+    if abs(math.remainder(math.hypot(*frequency), step)) < _EXACT:
+        return True  # A page that was straightened after it was compressed has lost the phase.
+    grid = np.rint(np.rint(frequency / step) * step).astype(int)[:, None, None]
+    near = np.mgrid[-1:2, -1:2] + np.rint(frequency).astype(int)[:, None, None]
+    waves, images = (
+        np.array([patch.waves[tuple(at)] for patch in patches]) for at in (near, 2 * grid - near)
+    )
+    return bool(np.abs((waves * images).sum()) > _MOST_LOCKING * np.square(np.abs(waves)).sum())
 
 
 def _centre(spectrum: Floats, across: float, down: float) -> tuple[float, float]:

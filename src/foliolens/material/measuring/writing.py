@@ -1,4 +1,4 @@
-"""Whether a fragment bears lines of writing, and the distance from one to the next."""
+"""The distance from one line of writing to the next."""
 
 import math
 
@@ -9,17 +9,13 @@ from foliolens.imaging.kernels import square
 from foliolens.imaging.resizing import resized
 from foliolens.material.measuring.relief import darkness, first_repeat, levelled, summit
 from foliolens.material.sampling import Sampler
-from foliolens.material.surface import Floats, ink_on
+from foliolens.material.surface import Floats
 from foliolens.material.tiles import tilt_of
 
 VIEW_SIDE = 900
 """Pixels, of a square as large as the view. A page of 200 lines then has 5 pixels to each."""
 LEAST_REGULARITY = 0.3
 """The rise in autocorrelation from between two lines to the next line. Below it, many spacings are wrong."""
-INK_VIEW_SIDE = 560
-"""Pixels. The ink network costs a tenth of an analysis at this size."""
-LEAST_INK_REGULARITY = 0.45
-"""In development, stones, bindings and cuneiform tablets stayed under 0.36; most Scrolls lay above it."""
 _LEAST_SIDE = 40  # Pixels.
 _STROKE_REACH = 8  # Pixels of the view.
 _FAINT = 0.08  # Darkness of fibres, stains and show-through. Twice as much counts as full ink.
@@ -39,19 +35,9 @@ def line_spacing(sampler: Sampler) -> float | None:
     ink = (darkness(grey, _STROKE_REACH) / np.float32(_FAINT) - 1).clip(0, 1) * inside
     if ink.sum() < _LEAST_INK * max(int(np.count_nonzero(inside)), 1):
         return None
-    regularity, spacing = _spacing_of(ink, sampler)
+    level = levelled(ink, tilt_of(sampler))
+    regularity, spacing = max(_spacing_down(level), _spacing_down(level.T))
     return round(spacing / scale, 1) if regularity >= LEAST_REGULARITY else None
-
-
-def has_lines_of_ink(sampler: Sampler) -> bool:
-    """Whether ink lies in even lines. Shadows, cracks and lichen pass for ink too, but lie anyhow."""
-    ink, _ = ink_on(sampler, min(INK_VIEW_SIDE / math.sqrt(sampler.fragment.box.area), sampler.scale))
-    return _spacing_of(ink.astype(np.float32), sampler)[0] >= LEAST_INK_REGULARITY
-
-
-def _spacing_of(ink: Floats, sampler: Sampler) -> tuple[float, float]:
-    ink = levelled(ink, tilt_of(sampler))
-    return max(_spacing_down(ink), _spacing_down(ink.T))
 
 
 def _spacing_down(ink: Floats) -> tuple[float, float]:

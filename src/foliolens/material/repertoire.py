@@ -1,0 +1,52 @@
+"""Keeps a user's model from answering on a support that it was not taught.
+
+A few dozen photographs cannot show what every other material looks like, but the shipped classifier can.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from foliolens.material.classifier import Classifier
+from foliolens.material.description import Description
+
+OTHER_THINGS = "something that is no writing support"
+DOUBTFUL_THINGS = "something that may be no writing support"
+LEAST_SHARE = 0.2
+"""Of one class's pieces. A support that fewer of them seem to be is the shipped classifier's own mistake."""
+LEAST_CHANCE = 0.7
+"""That a piece is of a support that was not taught, from which it gets no answer."""
+
+
+@dataclass(frozen=True)
+class Repertoire:
+    shipped: Classifier
+    supports: frozenset[str]
+    """What the shipped classifier took the training pieces for: its labels, or one of the kinds of things."""
+
+    def untaught(self, description: Description) -> str | None:
+        """What the piece looks like, if that is none of the supports."""
+        chances = _chances(self.shipped, description)
+        untaught = {support: chance for support, chance in chances.items() if support not in self.supports}
+        return max(untaught, key=untaught.__getitem__) if sum(untaught.values()) >= LEAST_CHANCE else None
+
+
+def repertoire_of(shipped: Classifier, pieces: Iterable[tuple[str, Description]]) -> Repertoire:
+    """From each training piece's label and description. A class that bears a support's name teaches it."""
+    seeming: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for label, description in pieces:
+        chances = _chances(shipped, description)
+        seeming[label][max(chances, key=chances.__getitem__)] += 1
+    common = {
+        support
+        for counts in seeming.values()
+        for support, count in counts.items()
+        if count >= LEAST_SHARE * counts.total()
+    }
+    return Repertoire(shipped, frozenset(common | (seeming.keys() & shipped.labels)))
+
+
+def _chances(shipped: Classifier, description: Description) -> dict[str, float]:
+    if shipped.is_no_support(description):
+        return {OTHER_THINGS if shipped.is_clearly_other(description) else DOUBTFUL_THINGS: 1.0}
+    return dict(zip(shipped.labels, shipped.chances(description).tolist(), strict=True))
