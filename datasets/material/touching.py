@@ -5,7 +5,7 @@ import numpy as np
 from numpy.random import Generator
 
 from datasets.material.photographs import SET_ASIDE
-from datasets.material.pixels import TARGET, Cutout, Pixels, Source, blend, real_piece
+from datasets.material.pixels import TARGET, Cutout, Pixels, Source, blend, real_piece, resized
 from datasets.material.plates import HEIGHT, MIN_GAP, WIDTH, furnish, ground, photographed, posed
 from foliolens.findings import Box
 from foliolens.imaging.picture import Mask
@@ -66,10 +66,14 @@ def _flush_plate(rng: Generator, pieces: list[Source], setting: str) -> tuple[Pi
     left, height = 100, int(rng.integers(350, 650))
     for number, source in enumerate(pieces, start=1):
         box = Box(left, 100, int(rng.integers(280, 480)), height)
-        pixels = real_piece(source)[0]
+        pixels, opacity = real_piece(source)
         rows, columns = np.array(pixels.shape[:2]) // 6
-        canvas[box.slices] = cv2.resize(pixels[rows:-rows, columns:-columns], (box.w, box.h))
-        owners[box.slices] = number
+        item = resized(
+            (pixels[rows:-rows, columns:-columns], opacity[rows:-rows, columns:-columns]), (box.h, box.w), 0
+        )
+        pixels, opacity = (part[1:-1, 1:-1] for part in item)
+        canvas[box.slices] = blend(canvas[box.slices], pixels, opacity)
+        owners[box.slices][opacity > 0.5] = number
         left, height = box.right, int(height * rng.choice([1, rng.uniform(0.6, 1.1)]))
     return photographed(rng, canvas, setting), [owners == 1, owners == 2]
 

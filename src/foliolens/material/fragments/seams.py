@@ -30,7 +30,7 @@ LEAST_SHARE = 0.015
 MOST_LENGTH = 2.5
 """Of a seam, in sides of a square as large as the smaller part."""
 LEAST_GUESS = -1.1
-"""Of the rough odds. It spares a page six tries in seven, and loses under 1% of the seams between pieces."""
+"""Of the rough odds. It spares an ordinary page most tries, and loses few seams between pieces."""
 TRIES = 5
 """A later one is seldom the true seam."""
 _SAME_END = 0.25  # Of a seam's length: another whose ends both lie so near would find the same path.
