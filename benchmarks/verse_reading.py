@@ -124,15 +124,16 @@ def _show_names(name: str, poems: Sequence[Boxed], read: Sequence[VerseEvidence]
 
 
 def _show_form(poems: Sequence[Boxed], read: Sequence[VerseEvidence]) -> None:
-    def sizes(text: str | None) -> list[int]:
-        return [size for lines in stanzas_of(text or "") if (size := len(verse_lines("\n".join(lines))))]
+    def count(text: str | None) -> int:
+        """Of stanzas. The labels keep turned lines apart, so their lines cannot be compared."""
+        return sum(bool(verse_lines("\n".join(lines))) for lines in stanzas_of(text or ""))
 
     pairs = list(zip(poems, read, strict=True))
-    stanzas = sum(sizes(one.text) == sizes(poem.label["text"]) for poem, one in pairs)
+    stanzas = sum(count(one.text) == count(poem.label["text"]) for poem, one in pairs)
     credits = sum(
         letters(one.credit) == letters(CREDITS.get(Path(poem.label["file"]).stem)) for poem, one in pairs
     )
-    print(f"  lines and stanzas {proportion(stanzas, len(poems))}, credit {proportion(credits, len(poems))}")
+    print(f"  number of stanzas {proportion(stanzas, len(poems))}, credit {proportion(credits, len(poems))}")
 
 
 def _show_capitals(poems: Sequence[Boxed], texts: Sequence[str | None]) -> None:

@@ -40,6 +40,8 @@ _NO_WORD = re.compile(r"[^\W\d_]{19,}|[*»] +[*»]")
 _NUMBER = re.compile(r"^\W*\d{1,2}\W+(?=[A-Z])")
 _STOPPED_SHARES = 0.55, 0.85
 """Of lines that end in a full stop. One of 200 labelled poems has more than the first."""
+_LONGEST_LINE = 85
+"""Characters. Two of 200 labelled poems have a longer line."""
 _SLACK_CHARACTERS = 4
 """Lines of one width differ by so many, since letters differ in width."""
 _SAME_METRE = 1.35
@@ -62,14 +64,13 @@ def text_cues(text: str, is_whole: bool = True) -> NDArray[np.float64] | None:
         return None
     inner = [word for line in words for word in line[1:] if len(word) > 1 and word[0].isalpha()]
     figures = np.mean([bool(re.search(r"\d\d|[$£½¼¾]|\.{4}|\b\d\w?\b", line[1:])) for line in lines])
-    uneven = _unevenness(lines)
     cues = (
         1.0,
         min(2 * figures, 1),
         np.mean([first_letter(line).isupper() for line in lines]),
         max(np.mean([word[0].isupper() for word in inner or ["A"]]), np.mean(list(map(is_capitals, lines)))),
         _rhymed_share(lines),
-        uneven,
+        _unevenness(lines),
         min(3 * _share(lines, "[a-z]-$"), 1),
         # Three lines may be the start of a poem that runs on, so they count far less than two.
         min(max(_FULL_LINES - len(lines), 0), 2) ** 2 / 4,
@@ -78,8 +79,7 @@ def text_cues(text: str, is_whole: bool = True) -> NDArray[np.float64] | None:
         # Stanzas are numbered too, but not each of their lines.
         max(2 * _share(printed, _NUMBER) - 1, 0),
         is_whole and len(lines) < _FULL_LINES,
-        # Each entry of a notice ends in a full stop. Verse that does has a metre.
-        np.interp(_share(lines, r"\.\W*$"), _STOPPED_SHARES, (0, 1)) * min(2 * uneven, 1),
+        _whole_sentences(lines),
         _chosen_breaks(lines),
     )
     return np.array(cues, np.float64)
@@ -87,6 +87,13 @@ def text_cues(text: str, is_whole: bool = True) -> NDArray[np.float64] | None:
 
 def _share(lines: Sequence[str], pattern: str | re.Pattern[str]) -> float:
     return sum(bool(re.search(pattern, line)) for line in lines) / len(lines)
+
+
+def _whole_sentences(lines: Sequence[str]) -> float:
+    """The entries of a notice end in full stops and keep no metre, or are longer than verse ever is."""
+    stopped = np.interp(_share(lines, r"\.\W*$"), _STOPPED_SHARES, (0, 1)) * min(2 * _unevenness(lines), 1)
+    overlong = sum(len(line) > _LONGEST_LINE for line in lines) / len(lines)
+    return min(float(stopped) + 3 * overlong, 1)
 
 
 def _chosen_breaks(lines: Sequence[str]) -> float:
