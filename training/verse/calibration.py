@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from foliolens.findings import Box
 from foliolens.imaging.networks import Network
 from foliolens.labelled import fingerprints
 from foliolens.learning.metrics import match_boxes
@@ -74,21 +75,28 @@ def _feature_count(second: NDArray[np.uint8]) -> int:
 
 
 def judged_candidates(pages: Sequence[ExaminedPage]) -> list[Judged]:
-    """Those that the labels settle."""
+    """Those that the labels settle: as the layout gave them, and again where their text was read."""
     judged = []
     for page in pages:
-        matched = dict(match_boxes([found.box for found in page.candidates], page.example.boxes or ()))
-        poems = page.example.boxes or ()
-        on_verse = [
-            2 * sum(one.box.intersection(poem).area for poem in poems) > one.box.area
-            for one in page.candidates
-        ]
+        judged += _judged(page.unread, page.example)
         judged += [
-            Judged(found, index in matched, on_verse[index] and index not in matched, page.example.fold)
-            for index, found in enumerate(page.candidates)
-            if index in matched or is_known_wrong(found.box, page.example)
+            item for item in _judged(page.candidates, page.example) if item.candidate.text_cues is not None
         ]
     return judged
+
+
+def _judged(candidates: Sequence[Candidate], example: Example) -> list[Judged]:
+    poems = example.boxes or ()
+    matched = dict(match_boxes([found.box for found in candidates], poems))
+
+    def is_on_verse(box: Box) -> bool:
+        return 2 * sum(box.intersection(poem).area for poem in poems) > box.area
+
+    return [
+        Judged(found, index in matched, index not in matched and is_on_verse(found.box), example.fold)
+        for index, found in enumerate(candidates)
+        if index in matched or is_known_wrong(found.box, example)
+    ]
 
 
 def assemble(graphs: Graphs, judged: Sequence[Judged], trained_on: Sequence[Example]) -> tuple[Model, Model]:
@@ -115,14 +123,15 @@ def calibrated(judged: Sequence[Judged]) -> Scorer:
 
     The features' weights stay 0 until a user's labels move them.
     """
-    unread = [replace(item.candidate, text_cues=None) for item in judged]
+    laid_out = [item for item in judged if item.candidate.text_cues is None]
+    unread = [item.candidate for item in laid_out]
     features = np.array([candidate.features for candidate in unread], np.float64)
     unused = np.zeros(features.shape[1])
     prior = Scorer(
         np.concatenate([_PRIOR_WEIGHTS, unused]), features.mean(axis=0), features.std(axis=0) + 1e-3
     )
     spreads = np.concatenate([np.full(len(_PRIOR_WEIGHTS), _PRIOR_SPREAD), unused])
-    layout = prior.refitted(unread, [item.is_poem for item in judged], spreads)
+    layout = prior.refitted(unread, [item.is_poem for item in laid_out], spreads)
     read = [item for item in judged if item.candidate.text_cues is not None and not item.is_misfit]
     cues = np.array([item.candidate.text_cues for item in read])
     expected = np.array([_TEXT_PRIOR.get(name, 0.0) for name in CUE_NAMES])

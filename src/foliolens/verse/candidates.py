@@ -40,6 +40,8 @@ _HELD_SHARE = 0.8
 _SAME_PLACE_LINES = 6
 _MARGIN_LINES, _LEAST_WIDTH_LINES = 4, 28
 _CRAMPED_LINES, _GROWTH_LINES, _MOST_GROWTHS = 2, 16, 4
+_NARROWEST_LINES = 4
+"""A narrower block is a strip of hatching, or a column of figures."""
 _SURE_LOGIT = 2.5
 """A look that is surer than this, either way, is not repeated with more care."""
 _FULL_LINES = 4
@@ -120,7 +122,11 @@ def find_candidates(scan: Scan, pitch: float, survey: Survey, networks: Networks
         look = _look_closer(scan, place, own_pitch, networks.second)
         if any(abs(pooled_logit(look.seen.logits, block)) < _SURE_LOGIT for block in look.blocks):
             look = _look_again(scan, look.window, place, own_pitch, networks)
-        candidates += [_describe(block, look, survey) for block in look.blocks]
+        candidates += [
+            _describe(block, look, survey)
+            for block in look.blocks
+            if block.w >= _NARROWEST_LINES * SECOND_PITCH
+        ]
     return without_repeats(candidates)
 
 

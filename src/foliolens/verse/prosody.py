@@ -13,9 +13,7 @@ from foliolens.verse.reading.names import is_capitals
 from foliolens.verse.reading.stanzas import first_letter, verse_lines
 
 CUE_NAMES = (
-    "read",
     "figures",
-    "capital starts",
     "capitalised words",
     "rhyme",
     "uneven",
@@ -65,9 +63,7 @@ def text_cues(text: str, is_whole: bool = True) -> NDArray[np.float64] | None:
     inner = [word for line in words for word in line[1:] if len(word) > 1 and word[0].isalpha()]
     figures = np.mean([bool(re.search(r"\d\d|[$£½¼¾]|\.{4}|\b\d\w?\b", line[1:])) for line in lines])
     cues = (
-        1.0,
         min(2 * figures, 1),
-        np.mean([first_letter(line).isupper() for line in lines]),
         max(np.mean([word[0].isupper() for word in inner or ["A"]]), np.mean(list(map(is_capitals, lines)))),
         _rhymed_share(lines),
         _unevenness(lines),

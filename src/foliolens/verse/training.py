@@ -37,6 +37,8 @@ class ExaminedPage:
     candidates: Sequence[Candidate]
     scorer: Scorer
     warnings: tuple[str, ...] = ()
+    unread: Sequence[Candidate] = ()
+    """The candidates as the layout alone gave them."""
 
     def read(self, scorer: Scorer | None = None) -> ReadPage:
         return ReadPage(self.example, as_findings(self.candidates, scorer or self.scorer))
@@ -74,7 +76,7 @@ def examine(finder: VerseFinder, example: Example) -> ExaminedPage:
     page = open_page(example.ref)
     examined = examine_page(page, finder.networks)
     candidates = [candidate for candidate, _ in finder.blocks(page, examined)]
-    return ExaminedPage(example, candidates, finder.scorer, examined.warnings)
+    return ExaminedPage(example, candidates, finder.scorer, examined.warnings, examined.candidates)
 
 
 def measure(model: Model, examples: Sequence[Example], options: VerseOptions, progress: Progress) -> Report:
