@@ -80,6 +80,20 @@ def test_measured_spectra_make_a_library_for_any_camera(tmp_path):
         assert labels(result) == ["blue-black"]
 
 
+def test_a_reference_with_several_inks_is_left_out_until_one_is_marked(table, tmp_path):
+    save(page(("iron-gall", lines((40, 85, 140))), ("red", lines((185,)))), tmp_path / "rubric")
+    rows = ["file,label,boxes", f"{table.with_name('carbon0')},soot,", "rubric,vermilion,"]
+
+    def trained(boxes):
+        (tmp_path / "labels.csv").write_text("\n".join(rows) + boxes)
+        report = train("ink", tmp_path / "labels.csv", tmp_path / "inks.npz", overwrite=True)
+        return {one.origin.label for one in references_in(load_model(tmp_path / "inks.npz"))}, report.failures
+
+    known, (failure,) = trained("")
+    assert known == {"soot"} and "holds 2 inks (non-carbon at" in failure and "coloured (red) at" in failure
+    assert trained('"[[0,155,320,45]]"') == ({"soot", "vermilion"}, [])
+
+
 def test_evaluate_tests_each_group_on_a_library_of_the_others(table):
     assert evaluate("ink", table).figures["right"].hits == 6
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from foliolens.findings import Box
 from foliolens.imaging.masks import open_mask
+from foliolens.ink.evidence import CLEAR_MAJORITY
 from foliolens.ink.identify import Ink, identify_inks
 from foliolens.ink.inputs.captures import open_aligned, open_labelled
 from foliolens.ink.judging.families import judge_family
@@ -16,6 +17,7 @@ from foliolens.ink.judging.library import Origin
 from foliolens.ink.measuring.strokes import Strokes, spectrum_strokes
 from foliolens.ink.measuring.writing import RoleClues
 from foliolens.ink.options import InkOptions
+from foliolens.ink.wording import named
 from foliolens.labelled import describe_each
 from foliolens.learning.licences import content_digest
 from foliolens.learning.reports import Progress
@@ -36,6 +38,7 @@ class Measured:
     family: str | None
     """The answer with no references."""
     fault: str | None = None
+    """Why the strokes cannot stand for the label."""
 
     @property
     def name(self) -> str:
@@ -76,20 +79,32 @@ def _measure_capture(example: Example, options: InkOptions, masked: bool) -> lis
     origin = Origin(example.label, example.group, _digest(ref))
     whole = identify_inks(bands, mask=mask)
 
-    def main_ink(box: Box | None) -> Ink | None:
+    def inks_in(box: Box | None) -> Sequence[Ink]:
         if box is None:
-            return next(iter(whole.inks), None)
+            return whole.inks
         known = max(whole.inks, key=lambda ink: ink.finding.box.iou(box), default=None)
         if known is not None and known.finding.box.iou(box) > _SAME_BOX_IOU:
-            return known
-        return next(iter(identify_inks(bands, region=box, mask=mask).inks), None)
+            return [known]
+        return identify_inks(bands, region=box, mask=mask).inks
 
-    return [
-        Measured(example, origin, ink.strokes, ink.finding.label, ink.finding.evidence.fault)
-        if (ink := main_ink(box))
-        else Measured(example, origin, None, None)
-        for box in example.boxes or (None,)
-    ]
+    def measured(box: Box | None) -> Measured:
+        if not (inks := inks_in(box)):
+            return Measured(example, origin, None, None)
+        first, marked = inks[0], box is not None or mask is not None
+        fault = first.finding.evidence.fault or _several_inks(inks, marked)
+        return Measured(example, origin, first.strokes, first.finding.label, fault)
+
+    return [measured(box) for box in example.boxes or (None,)]
+
+
+def _several_inks(inks: Sequence[Ink], marked: bool) -> str | None:
+    """Why the label may not be the first ink's. What a user marked may take in a little of another."""
+    sound = [ink.finding for ink in inks if not ink.finding.evidence.fault]
+    pixels = [finding.evidence.pixels for finding in sound]
+    if len(sound) == 1 or (marked and pixels[0] >= CLEAR_MAJORITY * sum(pixels)):
+        return None
+    places = "; ".join(f"{named(finding)} at {','.join(map(str, finding.box))}" for finding in sound)
+    return f"it holds {len(sound)} inks ({places}): give a `mask` or `boxes` of the labelled one alone"
 
 
 def _digest(ref: PageRef) -> str:
