@@ -32,6 +32,11 @@ def test_two_passages_are_compared_with_thickness_allowed_for(first, second, ver
     assert compare_ink(page(first, second), TOP, BOTTOM).verdict == verdict
 
 
+def test_same_says_how_many_bands_agree_and_that_this_does_not_prove_one_ink():
+    reason = compare_ink(page(("carbon", lines()), bands=("VIS", "IR")), TOP, BOTTOM).reason
+    assert "these 4 bands" in reason and "does not prove one ink" in reason
+
+
 def test_a_colour_photograph_alone_never_says_same():
     comparison = compare_ink(page(("carbon", lines()), bands=("VIS",)), TOP, BOTTOM)
     assert comparison.verdict == "cannot tell"

@@ -120,6 +120,11 @@ class InkEvidence:
     """What is wrong with the capture, where that makes the curve meaningless."""
     mask: InkMask | None = None
 
+    @property
+    def likeliest_family(self) -> str | None:
+        """The first of `families`, however unsure; None where the ink could not be judged."""
+        return self.families[0].label if self.families else None
+
 
 @dataclass(frozen=True)
 class Passage:

@@ -29,8 +29,8 @@ class _Signature(NamedTuple):
 class InkGrouping:
     title = "Spots of one ink"
     caveat = (
-        "A group holds spots that these bands cannot tell apart. That does not prove one inkwell: inks of "
-        "one recipe look alike. Captures with other bands are not compared."
+        "A group holds spots that these bands cannot tell apart. That does not prove one ink: in a few "
+        "bands, many inks of one family look alike. Captures with other bands are not compared."
     )
     version = None
 
@@ -38,18 +38,14 @@ class InkGrouping:
         self, findings: Sequence[Finding[InkEvidence]], subject: Callable[[], Any], options: Any
     ) -> list[bytes | None]:
         return [
-            msgspec.msgpack.encode(_Signature(evidence.opacity, evidence.family, _leaning(evidence)))
-            if Curve.of(evidence.opacity) and not evidence.fault
+            msgspec.msgpack.encode(_Signature(one.opacity, one.family, one.likeliest_family or ""))
+            if Curve.of(one.opacity) and not one.fault
             else NO_SIGNATURE
-            for evidence in (finding.evidence for finding in findings)
+            for one in (finding.evidence for finding in findings)
         ]
 
     def judge(self, signatures: Sequence[bytes], labels: Sequence[str], progress: Progress) -> Judge:
         return _CurveJudge([msgspec.msgpack.decode(one, type=_Signature) for one in signatures], labels)
-
-
-def _leaning(evidence: InkEvidence) -> str:
-    return evidence.families[0].label if evidence.families else ""
 
 
 class _CurveJudge:

@@ -165,10 +165,6 @@ def _ink(writing: Writing, group: Group, overlaid: Sequence[Group], library: Lib
     return Ink(strokes, mask, Finding(verdict.label, verdict.score, box, evidence, reason=verdict.reason))
 
 
-def _likeliest(ink: Ink) -> str | None:
-    return next((candidate.label for candidate in ink.finding.evidence.families), None)
-
-
 def _is_not_carbon(ink: Ink) -> bool:
     return any(one.label != CARBON and one.posterior >= SURE for one in ink.finding.evidence.families)
 
@@ -177,7 +173,7 @@ def _visible_density(ink: Ink) -> float:
     """In its darkest visible part; 0 for a paint, which says nothing of how dark an ink would be."""
     parts = by_part(ink.strokes.typical(), ink.strokes.channels)
     visible = [float(density) for part, density in parts.items() if "infrared" not in part]
-    return 0 if _likeliest(ink) == COLOURED else max(visible, default=0)
+    return 0 if ink.finding.evidence.likeliest_family == COLOURED else max(visible, default=0)
 
 
 def _is_pencil(ink: Ink, inks: Sequence[Ink]) -> bool:
@@ -186,12 +182,12 @@ def _is_pencil(ink: Ink, inks: Sequence[Ink]) -> bool:
         other for other in inks if other.finding.evidence.pixels > _FAIR_SHARE * ink.finding.evidence.pixels
     ]
     darkest = max(map(_visible_density, fair), default=0)
-    return _likeliest(ink) == CARBON and _visible_density(ink) < _PENCIL_SHARE * darkest
+    return ink.finding.evidence.likeliest_family == CARBON and _visible_density(ink) < _PENCIL_SHARE * darkest
 
 
 def _is_lone_mark(ink: Ink) -> bool:
     """Whether it stays dark in the infrared, and is nearly all in one or two connected marks."""
-    if _likeliest(ink) != CARBON:
+    if ink.finding.evidence.likeliest_family != CARBON:
         return False
     labels, _ = components(ink.mask)
     areas = sorted(np.bincount(labels[ink.mask]))

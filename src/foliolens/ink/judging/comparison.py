@@ -92,5 +92,6 @@ def _by_curves(one: Curve, other: Curve, errors: float, band: str) -> Answer:
             return "cannot tell", "they agree, as many inks do in two bands: more visible bands would tell"
     return (
         "same",
-        "their curves agree in every band once thickness is allowed for; two inks of one recipe would too",
+        f"these {sound.sum()} bands do not tell them apart once thickness is allowed for; that does not "
+        "prove one ink, since many inks of one family agree as closely",
     )
