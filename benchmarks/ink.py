@@ -1,6 +1,6 @@
 """Accuracy of the default ink method, with no library.
 
-Name parts to run only those: real, set_aside, masks, simulated.
+Name parts to run only those: real, set_aside, unwritten, faint, grey, masks, simulated.
 """
 
 from collections import Counter, defaultdict
@@ -10,14 +10,15 @@ import numpy as np
 
 from benchmarks.shared import run_parts
 from datasets import DATA
-from datasets.inks import slips
+from datasets.inks import shapes, slips
 from datasets.inks.captures import VERY_THICK, draw_captures
-from datasets.inks.real import BLANK, RealCapture, development_captures, set_aside_captures
+from datasets.inks.real import BLANK, RealCapture, development_captures, set_aside_captures, unwritten_crops
+from datasets.inks.stock import load_stock
 from foliolens import identify_ink
 from foliolens.findings import UNDETERMINED
 from foliolens.imaging.masks import read_mask
 from foliolens.ink.checking.aligned import align_bands
-from foliolens.ink.judging.families import COLOURED, KINDS
+from foliolens.ink.judging.families import COLOURED, KINDS, NON_CARBON
 from foliolens.ink.measuring.writing import measure_writing
 from foliolens.ink.planes import resized_mask
 from foliolens.learning.metrics import proportion
@@ -25,9 +26,14 @@ from foliolens.sources.captures import open_capture
 from foliolens.training import read_examples
 
 SIMULATED_CAPTURES = 1200
+_FAINT_OPACITIES = (0.03, 0.06, 0.12, 0.25)
 _OTHER_THRESHOLDS = (0.8, 0.95)
 _PURE = "all pure carbon and iron-gall"
 _SCORE_EDGES = (0.5, 0.7, 0.9, 0.95, 0.99, 1.001)
+
+
+def _labels(bands: slips.Bands) -> list[str]:
+    return [finding.label for finding in identify_ink(bands).findings]
 
 
 def _outcome(expected: str, labels: list[str]) -> str:
@@ -53,7 +59,7 @@ def _with_slips(title: str, captures: Iterable[RealCapture]) -> None:
             }
         if "UV" in capture.bands:
             versions["ultraviolet as infrared"] = {"VIS": capture.bands["VIS"], "IR": capture.bands["UV"]}
-        found = {name: [f.label for f in identify_ink(bands).findings] for name, bands in versions.items()}
+        found = {name: _labels(bands) for name, bands in versions.items()}
         print(f"{capture.name} ({capture.label}): {', '.join(found['as given']) or BLANK}")
         for name, labels in found.items():
             outcome = _outcome(capture.label, labels)
@@ -74,6 +80,38 @@ def set_aside() -> None:
     _with_slips("Captures set aside", set_aside_captures())
 
 
+def unwritten() -> None:
+    """The slips are those under which a blank is likeliest to get a name."""
+    for split in ("development", "set aside"):
+        given, spoilt, rng = Counter[str](), Counter[str](), np.random.default_rng(0)
+        for crop in unwritten_crops(split):
+            given[_outcome(BLANK, _labels(crop.bands))] += 1
+            for slip in (slips.as_jpeg, slips.magnified, slips.black_offset):
+                spoilt[_outcome(BLANK, _labels(slip(crop.bands, rng)))] += 1
+        print(f"Unwritten crops, {split}: {_shares(given)}; under three slips: {_shares(spoilt)}")
+
+
+def faint() -> None:
+    """Simulated grey strokes, laid over the real unwritten crops."""
+    outcomes: dict[float, Counter[str]] = defaultdict(Counter)
+    rng, stock = np.random.default_rng(0), load_stock(held_out=True)
+    for crop in unwritten_crops("set aside"):
+        cover, _ = shapes.strokes(rng, stock, crop.bands["924"].shape, rng.uniform(4, 12), least=0.08)
+        for opacity in _FAINT_OPACITIES:
+            bands = {name: (b * (1 - opacity * cover)).astype(b.dtype) for name, b in crop.bands.items()}
+            outcomes[opacity][_outcome("carbon", _labels(bands))] += 1
+    for opacity, counts in outcomes.items():
+        print(f"Strokes of opacity {opacity} on unwritten crops: {_shares(counts)}")
+
+
+def grey() -> None:
+    """Colour photographs turned grey, in which the right label for a paint is `non-carbon`."""
+    for capture in development_captures():
+        if "VIS" in capture.bands:
+            labels = _labels(slips.in_grey(slips.named_pair(capture.bands)))
+            print(f"{capture.name} ({capture.label}) in grey: {', '.join(labels) or BLANK}")
+
+
 def masks() -> None:
     """Pixel F-measure of the ink that is found, against the data sets' own masks."""
     scores = []
@@ -90,11 +128,13 @@ def masks() -> None:
 def simulated() -> None:
     outcomes: dict[str, Counter[str]] = defaultdict(Counter)
     scored = []
-    for capture in draw_captures(np.random.default_rng(2027), SIMULATED_CAPTURES, held_out=True):
+    for capture in draw_captures(np.random.default_rng(2028), SIMULATED_CAPTURES, held_out=True):
         findings, family = identify_ink(capture.bands).findings, KINDS.get(capture.kind) or BLANK
         outcome = _outcome(family, [finding.label for finding in findings])
         thick = capture.kind == "iron-gall" and capture.thickness > VERY_THICK
         outcomes[capture.kind + ", very thick" * thick][outcome] += 1
+        if family == COLOURED and "VIS" in capture.bands:
+            outcomes["paint, turned grey"][_outcome(NON_CARBON, _labels(slips.in_grey(capture.bands)))] += 1
         if capture.kind in ("carbon", "iron-gall"):
             outcomes[_PURE][outcome] += 1
         if family != BLANK and outcome in ("right", "wrong"):
@@ -120,7 +160,7 @@ def simulated() -> None:
 
 
 def main() -> None:
-    run_parts(real, set_aside, masks, simulated)
+    run_parts(real, set_aside, unwritten, faint, grey, masks, simulated)
 
 
 if __name__ == "__main__":

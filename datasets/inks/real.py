@@ -1,10 +1,12 @@
 """The real captures that the ink method is tested on. None of them is behind the shipped model."""
 
+import csv
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from datasets import DATA, GATHERED
+from foliolens.findings import Box
 from foliolens.imaging.picture import Samples
 from foliolens.sources.captures import open_capture
 from foliolens.training import read_examples
@@ -39,6 +41,21 @@ def development_captures() -> Iterator[RealCapture]:
 
 def set_aside_captures() -> Iterator[RealCapture]:
     return _captures(GATHERED / "ink" / "gathered.csv", "set aside")
+
+
+def unwritten_crops(split: str) -> Iterator[RealCapture]:
+    """Parts of the Scrolls fragments where their masks have no ink, with cracks, rims and mounting tissue.
+
+    The `development` ones were studied. Those `set aside` are other parts of the same fragments.
+    """
+    with Path(__file__).with_name("unwritten.csv").open(encoding="utf-8") as file:
+        rows = [row for row in csv.DictReader(file) if row["split"] == split]
+    for capture in _captures(DATA / "ink" / "labels.csv", "development"):
+        for box in (
+            Box(*(int(row[key]) for key in "xywh")) for row in rows if row["capture"] == capture.name
+        ):
+            bands = {name: band[box.slices].copy() for name, band in capture.bands.items()}
+            yield RealCapture(f"{capture.name} at {box.x},{box.y}", BLANK, bands)
 
 
 def _captures(table: Path, split: str) -> Iterator[RealCapture]:

@@ -1,6 +1,7 @@
 """What goes wrong when captures are made and saved, done to a sound capture."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 
 import cv2
 import numpy as np
@@ -14,7 +15,6 @@ Bands = Mapping[str, Samples]
 
 GRADIENT = 0.3
 SHIFT_PIXELS = 20
-MAGNIFICATION = 1.25
 JPEG_QUALITY = 85
 
 
@@ -84,19 +84,22 @@ def swapped(bands: Bands, rng: Generator) -> Bands:
     return dict(zip(("IR", "VIS"), named_pair(bands).values(), strict=True))
 
 
+def in_grey(bands: Bands) -> Bands:
+    return {name: cv2.cvtColor(b, cv2.COLOR_RGB2GRAY) if b.ndim == 3 else b for name, b in bands.items()}
+
+
 def swapped_in_grey(bands: Bands, rng: Generator) -> Bands:
-    pair = swapped(bands, rng)
-    return {name: cv2.cvtColor(b, cv2.COLOR_RGB2GRAY) if b.ndim == 3 else b for name, b in pair.items()}
+    return in_grey(swapped(bands, rng))
 
 
 def given_twice(bands: Bands, rng: Generator) -> Bands:
     return dict.fromkeys(("VIS", "IR"), swapped_in_grey(bands, rng)[rng.choice(("VIS", "IR"))])
 
 
-def magnified(bands: Bands, rng: Generator) -> Bands:
+def magnified(bands: Bands, rng: Generator, times: float = 1.25) -> Bands:
     def larger(band: Samples) -> Samples:
         x, y = rng.uniform(0.45, 0.55, 2) * band.shape[1::-1]
-        zoom = cv2.getRotationMatrix2D((x, y), 0, MAGNIFICATION)
+        zoom = cv2.getRotationMatrix2D((x, y), 0, times)
         return np.asarray(cv2.warpAffine(band, zoom, band.shape[1::-1]))
 
     return _in_infrared(bands, larger)
@@ -141,6 +144,7 @@ SLIPS: dict[str, Callable[[Bands, Generator], Bands]] = {
     "gamma-encoded JPEG": as_jpeg,
     "exposure, lighting and shift": all_three,
     "infrared magnified": magnified,
+    "infrared magnified too far": partial(magnified, times=1.8),
     "infrared out of focus": out_of_focus,
     "black offset": black_offset,
     "worm track": worm_eaten,
