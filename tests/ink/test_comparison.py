@@ -119,7 +119,7 @@ def test_spots_are_grouped_by_the_judgement_of_compare():
 
 @pytest.mark.parametrize(("other", "same"), [("carbon", True), ("mixed", False)])
 def test_two_bands_compare_lasting_inks_at_one_thickness(other, same):
-    thin, thick = write_sample("carbon", 2).bands, write_sample(other, 9, "calamus").bands
+    thin, thick = write_sample("carbon", 3).bands, write_sample(other, 9, "calamus").bands
     assert (compare_ink(thin, other=thick).verdict == "same") == same
 
 

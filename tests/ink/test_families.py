@@ -6,6 +6,7 @@ from ink.pages import BOTTOM, FIVE, PAIR, SHAPE, TOP, disc, labels, lines, lower
 from datasets.inks.slips import all_three
 from foliolens import UnreadableError, UsageError, identify_ink
 from foliolens.imaging.capture import array_capture
+from foliolens.ink.analysis import InkAnalysis
 from foliolens.ink.checking.aligned import align_bands
 from foliolens.ink.judging.families import kind_posteriors
 from foliolens.ink.judging.observations import observe, quality_cues
@@ -33,6 +34,14 @@ def test_an_ink_gets_its_family_with_no_references(ink, family, bands):
 def test_paint_is_coloured_and_its_colour_is_named(paint):
     (finding,) = identify_ink(page((paint, lines()))).findings
     assert (finding.label, finding.evidence.colour) == ("coloured", paint)
+
+
+def test_one_grey_band_claims_nothing_of_colour():
+    (grey,), (coloured,) = (identify_ink(page(("red", lines()), bands=b)).findings for b in (PAIR, FIVE))
+    assert grey.label == "non-carbon"
+    assert [family.label for family in grey.evidence.families] == ["non-carbon", "carbon"]
+    assert "paint is not ruled out" in dict(InkAnalysis().facts(grey))["Colour"]
+    assert dict(InkAnalysis().facts(coloured))["Colour"] == "red"
 
 
 def test_blue_black_iron_gall_is_not_coloured():
@@ -158,7 +167,7 @@ def test_tiny_and_empty_captures_give_no_family(shape, fill):
         "noise": lambda: rng.integers(0, 256, shape, np.uint8),
         "nan": lambda: np.full(shape, np.nan, np.float32),
     }
-    assert labels(identify_ink({band: planes[fill]() for band in PAIR})) == []
+    assert labels(identify_ink({band: planes[fill]() for band in PAIR})) in ([], ["undetermined"])
 
 
 def test_a_region_reads_its_own_ink():

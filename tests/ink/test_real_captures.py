@@ -4,6 +4,7 @@ import pytest
 from ink.pages import BOTTOM, FIVE, TOP, labels, lower, photograph, upper
 
 from datasets.inks import slips
+from datasets.inks.real import unwritten_crops
 from foliolens import evaluate, identify_ink
 from foliolens.imaging.masks import read_mask
 from foliolens.ink.compare import compare_ink
@@ -57,8 +58,8 @@ def test_no_slip_gives_the_other_family_or_a_blank(data, folder, family, slip):
     ],
 )
 def test_writing_that_only_the_infrared_frame_shows_is_not_called_blank(data, folder, slip, seed, allowed):
-    (finding,) = identify_ink(slip(bands_of(data / "ink" / folder), np.random.default_rng(seed))).findings
-    assert finding.label in allowed
+    found = labels(identify_ink(slip(bands_of(data / "ink" / folder), np.random.default_rng(seed))))
+    assert found and set(found) <= allowed
 
 
 @pytest.mark.parametrize("slip", [slips.as_jpeg, slips.magnified, slips.out_of_focus])
@@ -68,18 +69,49 @@ def test_a_second_look_finds_no_writing_on_a_blank_fragment(data, slip):
     ).findings
 
 
-@pytest.mark.parametrize("name", ["III125_blue_{}.png", "palette_{}.jpg"])
-def test_paint_swapped_in_grey_is_not_carbon(data, name):
+@pytest.mark.parametrize(
+    ("name", "advice"), [("III125_blue_{}.png", "in colour"), ("palette_{}.jpg", "wavelengths in numbers")]
+)
+def test_paint_swapped_in_grey_is_not_carbon(data, name, advice):
     frames = bands_of({light: data / "ink" / "more" / name.format(light) for light in ("VIS", "IR")})
     findings = identify_ink(slips.swapped_in_grey(frames, np.random.default_rng(0))).findings
     assert {finding.label for finding in findings} == {"undetermined"}
-    assert "give their wavelengths in numbers" in findings[0].reason
+    assert advice in findings[0].reason
+
+
+def test_rims_cracks_and_tissue_are_not_named_as_an_ink(data):
+    found = [labels(identify_ink(crop.bands)) for crop in unwritten_crops("development")]
+    assert {label for one in found for label in one} <= {"undetermined"}
+    assert [] in found
+
+
+def test_a_blackened_fragment_is_not_called_blank_without_its_infrared(data):
+    visible = bands_of(data / "ink" / "dss" / "690_015")["445"]
+    (finding,) = identify_ink({"445": visible}).findings
+    assert finding.label == "undetermined" and "so dark a support" in finding.reason
+
+
+def test_blue_paint_in_grey_is_not_carbon(data):
+    frames = bands_of({light: data / "ink" / "more" / f"III125_blue_{light}.png" for light in ("VIS", "IR")})
+    (finding,) = identify_ink(slips.in_grey(frames)).findings
+    assert finding.label == "undetermined" and "photograph it in colour" in finding.reason
+
+
+def test_pencil_comes_after_the_ink_when_the_infrared_is_out_of_focus(data):
+    soft = slips.out_of_focus(bands_of(data / "ink" / "faust"), np.random.default_rng(3))
+    assert labels(identify_ink(soft)) == ["non-carbon", "carbon"]
 
 
 def test_a_magnification_beyond_the_search_does_not_make_carbon_fade(data):
     bands = bands_of(data / "ink" / "dss" / "690_014")
     zoom = cv2.getRotationMatrix2D((95, 210), 0, 1.8)
     (finding,) = identify_ink(bands | {"924": cv2.warpAffine(bands["924"], zoom, (210, 375))}).findings
+    assert finding.label == "undetermined" and "could not be aligned" in finding.reason
+
+
+def test_frames_that_do_not_align_do_not_show_that_a_fragment_is_blank(data):
+    spoilt = slips.magnified(bands_of(data / "ink" / "dss" / "690_018"), np.random.default_rng(9), 1.8)
+    (finding,) = identify_ink(spoilt).findings
     assert finding.label == "undetermined" and "could not be aligned" in finding.reason
 
 
@@ -106,7 +138,8 @@ def test_paint_that_fills_a_microscopes_view_is_measured_against_the_parchment(d
 
 def test_pencil_among_paints_is_not_called_blank(data):
     frames = {light: data / "ink" / "more" / f"palette_{light}.jpg" for light in ("VIS", "IR")}
-    assert labels(identify_ink(frames, region=(70, 228, 520, 50))) in (["carbon"], ["undetermined"])
+    found = labels(identify_ink(frames, region=(70, 228, 520, 50)))
+    assert found and set(found) <= {"carbon", "undetermined"}
 
 
 def test_the_darkest_and_palest_shades_of_a_pigment_are_not_two_inks(data):

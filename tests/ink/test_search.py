@@ -22,6 +22,16 @@ def test_a_surface_that_is_blank_in_every_band_gives_no_finding():
     assert labels(identify_ink(page(bands=("365", "450", "550", "720", "800", "940")))) == []
 
 
+@pytest.mark.parametrize("opacity", [0.06, 0.1])
+def test_faint_writing_is_not_called_blank(opacity):
+    assert identify_ink(page(bands=PAIR, change=lambda plane, nm: plane * (1 - opacity * lines()))).findings
+
+
+def test_the_infrared_alone_does_not_show_that_a_surface_is_blank():
+    (finding,) = identify_ink(page(("vanishing", lines()), bands=("940",))).findings
+    assert finding.label == "undetermined" and "many inks vanish" in finding.reason
+
+
 def test_one_small_word_on_a_large_page_is_found():
     covered = cv2.putText(np.zeros((900, 1200), np.uint8), "nota", (930, 610), 0, 0.7, 255, 1, cv2.LINE_AA)
     bands = {nm: photograph(0.7 - 0.5 * covered / 255, seed=int(nm)) for nm in PAIR}

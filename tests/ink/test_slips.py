@@ -117,8 +117,14 @@ def test_an_infrared_band_that_was_not_lit_names_no_ink(noise):
     assert finding.label == "undetermined" and "black, or shows only noise" in finding.reason
 
 
-@pytest.mark.parametrize(("level", "cause"), [(0, "is black"), (65535, "overexposed")])
-def test_a_surface_is_not_called_blank_in_silence_when_its_infrared_shows_nothing(level, cause):
+@pytest.mark.parametrize(("band", "level", "cause"), [("IR", 0, "is black"), ("VIS", 65535, "overexposed")])
+def test_a_surface_is_not_called_blank_when_a_frame_could_show_nothing(band, level, cause):
     bands = page(bands=COLOUR)
-    result = identify_ink(bands | {"IR": np.full_like(bands["IR"], level)})
-    assert not result.findings and cause in result.warnings[0]
+    (finding,) = identify_ink(bands | {band: np.full_like(bands[band], level)}).findings
+    assert finding.label == "undetermined" and cause in finding.reason
+
+
+def test_a_light_surface_is_blank_by_its_visible_frame_and_an_overexposed_infrared_is_noted():
+    bands = page(bands=COLOUR)
+    result = identify_ink(bands | {"IR": np.full_like(bands["IR"], 65535)})
+    assert not result.findings and "overexposed" in result.warnings[0]

@@ -8,7 +8,6 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import torch
 
 from datasets.inks.spectra import PAINTS, PIGMENTS
 from foliolens.ink.judging.networks import as_arrays, shipped_layers
@@ -16,21 +15,14 @@ from foliolens.learning.licences import content_digest
 from foliolens.learning.models import SHIPPED_FOLDER, Model, load_model, save_model
 from training.ink.captures import measure_captures
 from training.ink.families import fit_corrections, fit_curves
-from training.ink.finder import Finder, finder_graph, fit_finder
-from training.ink.tiles import draw_tiles
+from training.ink.finder import finder_graph, fit_finder
 
 MODEL = SHIPPED_FOLDER / "ink-default.npz"
-CAPTURES = 10_000
-ROUNDS = ((7000, 2400, 1.0), (7000, 3400, 0.8), (6000, 3200, 0.55), (2500, 900, 0.2))
-"""Each round draws this many new tiles, and takes this many steps from this share of the peak rate."""
+CAPTURES = 8000
 
 
 def finder() -> Mapping[str, Any]:
-    torch.manual_seed(0)
-    network = Finder()
-    for seed, (tiles, steps, rate) in enumerate(ROUNDS):
-        fit_finder(network, *draw_tiles(np.random.default_rng(seed), tiles), steps, rate)
-    return {"finder": finder_graph(network)}
+    return {"finder": finder_graph(fit_finder())}
 
 
 def curves() -> Mapping[str, Any]:

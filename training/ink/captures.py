@@ -1,6 +1,7 @@
 """What the method really measures on whole simulated captures, with the errors of finding and focusing."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from numpy.random import Generator
@@ -29,7 +30,9 @@ def measure_captures(rng: Generator, count: int) -> Iterator[MeasuredInk]:
             continue
         bands = out_of_focus(capture.bands, rng) if rng.random() < _OUT_OF_FOCUS_SHARE else capture.bands
         # The simulator's bands are aligned already, and searching would add half to the time.
-        writing = measure_writing(align_as_stored(array_capture(bands), (), SHAPE[::-1], SHAPE))
+        aligned = align_as_stored(array_capture(bands), (), SHAPE[::-1], SHAPE)
+        # Its infrared is always grey, so a frame in colour shows itself to be the visible one.
+        writing = measure_writing(replace(aligned, roles_shown=any(b.ndim == 3 for b in bands.values())))
         if writing.strokes is not None and not writing.fault and not writing.may_be_holes:
             main = separate_inks(writing.strokes, writing.clues)[0]
             yield MeasuredInk(capture.kind, writing.strokes[main], writing.clues)

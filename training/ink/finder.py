@@ -1,5 +1,7 @@
 """Trains the network that finds the writing."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -7,22 +9,24 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from training.graphs import packed_graph
-from training.ink.tiles import SIDE, UNKNOWN, Labels
+from training.ink.tiles import SIDE, UNKNOWN, draw_tiles
 from training.segmenting.fitting import PEAK_RATE, WARM_UP_STEPS, muon_step
 from training.segmenting.unet import UNet
 
 WIDTHS = (16, 24, 40, 56)
-BATCH = 8
+BATCH, STEPS = 8, 11_000
+_POOL, _FRESH, _FRESH_EVERY = 4000, 800, 500
+"""Batches are drawn from a pool of tiles, of which so many are renewed after every so many steps."""
 _FAINT = 0.06
 """The difference in darkness that comes out at half the range, so that faint writing is plain to see."""
 
 
 class Finder(nn.Module):
-    """The darkness of blue, green, red and infrared in; logits of ink, fine writing and sheet out."""
+    """The darkness of blue, green, red and infrared in; logits of ink, fine writing, sheet and traces out."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.unet = UNet(WIDTHS, 3, local=False, inputs=8)
+        self.unet = UNet(WIDTHS, 4, local=False, inputs=8)
 
     def forward(self, dark: Tensor) -> Tensor:
         coarse = functional.avg_pool2d(functional.avg_pool2d(dark, 4), 5, 1, 2, count_include_pad=False)
@@ -32,23 +36,17 @@ class Finder(nn.Module):
         return logits
 
 
-def fit_finder(
-    network: Finder, tiles: NDArray[np.float16], labels: Labels, steps: int, first_rate: float = 1
-) -> None:
-    """The learning rate falls from `first_rate` of its peak to nothing."""
-    rng = np.random.default_rng(steps)
+def fit_finder() -> Finder:
+    torch.manual_seed(0)
+    network = Finder()
     network.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     inner = [w for w in network.parameters() if w.ndim == 4 and w is not network.unet.head.weight]
     momenta = [torch.zeros_like(weight) for weight in inner]
     rest = [weight for weight in network.parameters() if not any(weight is other for other in inner)]
     adam = torch.optim.Adam(rest, betas=(0.9, 0.98), fused=True)
     losses = []
-    for step in range(steps):
-        rate = PEAK_RATE * first_rate * min((step + 1) / WARM_UP_STEPS, 1) * (1 - step / steps)
-        rows = rng.integers(len(tiles), size=BATCH)
-        batch = torch.from_numpy(np.concatenate([tiles[rows], labels[rows]], 1, dtype=np.float32))
-        batch = batch.flip([axis for axis in (2, 3) if rng.random() < 0.5])
-        batch = batch.swapaxes(2, 3) if rng.random() < 0.5 else batch
+    for step, batch in enumerate(_batches(np.random.default_rng(0))):
+        rate = PEAK_RATE * min((step + 1) / WARM_UP_STEPS, 1) * (1 - step / STEPS)
         network.zero_grad()
         loss = _loss(network(batch[:, :4]), batch[:, 4:])
         loss.backward()
@@ -58,7 +56,21 @@ def fit_finder(
             muon_step(weight, momentum, rate)
         losses.append(loss.item())
         if len(losses) % 200 == 0:
-            print(f"step {len(losses)} of {steps}: loss {np.mean(losses[-200:]):.3f}", flush=True)
+            print(f"step {len(losses)} of {STEPS}: loss {np.mean(losses[-200:]):.3f}", flush=True)
+    return network
+
+
+def _batches(rng: np.random.Generator) -> Iterator[Tensor]:
+    """`STEPS` of them, each (tiles, the four inputs and then the labels, rows, columns)."""
+    tiles, labels = draw_tiles(rng, _POOL)
+    for step in range(1, STEPS + 1):
+        rows = rng.integers(_POOL, size=BATCH)
+        batch = torch.from_numpy(np.concatenate([tiles[rows], labels[rows]], 1, dtype=np.float32))
+        batch = batch.flip([axis for axis in (2, 3) if rng.random() < 0.5])
+        yield batch.swapaxes(2, 3) if rng.random() < 0.5 else batch
+        if step % _FRESH_EVERY == 0 and step < STEPS:
+            oldest = (step // _FRESH_EVERY * _FRESH + np.arange(_FRESH)) % _POOL
+            tiles[oldest], labels[oldest] = draw_tiles(rng, _FRESH)
 
 
 def finder_graph(network: Finder) -> NDArray[np.uint8]:
@@ -67,10 +79,10 @@ def finder_graph(network: Finder) -> NDArray[np.uint8]:
 
 
 def _loss(logits: Tensor, labels: Tensor) -> Tensor:
-    """Cross-entropy, plus each tile's Dice loss on the ink, so that sparse writing counts."""
+    """Cross-entropy, plus each tile's Dice loss on the ink and the traces, so that sparse writing counts."""
     logits, known, truth = logits.contiguous(), (labels != UNKNOWN).float(), labels.clamp(min=0)
-    weights = known * torch.tensor([3.0, 1.5, 1.0])[:, None, None]
+    weights = known * torch.tensor([3.0, 1.5, 1.0, 1.5])[:, None, None]
     entropy = functional.binary_cross_entropy_with_logits(logits, truth, weights)
-    found, ink = logits[:, 0].sigmoid() * known[:, 0], truth[:, 0]
-    dice = (2 * (found * ink).sum((1, 2)) + 60) / ((found + ink).sum((1, 2)) + 60)
-    return 2 * entropy + 0.5 * (1 - dice).mean()
+    found, writing = logits[:, ::3].sigmoid() * known[:, ::3], truth[:, ::3]
+    dice = (2 * (found * writing).sum((2, 3)) + 60) / ((found + writing).sum((2, 3)) + 60)
+    return 8 / 3 * entropy + ((1 - dice) @ torch.tensor([0.5, 0.15])).mean()

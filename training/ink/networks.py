@@ -1,5 +1,6 @@
 """Fits the small dense networks that `foliolens.ink.judging.networks` runs."""
 
+from collections.abc import Iterable
 from itertools import pairwise
 
 import numpy as np
@@ -28,6 +29,8 @@ def fit_network(
     `noise` is added to the features, in standard deviations; `restraint` is the cost of a squared output.
     """
     mean, deviation = features.mean(axis=0), features.std(axis=0) + 1e-3
+    # A feature that never varied must have no say when it does.
+    deviation[np.ptp(features, axis=0) == 0] = np.inf
     inputs, offsets = (
         torch.as_tensor(a, dtype=torch.float32) for a in ((features - mean) / deviation, priors)
     )
@@ -47,3 +50,14 @@ def fit_network(
     fitted = [(layer.weight.detach().numpy().T, layer.bias.detach().numpy()) for layer in layers]
     first = fitted[0][0] / deviation[:, None]
     return [(first, fitted[0][1] - mean @ first), *fitted[1:]]
+
+
+def ensemble(members: Iterable[Layers]) -> Layers:
+    """Networks of one shape, stacked so that they run together."""
+    return [
+        (
+            np.array([weights for weights, _ in layer], np.float32),
+            np.array([bias[None] for _, bias in layer], np.float32),
+        )
+        for layer in zip(*members, strict=True)
+    ]

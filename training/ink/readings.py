@@ -84,9 +84,8 @@ def draw_readings(rng: Generator, count: int) -> tuple[Floats, NDArray[np.intp]]
         roles,
     )
     kinds = np.where(swapped & matters, "swapped", inks.kinds)
-    # One visible band cannot show a colour, so such a capture is taken to be of a black or brown ink. One who
-    # photographs a paint seldom leaves out the blue.
-    paints = np.select([visible_parts == 1, ~cameras.present[:, BLUE], ~cameras.colour], [0, 0.15, 0.5], 1)
+    # One who photographs a paint seldom does so in grey, or leaves out the blue.
+    paints = np.select([(visible_parts == 1) | ~cameras.present[:, BLUE], ~cameras.colour], [0.15, 0.5], 1)
     kept = (inks.kinds != "coloured") | (rng.random(count) < paints)
     kept &= (thirds[1] * cameras.present).max(axis=1) > 0.07
     return seen.features()[kept], (kinds[kept, None] == np.array(list(KINDS))).argmax(axis=1)

@@ -7,10 +7,12 @@ from numpy.typing import NDArray
 
 from datasets.inks import shapes
 from datasets.inks.cameras import BLUE, GREEN, INFRARED, LIGHT_OF_PART, RED, Cameras, draw_cameras
-from datasets.inks.pages import Layer, draw_page, photograph
+from datasets.inks.pages import Layer, Page, draw_page, photograph
 from datasets.inks.spectra import Floats, draw_inks, draw_kinds, draw_supports, is_blackened, log_uniform
 from datasets.inks.stock import Stock, load_stock
+from foliolens.imaging.picture import Mask
 from foliolens.ink.measuring.finder import darkness
+from foliolens.ink.measuring.strokes import DEVIATIONS_PER_MAD
 from foliolens.synthetic.noise import Field, blurred
 
 SIDE = 112
@@ -22,14 +24,15 @@ _SHAPE = (SIDE, SIDE)
 Written = tuple[Layer, float]
 """A layer of ink, and the width of its strokes."""
 Labels = NDArray[np.int8]
-"""(3, rows, columns): ink, writing too fine for this size, and sheet; each 1, 0 or `UNKNOWN`."""
+"""(4, rows, columns): ink, writing too fine for this size, sheet, and traces, which are all writing that
+can be made out, however faint. Each is 1, 0 or `UNKNOWN`."""
 
 
 def draw_tiles(rng: Generator, count: int) -> tuple[NDArray[np.float16], Labels]:
     """The network's inputs, (count, 4, rows, columns), and their labels."""
     stock, cameras = load_stock(held_out=False), draw_cameras(rng, count)
     supports = draw_supports(rng, count, dark_share=0.38)
-    inputs, labels = np.empty((count, 4, *_SHAPE), np.float16), np.empty((count, 3, *_SHAPE), np.int8)
+    inputs, labels = np.empty((count, 4, *_SHAPE), np.float16), np.empty((count, 4, *_SHAPE), np.int8)
     for index, support in enumerate(supports):
         camera, edge = cameras[index], None
         if is_blackened(support) and camera.colour:  # Most such fragments are photographed band by band.
@@ -37,7 +40,7 @@ def draw_tiles(rng: Generator, count: int) -> tuple[NDArray[np.float16], Labels]
         if is_blackened(support):
             edge = shapes.outline(rng, _SHAPE) if rng.random() < 0.9 else None
             written = [_remnants(rng, stock, edge)] * (rng.random() < 0.78)
-        elif rng.random() < (0.55 if camera.colour else 0.12):
+        elif rng.random() < (0.6 if camera.colour else 0.12):
             written = _close_up(rng, stock, support, hues=camera.present[: RED + 1].sum() > 1)
         else:
             edge = shapes.outline(rng, _SHAPE) if rng.random() < 0.3 else None
@@ -51,13 +54,18 @@ def _layer(rng: Generator, kind: str, cover: Field, thickness: Field, width: flo
         flakes = shapes.patch(rng, _SHAPE, rng.uniform(0.03, 0.3), min(width, 6), 0.9)
         cover = cover * (1 - rng.uniform(0.3, 1) * flakes)
     ink = draw_inks(rng, np.array([kind]))
-    worn, absorption = np.float32(1 - 0.3 * rng.random() ** 2), ink.absorption[0] * rng.uniform(1, 1.6)
+    worn = np.float32(1 - 0.3 * rng.random() ** 2 if rng.random() < 0.9 else rng.uniform(0.1, 0.6))
+    absorption = ink.absorption[0] * rng.uniform(1, 1.6)
     return Layer(cover * worn, thickness, absorption, float(ink.hiding[0])), width
 
 
 def _passage(rng: Generator, stock: Stock, support: Floats) -> Written:
-    width = log_uniform(rng, *((0.25, 1.5) if rng.random() < 0.25 else (1.5, 12))).item()
+    faded = rng.random() < 0.22
+    widths = (1.8, 24) if faded else (0.25, 1.5) if rng.random() < 0.25 else (1.5, 12)
+    width = log_uniform(rng, *widths).item()
     cover, thickness = shapes.strokes(rng, stock, _SHAPE, width)
+    if faded:
+        cover = cover * np.float32(log_uniform(rng, 0.07, 0.45))
     if rng.random() < 0.5:
         cover = cover * shapes.patch(rng, _SHAPE, log_uniform(rng, 0.08, 0.7).item(), 70)
     return _layer(rng, draw_kinds(rng, support[None])[0], cover, thickness, width)
@@ -113,6 +121,8 @@ def _tile(
             *layers,
         ]
     page = draw_page(rng, stock, _SHAPE, camera, support, layers, edge)
+    if rng.random() < (0.3 if is_blackened(support) else 0.08):
+        page = _creased(rng, page, camera)
     planes = photograph(rng, page, camera, softness=1 if rng.random() < 0.8 else 1.8)
     parts = np.flatnonzero(camera.present)
     chosen = [int(np.abs(parts - part + 0.1).argmin()) for part in (BLUE, GREEN, RED)] + [len(parts) - 1]
@@ -126,8 +136,48 @@ def _tile(
         white[:3] *= max(on_sheet / white[1] * rng.uniform(3, 9) ** camera.gamma[0], 1)
     planes = _with_slips(rng, (planes / white[:, None, None]) ** np.exp(rng.uniform(-0.1, 0.5)))
     eight_bit = camera.eight_bit[LIGHT_OF_PART[parts[chosen]]]
+    if eight_bit.all() and rng.random() < 0.3:
+        planes = _compressed(rng, planes)
     dark = np.array([darkness(*pair) for pair in zip(planes, eight_bit, strict=True)])
-    return dark, _labels(written, page.sheet, dark)
+    labels = _labels(written, page.sheet, dark)
+    if len(layers) > len(written):
+        labels[3][(layers[0].cover > 0.02) & (labels[3] == 0)] = UNKNOWN
+    if not labels[1].any() and rng.random() < (0.05 if written else 0.25):
+        return _enlarged(rng, dark, labels)
+    return dark, labels
+
+
+def _creased(rng: Generator, page: Page, camera: Cameras) -> Page:
+    """Splits and ridges: soft dark lines in the infrared, which may be light in the visible."""
+    lines = shapes.tracks(rng, _SHAPE, rng.integers(1, 4), rng.uniform(0.5, 2.2), rng.uniform(1.5, 7), 0.22)
+    lines = lines * shapes.patch(rng, _SHAPE, rng.uniform(0.5, 0.95), 20) * page.sheet
+    lights = [
+        1 + rng.uniform(-0.5, 1.2) * lines,
+        1 - rng.uniform(0.15, 0.8) * blurred(lines, rng.uniform(0.3, 1.3)),
+    ]
+    return Page(page.reflectance * np.array(lights, np.float32)[LIGHT_OF_PART[camera.present]], page.sheet)
+
+
+def _compressed(rng: Generator, planes: Field) -> Field:
+    """The visible and the infrared, each as a JPEG."""
+    levels, quality = np.float32(rng.uniform(120, 230)), int(rng.integers(55, 95))
+
+    def saved(picture: Field) -> Field:
+        pixels = np.clip(picture * levels, 0, 255).astype(np.uint8)
+        _, file = cv2.imencode(".jpg", pixels, (cv2.IMWRITE_JPEG_QUALITY, quality))
+        return np.asarray(cv2.imdecode(file, cv2.IMREAD_UNCHANGED), np.float32) / levels
+
+    return np.array([*saved(planes[:3].transpose(1, 2, 0)).transpose(2, 0, 1), saved(planes[3])])
+
+
+def _enlarged(rng: Generator, dark: Field, labels: Labels) -> tuple[Field, Labels]:
+    """A closer look, at which the grain of a support or a mount is as broad as strokes are."""
+    side = int(SIDE / rng.uniform(1.3, 3))
+    top, left = rng.integers(SIDE - side, size=2)
+    part = np.s_[:, top : top + side, left : left + side]
+    nearest = (2 * np.arange(SIDE) + 1) * side // (2 * SIDE)
+    larger = [cv2.resize(plane, _SHAPE, interpolation=cv2.INTER_CUBIC) for plane in dark[part]]
+    return np.array(larger), labels[part][:, nearest][:, :, nearest]
 
 
 def _with_slips(rng: Generator, planes: Field) -> Field:
@@ -140,21 +190,29 @@ def _with_slips(rng: Generator, planes: Field) -> Field:
         planes[3] = np.roll(planes[3], rng.integers(-2, 3, 2), (0, 1))
     elif slip < 0.28:  # One frame twice.
         planes[3] = planes[:3].mean(axis=0)
+    elif slip < 0.34:  # A black offset.
+        planes[3] += rng.uniform(0.15, 0.45) * (1 - planes[3])
     return planes
 
 
 def _labels(written: list[Written], sheet: Field, dark: Field) -> Labels:
-    ink, fine = np.zeros((2, *_SHAPE), np.int8)
+    ink, fine, traces = np.zeros((3, *_SHAPE), np.int8)
     on_sheet = sheet > 0.5
     for layer, width in written:
         own = (layer.cover > 0.4 * layer.cover.max()) & on_sheet
         around = (cv2.dilate(own.view(np.uint8), np.ones((5, 5), np.uint8)) > 0) & on_sheet
         bare = (cv2.dilate(own.view(np.uint8), np.ones((13, 13), np.uint8)) > 0) & on_sheet & ~around
+        traces[around & (traces == 0)] = UNKNOWN
         if own.sum() < 12 or bare.sum() < 12:
             ink[own], fine[around] = 1 if own.sum() > 200 else UNKNOWN, UNKNOWN
             continue
-        contrast = dark[:, own].mean(axis=1) - dark[:, bare].mean(axis=1)
-        if np.all(contrast < np.maximum(1.1 * dark[:, bare].std(axis=1), 0.05)):
+        # The eye follows strokes through noise that is finer than they are, and mottling that is broader.
+        scale = np.clip(width, 2, 10)
+        detail = np.array([blurred(plane, scale / 5) - blurred(plane, scale + 2) for plane in dark])
+        plain = _stands_out(dark, own, bare, 1.3, 0.05) or _stands_out(detail, own, bare, 2.2, 0.04)
+        if plain or _stands_out(detail, own, bare, 1.1, 0.006):
+            traces[own] = 1
+        if not plain:
             ink[around], fine[around] = UNKNOWN, UNKNOWN
             continue
         if width < _UNRESOLVED:
@@ -163,4 +221,11 @@ def _labels(written: list[Written], sheet: Field, dark: Field) -> Labels:
             ink[own] = 1
         if width < _RESOLVED:
             fine[around] = 1 if width < _FINE else UNKNOWN
-    return np.array([ink, fine, on_sheet], np.int8)
+    return np.array([ink, fine, on_sheet, traces], np.int8)
+
+
+def _stands_out(planes: Field, own: Mask, bare: Mask, deviations: float, least: float) -> bool:
+    """Whether ink is darker than the support in some plane, by `least` and by so many of its deviations."""
+    level = np.median(planes[:, bare], axis=1, keepdims=True)
+    deviation = DEVIATIONS_PER_MAD * np.median(np.abs(planes[:, bare] - level), axis=1)
+    return bool(np.any((planes[:, own] - level).mean(axis=1) > np.maximum(deviations * deviation, least)))

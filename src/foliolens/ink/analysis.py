@@ -11,7 +11,7 @@ from foliolens.descriptions import Exhibit, Label, Words
 from foliolens.findings import UNDETERMINED, Box, Finding, MethodName, PageResult
 from foliolens.ink.evidence import InkEvidence, alignments_of
 from foliolens.ink.options import InkOptions
-from foliolens.ink.wording import curve_in_words, probabilities_in_words
+from foliolens.ink.wording import colour_in_words, curve_in_words, probabilities_in_words
 from foliolens.output.wording import listed
 from foliolens.sources.refs import PageRef
 
@@ -38,7 +38,9 @@ class InkAnalysis(Analysis[InkOptions, InkEvidence, "Capture"]):
             "another method, such as X-ray fluorescence, before a treatment depends on it.",
             "An ink that is mixed with carbon is called carbon or left undetermined. A trace does not show.",
             "Iron-gall, other metal-gall and plant inks all fade in the infrared, and are not told apart.",
-            "A colour shows only in a colour photograph, or in two visible bands or more.",
+            "Dense sepia stays as dark as soot in these bands, and may be called carbon.",
+            "One grey visible band shows no colour. There a paint that fades is called non-carbon, and a "
+            "blue or green one that stays dark may be called carbon.",
         ),
         "What is it written with?",
         "The bands of each capture, visible and infrared.",
@@ -119,12 +121,14 @@ class InkAnalysis(Analysis[InkOptions, InkEvidence, "Capture"]):
         evidence = finding.evidence
         if evidence.ranking:
             return ", ".join(f"{other.label} {other.posterior:.2f}" for other in evidence.ranking[:3])
-        return evidence.colour or curve_in_words(evidence)
+        if evidence.colour or not colour_in_words(evidence):
+            return evidence.colour or curve_in_words(evidence)
+        return f"{curve_in_words(evidence)}; colour not seen"
 
     def facts(self, finding: Finding[InkEvidence]) -> list[tuple[str, str]]:
         evidence = finding.evidence
         facts = {
-            "Colour": evidence.colour,
+            "Colour": colour_in_words(evidence),
             "In the bands": curve_in_words(evidence),
             "Probabilities": probabilities_in_words(evidence),
             "Without the library": evidence.family,

@@ -113,7 +113,8 @@ class InkEvidence:
     """Beside a library's label: what the bands say with no references."""
     alignments: tuple[BandAlignment, ...] = ()
     families: tuple[InkCandidate, ...] = ()
-    """The probabilities of `carbon`, `non-carbon` and `coloured`, best first."""
+    """The probabilities of `carbon`, `non-carbon` and `coloured`, best first. One grey visible band shows no
+    colour, so there `coloured` is left out, and `non-carbon` takes in the paints."""
     colour: str | None = None
     """Of a coloured ink: `red`, `yellow`, `green`, `blue` or `violet`."""
     fault: str | None = None

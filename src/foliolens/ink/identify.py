@@ -40,6 +40,10 @@ _FAIR_SHARE = 0.2
 # A worm track has at least this share of its pixels in its two largest parts; a word has more parts.
 _LONE_SHARE = 0.85
 _LONE_MARK = "these marks may be worm tracks or holes; if they are ink, mark them with --region"
+_NOT_WRITING = (
+    "these marks may be only specks, cracks, stains or the rim of the sheet; if they are ink, mark them with "
+    "--region"
+)
 _FRINGE = "it may be only a stain, or the edge of the ink beside it; if it is ink, mark it with --region"
 
 
@@ -49,12 +53,14 @@ class Ink:
     mask: Mask
     """On the grid that it was measured on."""
     finding: Finding[InkEvidence]
+    darkness: float
+    """The density in its darkest visible part; 0 for a paint, which says nothing of how dark an ink is."""
 
 
 @dataclass(frozen=True)
 class Inks:
     inks: tuple[Ink, ...]
-    """The one with the most pixels first, but pencil and lone marks after the inks."""
+    """The one with the most pixels first, but pencil after the inks, and doubtful marks last."""
     warnings: tuple[str, ...]
     searched: Box | None = None
     fault: str | None = None
@@ -88,26 +94,13 @@ def identify_inks(
         _ink(writing, group, [groups[one] for one, owner in overlaid.items() if owner == at], library)
         for at, group in kept.items()
     ]
-    # Beside carbon, such a mark is more of the same; and where a user marked it, it is ink.
-    unmarked = region is None and mask is None and strokes.against_support and not writing.fault
-    beside_other = any(map(_is_not_carbon, inks))
-
-    def may_be_hole(ink: Ink) -> bool:
-        suspect = beside_other or writing.is_as_dark_as_ground(ink.mask)
-        return not _is_not_carbon(ink) and (writing.may_be_holes or (suspect and _is_lone_mark(ink)))
-
-    lone = [unmarked and may_be_hole(ink) for ink in inks]
-    inks = [_withheld(ink, _LONE_MARK) if alone else ink for ink, alone in zip(inks, lone, strict=True)]
-    for at, group in enumerate(kept.values()):
-        named = unmarked and inks[at].finding.label in (CARBON, NON_CARBON)
-        if named and group is not groups[0] and is_fringe(strokes, group, groups[0]):
-            inks[at] = _withheld(inks[at], _FRINGE)
-    others = [ink for ink, alone in zip(inks, lone, strict=True) if not alone]
-
-    def rank(index: int) -> tuple[bool, bool, int]:
-        return lone[index], _is_pencil(inks[index], others), -inks[index].finding.evidence.pixels
-
-    return Inks(tuple(inks[index] for index in sorted(range(len(inks)), key=rank)), writing.warnings)
+    marked = region is not None or mask is not None
+    judged = strokes.against_support and not writing.fault
+    doubts = _doubts(writing, list(kept.values()), inks, marked) if judged else [None] * len(inks)
+    sound = [ink for ink, doubt in zip(inks, doubts, strict=True) if not doubt]
+    doubtful = [_withheld(ink, doubt) for ink, doubt in zip(inks, doubts, strict=True) if doubt]
+    sound = sorted(sound, key=lambda ink: (_is_pencil(ink, sound), -ink.finding.evidence.pixels))
+    return Inks((*sound, *sorted(doubtful, key=lambda ink: -ink.finding.evidence.pixels)), writing.warnings)
 
 
 def library_ranking(library: Library, strokes: Strokes, clues: RoleClues) -> tuple[InkCandidate, ...]:
@@ -162,18 +155,39 @@ def _ink(writing: Writing, group: Group, overlaid: Sequence[Group], library: Lib
         ranking = library_ranking(library, strokes, writing.clues)
         evidence = replace(evidence, ranking=ranking, family=verdict.label)
         verdict = library_verdict(ranking)
-    return Ink(strokes, mask, Finding(verdict.label, verdict.score, box, evidence, reason=verdict.reason))
+    finding = Finding(verdict.label, verdict.score, box, evidence, reason=verdict.reason)
+    darkness = _visible_density((writing.unblurred or writing.strokes)[group])
+    return Ink(strokes, mask, finding, 0 if evidence.likeliest_family == COLOURED else darkness)
+
+
+def _doubts(writing: Writing, groups: Sequence[Group], inks: Sequence[Ink], marked: bool) -> list[str | None]:
+    """For each ink, why its marks may be no ink of their own. What a user `marked` is at least ink."""
+    assert writing.strokes is not None
+    beside_other = any(map(_is_not_carbon, inks))
+    doubts = [None if marked else _why_not_ink(writing, ink, beside_other) for ink in inks]
+    sound = [at for at, doubt in enumerate(doubts) if not doubt]
+    for at in sound[1:]:
+        named = inks[at].finding.label in (CARBON, NON_CARBON)
+        if named and is_fringe(writing.strokes, groups[at], groups[sound[0]]):
+            doubts[at] = _FRINGE
+    return doubts
+
+
+def _why_not_ink(writing: Writing, ink: Ink, beside_other: bool) -> str | None:
+    # Beside carbon, a lone dark mark is more of the same.
+    suspect = beside_other or writing.is_as_dark_as_ground(ink.mask)
+    if not _is_not_carbon(ink) and (writing.may_be_holes or (suspect and _is_lone_mark(ink))):
+        return _LONE_MARK
+    return None if writing.looks_written(ink.mask) else _NOT_WRITING
 
 
 def _is_not_carbon(ink: Ink) -> bool:
     return any(one.label != CARBON and one.posterior >= SURE for one in ink.finding.evidence.families)
 
 
-def _visible_density(ink: Ink) -> float:
-    """In its darkest visible part; 0 for a paint, which says nothing of how dark an ink would be."""
-    parts = by_part(ink.strokes.typical(), ink.strokes.channels)
-    visible = [float(density) for part, density in parts.items() if "infrared" not in part]
-    return 0 if ink.finding.evidence.likeliest_family == COLOURED else max(visible, default=0)
+def _visible_density(strokes: Strokes) -> float:
+    parts = by_part(strokes.typical(), strokes.channels)
+    return max((float(density) for part, density in parts.items() if "infrared" not in part), default=0)
 
 
 def _is_pencil(ink: Ink, inks: Sequence[Ink]) -> bool:
@@ -181,8 +195,8 @@ def _is_pencil(ink: Ink, inks: Sequence[Ink]) -> bool:
     fair = [
         other for other in inks if other.finding.evidence.pixels > _FAIR_SHARE * ink.finding.evidence.pixels
     ]
-    darkest = max(map(_visible_density, fair), default=0)
-    return ink.finding.evidence.likeliest_family == CARBON and _visible_density(ink) < _PENCIL_SHARE * darkest
+    darkest = max((other.darkness for other in fair), default=0)
+    return ink.finding.evidence.likeliest_family == CARBON and ink.darkness < _PENCIL_SHARE * darkest
 
 
 def _is_lone_mark(ink: Ink) -> bool:

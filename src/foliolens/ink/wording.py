@@ -10,6 +10,12 @@ def named(finding: Finding[InkEvidence]) -> str:
     return f"{finding.label} ({colour})" if colour else finding.label
 
 
+def colour_in_words(evidence: InkEvidence) -> str | None:
+    """A paint's colour, or that the bands could show none; None for a black or brown ink."""
+    unseen = evidence.families and all(one.label != "coloured" for one in evidence.families)
+    return "not seen in one grey band, so a paint is not ruled out" if unseen else evidence.colour
+
+
 def probabilities_in_words(evidence: InkEvidence) -> str:
     """The three likeliest of a library's inks, or else of the families."""
     likely = [one for one in evidence.ranking or evidence.families if one.posterior >= 0.005][:3]

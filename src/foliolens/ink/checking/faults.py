@@ -34,14 +34,14 @@ _SAME_THUMBNAILS = 0.03
 _LEAST_SHARPNESS, _IN_FOCUS = 1.15, 1.9
 _SHARPNESS_PIXELS = 250_000
 
-UNLIT = "the infrared band is black, or shows only noise: light the place, or raise the exposure"
+_UNLIT = "the infrared band is black, or shows only noise: light the place, or raise the exposure"
 
 
 def capture_fault(frames: Sequence[Frame], is_cube: bool) -> str | None:
     """What is wrong and how to put it right, or None. The frames are as photographed, before aligning."""
     visible, infrared = ([f for f in frames if f.light == light] for light in ("visible", "infrared"))
     if infrared and is_all_noise(infrared):
-        return UNLIT
+        return _UNLIT
     for frame in infrared:
         if _is_in_white_light(frame):
             advice = (

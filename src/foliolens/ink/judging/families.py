@@ -15,7 +15,7 @@ from foliolens.imaging.picture import Mask
 from foliolens.ink.channels import PARTS, Channel, Floats, spectral_parts
 from foliolens.ink.evidence import InfraredRatio, InkCandidate
 from foliolens.ink.judging.colours import colour_name
-from foliolens.ink.judging.networks import log_shares, outputs, shipped_layers
+from foliolens.ink.judging.networks import log_shares, outputs, pooled, shipped_layers
 from foliolens.ink.judging.observations import INFRARED, VISIBLE, Observations, observe, quality_cues
 from foliolens.ink.measuring.strokes import Strokes
 from foliolens.ink.measuring.writing import RoleClues
@@ -38,6 +38,8 @@ taken for a paint even at the lower figure."""
 _FAINTEST = 0.08
 # Above this ratio an ink is darker in the infrared by more than the error of measuring it.
 _DARKER_RATIO = 1.1
+# Above this one the support itself is dark in the visible. The development Scrolls have 2.5 or more.
+_ON_BLACKENED_RATIO = 2
 # In the red, the development captures' red paints have under this share of their density; brown inks more.
 _RED_SHARE = 0.25
 # The ratios at which the answer is worked out again, to show where it would change.
@@ -52,6 +54,13 @@ _NO_VISIBLE = (
     "there is no visible band to hold the infrared against: photograph the same place in white light"
 )
 _NO_SUPPORT = "the support has been erased from the image, so there is nothing to measure the ink against"
+_BETWEEN_COLOURS = (
+    "its colour lies between a paint's and a black or brown ink's: more visible bands would tell"
+)
+_MAY_BE_PAINT = (
+    "one grey visible band shows no colour, and blue and green paints can stay as dark in the infrared as "
+    "carbon: photograph it in colour"
+)
 _SWAPPED_NAMES = (
     "nothing shows which frame is the infrared one, and swapped frames would explain what is seen: if they "
     "are the right way round, give their wavelengths in numbers, or the visible frame in colour"
@@ -77,7 +86,7 @@ class Verdict:
 
 def kind_posteriors(seen: Observations, cues: Floats | None = None) -> Floats:
     """(inks, `KINDS`); each row sums to 1. `cues` are the `quality_cues` of strokes in a capture."""
-    logs = log_shares(outputs(shipped_layers("curves"), seen.features()))
+    logs = pooled(outputs(shipped_layers("curves"), seen.features()))
     if cues is not None:
         shifts = outputs(shipped_layers("corrections"), correction_features(seen, logs, cues)).mean(axis=0)
         # The probability of swapped frames stays as it is.
@@ -96,7 +105,8 @@ def likely_family(strokes: Strokes, clues: RoleClues, least: float = SURE) -> st
     """The family with at `least` that probability, if any; quicker than `judge_family`."""
     if _obstacle(strokes):
         return None
-    named = _named(kind_posteriors(observe(strokes, clues)), least)[0]
+    seen = observe(strokes, clues)
+    named = _named(kind_posteriors(seen), seen, least)[0]
     return FAMILIES[named.argmax()] if named.any() else None
 
 
@@ -108,10 +118,11 @@ def judge_family(strokes: Strokes, clues: RoleClues) -> Verdict:
     # A measured spectrum has no strokes, and so no width.
     cues = quality_cues(strokes, clues) if clues.width else None
     kinds = kind_posteriors(seen, cues)[0]
-    families = kinds @ _IN_FAMILY
+    families, named = _family_posteriors(kinds, seen), _named(kinds[None], seen).any()
     ranking = tuple(InkCandidate(FAMILIES[i], round(float(families[i]), 3)) for i in np.argsort(-families))
+    ranking = tuple(one for one in ranking if seen.shows_colour or one.label != COLOURED)
     best = ranking[0]
-    if best.label == COLOURED and _named(kinds[None]).any():
+    if best.label == COLOURED and named:
         return Verdict(COLOURED, best.posterior, families=ranking, colour=colour_name(strokes))
     if not seen.present[0, INFRARED]:
         return Verdict(UNDETERMINED, 0.0, _NO_INFRARED)
@@ -124,18 +135,32 @@ def judge_family(strokes: Strokes, clues: RoleClues) -> Verdict:
     elif best.label == CARBON and ratio.value > _DARKER_RATIO and not clues.confirmed:
         # The other way round, this is an ink or a paint that fades.
         verdict, reason = replace(verdict, swapped=True), _SWAPPED_NAMES
-    elif _named(kinds[None]).any():
+    elif (
+        best.label == CARBON
+        and clues.close_up
+        and not seen.shows_colour
+        and ratio.value < _ON_BLACKENED_RATIO
+    ):
+        # From so close, no shape tells a letter from a field of paint.
+        reason = _MAY_BE_PAINT
+    elif named:
         return verdict
     elif 1 - families.sum() > ranking[1].posterior:
         verdict, reason = replace(verdict, swapped=True), _SWAPPED_NUMBERS if clues.stated else _SWAPPED_NAMES
     else:
-        reason = _rivals(dict(zip(KINDS, kinds, strict=True)), ranking, seen, ratio)
+        reason = _rivals(dict(zip(KINDS, kinds, strict=True)), seen, ratio)
     return replace(verdict, label=UNDETERMINED, reason=reason)
 
 
-def _named(kinds: Floats, least: float = SURE) -> Mask:
+def _family_posteriors(kinds: Floats, seen: Observations) -> Floats:
+    """`FAMILIES` in place of `KINDS`. Where no colour can be seen, paints count as non-carbon."""
+    families = kinds @ _IN_FAMILY
+    return np.asarray(families if seen.shows_colour else families @ [[1, 0, 0], [0, 1, 0], [0, 1, 0]])
+
+
+def _named(kinds: Floats, seen: Observations, least: float = SURE) -> Mask:
     """(inks, `FAMILIES`). An ink that is likelier mixed than pure is not called carbon."""
-    named = kinds @ _IN_FAMILY >= (least, least, min(least, _SURELY_COLOURED))
+    named = _family_posteriors(kinds, seen) >= (least, least, min(least, _SURELY_COLOURED))
     named[:, FAMILIES.index(CARBON)] &= (
         kinds[:, list(KINDS).index("carbon")] > kinds[:, list(KINDS).index("mixed")]
     )
@@ -158,11 +183,10 @@ def _obstacle(strokes: Strokes) -> str | None:
     return "the marks are too faint to measure" if strokes.typical().max() < _FAINTEST else None
 
 
-def _rivals(
-    kinds: dict[str, float], ranking: tuple[InkCandidate, ...], seen: Observations, ratio: InfraredRatio
-) -> str:
-    if kinds["coloured"] > max(ranking[-1].posterior, kinds["mixed"], (1 - SURE) / 2):
-        return "its colour lies between a paint's and a black or brown ink's: more visible bands would tell"
+def _rivals(kinds: dict[str, float], seen: Observations, ratio: InfraredRatio) -> str:
+    lesser_ink = min(kinds["carbon"] + kinds["mixed"], kinds["iron-gall"] + kinds["sepia"])
+    if kinds["coloured"] > max(lesser_ink, kinds["mixed"], (1 - SURE) / 2):
+        return _BETWEEN_COLOURS if seen.shows_colour else _MAY_BE_PAINT
     names = {"mixed": "an ink mixed with carbon", "iron-gall": "thick iron-gall"}
     one, other = (
         max((kind for kind in KINDS if KINDS[kind] == family), key=kinds.__getitem__)
@@ -191,7 +215,7 @@ def _infrared_ratio(strokes: Strokes, seen: Observations, cues: Floats | None) -
     start = max(peak, density[INFRARED])
     way = np.clip((density[INFRARED - 1] - peak) / ((density[INFRARED] - peak) or 1), 0, 1)
     tried[:, INFRARED], tried[:, INFRARED - 1] = start * _RATIOS, start * (1 + way * (_RATIOS - 1))
-    carbon, other, _ = _named(kind_posteriors(seen.repeated(tried), cues)).T
+    carbon, other, _ = _named(kind_posteriors(seen.repeated(tried), cues), seen).T
     parts = spectral_parts(strokes.channels)
     (visible_nm, visible_band), (infrared_nm, infrared_band) = (
         _described([strokes.channels[index] for index in parts[PARTS[part]]]) for part in (visible, INFRARED)

@@ -26,6 +26,11 @@ def log_shares(logits: Floats) -> Floats:
     return np.asarray(logits - np.logaddexp.reduce(logits, axis=-1, keepdims=True))
 
 
+def pooled(logits: Floats) -> Floats:
+    """The log of an ensemble's mean probabilities, which are high only where its members agree."""
+    return log_shares(np.logaddexp.reduce(log_shares(logits), axis=0))
+
+
 def as_arrays(name: str, layers: Layers) -> Mapping[str, Floats]:
     weights = {f"{name}_weights{at}": layer[0] for at, layer in enumerate(layers)}
     return weights | {f"{name}_bias{at}": layer[1] for at, layer in enumerate(layers)}

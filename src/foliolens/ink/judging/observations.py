@@ -27,6 +27,11 @@ class Observations:
     roles: Floats
     """The first four `RoleClues`, with NaN for None."""
 
+    @property
+    def shows_colour(self) -> bool:
+        """Whether the first ink was seen in two parts of the visible or more."""
+        return bool(self.present[0, VISIBLE].sum() > 1)
+
     def repeated(self, density: Floats) -> "Observations":
         """One ink, as if it had each of these rows of densities."""
         rows = (np.repeat(getattr(self, field.name), len(density), axis=0) for field in fields(self))

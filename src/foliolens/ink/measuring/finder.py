@@ -1,7 +1,8 @@
 """Finds the writing and the sheet with a small network, at whatever magnification they were photographed.
 
 The network looks at a thumbnail first. It looks at twice the size wherever it sees writing too fine to
-outline, and at the places with the most contrast if it sees none.
+outline, and at the places with the most contrast if it sees none. Where it is sure of no writing, it gives
+the clearest traces that any look showed.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -9,6 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cache, reduce
 from itertools import product
 from operator import itemgetter
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -37,6 +39,12 @@ from foliolens.learning.models import shipped_model
 _STRIDE_PIXELS = 16
 # A mark needs a pixel this sure, and writing this many such pixels. Chosen on simulated blank pages.
 _SURE, _LEAST_SURE_PIXELS = 0.9, 16
+# Marks of which less than this share is sure are only traces. Rims and cracks of real blanks reach 0.19.
+_LEAST_SURE_SHARE = 0.2
+# Traces, which are only reported, need a pixel this likely. Chosen on simulated and real blank surfaces.
+_LIKELY = 0.7
+# From afar a stain looks like a broad faint stroke, so such traces must cover this share of the frame.
+_BROAD_TRACES_SHARE = 0.07
 # A time budget: the search at one size ends when this many windows in a row show no writing.
 _EMPTY_WINDOWS = 3
 
@@ -45,11 +53,26 @@ Window = tuple[slice, slice]
 
 @dataclass(frozen=True)
 class Marks:
-    """Both on one grid, which is that of the bands or a smaller one that still shows the strokes well."""
+    """All on one grid, which is that of the bands or a smaller one that still shows the strokes well."""
 
     ink: Mask
     sheet: Mask
     """The support and the ink on it, without its holes."""
+    unsure: Mask | None = None
+    """Where the network was not sure of ink; None for marks that were found another way."""
+    faint: bool = False
+    """`ink` is only traces: what may be writing, but is too faint or too fine to outline."""
+
+
+class _Seen(NamedTuple):
+    """Probabilities, on the grid of one view."""
+
+    ink: Plane
+    fine: Plane
+    """Writing that is too fine to outline at this size."""
+    sheet: Plane
+    traces: Plane
+    """Any writing, however faint."""
 
 
 def darkness(picture: Plane, eight_bit: bool) -> Plane:
@@ -66,24 +89,21 @@ def find_marks(bands: AlignedBands, wanted: Mask, roles: Sequence[Sequence[int]]
     views = [_View.of(bands, roles or list(bands.members.values()))]
     while np.prod(views[-1].shape) >= (2 * TILE_PIXELS) ** 2:
         views.append(views[-1].halved())
-    halvings = len(views) - 1
-    ink, fine, sheet = _look(views[halvings])
-    while halvings:
-        if halvings == 1 and len(views) > 2:
-            # The last look costs most, and what has an outline is measured at that size anyway.
-            fine = fine * ~grown(ink > _SURE, EDGE_PIXELS)
-        unsettled = _unsettled(ink, fine, resized_mask(wanted, ink.shape))
-        if not unsettled.any():
-            break
-        halvings -= 1
-        ink, fine, sheet = _look_closer(views[halvings], ink, sheet, unsettled)
-    if len(views) > 1:
-        broad_ink, broad_sheet = _broad_strokes(views[-1].halved())
-        if _found_only_scraps(broad_ink, ink, wanted):
-            ink, sheet, halvings = broad_ink, broad_sheet, len(views) - 1
+    looks = _ever_closer(views, wanted)
+    halvings = min(looks)
+    seen = looks[halvings]
+    if len(views) > 1 or not _is_writing(_inside(seen.ink, wanted)):
+        looks[len(views)] = broad = _broad_strokes(views[-1].halved())
+        if len(views) > 1 and _found_only_scraps(broad.ink, seen.ink, wanted):
+            seen, halvings = broad, len(views)
+    ink, faint = seen.ink, not _is_writing(_inside(seen.ink, wanted))
+    if faint:
+        halvings = max(looks, key=lambda at: _inside(looks[at].traces > _LIKELY, wanted).mean())
+        ink = looks[halvings].traces
     # Strokes are measured two sizes up from where they were found, so that their cores are pure.
-    grid = views[max(halvings - 2, 0)].shape
-    return Marks(_sure_marks(ink, grid), resized(sheet, grid) > 0.5)
+    grid = views[max(min(halvings, len(views) - 1) - 2, 0)].shape
+    marks = _sure_marks(ink, grid, _LIKELY if faint else _SURE)
+    return Marks(marks, resized(seen.sheet, grid) > 0.5, resized(seen.ink, grid) < _SURE, faint)
 
 
 @dataclass(frozen=True)
@@ -120,28 +140,51 @@ def _network() -> Network:
     return Network(shipped_model("ink-default").arrays["finder"])
 
 
-def _look(view: _View) -> list[Plane]:
-    """Probabilities of ink, of writing too fine to outline and of sheet."""
+def _look(view: _View) -> _Seen:
     # Padding would turn a sliver of dark ground at the edge into a stroke, so the pictures are stretched.
     fitted = tuple(max(round(side / _STRIDE_PIXELS), 1) * _STRIDE_PIXELS for side in view.shape)
     pairs = zip(view.pictures, view.eight_bit, strict=True)
     dark = [darkness(resized(picture, fitted), eight_bit) for picture, eight_bit in pairs]
     batch = np.array([[dark[index] for index in view.inputs]])
-    return [resized(plane, view.shape) for plane in _network()(batch)[0][0]]
+    return _Seen(*(resized(plane, view.shape) for plane in _network()(batch)[0][0]))
 
 
-def _has_writing(probability: Plane) -> bool:
-    return bool(np.count_nonzero(probability > _SURE) >= _LEAST_SURE_PIXELS)
+def _ever_closer(views: Sequence[_View], wanted: Mask) -> dict[int, _Seen]:
+    """By the index of each view that was looked at, from the smallest until nothing is unsettled."""
+    looks = {len(views) - 1: (seen := _look(views[-1]))}
+    for closer in reversed(range(len(views) - 1)):
+        # The last look costs most, and what has an outline is measured at that size anyway.
+        outlined = grown(seen.ink > _SURE, EDGE_PIXELS) if closer == 0 and len(views) > 2 else np.False_
+        unsettled = _unsettled(seen.ink, seen.fine * ~outlined, resized_mask(wanted, seen.ink.shape))
+        if not unsettled.any():
+            break
+        looks[closer] = seen = _look_closer(views[closer], seen, unsettled)
+    return looks
 
 
-def _broad_strokes(view: _View) -> tuple[Plane, Plane]:
-    """Probabilities of ink and sheet, for strokes that fill a microscope's view. There may be no ink."""
-    ink, fine, sheet = _look(view)
-    marked, brightness = ink > 0.5, reduce(np.minimum, view.pictures)
+def _inside(plane: Plane | Mask, wanted: Mask) -> Plane:
+    return np.asarray(plane * resized_mask(wanted, plane.shape))
+
+
+def _has_writing(probability: Plane, sure: float = _SURE) -> bool:
+    return bool(np.count_nonzero(probability > sure) >= _LEAST_SURE_PIXELS)
+
+
+def _is_writing(probability: Plane) -> bool:
+    """Among the many pixels of a search, a few are sure by chance; of true strokes, a good part is."""
+    sure, marked = (np.count_nonzero(probability > least) for least in (_SURE, 0.5))
+    return bool(sure >= max(_LEAST_SURE_PIXELS, _LEAST_SURE_SHARE * marked))
+
+
+def _broad_strokes(view: _View) -> _Seen:
+    """Strokes that fill a microscope's view. There may be no ink."""
+    seen = _look(view)
+    marked, brightness = seen.ink > 0.5, reduce(np.minimum, view.pictures)
     # Between fields of paint, the network may take the support for the marks.
     rest = brightness[~marked]
     darker = 0 < rest.size < marked.size and brightness[marked].mean() < rest.mean() - rest.std()
-    return ink * (fine < 0.5) * darker, sheet
+    traces = seen.traces * (np.mean(seen.traces > 0.5) > _BROAD_TRACES_SHARE)
+    return seen._replace(ink=seen.ink * (seen.fine < 0.5) * darker, traces=traces)
 
 
 def _found_only_scraps(broad_ink: Plane, ink: Plane, wanted: Mask) -> bool:
@@ -149,28 +192,29 @@ def _found_only_scraps(broad_ink: Plane, ink: Plane, wanted: Mask) -> bool:
     broad = shrunk(broad_ink > _SURE, 1)
     if broad.mean() < 1 - _SURE:  # The network's own errors would cover that much.
         return False
-    found = (ink > _SURE) & resized_mask(wanted, ink.shape)
-    if not _has_writing(ink[found]):
+    if not _is_writing(inside := _inside(ink, wanted)):
         return True
+    found = inside > _SURE
     within = resized(broad_ink, ink.shape)[found].mean() > 0.5
     return bool(within and np.mean(ink > _SURE) < broad.mean())
 
 
 def _unsettled(ink: Plane, fine: Plane, wanted: Mask) -> Mask:
     """Where to look closer: all that is wanted if it shows no writing, or else where much is too fine."""
-    if not _has_writing(ink[wanted]):
+    if not _is_writing(ink[wanted]):
         return grown(wanted, _STRIDE_PIXELS)
     sure, too_fine = wanted & (ink > _SURE), wanted & (fine > 0.5)
     outlines = np.sum(sure & ~shrunk(sure, 1))
     return grown(too_fine & (too_fine.sum() > outlines + _LEAST_SURE_PIXELS), _STRIDE_PIXELS // 2)
 
 
-def _look_closer(view: _View, ink: Plane, sheet: Plane, unsettled: Mask) -> list[Plane]:
+def _look_closer(view: _View, wider: _Seen, unsettled: Mask) -> _Seen:
     """As `_look`, but only in the `unsettled` parts of a wider look; elsewhere its ink and sheet stand."""
     # Close up, the gaps in mounting tissue look like writing. The wider look knew it for a mount.
-    on_sheet = resized_mask(grown(np.maximum(ink, sheet) > 0.5, 1), view.shape)
+    on_sheet = resized_mask(grown(np.maximum(wider.ink, wider.sheet) > 0.5, 1), view.shape)
     unsettled = resized_mask(unsettled, view.shape)
-    seen = [resized(ink, view.shape), np.zeros(view.shape, np.float32), resized(sheet, view.shape)]
+    fine, traces = np.zeros((2, *view.shape), np.float32)
+    seen = _Seen(resized(wider.ink, view.shape), fine, resized(wider.sheet, view.shape), traces)
     empty = 0
     for window, kept in _by_contrast(view, unsettled & on_sheet):
         fresh = [plane[kept] * on_sheet[window][kept] for plane in _look(view.changed(itemgetter(window)))]
@@ -209,8 +253,8 @@ def _spans(side: int) -> Iterator[tuple[slice, slice]]:
         yield slice(start, start + length), slice(margin * (index > 0), length - margin * (index < count - 1))
 
 
-def _sure_marks(probability: Plane, grid: tuple[int, ...]) -> Mask:
-    if not _has_writing(probability):
+def _sure_marks(probability: Plane, grid: tuple[int, ...], sure: float) -> Mask:
+    if not _has_writing(probability, sure):
         return np.zeros(grid, np.bool_)
-    doubtful = untouched(components(probability > 0.5)[0], probability > _SURE)
+    doubtful = untouched(components(probability > 0.5)[0], probability > sure)
     return np.asarray(resized(probability * ~doubtful, grid) > 0.5)

@@ -30,13 +30,17 @@ from foliolens.ink.planes import (
 
 PLAINLY_DARKER = 1.5
 """The ratio of brightness that parts two materials; the mottling of the development captures reaches it."""
-# Marks that only a further look finds must cover this share of the frame, or of three tiles square if
-# that is less. On the blank development captures they reach a third of it.
-_OVERLOOKED_SHARE = 0.005
+# The `extent` from which marks count that only a further look finds, and mere traces. Chosen on simulated
+# and real blank surfaces.
+SPECKS_EXTENT, _TRACES_EXTENT = 0.005, 0.02
 
 _OVERLOOKED = (
     "one frame shows what may be writing, but it could not be measured: check that the frames are in focus "
     "and not swapped, or mark the writing with --region or --mask"
+)
+_FAINT = (
+    "there are traces of what may be writing, too faint or too fine to measure: it may be faded, erased or "
+    "on the other side; `export --to bands` shows it, and a closer photograph may tell"
 )
 _IN_OTHER_BANDS = (
     "what may be writing shows at {}, but not in the bands that tell one ink from another: it may be "
@@ -69,14 +73,21 @@ def find_ink(bands: AlignedBands, region: Box | None, mask: Mask | None) -> Foun
         # A user's ink lies on the sheet, whatever the network took that for.
         around = grown(wanted, 2 * stroke_width(wanted)) & ~grown(sheet, EDGE_PIXELS)
         return Found(bands, Marks(ink, sheet | around), wanted)
-    found = _within(bands, marks, region)
-    if marks.ink.mean() > SPARSE_INK_SHARE:
+    found = _within(bands, marks, region, _FAINT if marks.faint else None)
+    if not marks.faint and marks.ink.mean() > SPARSE_INK_SHARE:
         return replace(found, marks=_in_close_up(found.bands, marks))
-    if not found.ink.any():
-        found = replace(found, ink=_blots(found.bands, marks.sheet, region))
-    if found.ink.any() or bands.fault:
+    if _is_more_than_specks(found) if marks.faint else found.ink.any():
+        return found
+    blots = _blots(found.bands, marks.sheet, region)
+    found = Found(found.bands, Marks(blots, marks.sheet), blots)
+    if blots.any() or bands.fault:
         return found
     return next(filter(_is_more_than_specks, _other_looks(bands, region)), found)
+
+
+def extent(marks: Mask) -> float:
+    """The share that marks cover of the frame, or of three tiles square if that is less."""
+    return np.count_nonzero(marks) / min(marks.size, (3 * TILE_PIXELS) ** 2)
 
 
 def frames_disagree(bands: AlignedBands) -> bool:
@@ -87,7 +98,9 @@ def frames_disagree(bands: AlignedBands) -> bool:
     features = []
     for members in lights:
         marks = find_marks(bands, bands.valid, [members] * 4)
-        features.append(resized_mask(marks.ink | ~marks.sheet, bands.shape) & bands.valid)
+        features.append(
+            resized_mask((marks.ink & (not marks.faint)) | ~marks.sheet, bands.shape) & bands.valid
+        )
         if features[-1].mean() < NEGLIGIBLE_SHARE:
             return False
     return bool(np.all(features, axis=0).sum() < np.any(features, axis=0).sum() / 2)
@@ -108,7 +121,7 @@ def _in_close_up(bands: AlignedBands, marks: Marks) -> Marks:
         return marks
     brightness = Infill(rest, 4 * EDGE_PIXELS)(np.min(list(bands.pictures.values()), axis=0))
     light = rest & (brightness * PLAINLY_DARKER > np.quantile(survey(brightness, rest), 1 - SPARSE_INK_SHARE))
-    return Marks(marks.ink | (marks.sheet & rest & ~light), marks.sheet | light)
+    return replace(marks, ink=marks.ink | (marks.sheet & rest & ~light), sheet=marks.sheet | light)
 
 
 def _other_looks(bands: AlignedBands, region: Box | None) -> Iterator[Found]:
@@ -136,7 +149,7 @@ def _look(bands: AlignedBands, region: Box | None, roles: Sequence[Sequence[int]
 
 
 def _is_more_than_specks(found: Found) -> bool:
-    return bool(found.ink.sum() > _OVERLOOKED_SHARE * min(found.ink.size, (3 * TILE_PIXELS) ** 2))
+    return extent(found.ink) > (_TRACES_EXTENT if found.marks.faint else SPECKS_EXTENT)
 
 
 def _blots(bands: AlignedBands, sheet: Mask, region: Box | None) -> Mask:

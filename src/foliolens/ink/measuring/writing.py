@@ -9,12 +9,15 @@ from foliolens.findings import Box
 from foliolens.imaging.picture import Mask
 from foliolens.ink.channels import by_part
 from foliolens.ink.checking.aligned import AlignedBands
-from foliolens.ink.checking.faults import UNLIT
 from foliolens.ink.checking.focus import evening_blurs
-from foliolens.ink.measuring.search import PLAINLY_DARKER, find_ink, frames_disagree
+from foliolens.ink.measuring.blanks import hiding_cause
+from foliolens.ink.measuring.finder import Marks
+from foliolens.ink.measuring.masks import SPARSE_INK_SHARE
+from foliolens.ink.measuring.search import PLAINLY_DARKER, SPECKS_EXTENT, extent, find_ink, frames_disagree
 from foliolens.ink.measuring.strokes import Strokes, measure_strokes
 from foliolens.ink.planes import (
     EDGE_PIXELS,
+    LEAST_BRIGHTNESS,
     NEGLIGIBLE_SHARE,
     TILE_PIXELS,
     Infill,
@@ -32,8 +35,11 @@ from foliolens.ink.planes import (
 # A piece shows in one light alone if the other has less than this share of its density. If this share of the
 # writing is so in each light, the frames do not match. The development captures reach 0.01.
 _ALONE_DENSITY, _ALONE_SHARE = 0.2, 0.05
+# The share of marks that the finder must be sure of, by their `extent`. Chosen on the development
+# captures, their unwritten parts, and simulated captures.
+_EXTENTS, _SURE_SHARES = (SPECKS_EXTENT, 0.025, 0.05), (0.6, 0.3, 0.2)
 _NOT_ALIGNED = (
-    "the visible and the infrared both show writing, but it could not be aligned: check that they are in "
+    "the visible and the infrared both show marks, but they could not be aligned: check that they are in "
     "focus and show the same place, the same way up and at much the same magnification"
 )
 
@@ -56,6 +62,8 @@ class RoleClues:
     """Of the strokes, in pixels."""
     blur: float = 0.0
     """How much softer the infrared was than the visible, in stroke widths; negative if sharper."""
+    close_up: bool = False
+    """The marks cover more of the frame than writing does on a page."""
 
     @property
     def confirmed(self) -> bool:
@@ -76,11 +84,21 @@ class Writing:
     fault: str | None = None
     """Why nothing may be concluded from the strokes, or from their absence."""
     clues: RoleClues = RoleClues()
+    unsure: Mask | None = None
+    """As in `Marks`."""
+    unblurred: Strokes | None = None
+    """The same pieces as photographed, where the visible was blurred so much that thin strokes read pale."""
 
     @property
     def may_be_holes(self) -> bool:
         """Whether the only marks are ones that were taken for gaps in the sheet."""
         return not (self.sheet & (self.pieces >= 0)).any()
+
+    def looks_written(self, mask: Mask) -> bool:
+        """Whether the finder was sure enough of these marks. The fewer they are, the surer it must be."""
+        if self.unsure is None:  # Blots, which it took for gaps in the sheet.
+            return extent(mask) > SPECKS_EXTENT
+        return bool(np.mean(~self.unsure[mask]) >= np.interp(extent(mask), _EXTENTS, _SURE_SHARES))
 
     def is_as_dark_as_ground(self, mask: Mask) -> bool:
         """Whether marks are as dark in the infrared as what lies around the sheet, as a hole would be."""
@@ -105,7 +123,8 @@ def measure_writing(bands: AlignedBands, region: Box | None = None, mask: Mask |
     bands, marks, ink = found.bands, found.marks, found.ink
     if not ink.any():
         pieces = np.full(bands.shape, -1, np.int32)
-        fault = None if bands.fault == UNLIT else bands.fault
+        fault = bands.fault or hiding_cause(bands, marks.sheet)
+        fault = fault or (_NOT_ALIGNED if bands.has_both_lights and frames_disagree(bands) else None)
         return Writing(bands, marks.sheet, None, pieces, _blank_warnings(bands, marks.sheet), fault)
     width = stroke_width(ink)
     bare = _bare_support(marks.sheet & bands.valid, marks.ink | ink, width)
@@ -120,8 +139,10 @@ def measure_writing(bands: AlignedBands, region: Box | None = None, mask: Mask |
     )
     misaligned = comparable and (_is_misaligned(whole) or frames_disagree(bands))
     fault = bands.fault or (_NOT_ALIGNED if misaligned else found.doubt)
-    clues = _role_clues(bands, marks.sheet, bare, width, blurs) if comparable else RoleClues()
-    return Writing(bands, marks.sheet, strokes, pieces, _warnings(bands, strokes, blurs, width), fault, clues)
+    clues = _role_clues(bands, marks, bare, width, blurs) if comparable else RoleClues()
+    warnings = _warnings(bands, strokes, blurs, width)
+    unblurred = measure_strokes(bands, ink, bare, width, (0, 0))[0] if blurs[0] > width / 2 else None
+    return Writing(bands, marks.sheet, strokes, pieces, warnings, fault, clues, marks.unsure, unblurred)
 
 
 def _bare_support(sheet: Mask, ink: Mask, width: float) -> Mask:
@@ -147,8 +168,9 @@ def _is_misaligned(strokes: Strokes) -> bool:
 
 
 def _role_clues(
-    bands: AlignedBands, sheet: Mask, bare: Mask, width: float, blurs: tuple[float, float]
+    bands: AlignedBands, marks: Marks, bare: Mask, width: float, blurs: tuple[float, float]
 ) -> RoleClues:
+    sheet, close_up = marks.sheet, bool(marks.ink.mean() > SPARSE_INK_SHARE)
     pictures = bands.pictures["green"], bands.pictures["infrared"]
     window = densest_window(bare, 4 * TILE_PIXELS)
     part = np.ascontiguousarray(bare[window])
@@ -157,8 +179,8 @@ def _role_clues(
 
     def unevenness(picture: Plane, blur: float) -> float:
         picture = blurred(picture[window], blur)
-        ratios = survey(fine(picture), part) / survey(broad(picture), part)
-        return float(np.median(np.abs(np.log(ratios)))) + 1e-3
+        near, far = (np.maximum(survey(level(picture), part), LEAST_BRIGHTNESS) for level in (fine, broad))
+        return float(np.median(np.abs(np.log(near / far)))) + 1e-3
 
     visible, infrared = map(unevenness, pictures, blurs)
     surround, lightening = shrunk(~sheet, EDGE_PIXELS) & bands.valid, None
@@ -168,7 +190,7 @@ def _role_clues(
     stated = not all(channel.broad for channel in bands.channels)
     blackened = _is_blackened(bands, sheet, bare)
     mottle, blur = float(np.log(infrared / visible)), (blurs[0] - blurs[1]) / width
-    return RoleClues(stated, bands.roles_shown, mottle, lightening, blackened, width, blur)
+    return RoleClues(stated, bands.roles_shown, mottle, lightening, blackened, width, blur, close_up)
 
 
 def _is_blackened(bands: AlignedBands, sheet: Mask, bare: Mask) -> bool:
@@ -200,7 +222,7 @@ def _warnings(
 
 
 def _blank_warnings(bands: AlignedBands, sheet: Mask) -> tuple[str, ...]:
-    warnings = [bands.fault] if bands.fault else []
+    warnings = []
     if not sheet.all() and shrunk(enclosed(~sheet, np.ones_like(sheet)), EDGE_PIXELS).any():
         warnings.append(
             "spots that look like the ground around the sheet were left out as holes; "
