@@ -138,7 +138,6 @@ def show_reads(title: str, reads: Sequence[Read]) -> None:
 def accuracy() -> None:
     reads = [read(example.ref.location, None) for example in unseen_collections()]
     show_reads("Unseen collections, by the shipped model", reads)
-    show_measurements("Unseen collections", [(one.example, one.answer) for one in reads])
 
 
 def development() -> None:

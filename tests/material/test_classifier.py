@@ -81,7 +81,9 @@ LAID = Ribbing(12, 0, 9, BOX, is_perfect=False)
         (-1, {"ribbing": LAID}, "paper"),
         pytest.param(-1, {"side": 600}, UNDETERMINED, id="a small picture"),
         pytest.param(-1, {"ribbing": replace(LAID, is_local=True)}, UNDETERMINED, id="a repair"),
-        pytest.param(0.6, {"ribbing": replace(LAID, is_local=True)}, "paper", id="lines in one margin"),
+        pytest.param(0.6, {}, UNDETERMINED, id="fine vellum"),
+        pytest.param(-0.1, {"ribbing": replace(LAID, strength=6)}, "paper", id="the same score with lines"),
+        pytest.param(0.9, {"ribbing": replace(LAID, is_local=True)}, "paper", id="lines in one margin"),
     ],
 )
 def test_laid_lines_and_size_weigh_on_paper_against_parchment(classifier, likeness, differences, label):

@@ -12,7 +12,7 @@ from foliolens.material.evidence import Candidate, MaterialEvidence, SampleVote
 from foliolens.material.fibres import FIBRELESS, FIBROUS, Fibres
 from foliolens.material.fragments import Fragment
 from foliolens.material.surface import Floats
-from foliolens.material.whole_object import PARCHMENT, SHEETS, WholeObjectTests
+from foliolens.material.whole_object import PAPER, PARCHMENT, SHEETS, WholeObjectTests, has_clear_lines
 
 NEIGHBOURS = 3
 PAPYRUS_IN_REACH = 2.5
@@ -23,6 +23,8 @@ UNMISTAKABLE = 0.97
 """A chance. In development no stone or other object reached it for papyrus, but some did for skin."""
 LEAST_FOR_PARCHMENT = 0.9
 """A score. In development, smooth paper was 5% of the answers of parchment at 0.8, and 2% at this."""
+LEAST_FOR_UNLINED_PAPER = 0.96
+"""A score. In development, fine white vellum reached 0.95 as paper."""
 CLEARLY_OTHER = 0.65
 """Otherness. Documents of left-out collections reached 0.51, and two other things in three lay above this."""
 NO_WRITING_SUPPORT = "not a writing support: it looks like stone, clay, a binding or some other object"
@@ -95,7 +97,7 @@ class Classifier:
             )
         elif self.strangeness(description) > self.calibration.farthest:
             score, reason = 0.0, UNFAMILIAR
-        elif score < self._least_score(first.label):
+        elif score < self._least_score(first.label, description):
             reason = f"{first.label} or {second.label}: the surface does not settle which"
         label = UNDETERMINED if reason else first.label
         degrees = description.fibres.degrees if description.fibres and label == FIBROUS else None
@@ -143,8 +145,12 @@ class Classifier:
         is_other = self.head.vote(description).argmax() == len(self.labels)
         return math.inf if is_other else self.known.distance(description)
 
-    def _least_score(self, label: str) -> float:
-        return LEAST_FOR_PARCHMENT if self.whole and label == PARCHMENT else self.calibration.least_score
+    def _least_score(self, label: str, description: Description) -> float:
+        if self.whole and label == PARCHMENT:
+            return LEAST_FOR_PARCHMENT
+        if self.whole and label == PAPER and not has_clear_lines(description.ribbing):
+            return LEAST_FOR_UNLINED_PAPER
+        return self.calibration.least_score
 
     def _with_fibres(self, network_vote: Floats, fibres: Fibres | None) -> Floats:
         """Fibres settle the order of papyrus and parchment, and leave the other labels alone."""

@@ -12,6 +12,8 @@ from foliolens.material.surface import Floats
 PAPER, PARCHMENT = SHEETS = "paper", "parchment"
 TELLING_STRENGTHS = (3.0, 9.0)
 """Of laid lines. Less is noise, and more adds nothing."""
+CLEAR_STRENGTH = 6.0
+"""Of laid lines. Weaker ones show on a few parchments."""
 TELLING_SIDES = (600, 2400)
 """Pixels. The smaller the picture of a sheet, the less shows of the grain that tells paper from skin."""
 
@@ -65,3 +67,8 @@ def clues_of(description: Description, likeness: float) -> Floats:
 def laid_strength(ribbing: Ribbing | None) -> float:
     """Within the telling range. Lines that may be a scanner's count for none."""
     return float(np.clip(ribbing.strength if ribbing and not ribbing.is_perfect else 0, *TELLING_STRENGTHS))
+
+
+def has_clear_lines(ribbing: Ribbing | None) -> bool:
+    """Whether laid lines speak for paper by themselves."""
+    return ribbing is not None and not ribbing.is_local and laid_strength(ribbing) >= CLEAR_STRENGTH

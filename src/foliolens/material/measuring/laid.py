@@ -56,11 +56,11 @@ def find_ribbing(sampler: Sampler) -> Ribbing | None:
     fine = _ribbing_at(sampler, sampler.scale, PATCHES)
     if fine is None or fine.is_perfect:
         return fine
-    coarse = _ribbing_at(sampler, sampler.scale / 2, COARSE_PATCHES)
-    return coarse if coarse and coarse.strength > fine.strength else fine
+    return _ribbing_at(sampler, sampler.scale / 2, COARSE_PATCHES, fine.strength) or fine
 
 
-def _ribbing_at(sampler: Sampler, scale: float, count: int) -> Ribbing | None:
+def _ribbing_at(sampler: Sampler, scale: float, count: int, to_beat: float = -math.inf) -> Ribbing | None:
+    """None where no surface is bare, or the strength is no more than `to_beat`."""
     box = sampler.fragment.box
     grey = sampler.grey(box, scale)
     surface = sampler.fragment.mask(box, grey.shape)
@@ -71,6 +71,8 @@ def _ribbing_at(sampler: Sampler, scale: float, count: int) -> Ribbing | None:
     is_perfect = strength >= LEAST_STRENGTH and _is_in_step(patches, peak)
     if is_perfect and _shows_on_ground(sampler, scale, peak):
         strength = 0.0
+    if strength <= to_beat:
+        return None
     best = max(patches, key=lambda patch: patch.spectrum[round(peak.down), round(peak.across)])
     x, y, w, h = best.box.scaled(1 / scale, 1 / scale)
     on_page = Box(box.x + x, box.y + y, w, h).intersection(box)
