@@ -124,7 +124,8 @@ def measure_writing(bands: AlignedBands, region: Box | None = None, mask: Mask |
     if not ink.any():
         pieces = np.full(bands.shape, -1, np.int32)
         fault = bands.fault or hiding_cause(bands, marks.sheet)
-        fault = fault or (_NOT_ALIGNED if bands.has_both_lights and frames_disagree(bands) else None)
+        has_edges = bands.has_both_lights and marks.sheet.mean() < 1 - NEGLIGIBLE_SHARE
+        fault = fault or (_NOT_ALIGNED if has_edges and frames_disagree(bands) else None)
         return Writing(bands, marks.sheet, None, pieces, _blank_warnings(bands, marks.sheet), fault)
     width = stroke_width(ink)
     bare = _bare_support(marks.sheet & bands.valid, marks.ink | ink, width)
