@@ -7,6 +7,8 @@ from foliolens.findings import Box
 from foliolens.imaging.depth import to_grey
 from foliolens.imaging.picture import ArrayPicture
 from foliolens.material.fragments import find_fragments, search_plate
+from foliolens.material.fragments.pieces import separate_pieces
+from foliolens.material.fragments.survey import Survey
 from foliolens.synthetic.fragments import BLACK_GROUND
 
 FRAME = Box(0, 0, 2000, 1400)
@@ -95,3 +97,13 @@ def test_a_speck_that_is_left_out_is_counted_in_the_result(cutouts):
     words, region = warning.split(" --region ")
     assert "left out 1 small or doubtful object" in words
     assert Box(*map(int, region.split(","))).iou(Box(*cv2.boundingRect(masks[1].astype(np.uint8)))) > 0.5
+
+
+def test_a_doubtful_object_is_counted_unless_it_is_at_the_edge_of_a_piece_or_of_the_frame():
+    pixels = np.random.default_rng(0).integers(150, 200, (400, 400, 3), np.uint8)
+    surface = np.zeros((400, 400), bool)
+    surface[40:360, 40:240] = True
+    apart, at_the_piece, at_the_frame = Box(600, 300, 60, 60), Box(486, 300, 20, 200), Box(770, 100, 30, 60)
+    planes = pixels, surface.astype(np.float32), np.zeros_like(surface)
+    survey = Survey(Box(0, 0, 800, 800), *planes, (apart, at_the_piece, at_the_frame))
+    assert separate_pieces(surface, survey).left_out == (apart,)

@@ -75,7 +75,7 @@ def separate_pieces(surface: Mask, survey: Survey) -> Plate:
     if min(side.mean() for side in sides) > CLOSE_UP_SHARE and surface.mean() > CLOSE_UP_SHARE:
         return Plate([Fragment(survey.page, surface * np.uint8(255))])
     crumb_limit, speck_limit = np.zeros(surface.shape, np.float32), 0.0
-    pieces, left_out = list[Fragment](), list(survey.doubted)
+    pieces, left_out = list[Fragment](), [box for box in survey.doubted if _lies_apart(box, surface, survey)]
     doubted: list[tuple[float, Fragment]] = []
     bodies = bodies_in(surface, Box(0, 0, *surface.shape[::-1]), survey.pixels)
     for body in sorted(bodies, key=lambda body: -body.area):
@@ -136,6 +136,13 @@ def _stands_alone(body: Body, breadth: int) -> bool:
     """Whether it is so broad, and clear of the frame."""
     x, y, w, h = cv2.boundingRect(body.silhouette)
     return min(x, y, body.window.w - x - w, body.window.h - y - h) >= CLEARANCE and _is_broad(body, breadth)
+
+
+def _lies_apart(box: Box, surface: Mask, survey: Survey) -> bool:
+    """Whether a box on the page is clear of the frame and of all surface, as no edge of a binding is."""
+    rows, columns = surface.shape
+    around = box.scaled(columns / survey.page.w, rows / survey.page.h).widened(CLEARANCE)
+    return around.clipped(columns, rows) == around and not surface[around.slices].any()
 
 
 def _is_broad(body: Body, breadth: int) -> bool:
