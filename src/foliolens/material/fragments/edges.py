@@ -46,7 +46,7 @@ def sharpened_surface(survey: Survey) -> Mask:
         chosen &= cv2.inRange(survey.pixels, colour - tolerance, colour + tolerance) == 0
     near = cv2.dilate(rough.astype(np.uint8), np.ones((2 * EDGE_REACH + 1,) * 2, np.uint8)) > 0
     surface = cv2.medianBlur((chosen & near & ~survey.furniture).astype(np.uint8), 3) > 0
-    return without_hinges(surface, survey.pixels, ground) if ground_level < surface_level else surface
+    return without_hinges(surface, survey.pixels, ground)
 
 
 def _colour_odds(pixels: Pixels, surface: Mask, ground: Mask) -> Chances:

@@ -24,7 +24,7 @@ _WHITE = 235.0
 
 
 def without_hinges(surface: Mask, pixels: Pixels, ground: Mask) -> Mask:
-    """`pixels` is the RGB overview, and both masks have its size."""
+    """`pixels` is the RGB overview, and both masks have its size. Hinges show only on a darker ground."""
     solid = cv2.morphologyEx(surface.astype(np.uint8), cv2.MORPH_CLOSE, square(5))
     body = cv2.morphologyEx(solid, cv2.MORPH_OPEN, square(BROADEST))
     edges, _ = cv2.findContours(solid - body, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
@@ -33,8 +33,10 @@ def without_hinges(surface: Mask, pixels: Pixels, ground: Mask) -> Mask:
         return surface
     under, piece = (np.array(cv2.mean(pixels, where)[:3]) for where in (ground.astype(np.uint8), body))
     piece_tint = _as_veil(piece, under)[1]
+    if piece_tint <= LEAST_PIECE_TINT or under[1] >= piece[1]:
+        return surface
     kept = surface.copy()
-    for edge in strips if piece_tint > LEAST_PIECE_TINT else ():
+    for edge in strips:
         box = Box(*cv2.boundingRect(edge))
         strip = (
             cv2.drawContours(

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from foliolens.imaging.networks import Network
 from foliolens.imaging.picture import Picture, Pixels
 from foliolens.material.fragments.fragment import Fragment
+from foliolens.material.fragments.hinges import without_hinges
 from foliolens.material.fragments.pieces import separate_pieces
 from foliolens.material.fragments.survey import survey_of
 
@@ -27,7 +28,9 @@ def find_fragments_by_kmeans(picture: Picture, network: Network | None = None) -
     votes = np.bincount(clusters[~survey.furniture], survey.surface[~survey.furniture] - 0.5, CLUSTERS)
     in_surface_cluster = (votes > 0)[clusters] & (survey.surface > 1 - SURE_SURFACE) & ~survey.furniture
     # Ink falls into a dark ground's cluster, and a pale margin into a light one's.
-    return separate_pieces(in_surface_cluster | (survey.surface > SURE_SURFACE), survey).fragments
+    surface = in_surface_cluster | (survey.surface > SURE_SURFACE)
+    ground = (survey.surface < 1 - SURE_SURFACE) & ~survey.furniture
+    return separate_pieces(without_hinges(surface, survey.pixels, ground), survey).fragments
 
 
 def cluster_colours(pixels: Pixels, count: int = CLUSTERS) -> NDArray[np.intp]:

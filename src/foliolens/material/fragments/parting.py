@@ -65,7 +65,7 @@ WEIGHTS = Signs(
 )
 """Log odds for each unit. They and the bias come from `python -m training.seams`."""
 BIAS = 2.34
-LEAST_ODDS = 0.6
+LEAST_ODDS = 0.9
 """Above even, since to break up one piece is worse than to leave two that look alike together."""
 
 
