@@ -121,9 +121,9 @@ class InkAnalysis(Analysis[InkOptions, InkEvidence, "Capture"]):
         evidence = finding.evidence
         if evidence.ranking:
             return ", ".join(f"{other.label} {other.posterior:.2f}" for other in evidence.ranking[:3])
-        if evidence.colour or not colour_in_words(evidence):
-            return evidence.colour or curve_in_words(evidence)
-        return f"{curve_in_words(evidence)}; colour not seen"
+        if evidence.colour:
+            return evidence.colour
+        return curve_in_words(evidence) + ("; colour not seen" if colour_in_words(evidence) else "")
 
     def facts(self, finding: Finding[InkEvidence]) -> list[tuple[str, str]]:
         evidence = finding.evidence

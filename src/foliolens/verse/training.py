@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 from foliolens.errors import UsageError
 from foliolens.labelled import describe_each, fingerprint, fingerprints, folds_of, left_out_note, not_seen
@@ -54,7 +54,7 @@ class _Trial:
     folds: str
     """How many there were, and of what."""
 
-    @property
+    @cached_property
     def errors(self) -> tuple[int, int]:
         """Before and after. A new finding that nobody has checked counts against the new score."""
         before, after = (
@@ -166,12 +166,11 @@ def _before_and_after(trial: _Trial | None, notes: Sequence[str], failures: Sequ
     before, after = trial.errors
     counts = f"Cross-validated in {trial.folds}, the errors go from {before} to {after}"
     verdict = f"{counts}, so the score was refitted." if trial.gains else f"{_KEPT} {counts}: no clear gain."
-    report = verse_report("Verse, adapted", trial.after, trial.threshold, [verdict, *notes], failures)
-    shipped = measures(trial.before, trial.threshold)
-    rows = [(name, shipped[name], figure) for name, figure in report.figures.items()]
+    kept = trial.after if trial.gains else trial.before
+    report = verse_report("Verse, adapted", kept, trial.threshold, [verdict, *notes], failures)
+    shipped, refitted = (measures(pages, trial.threshold) for pages in (trial.before, trial.after))
+    rows = [(name, shipped[name], refitted[name]) for name in report.figures]
     table = Table("Before and after", ("measure", "before", "after"), rows)
-    if not trial.gains:  # The model's own figures are those of the score that it keeps.
-        report = verse_report("Verse, adapted", trial.before, trial.threshold, [verdict, *notes], failures)
     return replace(report, tables=[table, *report.tables])
 
 

@@ -15,6 +15,13 @@ CRACK_WIDTH = 5
 """In cells. Parts that lie closer, which is 0.6% of the frame, are one cracked piece."""
 
 
+def filled_in(edge: cv2.typing.MatLike, box: Box) -> Pixels:
+    """Spans `box`, with 1 on a contour and inside it."""
+    filled = np.zeros((box.h, box.w), np.uint8)
+    cv2.drawContours(filled, [edge], 0, (1,), cv2.FILLED, offset=(-box.x, -box.y))
+    return filled
+
+
 def outer_edges(surface: Mask) -> list[cv2.typing.MatLike]:
     """The contour of each piece, largest first."""
     padded = np.pad(surface, CRACK_WIDTH).astype(np.uint8)

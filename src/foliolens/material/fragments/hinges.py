@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from foliolens.findings import Box
 from foliolens.imaging.kernels import square
 from foliolens.imaging.picture import Mask, Pixels
+from foliolens.material.fragments.fragment import filled_in
 
 BROADEST = 41
 """Pixels of the overview."""
@@ -38,12 +39,7 @@ def without_hinges(surface: Mask, pixels: Pixels, ground: Mask) -> Mask:
     kept = surface.copy()
     for edge in strips:
         box = Box(*cv2.boundingRect(edge))
-        strip = (
-            cv2.drawContours(
-                np.zeros((box.h, box.w), np.uint8), [edge], 0, (1,), cv2.FILLED, offset=(-box.x, -box.y)
-            )
-            > 0
-        )
+        strip = filled_in(edge, box) > 0
         opacity, tint = _as_veil(np.median(pixels[box.slices][strip], axis=0), under)
         is_attached = body[box.widened(1).clipped(*body.shape[::-1]).slices].any()
         if is_attached and 0 < opacity < MOST_OPACITY and tint < MOST_TINT * piece_tint:

@@ -10,7 +10,7 @@ import numpy as np
 from foliolens.findings import Box
 from foliolens.imaging.kernels import square
 from foliolens.imaging.picture import Mask, Pixels
-from foliolens.material.fragments.fragment import Fragment, Plate, outer_edges
+from foliolens.material.fragments.fragment import Fragment, Plate, filled_in, outer_edges
 from foliolens.material.fragments.objects import MAX_FURNITURE_SHARE, MIN_SHARE_OF_FRAME
 from foliolens.material.fragments.parting import side_of_seam
 from foliolens.material.fragments.survey import Survey, is_grey
@@ -86,7 +86,8 @@ def separate_pieces(surface: Mask, survey: Survey) -> Plate:
         is_tiny = body.area < MIN_SHARE_OF_FRAME * surface.size
         is_minor = is_tiny or body.area < max(speck_limit, crumb_limit[window][body.surface].max())
         if _is_furniture(body, chance, survey) or _is_even(survey.pixels[window], body.surface):
-            doubted += [(chance, piece)] * (not is_tiny)
+            if not is_tiny:
+                doubted.append((chance, piece))
         elif not is_minor or (not is_tiny and chance > SURE_SPECK and _stands_alone(body, LEAST_BREADTH)):
             pieces.append(piece)
             near = cv2.dilate(body.silhouette, square(2 * RIM + 1)) > 0
@@ -108,8 +109,7 @@ def bodies_in(surface: Mask, frame: Box, overview: Pixels) -> Iterator[Body]:
         if share < DUST_SHARE:
             return
         box = Box(*cv2.boundingRect(contour)).widened(RIM).clipped(frame.w, frame.h)
-        filled = np.zeros((box.h, box.w), np.uint8)
-        cv2.drawContours(filled, [contour], 0, (1,), cv2.FILLED, offset=(-box.x, -box.y))
+        filled = filled_in(contour, box)
         own, window = surface[box.slices] & (filled > 0), Box(frame.x + box.x, frame.y + box.y, box.w, box.h)
         side = side_of_seam(overview[window.slices], own, filled > 0) if share > MIN_SHARE_OF_FRAME else None
         if side is None or not (own & side).any() or not (own & ~side).any():

@@ -77,8 +77,7 @@ def survey_of(picture: Picture, network: Network | None = None) -> Survey:
 
 
 def _on_page(box: Box, plane: Chances, page: Box) -> Box:
-    x, y = page.w / plane.shape[1], page.h / plane.shape[0]
-    return Box.from_edges(box.x * x, box.y * y, box.right * x, box.bottom * y)
+    return box.scaled(page.w / plane.shape[1], page.h / plane.shape[0])
 
 
 def is_grey(pixels: Pixels) -> bool:

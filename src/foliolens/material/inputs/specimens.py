@@ -84,7 +84,7 @@ def specimens_of(studied: Sequence[Studied]) -> list[Specimen]:
 
 def _studied(example: Example, shipped: SurfaceReader) -> Iterator[Studied]:
     picture, fragments, ink = pieces_of(example)
-    overview = overview_of(picture)
+    overview, whole_area = overview_of(picture), sum(one.area for one in fragments)
     for number, fragment in enumerate(fragments):
         is_labelled, sampler = number < labelled_count(example), working_sampler(picture, fragment, ink)
         try:
@@ -92,6 +92,6 @@ def _studied(example: Example, shipped: SurfaceReader) -> Iterator[Studied]:
         except NoTextureError as error:
             yield Studied(example, fragment, is_labelled, None, str(error))
         else:
-            weight = 1.0 if example.boxes else fragment.area / sum(one.area for one in fragments)
+            weight = 1.0 if example.boxes else fragment.area / whole_area
             specimen = Specimen(example.label, example.group, description, weight)
             yield Studied(example, fragment, is_labelled, specimen)

@@ -7,7 +7,7 @@ from itertools import pairwise, takewhile
 from statistics import median
 
 from foliolens.verse.reading import names
-from foliolens.verse.reading.extent import NEXT_LINE, is_byline, is_centred, is_inset
+from foliolens.verse.reading.extent import is_apart, is_byline, is_centred, is_inset
 from foliolens.verse.reading.headings import is_display
 from foliolens.verse.reading.passage import Line, Passage
 from foliolens.verse.reading.signatures import is_signature
@@ -43,10 +43,6 @@ def poems_in(passage: Passage) -> list[Sequence[Line]]:
     return [lines for lines in poems if lines]
 
 
-def _is_apart(upper: Line, lower: Line, verse: Passage) -> bool:
-    return lower.middle - upper.middle > NEXT_LINE * verse.pitch
-
-
 def _introductions(verse: Passage) -> set[int]:
     """Indexes of the lines of each short paragraph of prose that leads into a quotation."""
     body, found = verse.body, set[int]()
@@ -67,7 +63,7 @@ def _introduces(before: Line | None, lines: Sequence[Line], after: Line, verse: 
     """`before` is None at the top of the box, where the lines may also be the end of a stanza."""
     first, last = lines[0], lines[-1]
     has_colon, is_quoted = last.text.rstrip("\N{EM DASH}-").endswith(":"), after.text.startswith(_QUOTES)
-    if not _is_apart(last, after, verse) or (before and not _is_apart(before, first, verse)):
+    if not is_apart(last, after, verse) or (before and not is_apart(before, first, verse)):
         # The "He said:" of a ballad stands in line with the rest.
         out_of_line = abs(first.left - after.left) > verse.pitch / 2
         return bool(before and before.text.endswith(_QUOTES) and has_colon and is_quoted and out_of_line)
@@ -82,7 +78,7 @@ def _introduces(before: Line | None, lines: Sequence[Line], after: Line, verse: 
 def _ruled_off(verse: Passage) -> set[int]:
     """Indexes of the lines with a rule over them, unless that is how this poem parts its stanzas."""
     body = verse.body
-    gaps = [at for at in range(1, len(body)) if _is_apart(body[at - 1], body[at], verse)]
+    gaps = [at for at in range(1, len(body)) if is_apart(body[at - 1], body[at], verse)]
     ruled = [at for at in gaps if body[at].rule]
     lengths = {end - start for start, end in pairwise([0, *ruled, len(body)])}
     return set() if len(ruled) > 1 and ruled == gaps and len(lengths) == 1 else set(ruled)
@@ -102,7 +98,7 @@ def _stands_between(before: Line, line: Line, after: Line, verse: Passage) -> bo
     """Whether `line` is a title, a credit or a signature."""
     if names.is_label(line.text) or names.opens_chorus(line.text) or first_letter(after.text).islower():
         return False
-    over, under = _is_apart(before, line, verse), _is_apart(line, after, verse)
+    over, under = is_apart(before, line, verse), is_apart(line, after, verse)
     closed = ends_sentence(before.text)
     if is_signature(line, verse) and (line.text.startswith("\N{EM DASH}") or names.has_initials(line.text)):
         return closed and under

@@ -63,6 +63,11 @@ def is_inset(line: Line, verse: Passage) -> bool:
     return is_centred(line, verse) and line.left - verse.left > verse.pitch
 
 
+def is_apart(upper: Line, lower: Line, verse: Passage) -> bool:
+    """Whether more than the usual leading lies between two lines."""
+    return lower.middle - upper.middle > NEXT_LINE * verse.pitch
+
+
 def is_byline(line: Line, verse: Passage) -> bool:
     """A line of verse may begin with "By" too, but is not set in and does not go on with a name alone."""
     named = names.byline(line.text, False) and names.is_titled(line.text.partition(" ")[2])
@@ -78,7 +83,7 @@ def _is_stray_heading(line: Line, verse: Passage) -> bool:
         is_turned(verse.body[0], line, verse) or not is_capitalised(verse)
     ):
         return False
-    apart = verse.body[0].middle - line.middle > NEXT_LINE * verse.pitch
+    apart = is_apart(line, verse.body[0], verse)
     if names.is_capitals(line.text):
         return is_display(line, verse)
     if is_larger(line, verse):
@@ -94,7 +99,7 @@ def _without_closing_prose(passage: Passage) -> Passage:
     body, pitch = passage.body, passage.pitch
     for first in range(len(body) - 2, max(len(body) - _MOST_STRAY_LINES, 4) - 1, -1):
         opening, *rest = body[first:]
-        apart = opening.middle - body[first - 1].middle > NEXT_LINE * pitch
+        apart = is_apart(body[first - 1], opening, passage)
         runs_on = all(
             first_letter(line.text).islower() and line.left < opening.left + pitch / 3 for line in rest
         )
