@@ -34,6 +34,7 @@ from datasets.reprints import (
     set_aside_witnesses,
     spoiled,
     without_lines,
+    without_stanzas,
 )
 from foliolens.groups.engine import ALONE, Outcome, find_groups
 from foliolens.verse.reprints.grouping import Reprints
@@ -151,6 +152,21 @@ def lookalikes() -> None:
         _lookalikes(language, poems, poems[len(poems) // 2 :] + poems[: len(poems) // 2])
 
 
+def abridged() -> None:
+    """How often two printings are grouped, where each lacks parts that the other may have."""
+    chance = np.random.default_rng(1)
+    poems = [poem[:24] for poem in book_poems() if len(poem) >= 24]
+    cuts: dict[str, Callable[[list[str]], str]] = {
+        "one of six stanzas": lambda lines: "\n".join(without_stanzas(lines, 1, chance)),
+        "two of six stanzas": lambda lines: "\n".join(without_stanzas(lines, 2, chance)),
+        "a third of the lines": lambda lines: without_lines("\n".join(lines), 1 / 3, chance),
+    }
+    for lacking, cut in cuts.items():
+        cases = [(cut(poem), cut(poem)) for poem in poems]
+        counts = ", ".join(_joined(cases, share, chance) for share in SPOILED)
+        print(f"{len(cases)} pairs of printings, each without {lacking}: {counts}")
+
+
 def newspaper_passages(chance: np.random.Generator) -> Iterator[str]:
     """Real OCR, cut to the lengths of poems."""
     command = ["git", "-C", str(NEWSPAPERS), "archive", NEWSPAPERS_COMMIT, "dates"]
@@ -224,7 +240,7 @@ def million() -> None:
 
 
 def main() -> None:
-    run_parts(development, set_aside, lookalikes, hundred_thousand, million)
+    run_parts(development, set_aside, lookalikes, abridged, hundred_thousand, million)
 
 
 if __name__ == "__main__":

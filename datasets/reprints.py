@@ -95,6 +95,12 @@ def without_lines(text: str, share: float, chance: np.random.Generator) -> str:
     return "\n".join(lines[index] for index in kept)
 
 
+def without_stanzas(lines: list[str], count: int, chance: np.random.Generator, size: int = 4) -> list[str]:
+    """Without `count` runs of `size` lines, as an editor cuts a poem to fit."""
+    cut = chance.choice(len(lines) // size, count, replace=False)
+    return [line for at, line in enumerate(lines) if at // size not in cut]
+
+
 def parodied(text: str, share: float, words: list[str], chance: np.random.Generator) -> str:
     """With about `share` of its words replaced by others from `words`."""
     return re.sub(

@@ -53,6 +53,12 @@ def test_different_stanzas_of_one_poem_meet_through_a_whole_copy(poems):
     assert firsts_of(opening, close, poems.mill) == [0, 0, 0]
 
 
+def test_clean_printings_that_were_cut_differently_are_one_poem(poems, chance):
+    whole = "\n".join(vars(poems).values())
+    pairs = [[without_lines(whole, 1 / 3, chance) for _ in range(2)] for _ in range(20)]
+    assert sum(firsts_of(*pair) == [0, 0] for pair in pairs) >= 18
+
+
 @pytest.fixture
 def parody(poems):
     swaps = {

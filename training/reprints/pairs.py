@@ -47,6 +47,8 @@ class Simulator:
             at = pick.randrange(len(other) - 4)
             stanza, other = other[at : at + 4], other[:at] + other[at + 4 :]
             other += stanza if self._odds(0.25) else []
+        elif self._odds(0.45):
+            one, other = self._abridged(one), self._abridged(other)
         if self._odds(0.15):
             other = other + self._poem()[:12]
             if len(one) >= 4 and self._odds(0.3):
@@ -59,7 +61,7 @@ class Simulator:
         pick, poem = self._pick, self._poem()
         source = poem[: pick.randint(3, len(poem))] if self._odds(0.3) else poem
         parody, manner = poem, pick.random()
-        while _changed_share(source, parody) < LEAST_PARODIED:
+        while _changed_share(source, parody) < LEAST_PARODIED or _is_mostly_verbatim(source, parody):
             if manner < 0.2:
                 parody = self._swapped(poem, pick.uniform(0.2, 0.6), long=True)
             elif manner < 0.48:
@@ -98,6 +100,13 @@ class Simulator:
         count = min(self._pick.choice((2, 3, 4, 4, 6, 8, 12)), len(lines))
         start = self._pick.choice((0, self._pick.randint(0, len(lines) - count)))
         return lines[start : start + count]
+
+    def _abridged(self, lines: Lines) -> Lines:
+        """Without up to a third of its stanzas, as each editor cuts a poem to fit."""
+        size = self._pick.choice((4, 4, 4, 6, 8))
+        stanzas = len(lines) // size
+        cut = self._pick.sample(range(stanzas), self._pick.randint(stanzas >= 4, stanzas // 3))
+        return [line for at, line in enumerate(lines) if at // size not in cut]
 
     def _phrase(self, count: int) -> list[str]:
         start = self._pick.randrange(len(self._words) - count)
@@ -154,7 +163,7 @@ class Simulator:
             text = self._miscut(text.split("\n"))
         if noise:
             text = self._misread(text, noise)
-        if self._odds(0.8 if is_spoilt else 0.06):
+        if self._odds(0.8 if is_spoilt else 0.15):
             text = without_lines(text, pick.uniform(0.2, 0.4), self._chance)
         if is_spoilt:
             text = spoiled(text, pick.uniform(0.08, 0.19), self._chance)
@@ -190,6 +199,11 @@ class Simulator:
         )
         codes[wrong[chance.random(len(wrong)) < 0.2]] = ord(" ")
         return spoiled(codes.tobytes().decode(), 0.25 * share, chance)
+
+
+def _is_mostly_verbatim(source: Lines, other: Lines) -> bool:
+    """More than a stanza word for word, and two lines in five: that is a version of the poem."""
+    return sum(map(str.__eq__, source, other)) > max(4, 0.4 * len(source))
 
 
 def _changed_share(source: Lines, other: Lines) -> float:
