@@ -1,12 +1,12 @@
 """The whole default method, as users run it, on titles that were labelled before anything was run on them.
 
-Needs `python -m datasets verse/fresh verse/special`.
+Needs `python -m datasets verse/fresh verse/later verse/lower-case verse/special`.
 """
 
 import csv
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,13 +14,14 @@ import cv2
 
 import foliolens
 from benchmarks.shared import run_parts
-from benchmarks.verse import show
+from benchmarks.verse import judged, show
 from benchmarks.verse_reading import letters
 from datasets import GATHERED
 from datasets.verse import further_pages
 from foliolens.findings import Box, PageResult
 from foliolens.imaging.picture import ArrayPicture
 from foliolens.learning.metrics import match_boxes, proportion
+from foliolens.sources.tables.examples import Example
 from foliolens.verse.evaluation import ReadPage
 from foliolens.verse.evidence import VerseEvidence
 from foliolens.verse.poems import assemble
@@ -66,8 +67,23 @@ def _checks(read: VerseEvidence, continues: bool, label: Mapping[str, Any]) -> I
             yield from (("indent of a line", verdicts[a == b]) for a, b in zip(own, theirs, strict=True))
 
 
+def later() -> None:
+    """A songbook and a play in prose, whose errors were not studied."""
+    _show_checks("later pages", further_pages("later"))
+
+
 def set_aside() -> None:
+    """Their errors were studied after they were first scored."""
     examples = [page for page in further_pages("fresh") if page.ref.record["split"] == "set aside"]
+    _show_checks("fresh pages", examples)
+
+
+def lower_case() -> None:
+    """Further pages of a book of free verse in small letters, read by the model that never saw it."""
+    show("lower-case pages", [page.read for page in judged(further_pages("lower-case"))])
+
+
+def _show_checks(name: str, examples: Sequence[Example]) -> None:
     results = list(foliolens.scan([page.ref.location for page in examples], "verse", jobs=1))
     by_source = {result.source: result for result in results}
     poems = assemble(_Page(result, result.source) for result in results)
@@ -79,11 +95,11 @@ def set_aside() -> None:
         labels = json.loads(example.ref.record["blocks"])
         for found, labelled in match_boxes([one.box for one in result.findings], example.boxes or ()):
             read, continues = result.findings[found].evidence, (result.source, found) in continuing
-            for name, outcome in _checks(read, continues, labels[labelled]):
-                outcomes[name].append(outcome)
-    show("fresh pages", pages)
-    for name, own in sorted(outcomes.items()):
-        print(f"{name}: right {proportion(own.count('right'), len(own))}, {own.count('blank')} blank")
+            for check, outcome in _checks(read, continues, labels[labelled]):
+                outcomes[check].append(outcome)
+    show(name, pages)
+    for check, own in sorted(outcomes.items()):
+        print(f"{check}: right {proportion(own.count('right'), len(own))}, {own.count('blank')} blank")
 
 
 def _special(kind: str) -> list[dict[str, str]]:
@@ -118,7 +134,7 @@ def other_scripts() -> None:
 
 def main() -> None:
     cv2.setNumThreads(0)
-    run_parts(set_aside, initials, other_scripts)
+    run_parts(later, set_aside, lower_case, initials, other_scripts)
 
 
 if __name__ == "__main__":

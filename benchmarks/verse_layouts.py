@@ -104,6 +104,15 @@ def hanging_notices(galley: Galley, rng: Random) -> list[Box]:
     return []
 
 
+def dialogue(galley: Galley, rng: Random) -> list[Box]:
+    cast = rng.choice([("Tom.", "Ann."), ("Mr. B.", "Mrs. B."), ("JUDGE.", "WITNESS."), ("Q.", "A.")])
+    first, rest = rng.choice([(1, 0), (0, 1)])
+    for turn, sentence in enumerate(rng.sample(_sentences(), rng.randint(4, 8))):
+        speech = " ".join(sentence.split()[: rng.choice([3, 4, 5, 6, 12])]).rstrip(",.") + rng.choice(".?!")
+        galley.paragraph(text(f"{cast[turn % 2]} {speech}"), first, rest)
+    return []
+
+
 def ragged_prose(galley: Galley, rng: Random) -> list[Box]:
     galley.paragraph(text(" ".join(rng.sample(_sentences(), 3))), 2, 2, 2, justified=False)
     return []
@@ -146,6 +155,7 @@ def layouts() -> None:
         two_quotations,
         two_untitled_poems,
         hanging_notices,
+        dialogue,
         ragged_prose,
         three_lines_turned,
     ):

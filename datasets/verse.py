@@ -60,7 +60,7 @@ def labelled_pages() -> list[Example]:
 
 
 def further_pages(name: str = "more") -> list[Example]:
-    """From `python -m datasets verse/NAME`: `more`, `ordinary` or `fresh`. Some pages are partly checked.
+    """From `python -m datasets verse/NAME`, such as `more` or `fresh`. Some pages are partly checked.
 
     A page's `fold` is that of the model which never saw its title; None where the shipped one did not.
     """

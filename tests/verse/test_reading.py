@@ -1,6 +1,7 @@
 """Reading the text of poems from a page's picture."""
 
 import re
+import string
 import textwrap
 from dataclasses import replace
 from pathlib import Path
@@ -26,6 +27,7 @@ from foliolens.verse.options import VerseOptions
 from foliolens.verse.prosody import CUE_NAMES, text_cues
 from foliolens.verse.reading.blocks import read_from_picture, read_poems, with_source_text
 from foliolens.verse.reading.decoding import Frames
+from foliolens.verse.reading.initials import with_initial
 from foliolens.verse.reading.recogniser import shipped_recogniser
 from foliolens.verse.turning import turned_box
 
@@ -167,6 +169,18 @@ def test_a_large_initial_is_read_with_its_word_or_marked(letter, rest, line):
     first, second, *_ = read.text.split("\n")
     assert first.startswith(line) and second.strip().startswith("The tide")
     assert bool(read.text_reason) == line.startswith("[?]")
+
+
+@pytest.mark.parametrize(
+    ("seen", "rest", "line"),
+    [
+        ({"D": 0.8}, "VN accident fatal", "DVN accident"),
+        ({"X": 0.8}, "HROUGH all the quay", "[?]HROUGH"),
+    ],
+)
+def test_modern_spelling_does_not_overrule_an_initial_that_is_plainly_seen(seen, rest, line):
+    letters = dict.fromkeys(string.ascii_uppercase, 0.0) | seen
+    assert with_initial(rest, letters, shipped_recogniser().spelling).startswith(line)
 
 
 def test_two_untitled_poems_are_parted_at_the_rule():

@@ -78,6 +78,13 @@ def test_a_short_refrain_keeps_its_own_line():
         (["^HARBOUR NOTES.", "We are all of us reminded of that old song:"], (None, None, None)),
         (["^THE FERRY.—(By Ann Writer.)"], ("THE FERRY.", "Ann Writer", None)),
         (["^THE FERRY THAT CROSSED THE"], (None, None, None)),
+        (["^On the Last Ferry", "", "", "^OF THE WASH."], (None, None, None)),
+        (["^THE FERRY.", "^(By One of the Crew.)"], ("THE FERRY.", "One of the Crew", None)),
+        (["^26 HARBOUR SONGS", "^K"], (None, None, None)),
+        (["^LE PILOTE chante."], (None, None, None)),
+        (["^SCENE II.", "^PILOT, MATE.", "^PILOT."], (None, None, None)),
+        (["^PILOT.", "Cast off!", "^MATE.", "Aye, aye.", "^PILOT."], (None, None, None)),
+        (["^MATE.", "Aye, aye.", "^PILOT."], ("PILOT.", None, None)),
         (["^Board Means to Specu-", "^late Upon the Rise of", "^New Ferry Tolls."], (None, None, None)),
     ],
 )  # fmt: skip
@@ -124,6 +131,29 @@ def test_a_last_line_that_the_box_cut_off_is_verse():
 def test_prose_that_the_box_took_in_is_not_verse():
     prose = ["  All kinds of work in wood are taken in, and", "promptly done."]
     assert read([*STANZA, "", *prose]).text == "\n".join(STANZA)
+
+
+def test_prose_that_follows_with_no_space_is_not_verse():
+    verse = [line.strip() for line in STANZA]
+    assert read(
+        [*verse, "  All kinds of work in wood are taken in, and", "promptly done."]
+    ).text == "\n".join(verse)
+
+
+def test_a_line_of_verse_that_begins_as_a_byline_does_is_kept():
+    verse = [
+        "The noble pilot Bungo",
+        "    Von Schnurrenburg am Rhein und an der Ruhr,",
+        STANZA[2],
+        f"  {STANZA[3]}",
+    ]
+    found = read(verse)
+    assert found.author is None and found.text.startswith(verse[0])
+
+
+def test_the_half_line_that_opens_a_quotation_is_verse():
+    found = read([*STANZA[:3], f'{STANZA[3]}"'], above=[" " * 24 + '"Cast off!'])
+    assert found.text.strip().startswith('"Cast off!')
 
 
 def test_the_heading_of_an_article_is_not_the_title_of_its_motto():

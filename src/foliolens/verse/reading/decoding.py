@@ -65,6 +65,13 @@ class Frames:
             float(chance) for chance, one in zip(self._likeliest[1], self.text, strict=True) if one.isalnum()
         ]
 
+    def chance_of_opening(self, character: str) -> float:
+        """That the first character is this one."""
+        if character not in self.alphabet:
+            return 0.0
+        first = int((self.chances.argmax(axis=1) > 0).argmax())
+        return float(self.chances[: first + 2, self.alphabet.index(character) + 1].max())
+
     def without(self, character: str) -> "Frames":
         """With the chances that it had shared among the other classes."""
         chances = self.chances.copy()

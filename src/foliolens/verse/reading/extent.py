@@ -16,6 +16,8 @@ _SIGNATURE_APART_LINES = 2
 _RUN_ON_SIGNATURE = re.compile(r"(.+[.!?][\"']?) ?([\N{EM DASH}\[].+)")
 _RUN_ON_CAPITALS = re.compile(r"(.+[a-z]{2}[.!?]+[\"']?) ((?:[A-Z]+\. ?| ?[A-Z]{2,} )+)")
 _DATELINE = re.compile(r"(?:[A-Z\d]\S* ){1,5}1[5-9]\d\d\W*")
+WIDEST_BREAK_LINES = 2.6
+"""From the middle of a stanza's last line to that of the next one's first."""
 NEXT_LINE = 1.15
 """Of the pitch: a line no further off than this may be one that the box cut off."""
 
@@ -52,7 +54,16 @@ def _begins_with_verse(longer: Passage, passage: Passage) -> bool:
     if near and first_letter(line.text).islower() and line.left > passage.left + passage.pitch:
         return line.width < passage.width * 0.6  # The turned end of a line.
     leads_in = line.text.rstrip("\N{EM DASH}-").endswith((":", "."))
-    return _is_verse_beside(line, first, passage) and not leads_in
+    return _opens_quotation(line, passage) or (_is_verse_beside(line, first, passage) and not leads_in)
+
+
+def _opens_quotation(line: Line, verse: Passage) -> bool:
+    """Whether it opens the quotation that the verse closes, as half a line or a line before a gap may."""
+    marks = "".join(one.text for one in verse.body).count('"')
+    is_unopened = marks == 1 and verse.body[-1].text.endswith('"')
+    near = verse.body[0].middle - line.middle < WIDEST_BREAK_LINES * verse.pitch and not line.rule
+    within = verse.left - verse.pitch < line.left and line.right < verse.right + verse.pitch
+    return is_unopened and near and within and line.text.rfind('"') == 0 and not names.is_capitals(line.text)
 
 
 def is_centred(line: Line, verse: Passage) -> bool:
@@ -71,7 +82,13 @@ def is_apart(upper: Line, lower: Line, verse: Passage) -> bool:
 def is_byline(line: Line, verse: Passage) -> bool:
     """A line of verse may begin with "By" too, but is not set in and does not go on with a name alone."""
     named = names.byline(line.text, False) and names.is_titled(line.text.partition(" ")[2])
-    return bool(named) and line.left - verse.left > verse.pitch
+    runs_on = line.text.endswith((",", ";")) and _is_aligned(line, verse)
+    return bool(named) and line.left - verse.left > verse.pitch and not runs_on
+
+
+def _is_aligned(line: Line, verse: Passage) -> bool:
+    """Whether it begins where another line of the verse does."""
+    return any(one is not line and abs(line.left - one.left) < 0.3 * verse.pitch for one in verse.body)
 
 
 def _is_stray_heading(line: Line, verse: Passage) -> bool:
@@ -104,7 +121,13 @@ def _without_closing_prose(passage: Passage) -> Passage:
             first_letter(line.text).islower() and line.left < opening.left + pitch / 3 for line in rest
         )
         verse = [line for line in body[:first] if line.left < opening.left + pitch]
-        if apart and runs_on and verse and all(first_letter(line.text).isupper() for line in verse):
+        is_indented = all(opening.left - line.left > pitch / 2 for line in rest)
+        if (
+            (apart or is_indented)
+            and runs_on
+            and verse
+            and all(first_letter(line.text).isupper() for line in verse)
+        ):
             return replace(passage, body=body[:first], below=())
     return passage
 
@@ -153,13 +176,12 @@ def _is_verse_beside(line: Line, neighbour: Line, passage: Passage, at_any_inden
     """Whether a line outside the box is set as those inside are."""
     pitch = passage.pitch
     near = abs(line.middle - neighbour.middle) < NEXT_LINE * pitch and not line.rule
-    aligned = any(abs(line.left - one.left) < 0.3 * pitch for one in passage.body)
     fits = line.width > passage.width / 4 and line.right < passage.right + pitch
     begins_alike = first_letter(line.text).isupper() or not is_capitalised(passage)
     worded = begins_alike and not names.is_capitals(line.text)
     return (
         near
-        and (aligned or (at_any_indent and line.left > passage.left))
+        and (_is_aligned(line, passage) or (at_any_indent and line.left > passage.left))
         and fits
         and worded
         and not line.text.endswith("-")

@@ -7,13 +7,11 @@ from statistics import median
 
 from foliolens.verse.prosody import same_metre
 from foliolens.verse.reading import names
-from foliolens.verse.reading.extent import NEXT_LINE
+from foliolens.verse.reading.extent import NEXT_LINE, WIDEST_BREAK_LINES
 from foliolens.verse.reading.passage import Line, Passage
 from foliolens.verse.reading.signatures import is_signature
 from foliolens.verse.reading.stanzas import as_verse, ends_sentence, first_letter, is_capitalised
 
-_WIDEST_BREAK_LINES = 2.6
-"""From the middle of a stanza's last line to that of the next one's first."""
 _LEAST_STANZA_LINES, _NEAR_LINES = 3, 4
 _MARGIN_LINES = 0.4
 """Edges nearer than this many line heights are flush."""
@@ -39,7 +37,7 @@ def _next_stanza(nearest: Line, outward: Iterable[Line], verse: Passage) -> list
     for line in outward:
         gap = abs(line.middle - nearest.middle) / verse.pitch
         is_chorus = len(lines) == 1 and names.is_label(lines[0].text)
-        if line.rule or gap > (NEXT_LINE if lines and not is_chorus else _WIDEST_BREAK_LINES):
+        if line.rule or gap > (NEXT_LINE if lines and not is_chorus else WIDEST_BREAK_LINES):
             break
         if is_signature(line, verse):
             break

@@ -15,7 +15,8 @@ from foliolens.verse.reading.stanzas import first_letter
 _HEADING_GAP_LINES = 4.0
 """The furthest from one line's middle to the next."""
 _MOST_HEADING_LINES, _MOST_NOTE_LINES, _MOST_EPIGRAPH_LINES = 5, 10, 4
-_MOST_WORDS = 16
+_MOST_WORDS, _MOST_SPEAKER_WORDS = 16, 3
+_STRAY_LINES = 2.5
 CLOSE_LINES = 1.45
 """Lines nearer than this have no space set between them."""
 _LEGIBLE_TITLE = 0.8
@@ -30,7 +31,9 @@ _SUBTITLE = re.compile(
 )
 _TITLE_AND_NOTE = re.compile(r"([^a-z(]{4,}[.!?]\"?) ?[-\N{EM DASH}]* ?(\(.*[a-z].*\))\W*")
 _BROKEN_OFF = re.compile(r" (?:the|of|and|an?|or)$", re.IGNORECASE)
+_GOES_ON = re.compile(r"(?:of|and|de|du|des|et|und) ", re.IGNORECASE)
 _GLOSS = re.compile(r"\W*(?:an?|on|to|being|lines|ein|eine) ", re.IGNORECASE)
+_ENGLISH_TITLE = re.compile(r"\W*(?:the|an?|to|on|in|my|our) ", re.IGNORECASE)
 _PAGE_NUMBER = re.compile(r"^\W*\d{1,4}\W* \D{8,}|\D{8,} \d{1,3}\W*$")
 _NUMBERED = re.compile(r"\b(?:psalm|no|number|hymn|part|\W[ivxlc]+)\W+\d+\W*$", re.IGNORECASE)
 _ATTRIBUTED = re.compile(r"[\"'.] ?\N{EM DASH} ?[A-Z]")
@@ -72,7 +75,7 @@ def is_larger(line: Line, passage: Passage) -> bool:
 
 def heading_of(passage: Passage, above: Iterable[Line]) -> Caption:
     """`above` runs from the nearest line outward. Prose that leads into the poem is no heading."""
-    attached, all_above = tee(_attached(passage, above))
+    attached, all_above, cast = tee(_attached(passage, above), 3)
     lines = list(islice(_heading_lines(passage, attached), _MOST_HEADING_LINES))
     titles: list[Line] = []
     kept: list[Line] = []
@@ -98,6 +101,8 @@ def heading_of(passage: Passage, above: Iterable[Line]) -> Caption:
         kept.append(line)
     if titles and not author and _is_caption(kept, passage):
         return Caption()
+    if titles and not author and _is_speaker(titles, cast, passage):
+        titles = []
     if titles and _is_doubtful(titles, all_above, passage):
         titles = []
     title = " ".join(_closed_up(line.text) for line in reversed(titles)).rstrip(",;:-")
@@ -111,26 +116,42 @@ def _is_caption(lines: Sequence[Line], passage: Passage) -> bool:
         one.size for one in passage.body
     )
     off = passage.body[0].middle - nearest.middle > CLOSE_LINES * passage.pitch and not nearest.rule
-    return small and off and top.to_picture < _HEADING_GAP_LINES * passage.pitch
+    # A drawing in outline is not seen as a picture, but no title so small stands so far from its poem.
+    stray = passage.body[0].middle - nearest.middle > _STRAY_LINES * passage.pitch and top.text.startswith(
+        '"'
+    )
+    return small and off and (stray or top.to_picture < _HEADING_GAP_LINES * passage.pitch)
+
+
+def _is_speaker(title: Sequence[Line], above: Iterable[Line], passage: Passage) -> bool:
+    """Whether it has a stage direction, stands in a scene, or is a name that heads another speech too."""
+    if any(names.has_stage_direction(line.text) or names.is_scene(line.text) for line in title):
+        return True
+    name = title[0].text
+    if len(title) > 1 or len(name.split()) > _MOST_SPEAKER_WORDS or _ENGLISH_TITLE.match(name):
+        return False
+    higher = (line for line in above if line.middle < title[0].middle)
+    others = chain(passage.body, islice(higher, _MOST_HEADING_LINES))
+    return any(
+        names.is_scene(line.text)
+        or (names.is_capitals(line.text) and words_in(name) and words_in(name) == words_in(line.text))
+        for line in others
+    )
 
 
 def _is_doubtful(title: Sequence[Line], above: Iterable[Line], passage: Passage) -> bool:
     """Whether a title is hardly legible, or only the end of something longer, such as a headline."""
-    if any(line.is_cut or line.confidence < _LEGIBLE_TITLE for line in title):
+    if any(line.is_cut or line.is_garbled or line.confidence < _LEGIBLE_TITLE for line in title):
         return True
     if _BROKEN_OFF.search(title[0].text):
         return True
     top = title[-1]
     upper = next((line for line in above if line.middle < top.middle), None)
-    if upper is None or names.is_department(upper.text) or names.credit_over(upper.text):
+    if upper is None or names.credit_over(upper.text):
         return False
     near = top.middle - upper.middle < CLOSE_LINES * passage.pitch
-    return (
-        near
-        and _is_alike(upper, top)
-        and not upper.rule
-        and (upper.text[-1].isalpha() or upper.text[-1] in ",-")
-    )
+    goes_on = (near and _is_alike(upper, top)) or bool(_GOES_ON.match(top.text))
+    return goes_on and not upper.rule and (upper.text[-1].isalpha() or upper.text[-1] in ",-")
 
 
 def _closed_up(title: str) -> str:
@@ -141,11 +162,13 @@ def _closed_up(title: str) -> str:
 
 
 def _attached(passage: Passage, above: Iterable[Line]) -> Iterator[Line]:
-    """Up to the first long rule or wide gap."""
+    """Up to the first long rule, wide gap or standing head."""
     nearest = passage.body[0]
     for line in above:
         far = nearest.middle - line.middle > _HEADING_GAP_LINES * passage.pitch + line.size
         if far or line.rule > _PARTING_RULE_SHARE * passage.width:
+            return
+        if names.is_department(line.text) or _is_running_head(line.text):
             return
         nearest = line
         if noted := _TITLE_AND_NOTE.fullmatch(line.text):
@@ -159,8 +182,6 @@ def _heading_lines(passage: Passage, above: Iterator[Line]) -> Iterator[Line]:
     first = True
     for line in above:
         text = line.text
-        if names.is_department(text) or _is_running_head(text):
-            return
         if names.is_label(text):
             continue
         ends_note = first and re.fullmatch(r"[^(\[]*[)\]]\W*", text)

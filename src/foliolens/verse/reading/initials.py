@@ -2,6 +2,7 @@
 
 import re
 import string
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import cv2
@@ -11,7 +12,8 @@ from numpy.typing import NDArray
 from foliolens.findings import Box
 from foliolens.imaging.picture import Pixels
 from foliolens.verse.contrast import PRINT_LEVEL
-from foliolens.verse.reading.decoding import Frames
+from foliolens.verse.reading.frames import initial_strip
+from foliolens.verse.reading.recogniser import Recogniser
 from foliolens.verse.reading.spelling import Spelling
 
 UNREAD = "[?]"
@@ -22,6 +24,7 @@ _BESIDE_LINES, _OVER_LINES = 6, 6
 _LOWEST_LINES, _HIGHEST_LINES = 1.2, 8
 _ORNAMENT_LINES, _WAIST_SHARE = 1.3, 0.5
 """An ornament is so wide, and keeps this share of its width between the lines. Touching letters do not."""
+_TOUCHING_LINES = 2.2
 _BOLDER = 1.3
 """An initial's stems against the thickest of the verse."""
 _NARROWEST, _WIDEST = 0.22, 1.8
@@ -33,6 +36,10 @@ WORD_GAP_LINES = 1.5
 _PICTURE_FLOOR, _NO_LETTER_FLOOR = 0.001, 0.01
 """The picture never rules a letter out, nor that the mark is no letter."""
 _SPELLING_WEIGHT, _SURE = 0.6, 0.8
+_UNSEEN, _PLAINLY_SEEN = 0.02, 0.6
+"""Spelling does not choose a letter that the picture does not show, against one that it does."""
+_OLD_SPELLING_COST = 1.0
+_FRAME_SHARE, _BLACK_GROUND_SHARE = 0.12, 0.55
 _WORDS_ALONE = "AIOE"
 
 
@@ -65,7 +72,7 @@ def lift_initials(grey: Pixels, ink: Pixels, block: Box, pitch: int) -> list[Ini
         is_shaped = _NARROWEST < box.w / box.h < _WIDEST and box.h < _HIGHEST_LINES * pitch
         if not (is_beside and is_shaped and _begins_its_lines(marked, box, pitch)):
             continue
-        if not _drops_below_its_word(box, stats[1:, :4], pitch):
+        if _lies_within_a_stanza(marked, box, pitch) or not _drops_below_its_word(box, stats[1:, :4], pitch):
             continue
         shape = _shape_in(box, labels, stats, pitch)
         if _is_ornament(marked[box.slices] & shape, pitch) or _is_bold(marked, box, shape, own):
@@ -93,6 +100,12 @@ def _begins_its_lines(marked: Pixels, box: Box, pitch: int) -> bool:
     """Whether no word stands to its left. A column rule and an opening quote are too slight to count."""
     left = marked[box.y : box.bottom, max(box.x - round(_CLEAR_LINES * pitch), 0) : box.x].mean(axis=0)
     return box.x > 0 and bool(((left > 0.1) & (left < 0.8)).mean() < 0.5)
+
+
+def _lies_within_a_stanza(marked: Pixels, box: Box, pitch: int) -> bool:
+    """Capitals that touch from one line to the next look like an initial, but have a line close over them."""
+    over = marked[max(box.y - round(0.7 * pitch), 0) : box.y, box.x : box.right + 2 * pitch].any(axis=0)
+    return box.h < _TOUCHING_LINES * pitch and 2 * int(over.sum()) > over.size
 
 
 def _drops_below_its_word(box: Box, marks: NDArray[np.integer], pitch: int) -> bool:
@@ -146,14 +159,30 @@ def _lifted(grey: Pixels, ink: Pixels, box: Box, shape: Pixels, pitch: int) -> I
     return Initial(box, picture)
 
 
-def with_initial(rest: str, initial: Frames, spelling: Spelling) -> str:
-    """A line from the reading of its initial and the text after it. It begins with `UNREAD` if in doubt."""
-    rest = re.sub(r"^[^\w']+", "", rest)
-    seen = initial.chances.max(axis=0)
-    letters = {
-        letter: float(sum(seen[initial.alphabet.index(case) + 1] for case in (letter, letter.lower())))
+def letter_chances(grey: Pixels, recogniser: Recogniser) -> dict[str, float]:
+    """For each capital, from an initial's whole picture and from what lies within its frame."""
+    down, across = (round(_FRAME_SHARE * side) for side in grey.shape)
+    inner = grey[down : len(grey) - down, across : grey.shape[1] - across]
+    is_white_on_black = (grey < grey.min() / 2 + grey.max() / 2).mean() > _BLACK_GROUND_SHARE
+    read = [
+        recogniser(initial_strip(view)) for view in ([255 - inner] if is_white_on_black else [grey, inner])
+    ]
+    seen = np.mean([frames.chances.max(axis=0) for frames in read], axis=0)
+    return {
+        letter: float(sum(seen[read[0].alphabet.index(case) + 1] for case in (letter, letter.lower())))
         for letter in string.ascii_uppercase
     }
+
+
+def _opening_cost(words: str, spelling: Spelling) -> float:
+    """In nats. Early printers set V for U, so that "DVN" and "QVI" are well spelt."""
+    modern = words[0] + words[1:].replace("V", "U")
+    return min(spelling.cost(words) * len(words), spelling.cost(modern) * len(words) + _OLD_SPELLING_COST)
+
+
+def with_initial(rest: str, letters: Mapping[str, float], spelling: Spelling) -> str:
+    """A line from its initial's `letter_chances` and the rest. It begins with `UNREAD` if in doubt."""
+    rest = re.sub(r"^[^\w']+", "", rest)
     no_letter = max(1 - sum(letters.values()), 0)
     # The recogniser learned all letters alike, so its chances are likelihoods. No letter may be any.
     openings = {
@@ -164,10 +193,10 @@ def with_initial(rest: str, initial: Frames, spelling: Spelling) -> str:
     }
     start = " ".join(rest.split()[:2]) + " "
     odds = {
-        opening: likelihood
-        * np.exp(-_SPELLING_WEIGHT * spelling.cost(opening + start) * len(opening + start))
+        opening: likelihood * np.exp(-_SPELLING_WEIGHT * _opening_cost(opening + start, spelling))
         for opening, likelihood in openings.items()
     }
     best = max(odds, key=odds.__getitem__)
     same_letter = sum(chance for opening, chance in odds.items() if opening[:1] == best[:1])
-    return (best if same_letter >= _SURE * sum(odds.values()) else UNREAD) + rest
+    is_disputed = letters.get(best[:1], 0) < _UNSEEN and max(letters.values()) > _PLAINLY_SEEN
+    return (best if same_letter >= _SURE * sum(odds.values()) and not is_disputed else UNREAD) + rest

@@ -28,7 +28,7 @@ _CREDIT = re.compile(
 _LANGUAGE = re.compile(rf"\b{_any_of('german french italian spanish latin greek persian swedish')}\b", re.I)
 _BY = re.compile(r"\W*(?:(?:written|words|composed) )?(?:by|von|par)\b\W*", re.IGNORECASE)
 _NOT_A_NAME = re.compile(
-    rf"{_any_of('the a an my our his her thy and request der dem den la le les')} ", re.I
+    rf"{_any_of('the a an one my our his her thy and request der dem den la le les')} ", re.I
 )
 _NO_AUTHOR = re.compile(
     r"anon(?:ymous|yme?)?|(?:author )?unknown|ibid|ed|adv(?:t|ertisement)?|finis|[io]{2,}|\w", re.I
@@ -56,6 +56,10 @@ _DEPARTMENT = re.compile(
     r"(?:poetry|poetical|poet'?s'? (?:corner|column)|miscellan\w+|original|selected|feuilleton|po[eé]sie"
     r"|special notices|advertisements|died|deaths)\W*",
     re.IGNORECASE,
+)
+_SCENE = re.compile(r"\W*(?:(?:sc[eè]ne|scena|acte?|atto) +[\dIVX]+|\w+ (?:auftritt|aufzug))\b", re.I)
+_STAGE_DIRECTION = re.compile(
+    r"[^a-z]*[A-Z]{3}[.,]? (?:\(?[a-zà-ÿ][a-zà-ÿ' ]*(?: [A-Z]\w+)?\W*)|.*\b(?:loquitur|loq|sings|aside)\W*"
 )
 _MOST_NAME_WORDS = 6
 _EDGES = " -\N{EM DASH}\N{EN DASH}_[]()*,;:"
@@ -90,6 +94,16 @@ def opens_chorus(text: str) -> bool:
 def is_department(text: str) -> bool:
     """The standing head of a newspaper's column of verse."""
     return bool(_DEPARTMENT.fullmatch(text))
+
+
+def is_scene(text: str) -> bool:
+    """The heading of a part of a play."""
+    return bool(_SCENE.match(text))
+
+
+def has_stage_direction(text: str) -> bool:
+    """ "HAMLET, aside.", "ARLEQUIN chante." or "Mr. Punch sings."."""
+    return bool(_STAGE_DIRECTION.fullmatch(text))
 
 
 def is_dateline(text: str) -> bool:

@@ -30,6 +30,10 @@ class Line:
     """Whether it runs on beyond the poem's column, so that only a part of it was read."""
     to_picture: float = math.inf
     """Distance from its middle up to a picture."""
+    may_be_capital: bool = False
+    """Whether its first letter, though read as a small one, could be a capital."""
+    is_garbled: bool = False
+    """Whether it was read unsurely, and is not spelt like words either."""
 
     @property
     def width(self) -> float:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import cv2
 import numpy as np
@@ -12,8 +12,8 @@ from foliolens.findings import Box
 from foliolens.imaging.picture import Picture, Pixels
 from foliolens.verse.reading.accents import uses_accents, with_accents
 from foliolens.verse.reading.decoding import Frames, words_in
-from foliolens.verse.reading.frames import FOREIGN, LINE_HEIGHT, initial_strip
-from foliolens.verse.reading.initials import UNREAD, WORD_GAP_LINES, Initial, with_initial
+from foliolens.verse.reading.frames import FOREIGN, LINE_HEIGHT
+from foliolens.verse.reading.initials import UNREAD, WORD_GAP_LINES, Initial, letter_chances, with_initial
 from foliolens.verse.reading.names import is_capitals
 from foliolens.verse.reading.passage import Line, Passage
 from foliolens.verse.reading.recogniser import Recogniser
@@ -39,12 +39,19 @@ _LETTERING = re.compile(r"[A-Z]{3}|(?:[a-z][^a-z]*){6}")
 """An illegible row with three capitals together or six small letters is a line of print."""
 _SMALL_CAPITALS = re.compile(r"\b(?:[A-Z]{2,}[a-z]+[A-Z]|[A-Z]{3,}[a-z]|[A-Z][a-z][A-Z]+(?![a-z]))[A-Za-z]*")
 """A word in small capitals, of which some were read as small letters. "McLean" and "ESprit" are none."""
+_ALIKE_IN_BOTH_CASES = re.compile(r"(?<![\w'-])(?!Mc)(?=[\w'-]*[A-Za-z][A-Z])[A-Zcosuvwxyz'-]+(?![\w'-])")
+"""Likewise, where each small letter is one that has the shape of its capital."""
 _KNOWN_LANGUAGE_COST = 3.0
 """Nats a character. Text that costs more is in a language whose spelling the recogniser does not know."""
+_SURE_LINE, _GARBLED_COST = 0.95, 2.5
+"""A name may cost more than this too, but is seldom read with so little confidence."""
+_POSSIBLE_CAPITAL = 0.02
 _DISPLAY_SHARE = 0.83
 """Of the verse's width. A narrower row may be a title or a name."""
 _SURE_LETTER, _OTHER_CUT = 0.98, 1.2
 """A title or name with a letter less sure than this is cut again, this much wider and this much higher."""
+_OVER_INITIAL_LINES = 0.4
+"""A woodcut may stand so much lower than the line that it begins."""
 _HEAD_SHARE = 0.15
 """Of the page's height, within which its running head lies."""
 _FOLIO, _FOLIO_LINES = re.compile(r"\W*[\dI]*\d[\dI]*\W*"), 3
@@ -164,19 +171,24 @@ class _RowReader:
         text = ""
         if sure_capitals or not _why_unreadable([frames], _LEGIBLE_LINE):
             text = _tidied(latin.spelt(self.spelling, self.familiar) if self.spelling else latin.text)
+            text = _ALIKE_IN_BOTH_CASES.sub(lambda word: word[0].upper(), text)
             text = text if self.has_accents else re.sub("^« ?", '"', text)
         box = self.window.on_page(row)
-        return Line(text, row.left, row.right, row.middle, row.core, box, rule, latin.confidence)
+        line = Line(text, row.left, row.right, row.middle, row.core, box, rule, latin.confidence)
+        may_be_capital = text[:1].islower() and latin.chance_of_opening(text[0].upper()) > _POSSIBLE_CAPITAL
+        is_garbled = latin.confidence < _SURE_LINE and self.recogniser.spelling.cost(text) > _GARBLED_COST
+        return replace(line, may_be_capital=may_be_capital, is_garbled=is_garbled)
 
     def with_initial(self, lines: list[Line], initial: Initial) -> list[Line]:
         """With the initial in front of the first line beside it, and all those lines moved out to it."""
         box = initial.box
-        beside = [one for one in lines if box.y < one.middle < box.bottom and one.left > box.x + box.w / 2]
+        top = box.y - _OVER_INITIAL_LINES * PITCH
+        beside = [one for one in lines if top < one.middle < box.bottom and one.left > box.x + box.w / 2]
         first = next((one for one in beside if one.left - box.right < WORD_GAP_LINES * PITCH), None)
         if first is None or not first.text:
             return lines
-        letter = self.recogniser(initial_strip(initial.grey))
-        text = _tidied(with_initial(first.text, letter, self.recogniser.spelling))
+        letters = letter_chances(initial.grey, self.recogniser)
+        text = _tidied(with_initial(first.text, letters, self.recogniser.spelling))
         if text == first.text:  # It is a picture.
             return lines
         moved = {one: replace(one, left=box.x + max(one.left - first.left, 0)) for one in beside}
@@ -223,22 +235,35 @@ class _RowReader:
                 continue
             if found.width < _DISPLAY_SHARE * column.block.w or is_capitals(found.text):
                 found = self._reread(row, found, frames)
-            if row in above[:2] and _is_running_head(self.page, found.box, self.pitch, self.recogniser):
+            if row in above[:2] and self._is_running_head(row, found.box):
                 return
             nearest = row
             is_cut = column.overhead.runs_off((row.left, row.right), row.middle, row.core, page_edges)
             yield replace(found, is_cut=is_cut, to_picture=column.overhead.to_picture(row.middle))
 
-
-def _is_running_head(page: Picture, line: Box, pitch: float, recogniser: Recogniser) -> bool:
-    """Whether a line at the top of the page has the page's number at one end of its row."""
-    if line.y > _HEAD_SHARE * page.height:
+    def _is_running_head(self, row: Row, line: Box) -> bool:
+        """Whether a line at the top of the page has the page's number at one end of its row."""
+        page, pitch = self.page, self.pitch
+        if line.y > _HEAD_SHARE * page.height:
+            return False
+        # Each side is looked at alone, since a faint number beside bold capitals is taken for dirt.
+        for start, end, inward in ((0, line.x - pitch / 2, 1), (line.right + pitch / 2, page.width, -1)):
+            if len(row.words) > 1 and self._ends_in_folio(self.window.column, row, inward):
+                return True
+            if end - start > pitch:
+                side, around = (
+                    Box.from_edges(start, line.y - by, end, line.bottom + by) for by in (0, pitch)
+                )
+                column = open_window(page, side, pitch, around).column
+                if self._ends_in_folio(column, column.as_one_row(), inward):
+                    return True
         return False
-    across = Box(0, line.y, page.width, line.h)
-    column = open_window(page, across, pitch, across.widened(pitch)).column
-    ends = [replace(row, words=[row.words[end]]) for row in column.rows[1][:1] for end in (0, -1)]
-    narrow = (end for end in ends if end.right - end.left < _FOLIO_LINES * PITCH)
-    return any(_FOLIO.fullmatch(recogniser(column.cut(end, LINE_HEIGHT)).text) for end in narrow)
+
+    def _ends_in_folio(self, column: Column, row: Row, inward: int) -> bool:
+        """Whether the outermost print of a row is a number. The edge of the leaf may lie further out."""
+        narrow = takewhile(lambda word: word[1] - word[0] < _FOLIO_LINES * PITCH, row.words[::inward][:2])
+        strips = (column.cut(replace(row, words=[word]), LINE_HEIGHT) for word in narrow)
+        return any(_FOLIO.fullmatch(self.recogniser(strip).text) for strip in strips)
 
 
 def _tidied(text: str) -> str:

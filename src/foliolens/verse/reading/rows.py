@@ -137,6 +137,11 @@ class Column:
                 rows[place].append(Row(words, middle, core, CUT_HEIGHT * body if inside else height))
         return rows[0], self._with_short_rows(self._without_dirt(rows[1])), rows[2]
 
+    def as_one_row(self) -> Row:
+        """The block, where it is known to be a row that may hold next to nothing."""
+        middle, core = self.block.y + self.block.h / 2, self.block.h / 2
+        return Row(self._words(middle, core, self._walls), middle, core, self.block.h)
+
     def _without_dirt(self, rows: list[Row]) -> list[Row]:
         """Of two rows too near to be two lines, the one with less ink is dirt."""
         kept = rows[:1]

@@ -52,4 +52,7 @@ def opens_an_article(passage: Passage, below: Iterable[Line]) -> bool:
             prose.append(line)
         elif not prose and line.left - passage.left < passage.width / 2:
             return False
-    return len(prose) > 1 and abs(prose[0].right - prose[1].right) < passage.pitch / 2
+    # Prose that is wider than the window shows no right margin, but runs on in small letters.
+    return len(prose) > 1 and (
+        abs(prose[0].right - prose[1].right) < passage.pitch / 2 or prose[1].text[0].islower()
+    )

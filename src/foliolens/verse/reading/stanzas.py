@@ -18,6 +18,7 @@ _FULL_SHARE, _TURNED_SHARE = 0.8, 0.5
 """Of the block's width: the least for a line that had to be turned, and the most for a capitalised rest."""
 _SET_IN_LINES, _TURNED_INDENT_LINES = 0.3, 1.4
 """The least indent of a turned line, and of one that begins with a capital."""
+_CAPITALISED_SHARE = 0.7
 _BROKEN_WORD = re.compile(r"(?<=[^\W\d])[-=]$")
 
 
@@ -37,7 +38,7 @@ def is_capitalised(passage: Passage) -> bool:
         if line.left - passage.left < passage.pitch
         and line.left - before.left < _SET_IN_LINES * passage.pitch
     ]
-    return sum(map(str.isupper, starts)) > 0.7 * len(starts)
+    return sum(map(str.isupper, starts)) > _CAPITALISED_SHARE * len(starts)
 
 
 def is_turned(line: Line, before: Line, passage: Passage) -> bool:
@@ -80,6 +81,11 @@ def as_verse(passage: Passage) -> str:
             starts.append(line)
             texts.append(line.text)
             gaps.append(line.middle - before.middle > _STANZA_GAP * passage.pitch)
+    if sum(first_letter(text).isupper() for text in texts) >= _CAPITALISED_SHARE * len(texts):
+        texts = [
+            text[0].upper() + text[1:] if line.may_be_capital else text
+            for line, text in zip(starts, texts, strict=True)
+        ]
     steps = _indents(starts, passage.pitch)
     return "\n".join(
         "\n" * gap + INDENT * step + text for gap, step, text in zip(gaps, steps, texts, strict=True)
