@@ -159,17 +159,22 @@ def spots() -> None:
 
 
 def simulated_campaigns() -> None:
-    """Microscope pairs of four inks, at three thicknesses each."""
+    """Close-ups of four inks, at three thicknesses each."""
+    _campaigns("Simulated campaigns", colour=True)
+    _campaigns("Simulated campaigns in grey bands", colour=False)
+
+
+def _campaigns(title: str, colour: bool) -> None:
     rng = np.random.default_rng(2006)
     runs = [
         [
             (str(ink), KINDS[spot.kind] or "", identify_inks(align_bands(array_capture(spot.bands))))
-            for ink, spot in draw_campaign(rng, inks=4, spots=3)
+            for ink, spot in draw_campaign(rng, inks=4, spots=3, colour=colour)
         ]
         for _ in range(CAMPAIGNS)
     ]
-    _print_groups("Simulated campaigns", runs)
-    _print_pairs("Simulated campaigns", [[(ink, found) for ink, _, found in run] for run in runs], False)
+    _print_groups(title, runs)
+    _print_pairs(title, [[(ink, found) for ink, _, found in run] for run in runs], False)
 
 
 def simulated_pairs() -> None:

@@ -56,13 +56,17 @@ def draw_captures(rng: Generator, count: int, *, held_out: bool) -> Iterator[Sim
         yield _captured(rng, str(kinds[0]) if layers else "blank", page, camera, layer)
 
 
-def draw_campaign(rng: Generator, inks: int, spots: int) -> Iterator[tuple[int, SimulatedCapture]]:
-    """Microscope pairs of one manuscript, on held-out strokes and supports, each with its ink's number.
+def draw_campaign(
+    rng: Generator, inks: int, spots: int, *, colour: bool = True
+) -> Iterator[tuple[int, SimulatedCapture]]:
+    """Close-ups of one manuscript, on held-out strokes and supports, each with its ink's number.
 
-    The camera is the same throughout. Exposure, focus, browning and the ink's thickness change between spots.
+    The camera is the same throughout: a `colour` microscope, or one of two to six grey bands. Exposure,
+    focus, browning and the ink's thickness change between spots.
     """
     stock, cameras = load_stock(held_out=True), draw_cameras(rng, 100)
-    camera = cameras[int(np.argmax(cameras.colour & cameras.present[:, INFRARED] & cameras.eight_bit[:, 0]))]
+    wanted = cameras.colour & cameras.eight_bit[:, 0] if colour else ~cameras.colour
+    camera = cameras[int(np.argmax(wanted & cameras.present[:, INFRARED]))]
     support = draw_supports(rng, 1, dark_share=0)[0]
     drawn = draw_inks(rng, draw_kinds(rng, np.tile(support, (inks, 1))))
     for ink, times in product(range(inks), np.geomspace(*SPOT_THICKNESSES, spots)):

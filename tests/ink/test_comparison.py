@@ -8,10 +8,12 @@ from typer.testing import CliRunner
 
 from foliolens import UsageError, identify_ink
 from foliolens.cli.main import app
+from foliolens.findings import Box, Finding, Reading
 from foliolens.grouping import NO_SIGNATURE, Verdict
 from foliolens.ink.analysis import InkAnalysis
 from foliolens.ink.compare import compare_ink
-from foliolens.ink.evidence import InkCandidate, OpacityPoint
+from foliolens.ink.evidence import InkCandidate, InkEvidence, OpacityPoint
+from foliolens.ink.judging.comparison import compare_inks
 from foliolens.ink.judging.likeness import SAME_BELOW, Curve, misfits
 from foliolens.learning.reports import silent
 from foliolens.synthetic.inks import demo_spots, write_sample
@@ -22,7 +24,7 @@ from foliolens.synthetic.inks import demo_spots, write_sample
     [
         (("iron-gall", upper()), ("iron-gall", lower()), "same"),
         (("iron-gall", upper(width=2), 0.6), ("iron-gall", lower(width=5), 1.4), "same"),
-        (("carbon", upper(width=2), 0.5), ("carbon", lower(width=5), 1.2), "same"),
+        (("carbon", upper(width=2), 0.5), ("carbon", lower(width=5), 1.2), "alike"),
         (("iron-gall", upper()), ("carbon", lower()), "different"),
         (("iron-gall", upper()), ("blue-black", lower()), "different"),
         (("iron-gall", upper()), ("carbon", 0 * lower()), "cannot tell"),
@@ -33,8 +35,33 @@ def test_two_passages_are_compared_with_thickness_allowed_for(first, second, ver
 
 
 def test_same_says_how_many_bands_agree_and_that_this_does_not_prove_one_ink():
-    reason = compare_ink(page(("carbon", lines()), bands=("VIS", "IR")), TOP, BOTTOM).reason
+    reason = compare_ink(page(("iron-gall", lines()), bands=("VIS", "IR")), TOP, BOTTOM).reason
     assert "these 4 bands" in reason and "does not prove one ink" in reason
+
+
+def _reading(densities, family="non-carbon"):
+    points = (
+        OpacityPoint(f"{nm:g}", nm, *[1 - np.exp(-density)] * 3, error=0.02)
+        for nm, density in zip(np.linspace(450, 940, len(densities)), densities, strict=True)
+    )
+    evidence = InkEvidence(100, tuple(points), families=(InkCandidate(family, 0.6),))
+    return Box(0, 0, 1, 1), Reading(
+        (Finding("undetermined", 0.6, Box(0, 0, 1, 1), evidence, reason="unsure"),)
+    )
+
+
+@pytest.mark.parametrize(("bands", "verdict"), [(4, "alike"), (9, "same")])
+def test_in_few_bands_only_close_agreement_is_same(bands, verdict):
+    curve = np.geomspace(0.8, 0.1, bands)
+    bent = curve + 0.06 * (np.arange(bands) == bands // 2)
+    assert compare_inks(_reading(curve), _reading(curve), False).verdict == "same"
+    comparison = compare_inks(_reading(curve), _reading(bent), False)
+    assert 1.2 < comparison.misfit < SAME_BELOW and comparison.verdict == verdict
+
+
+def test_passages_that_lean_to_different_families_are_never_same():
+    curve = np.geomspace(0.8, 0.3, 5)
+    assert compare_inks(_reading(curve), _reading(curve, "coloured"), False).verdict == "cannot tell"
 
 
 def test_a_colour_photograph_alone_never_says_same():
@@ -88,7 +115,7 @@ def test_the_command_takes_two_captures(tmp_path):
     note = save(page(("carbon", lower())), tmp_path / "note")
     command = ["compare", str(text), str(note), "--json", "--region", "0,100,320,100"]
     answer = json.loads(CliRunner().invoke(app, [*command, "--figure", str(tmp_path / "a.png")]).stdout)
-    assert (answer["verdict"], answer["second"]["region"]) == ("same", [0, 0, 320, 200])
+    assert (answer["verdict"], answer["second"]["region"]) == ("alike", [0, 0, 320, 200])
     assert "note" in answer["other_source"] and (tmp_path / "a.png").exists()
 
 
@@ -117,10 +144,10 @@ def test_spots_are_grouped_by_the_judgement_of_compare():
     assert judge.space.kinds[0] == judge.space.kinds[3] != judge.space.kinds[4]
 
 
-@pytest.mark.parametrize(("other", "same"), [("carbon", True), ("mixed", False)])
-def test_two_bands_compare_lasting_inks_at_one_thickness(other, same):
+@pytest.mark.parametrize(("other", "alike"), [("carbon", True), ("mixed", False)])
+def test_two_bands_compare_lasting_inks_at_one_thickness(other, alike):
     thin, thick = write_sample("carbon", 3).bands, write_sample(other, 9, "calamus").bands
-    assert (compare_ink(thin, other=thick).verdict == "same") == same
+    assert (compare_ink(thin, other=thick).verdict == "alike") == alike
 
 
 def test_how_much_lighter_than_its_support_a_paint_is_does_not_count():

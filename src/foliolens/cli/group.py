@@ -33,7 +33,7 @@ def group(
     ] = None,
     json: flags.JsonFlag = False,
 ) -> None:
-    """Find reprints, pieces of one manuscript, or spots of one ink.
+    """Find reprints, pieces of one manuscript, or inks that look alike.
 
     RUN is the folder that was given to --run. It keeps its groups for `review` and `export`; group it again
     after adding pages. TABLE is a table of poems with the columns `id` and `text`.

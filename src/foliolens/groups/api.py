@@ -40,7 +40,7 @@ def group(
     *,
     progress: Progress = silent,
 ) -> Grouped:
-    """Finds what belongs together: reprints of a poem, pieces of one manuscript, or spots of one ink.
+    """Finds what belongs together: reprints of a poem, pieces of one manuscript, or inks that look alike.
 
     Args:
         source: A run's folder, or a table with the columns `id` and `text`. A run keeps its groups, for

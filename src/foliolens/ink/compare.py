@@ -26,7 +26,7 @@ def compare_ink(
     other: Any = None,
     **options: Any,
 ) -> Comparison:
-    """Whether two passages are in the same ink: `same`, `different` or `cannot tell`, with the evidence.
+    """Whether two passages are in one ink: `same`, `alike`, `different` or `cannot tell`, with the evidence.
 
     `first` and `second` are regions of `capture`, each as (x, y, w, h). With `other`, the second passage is
     in that capture, and a region that is left out is the whole capture. Captures are as for `identify_ink`;

@@ -139,7 +139,7 @@ class Passage:
 
 @dataclass(frozen=True)
 class Comparison:
-    verdict: Literal["same", "different", "cannot tell"]
+    verdict: Literal["same", "alike", "different", "cannot tell"]
     reason: str
     first: Passage
     second: Passage

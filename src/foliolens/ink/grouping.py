@@ -1,4 +1,4 @@
-"""Spots of one ink: the judgement of `compare`, across all of a run's captures."""
+"""Spots whose inks look alike: the judgement of `compare`, across all of a run's captures."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from foliolens.findings import UNDETERMINED, Finding
 from foliolens.grouping import NO_SIGNATURE, Judge, Judgements, Points, Verdict
 from foliolens.ink.evidence import InkEvidence, OpacityPoint
-from foliolens.ink.judging.comparison import can_agree
+from foliolens.ink.judging.comparison import can_agree, close_misfit
 from foliolens.ink.judging.likeness import DIFFERENT_ABOVE, SAME_BELOW, Curve, misfits
 from foliolens.learning.reports import Progress
 
@@ -27,10 +27,10 @@ class _Signature(NamedTuple):
 
 
 class InkGrouping:
-    title = "Spots of one ink"
+    title = "Inks that look alike"
     caveat = (
-        "A group holds spots that these bands cannot tell apart. That does not prove one ink: in a few "
-        "bands, many inks of one family look alike. Captures with other bands are not compared."
+        "A group holds spots that these bands cannot tell apart. It need not be one ink: nearly all "
+        "carbon inks look alike, and in a few bands so do many others. Captures with other bands are not compared."
     )
     version = None
 
@@ -66,23 +66,23 @@ class _CurveJudge:
 
     def __call__(self, first: NDArray[np.intp], second: NDArray[np.intp]) -> Judgements:
         errors, telling = np.full(len(first), np.inf), np.zeros(len(first), np.bool_)
+        close = np.zeros(len(first))
         comparable = self._kinds[first] == self._kinds[second]
         for kind in np.unique(self._kinds[first[comparable]]):
             pairs = np.flatnonzero(comparable & (self._kinds[first] == kind))
             bands = len(self._curves[first[pairs[0]]].nm)
             for batch in np.array_split(pairs, min(1 + len(pairs) * bands // _BATCH, len(pairs))):
                 ones, others = ([self._curves[index] for index in side[batch]] for side in (first, second))
-                errors[batch], telling[batch] = (
-                    misfits(ones, others).errors,
-                    list(map(can_agree, ones, others)),
-                )
+                errors[batch] = misfits(ones, others).errors
+                telling[batch] = list(map(can_agree, ones, others))
+                close[batch] = list(map(close_misfit, ones, others))
         one, other = self._names[:, first], self._names[:, second]
         named_apart = ((one != other) & (one != UNDETERMINED) & (other != UNDETERMINED)).any(axis=0)
         # An undetermined spot that leans to another family is not joined on its curve alone.
         unsure = (one[0] == UNDETERMINED) | (other[0] == UNDETERMINED)
         telling &= ~unsure | (self._leanings[first] == self._leanings[second])
         verdicts = np.select(
-            [named_apart | (errors > DIFFERENT_ABOVE), ~telling, errors > SAME_BELOW],
+            [named_apart | (errors > DIFFERENT_ABOVE), ~telling | (errors > SAME_BELOW), errors > close],
             [Verdict.DIFFERENT, Verdict.UNKNOWN, Verdict.ALIKE],
             Verdict.SAME,
         )

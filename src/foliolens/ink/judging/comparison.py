@@ -1,5 +1,6 @@
 """Are two passages in the same ink?"""
 
+from collections.abc import Set
 from dataclasses import replace
 from typing import Literal
 
@@ -7,19 +8,18 @@ import numpy as np
 
 from foliolens.findings import UNDETERMINED, Box, Reading
 from foliolens.imaging.light import light_at
+from foliolens.imaging.picture import Mask
 from foliolens.ink.evidence import CLEAR_MAJORITY, Comparison, InkEvidence, Passage
+from foliolens.ink.judging.families import CARBON
 from foliolens.ink.judging.likeness import DIFFERENT_ABOVE, SAME_BELOW, Curve, misfits
-from foliolens.ink.measuring.strokes import ERROR_FLOOR
-from foliolens.ink.optics import MOST_TIMES, layered
+from foliolens.ink.optics import MOST_TIMES
 
-Answer = tuple[Literal["same", "different", "cannot tell"], str]
+Answer = tuple[Literal["same", "alike", "different", "cannot tell"], str]
 
-# With no infrared, black inks agree too often for a photograph's three colours to say that they are one.
-_LEAST_VISIBLE_BANDS = 8
-# Two bands leave one figure to compare, the infrared's density over the visible's. It counts only above this,
-# since all metal-gall and plant inks fade below it, and must agree within half of it.
-# From the simulated eight inks.
-_LASTING_RATIO = 0.25
+# In fewer bands, inks of one family often agree within the errors; with no infrared, black inks mostly do.
+_MANY_BANDS = 8
+# There the misfit must be under this. Chosen on simulated campaigns, where half of those above are two inks.
+_CLOSE_MISFIT = 1.2
 
 
 def compare_inks(
@@ -55,7 +55,8 @@ def _compared(first: Passage, second: Passage, one_capture: bool) -> Comparison:
     comparison = Comparison("cannot tell", "they have no visible or infrared band in common", first, second)
     if one and other:
         errors, band = (values[0] for values in misfits([one], [other], one_capture))
-        verdict, reason = _by_curves(one, other, float(errors), one.bands[band])
+        leanings = {passage.evidence.likeliest_family for passage in (first, second)}
+        verdict, reason = _by_curves(one, other, leanings, float(errors), one.bands[band])
         comparison = Comparison(verdict, reason, first, second, round(float(errors), 2), one.bands[band])
     names = [" ".join(filter(None, (p.label, p.evidence.colour))) for p in (first, second)]
     if UNDETERMINED not in names and first.label != second.label:
@@ -67,11 +68,21 @@ def _compared(first: Passage, second: Passage, one_capture: bool) -> Comparison:
 
 def can_agree(one: Curve, other: Curve) -> bool:
     """Whether both have enough well-exposed bands for their agreement to count."""
-    lights = [light_at(nm) for nm in one.nm[np.isfinite(one.error + other.error)]]
-    return len(set(lights)) > 1 or len(lights) >= _LEAST_VISIBLE_BANDS
+    lights = [light_at(nm) for nm in one.nm[_well_exposed(one, other)]]
+    return len(set(lights)) > 1 or len(lights) >= _MANY_BANDS
 
 
-def _by_curves(one: Curve, other: Curve, errors: float, band: str) -> Answer:
+def close_misfit(one: Curve, other: Curve) -> float:
+    """The greatest misfit at which two curves agree closely."""
+    return SAME_BELOW if _well_exposed(one, other).sum() >= _MANY_BANDS else _CLOSE_MISFIT
+
+
+def _well_exposed(one: Curve, other: Curve) -> Mask:
+    return np.isfinite(one.error + other.error)
+
+
+def _by_curves(one: Curve, other: Curve, leanings: Set[str | None], errors: float, band: str) -> Answer:
+    """`leanings` are the passages' likeliest families."""
     if errors > DIFFERENT_ABOVE:
         return "different", f"at {band} they differ by more than thickness can explain"
     if not can_agree(one, other):
@@ -84,14 +95,22 @@ def _by_curves(one: Curve, other: Curve, errors: float, band: str) -> Answer:
             "cannot tell",
             f"at {band} they differ a little, as two inks or one ink on an uneven support may",
         )
-    if (sound := np.isfinite(one.error + other.error)).sum() == 2:
-        # A thin layer is not saturated, so its ratio does not depend on the thickness that it came from.
-        thinned = (layered(curve.density[sound], 1 / MOST_TIMES) for curve in (one, other))
-        low, high = sorted(thin[1] / max(thin.max(), ERROR_FLOOR) for thin in thinned)
-        if low < max(_LASTING_RATIO, high - _LASTING_RATIO / 2):
-            return "cannot tell", "they agree, as many inks do in two bands: more visible bands would tell"
+    if len(leanings - {None}) > 1:
+        return "cannot tell", "their curves agree, but they lean to different families: more bands would tell"
+    return _agreement(one, other, CARBON in leanings, errors)
+
+
+def _agreement(one: Curve, other: Curve, carbon: bool, errors: float) -> Answer:
+    """Curves that agree are `same` only where those of two inks seldom would."""
+    if carbon:
+        return "alike", "no difference shows, but nearly all carbon inks look alike in these bands"
+    bands = _well_exposed(one, other).sum()
+    if bands == 2:
+        return "cannot tell", "they agree, as many inks do in two bands: more visible bands would tell"
+    if errors > close_misfit(one, other):
+        return "alike", f"they agree, but no better than many inks of one family do in {bands} bands"
     return (
         "same",
-        f"these {sound.sum()} bands do not tell them apart once thickness is allowed for; that does not "
-        "prove one ink, since many inks of one family agree as closely",
+        f"these {bands} bands agree closely once thickness is allowed for; that does not prove one "
+        "ink, since two made to like recipes can agree as well",
     )
