@@ -82,20 +82,19 @@ def set_aside() -> None:
 
 def unwritten() -> None:
     """The slips are those under which a blank is likeliest to get a name."""
-    for split in ("development", "set aside"):
-        given, spoilt, rng = Counter[str](), Counter[str](), np.random.default_rng(0)
-        for crop in unwritten_crops(split):
-            given[_outcome(BLANK, _labels(crop.bands))] += 1
-            for slip in (slips.as_jpeg, slips.magnified, slips.black_offset):
-                spoilt[_outcome(BLANK, _labels(slip(crop.bands, rng)))] += 1
-        print(f"Unwritten crops, {split}: {_shares(given)}; under three slips: {_shares(spoilt)}")
+    given, spoilt, rng = Counter[str](), Counter[str](), np.random.default_rng(0)
+    for crop in unwritten_crops():
+        given[_outcome(BLANK, _labels(crop.bands))] += 1
+        for slip in (slips.as_jpeg, slips.magnified, slips.black_offset):
+            spoilt[_outcome(BLANK, _labels(slip(crop.bands, rng)))] += 1
+    print(f"Unwritten crops: {_shares(given)}; under three slips: {_shares(spoilt)}")
 
 
 def faint() -> None:
     """Simulated grey strokes, laid over the real unwritten crops."""
     outcomes: dict[float, Counter[str]] = defaultdict(Counter)
     rng, stock = np.random.default_rng(0), load_stock(held_out=True)
-    for crop in unwritten_crops("set aside"):
+    for crop in unwritten_crops():
         cover, _ = shapes.strokes(rng, stock, crop.bands["924"].shape, rng.uniform(4, 12), least=0.08)
         for opacity in _FAINT_OPACITIES:
             bands = {name: (b * (1 - opacity * cover)).astype(b.dtype) for name, b in crop.bands.items()}

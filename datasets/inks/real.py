@@ -43,13 +43,10 @@ def set_aside_captures() -> Iterator[RealCapture]:
     return _captures(GATHERED / "ink" / "gathered.csv", "set aside")
 
 
-def unwritten_crops(split: str) -> Iterator[RealCapture]:
-    """Parts of the Scrolls fragments where their masks have no ink, with cracks, rims and mounting tissue.
-
-    The `development` ones were studied. Those `set aside` are other parts of the same fragments.
-    """
+def unwritten_crops() -> Iterator[RealCapture]:
+    """Parts of the Scrolls fragments where their masks have no ink, with cracks, rims and mounting tissue."""
     with Path(__file__).with_name("unwritten.csv").open(encoding="utf-8") as file:
-        rows = [row for row in csv.DictReader(file) if row["split"] == split]
+        rows = list(csv.DictReader(file))
     for capture in _captures(DATA / "ink" / "labels.csv", "development"):
         for box in (
             Box(*(int(row[key]) for key in "xywh")) for row in rows if row["capture"] == capture.name

@@ -80,7 +80,7 @@ def test_paint_swapped_in_grey_is_not_carbon(data, name, advice):
 
 
 def test_rims_cracks_and_tissue_are_not_named_as_an_ink(data):
-    found = [labels(identify_ink(crop.bands)) for crop in unwritten_crops("development")]
+    found = [labels(identify_ink(crop.bands)) for crop in unwritten_crops()]
     assert {label for one in found for label in one} <= {"undetermined"}
     assert [] in found
 

@@ -58,3 +58,11 @@ def test_a_black_blot_is_no_hole_on_a_white_ground():
 def test_the_mask_ends_at_the_edge_of_the_strokes():
     (finding,) = identify_ink(page(("carbon", lines()), bands=PAIR)).findings
     assert finding.evidence.pixels == pytest.approx(lines().sum(), rel=0.1)
+
+
+def test_pale_writing_on_a_grainy_support_is_not_called_blank_and_the_grain_alone_is():
+    grain = cv2.GaussianBlur(np.random.default_rng(0).normal(size=lines().shape), (0, 0), 1.2)
+    grain = np.exp(0.05 * grain / grain.std())
+    assert not identify_ink(page(bands=PAIR, change=lambda plane, nm: plane * grain)).findings
+    written = page(bands=PAIR, change=lambda plane, nm: plane * grain * (1 - 0.12 * lines()))
+    assert identify_ink(written).findings

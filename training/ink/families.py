@@ -19,10 +19,10 @@ RESTRAINT = 0.3
 corrected much. Chosen on validation simulations and the development captures."""
 
 
-def fit_curves() -> Layers:
+def fit_curves(seed: int) -> Layers:
     """An ensemble. Fitted by log loss to draws from the prior, each member gives posteriors."""
-    torch.manual_seed(0)
-    rng = np.random.default_rng(0)
+    torch.manual_seed(seed)
+    rng = np.random.default_rng(seed)
     draws = [draw_readings(rng, READINGS_PER_DRAW) for _ in range(DRAWS)]
     features, kinds = (np.concatenate(part) for part in zip(*draws, strict=True))
     priors = np.zeros((len(kinds), len(KINDS)), np.float32)
@@ -32,9 +32,9 @@ def fit_curves() -> Layers:
     )
 
 
-def fit_corrections(curves: Layers, inks: Iterable[MeasuredInk]) -> Layers:
+def fit_corrections(curves: Layers, inks: Iterable[MeasuredInk], seed: int) -> Layers:
     """An ensemble whose mean output corrects the log posteriors of `curves`, leaving out `swapped`."""
-    torch.manual_seed(0)
+    torch.manual_seed(seed)
     rows = []
     for kind, strokes, clues in inks:
         seen = observe(strokes, clues)

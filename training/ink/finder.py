@@ -9,8 +9,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from training.graphs import packed_graph
+from training.ink.descent import descend
 from training.ink.tiles import SIDE, UNKNOWN, draw_tiles
-from training.segmenting.fitting import PEAK_RATE, WARM_UP_STEPS, muon_step
 from training.segmenting.unet import UNet
 
 WIDTHS = (16, 24, 40, 56)
@@ -36,27 +36,12 @@ class Finder(nn.Module):
         return logits
 
 
-def fit_finder() -> Finder:
-    torch.manual_seed(0)
+def fit_finder(seed: int) -> Finder:
+    torch.manual_seed(seed)
     network = Finder()
-    network.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
-    inner = [w for w in network.parameters() if w.ndim == 4 and w is not network.unet.head.weight]
-    momenta = [torch.zeros_like(weight) for weight in inner]
-    rest = [weight for weight in network.parameters() if not any(weight is other for other in inner)]
-    adam = torch.optim.Adam(rest, betas=(0.9, 0.98), fused=True)
-    losses = []
-    for step, batch in enumerate(_batches(np.random.default_rng(0))):
-        rate = PEAK_RATE * min((step + 1) / WARM_UP_STEPS, 1) * (1 - step / STEPS)
-        network.zero_grad()
-        loss = _loss(network(batch[:, :4]), batch[:, 4:])
-        loss.backward()
-        adam.param_groups[0]["lr"] = 2 * rate
-        adam.step()
-        for weight, momentum in zip(inner, momenta, strict=True):
-            muon_step(weight, momentum, rate)
-        losses.append(loss.item())
-        if len(losses) % 200 == 0:
-            print(f"step {len(losses)} of {STEPS}: loss {np.mean(losses[-200:]):.3f}", flush=True)
+    batches = _batches(np.random.default_rng(seed))
+    losses = (_loss(network(batch[:, :4]), batch[:, 4:]) for batch in batches)
+    descend(network, network.unet.head, losses, STEPS)
     return network
 
 

@@ -122,7 +122,7 @@ def _tile(
         ]
     page = draw_page(rng, stock, _SHAPE, camera, support, layers, edge)
     if rng.random() < (0.3 if is_blackened(support) else 0.08):
-        page = _creased(rng, page, camera)
+        page = creased(rng, page, camera)
     planes = photograph(rng, page, camera, softness=1 if rng.random() < 0.8 else 1.8)
     parts = np.flatnonzero(camera.present)
     chosen = [int(np.abs(parts - part + 0.1).argmin()) for part in (BLUE, GREEN, RED)] + [len(parts) - 1]
@@ -147,10 +147,11 @@ def _tile(
     return dark, labels
 
 
-def _creased(rng: Generator, page: Page, camera: Cameras) -> Page:
+def creased(rng: Generator, page: Page, camera: Cameras) -> Page:
     """Splits and ridges: soft dark lines in the infrared, which may be light in the visible."""
-    lines = shapes.tracks(rng, _SHAPE, rng.integers(1, 4), rng.uniform(0.5, 2.2), rng.uniform(1.5, 7), 0.22)
-    lines = lines * shapes.patch(rng, _SHAPE, rng.uniform(0.5, 0.95), 20) * page.sheet
+    shape = page.sheet.shape[0], page.sheet.shape[1]
+    lines = shapes.tracks(rng, shape, rng.integers(1, 4), rng.uniform(0.5, 2.2), rng.uniform(1.5, 7), 0.22)
+    lines = lines * shapes.patch(rng, shape, rng.uniform(0.5, 0.95), 20) * page.sheet
     lights = [
         1 + rng.uniform(-0.5, 1.2) * lines,
         1 - rng.uniform(0.15, 0.8) * blurred(lines, rng.uniform(0.3, 1.3)),

@@ -30,7 +30,8 @@ class InkGrouping:
     title = "Inks that look alike"
     caveat = (
         "A group holds spots that these bands cannot tell apart. It need not be one ink: nearly all "
-        "carbon inks look alike, and in a few bands so do many others. Captures with other bands are not compared."
+        "carbon inks look alike, and in a few bands so do many others. "
+        "Captures with other bands are not compared."
     )
     version = None
 

@@ -38,7 +38,7 @@ _OVERLOOKED = (
     "one frame shows what may be writing, but it could not be measured: check that the frames are in focus "
     "and not swapped, or mark the writing with --region or --mask"
 )
-_FAINT = (
+FAINT = (
     "there are traces of what may be writing, too faint or too fine to measure: it may be faded, erased or "
     "on the other side; `export --to bands` shows it, and a closer photograph may tell"
 )
@@ -73,7 +73,7 @@ def find_ink(bands: AlignedBands, region: Box | None, mask: Mask | None) -> Foun
         # A user's ink lies on the sheet, whatever the network took that for.
         around = grown(wanted, 2 * stroke_width(wanted)) & ~grown(sheet, EDGE_PIXELS)
         return Found(bands, Marks(ink, sheet | around), wanted)
-    found = _within(bands, marks, region, _FAINT if marks.faint else None)
+    found = _within(bands, marks, region, FAINT if marks.faint else None)
     if not marks.faint and marks.ink.mean() > SPARSE_INK_SHARE:
         return replace(found, marks=_in_close_up(found.bands, marks))
     if _is_more_than_specks(found) if marks.faint else found.ink.any():

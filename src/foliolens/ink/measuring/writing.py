@@ -13,7 +13,15 @@ from foliolens.ink.checking.focus import evening_blurs
 from foliolens.ink.measuring.blanks import hiding_cause
 from foliolens.ink.measuring.finder import Marks
 from foliolens.ink.measuring.masks import SPARSE_INK_SHARE
-from foliolens.ink.measuring.search import PLAINLY_DARKER, SPECKS_EXTENT, extent, find_ink, frames_disagree
+from foliolens.ink.measuring.script import shows_script
+from foliolens.ink.measuring.search import (
+    FAINT,
+    PLAINLY_DARKER,
+    SPECKS_EXTENT,
+    extent,
+    find_ink,
+    frames_disagree,
+)
 from foliolens.ink.measuring.strokes import Strokes, measure_strokes
 from foliolens.ink.planes import (
     EDGE_PIXELS,
@@ -95,10 +103,13 @@ class Writing:
         return not (self.sheet & (self.pieces >= 0)).any()
 
     def looks_written(self, mask: Mask) -> bool:
-        """Whether the finder was sure enough of these marks. The fewer they are, the surer it must be."""
+        """Whether the finder was sure of these marks, or fairly sure and they are shaped like script."""
         if self.unsure is None:  # Blots, which it took for gaps in the sheet.
             return extent(mask) > SPECKS_EXTENT
-        return bool(np.mean(~self.unsure[mask]) >= np.interp(extent(mask), _EXTENTS, _SURE_SHARES))
+        sure = np.mean(~self.unsure[mask])
+        if sure < np.interp(extent(mask), _EXTENTS, _SURE_SHARES):
+            return False
+        return bool(sure >= max(_SURE_SHARES)) or shows_script(self.bands, mask)
 
     def is_as_dark_as_ground(self, mask: Mask) -> bool:
         """Whether marks are as dark in the infrared as what lies around the sheet, as a hole would be."""
@@ -119,13 +130,14 @@ class Writing:
 
 def measure_writing(bands: AlignedBands, region: Box | None = None, mask: Mask | None = None) -> Writing:
     """`region` and `mask` are in the capture's pixels; the mask may draw the ink in either colour."""
-    found = find_ink(bands, region, mask)
+    given, found = bands, find_ink(bands, region, mask)
     bands, marks, ink = found.bands, found.marks, found.ink
     if not ink.any():
         pieces = np.full(bands.shape, -1, np.int32)
         fault = bands.fault or hiding_cause(bands, marks.sheet)
         has_edges = bands.has_both_lights and marks.sheet.mean() < 1 - NEGLIGIBLE_SHARE
         fault = fault or (_NOT_ALIGNED if has_edges and frames_disagree(bands) else None)
+        fault = fault or (FAINT if shows_script(given, given.within(region)) else None)
         return Writing(bands, marks.sheet, None, pieces, _blank_warnings(bands, marks.sheet), fault)
     width = stroke_width(ink)
     bare = _bare_support(marks.sheet & bands.valid, marks.ink | ink, width)
