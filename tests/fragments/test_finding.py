@@ -178,7 +178,9 @@ def test_each_of_a_crowd_of_small_pieces_in_a_film_border_is_found():
     assert len(find_fragments(ArrayPicture(pixels))) == 54
 
 
-@pytest.mark.parametrize("file", ["intl_p463.tif", "nq_p118.png"])
+@pytest.mark.parametrize(
+    "file", ["intl_p463.tif", "nq_p118.png", "punch20_p263.tif", "star_18660430_0765.webp"]
+)
 def test_a_printed_scan_with_white_margins_is_whole(data, file):
     picture = open_picture(data / "verse/pages" / file)
     (page,) = find_fragments(picture)

@@ -126,7 +126,7 @@ def _is_all_page(surface: Mask, pixels: Pixels) -> bool:
     grey = pixels[..., 1]
     paper = np.percentile(grey[::4, ::4][surface[::4, ::4]], PAPER_PERCENTILE)
     sides = grey[:CLEARANCE], grey[-CLEARANCE:], grey[:, :CLEARANCE], grey[:, -CLEARANCE:]
-    if any(abs(np.median(side) - paper) > SAME_PAPER for side in sides):
+    if any(abs(np.percentile(side, PAPER_PERCENTILE) - paper) > SAME_PAPER for side in sides):
         return False
     rectangle = cv2.minAreaRect(np.concatenate(outer_edges(surface)))[1]
     return bool(np.count_nonzero(surface) < CLEAN_CUT * np.prod(rectangle))
