@@ -15,7 +15,7 @@ from benchmarks.intervals import mean_with_interval
 from benchmarks.shared import cpu_seconds
 from datasets import DATA
 from datasets.held_out import held_out_network
-from datasets.material.contests import contest_sources
+from datasets.material.contests import contest_sources, further_contest_sources
 from datasets.material.pixels import TARGET, Source, disc
 from foliolens.imaging.depth import to_grey
 from foliolens.imaging.picture import Mask, Pixels
@@ -40,6 +40,14 @@ def ours(source: Source, scale: float = 1.0, grey: bool = False) -> Mask:
 
 def in_negative(source: Source) -> Mask:
     return ours(replace(source, pixels=~source.pixels))
+
+
+def partly_in_light_ink(source: Source) -> Mask:
+    """The right third is turned to negative and brought back to its own tone, as gold among dark ink."""
+    pixels = source.pixels // 2  # Leaves room above the support's tone.
+    third = pixels[:, -pixels.shape[1] // 3 :]
+    third[:] = np.clip(2 * np.median(third, axis=(0, 1)) - third, 0, 255)
+    return ours(replace(source, pixels=pixels))
 
 
 def with_initial(source: Source) -> tuple[Source, Mask]:
@@ -87,10 +95,20 @@ def report(name: str, method: Callable[[Source], Mask], sources: list[Source]) -
     seconds = cpu_seconds(lambda: scores.extend(f_measure(method(s), s.labels == TARGET) for s in sources), 1)
     papyri = [score for score, source in zip(scores, sources, strict=True) if source.kind == "papyrus"]
     per_megapixel = 1e6 * seconds / sum(source.labels.size for source in sources)
-    print(
-        f"{name:22} all {mean_with_interval(scores)}  papyri {mean_with_interval(papyri)}"
-        f"  {per_megapixel:.2f} CPU-s/MP"
-    )
+    of_papyri = f"  papyri {mean_with_interval(papyri)}" if papyri else ""
+    print(f"{name:22} all {mean_with_interval(scores)}{of_papyri}  {per_megapixel:.2f} CPU-s/MP")
+
+
+def measure(sources: list[Source], scales: tuple[float, ...], peers: tuple[str, ...]) -> None:
+    report("foliolens", ours, sources)
+    report("  in grey", partial(ours, grey=True), sources)
+    for scale in scales:
+        report(f"  at {scale} times the size", partial(ours, scale=scale), sources)
+    report("  in negative", in_negative, sources)
+    report("  a third in light ink", partly_in_light_ink, sources)
+    report_errors(sources)
+    for name in peers:
+        report(f"doxapy {name}", partial(peer, name), sources)
 
 
 def main() -> None:
@@ -98,16 +116,11 @@ def main() -> None:
     parser.add_argument("--no-peers", action="store_true")
     peers = () if parser.parse_args().no_peers else PEERS
     cv2.setNumThreads(0)
-    sources = contest_sources(DATA)
     print("Mean F-measure; time is per megapixel of the image as given")
-    report("foliolens", ours, sources)
-    report("  in grey", partial(ours, grey=True), sources)
-    for scale in (0.5, 2.0):
-        report(f"  at {scale} times the size", partial(ours, scale=scale), sources)
-    report("  in negative", in_negative, sources)
-    report_errors(sources)
-    for name in peers:
-        report(f"doxapy {name}", partial(peer, name), sources)
+    print("Development images")
+    measure(contest_sources(DATA), (0.5, 2.0), peers)
+    print("The contests' other pages")
+    measure(further_contest_sources(), (), peers)
 
 
 if __name__ == "__main__":

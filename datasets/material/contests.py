@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from datasets import GATHERED
 from datasets.material.pixels import Source, read_rgb, read_rows
 
 FOLD_OF_PREFIX = {
@@ -14,15 +15,20 @@ FOLD_OF_PREFIX = {
 
 
 def fold_of(file: str) -> int:
-    return next(fold for prefix, fold in FOLD_OF_PREFIX.items() if file.startswith(prefix))
+    return next(fold for prefix, fold in FOLD_OF_PREFIX.items() if Path(file).name.startswith(prefix))
 
 
-def contest_sources(data: Path) -> list[Source]:
+def contest_sources(data: Path, table: str = "labels.csv") -> list[Source]:
     """Kinds: `page` and `papyrus`, with the contest's truth."""
     sources = []
-    for row in read_rows(data / "inkmasks" / "labels.csv"):
+    for row in read_rows(data / "inkmasks" / table):
         labels = (read_rgb(data / "inkmasks" / row["mask"])[..., 0] < 128).astype(np.uint8)
         kind = "papyrus" if "papyri" in row["dataset"] else "page"
         pixels = read_rgb(data / "inkmasks" / row["file"])
         sources.append(Source(row["file"], kind, fold_of(row["file"]), pixels, labels))
     return sources
+
+
+def further_contest_sources() -> list[Source]:
+    """The contests' other pages, whose errors are not studied: `python -m datasets inkmasks/more`."""
+    return contest_sources(GATHERED, "more.csv")

@@ -104,3 +104,16 @@ def test_a_stroke_300_pixels_wide_is_found():
     )
     page[stroke] = 60
     assert f_measure(find_ink(page), stroke) > 90
+
+
+def test_light_writing_among_dark_is_found(written):
+    pixels, ink = written
+    mixed = pixels // 2
+    half = mixed[:, 128:]
+    half[:] = np.clip(2 * np.median(half, axis=(0, 1)) - half, 0, 255)
+    assert f_measure(find_ink(mixed), ink) > 70
+
+
+def test_a_distant_papyrus_on_a_light_ground_is_not_taken_for_strokes(data):
+    papyri = [source for source in contest_sources(data) if source.kind == "papyrus"]
+    assert min(f_measure(ours(source, scale=0.5), source.labels == TARGET) for source in papyri) > 60

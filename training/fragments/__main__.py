@@ -9,7 +9,7 @@ import torch
 
 from datasets import DATA
 from datasets.material.frames import labelled_photographs
-from datasets.material.pixels import EVERY_FOLD, Pixels, Source
+from datasets.material.pixels import EVERY_FOLD, FURNITURE, TARGET, Pixels, Source
 from datasets.material.scans import printed_scans
 from foliolens.learning.licences import may_ship
 from foliolens.learning.models import load_model
@@ -28,6 +28,7 @@ SCHEDULE = Schedule(
     final_steps=1700,
     batch=32,
     side=SIDE,
+    planes=((TARGET,), (FURNITURE,)),
     edge_weight=4.0,
     grey_share=0.35,
 )

@@ -7,10 +7,12 @@ import numpy as np
 from numpy.random import Generator
 from scipy import ndimage
 
-from datasets.material.contests import contest_sources
+from datasets.material.contests import contest_sources, further_contest_sources
+from datasets.material.frames import labelled_photographs
 from datasets.material.pixels import (
     BACKGROUND,
     EVERY_FOLD,
+    FURNITURE,
     TARGET,
     UNKNOWN,
     Pixels,
@@ -20,19 +22,38 @@ from datasets.material.pixels import (
     read_rows,
 )
 from foliolens.findings import Box
+from foliolens.imaging.resizing import resized
 from foliolens.learning.licences import may_ship
 
 FOLD_OF_GROUP = {"Yale Beinecke": 0, "Michigan": 0, "Oxford Oxyrhynchus": 1, "Florence PSI": 1}
 """Material photographs from the contests' papyrus collections go into the same folds."""
 WINDOW = 512
+DISTANCE = 4
+"""The first reduction at which broad strokes are looked for."""
 
 
 def written_sources(data: Path) -> list[Source]:
     """Those, and a window of each material photograph: `scroll`, `guessed` or `guessed papyrus`."""
     folder = data / "material"
-    return contest_sources(data) + [
-        _window(folder, row) for row in read_rows(folder / "labels.csv") if may_ship(row["licence"])
-    ]
+    windows = [_window(folder, row) for row in read_rows(folder / "labels.csv") if may_ship(row["licence"])]
+    return contest_sources(data) + further_contest_sources() + windows
+
+
+def distant_sources(data: Path, written: list[Source]) -> list[Source]:
+    """What reduced views show: `distant` writing that runs together, and each `frame` with its ground."""
+    distant = []
+    for source in written:
+        if source.kind in ("page", "papyrus"):
+            size = source.labels.shape[1] / DISTANCE, source.labels.shape[0] / DISTANCE
+            labels = (resized(source.labels.astype(np.float32), *size) > 0.35).astype(np.uint8)
+            distant.append(Source(source.name, "distant", source.fold, resized(source.pixels, *size), labels))
+    for row, frame in labelled_photographs(data / "material"):
+        if frame.kind != "crop" and may_ship(row["licence"]):
+            may_be_ink = _guessed_labels(frame.pixels, row["label"] == "papyrus") != BACKGROUND
+            is_open = (may_be_ink & (frame.labels == TARGET)) | (frame.labels == FURNITURE)
+            fold = FOLD_OF_GROUP.get(row["group"], EVERY_FOLD)
+            distant.append(Source(frame.name, "frame", fold, frame.pixels, is_open * np.uint8(UNKNOWN)))
+    return distant
 
 
 def bare_sources(written: list[Source]) -> list[Source]:
@@ -40,7 +61,7 @@ def bare_sources(written: list[Source]) -> list[Source]:
     rng = np.random.default_rng(0)
     bare = []
     for source in written:
-        pixels, labels = (array[:800, :800] for array in (source.pixels, source.labels))
+        pixels, labels = (array[:WINDOW, :WINDOW] for array in (source.pixels, source.labels))
         ink = cv2.dilate((labels != BACKGROUND).astype(np.uint8), disc(2)) > 0
         if ink.mean() < 0.6:
             kind = (

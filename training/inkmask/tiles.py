@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from datasets.material.pixels import BACKGROUND, TARGET, Field, Pixels, Source, blend, pick
+from datasets.material.pixels import BACKGROUND, TARGET, Field, Pixels, Source, blend, disc, pick
 from foliolens.synthetic.noise import blurred, cloud_noise, smooth_noise, warped
 from foliolens.synthetic.script import handwriting
 from foliolens.synthetic.supports import BROWNING, SUPPORTS
@@ -12,7 +12,17 @@ from training.segmenting.drawing import as_sample, log_uniform, random_view
 
 SIDE = 176
 SHAPE = SIDE, SIDE
-REAL_SHARES = {"page": 0.33, "papyrus": 0.14, "scroll": 0.04, "guessed": 0.07, "guessed papyrus": 0.05}
+LIGHT, BROAD = 2, 4
+"""Labels of ink that is lighter than its support, and of dark strokes at least five pixels wide."""
+REAL_SHARES = {
+    "page": 0.37,
+    "papyrus": 0.09,
+    "scroll": 0.03,
+    "guessed": 0.05,
+    "guessed papyrus": 0.04,
+    "distant": 0.08,
+    "frame": 0.05,
+}
 INK_ABSORPTIONS = ((1, 1, 1), (1, 0.95, 0.85), (1, 0.9, 0.7), (0.75, 1, 1.2), (0.6, 0.9, 1.2))
 PAINT_ABSORPTIONS = ((0.2, 1.1, 1.1), (1.2, 0.9, 0.35), (0.8, 1.1, 0.4))
 
@@ -26,23 +36,31 @@ def draw_tile(rng: Generator, sources: list[Source]) -> Pixels:
         if rng.random() < 0.25:
             # Fades the writing, or strengthens it, unevenly.
             tone = cv2.blur(pixels, (61, 61))
-            pixels = blend(tone, pixels, np.exp(rng.uniform(-0.7, 0.2) + 0.2 * smooth_noise(rng, SHAPE, 90)))
+            strength = np.exp(rng.uniform(-0.7, 0.2) + 0.2 * smooth_noise(rng, SHAPE, 90))
+            pixels = blend(tone, pixels, strength).clip(0, 255)
         if kind == "page" and rng.random() < 0.25:
             pixels = _show_through(rng, sources, pixels, 0.6 * _contrast(pixels, labels))
         if kind != "guessed" and rng.random() < 0.2:
             texture = _view(rng, pick(rng, sources, "bare papyrus", "bare"))[0] + 1
             pixels *= (texture / texture.max((0, 1))) ** np.float32(rng.uniform(0.3, 0.8))
+    if rng.random() < (0.6 if kind == "distant" else 0.06):
+        pixels = _with_initial(rng, pixels, labels)
     if rng.random() < 0.3:
         pixels = _stained(rng, pixels)
-    if rng.random() < 0.14:
+    if rng.random() < (0.3 if "papyrus" in kind or kind == "composed" else 0.1):
         pixels = _holed(rng, pixels, labels)
     if rng.random() < 0.25:
         pixels = blurred(pixels, rng.uniform(0.4, 1.3))
+    if rng.random() < 0.08 and not (labels == LIGHT).any():
+        pixels, labels[labels == TARGET] = 255 - pixels, LIGHT
+    labels[cv2.morphologyEx((labels == TARGET).astype(np.uint8), cv2.MORPH_OPEN, disc(2)) > 0] = BROAD
     return as_sample(rng, pixels, labels)
 
 
 def _view(rng: Generator, source: Source) -> tuple[Field, Pixels]:
     zoom = log_uniform(rng, 0.45, 2.2) if rng.random() < 0.45 else log_uniform(rng, 0.75, 1.3)
+    if source.kind in ("distant", "frame"):
+        zoom = log_uniform(rng, 0.3, 1.3)
     return random_view(
         rng, source, SHAPE, zoom, rng.normal(0, 4) if rng.random() < 0.85 else rng.uniform(0, 360)
     )
@@ -72,7 +90,43 @@ def _composed(rng: Generator, sources: list[Source]) -> tuple[Field, Pixels]:
     density = log_uniform(rng, 0.1 + min(2.5 * roughness, 0.5), 1.6)
     if kind != "bare papyrus" and rng.random() < 0.4:
         pixels = _show_through(rng, sources, pixels, 0.65 * density)
-    return _inked(rng, pixels, pen, density), (pen > 0.45).astype(np.uint8)
+    labels, hands = (pen > 0.45).astype(np.uint8), rng.random()
+    if hands < 0.1:
+        return _in_light_ink(rng, pixels, pen, density), labels * np.uint8(LIGHT)
+    if hands < 0.35:
+        # A second hand, fainter or lighter, has part of the tile to itself.
+        is_second = smooth_noise(rng, SHAPE, 70, 200) > 0
+        second, pen = _strokes(rng, sources) * is_second, pen * ~is_second
+        labels = np.select([pen > 0.45, second > 0.45], [TARGET, LIGHT if hands < 0.2 else TARGET])
+        pixels = (_in_light_ink if hands < 0.2 else _inked)(rng, pixels, second, density)
+        density = max(density, log_uniform(rng, 0.6, 1.8))
+    return _inked(rng, pixels, pen, density), labels.astype(np.uint8)
+
+
+def _in_light_ink(rng: Generator, pixels: Field, pen: Field, density: float) -> Field:
+    """Gold, silver or white, on a support that is darkened to show it."""
+    ink = rng.uniform(150, 255) * np.exp(-rng.uniform(0, 0.6) * BROWNING)
+    support = pixels * np.float32(min(ink.mean() * np.exp(-0.2 - density) / (pixels.mean() + 1), 1))
+    return blend(support, ink.astype(np.float32), 0.9 * blurred(pen, log_uniform(rng, 0.5, 1.4)))
+
+
+def _with_initial(rng: Generator, pixels: Field, labels: Pixels) -> Field:
+    """Adds one to three large letters, often no darker than the writing around them, and labels them."""
+    width, pen = log_uniform(rng, 5, 30), np.zeros(SHAPE, np.float32)
+    for _ in range(rng.choice([1, 1, 2, 3])):
+        points = rng.uniform(40, SIDE - 40, 2) + width * rng.uniform(1, 2) * rng.uniform(-2, 2, (4, 2))
+        is_round = rng.random() < 0.4
+        if is_round:
+            radii = (width * rng.uniform(0.8, 2.5, 2)).astype(int).tolist()
+            points = cv2.ellipse2Poly(
+                points[0].astype(int).tolist(), radii, 0, 0, int(rng.integers(200, 500)), 10
+            )
+        cv2.polylines(pen, [points.astype(np.int32)], False, (1,), int(width))
+    pen = warped(rng, pen, 3 * width, rng.uniform(0, 0.2) * width)
+    labels[pen > 0.5] = TARGET
+    support = np.broadcast_to(np.percentile(pixels[::4, ::4], 60, (0, 1)).astype(np.float32), pixels.shape)
+    letter = _inked(rng, support, np.ones(SHAPE, np.float32), log_uniform(rng, 0.25, 2))
+    return blend(pixels, blend(letter.mean((0, 1)), letter, np.full(SHAPE, rng.random())), blurred(pen, 0.6))
 
 
 def _strokes(rng: Generator, sources: list[Source]) -> Field:
@@ -112,7 +166,7 @@ def _cracked(rng: Generator, pixels: Field) -> Field:
     """Adds dark fibres, folds and cracks, which run on for longer than any stroke."""
     lines = np.zeros(SHAPE, np.float32)
     for _ in range(rng.integers(1, 9)):
-        angle = rng.choice([0, 0, np.pi / 2]) + rng.normal(0, 0.04)
+        angle = rng.choice([0, 0, np.pi / 2, rng.uniform(0, np.pi)]) + rng.normal(0, 0.04)
         reach = rng.uniform(40, 250) * np.array([np.cos(angle), np.sin(angle)])
         centre = rng.uniform(0, SIDE, 2)
         ends = np.array([centre - reach, centre + reach], np.int32)
@@ -135,7 +189,10 @@ def _holed(rng: Generator, pixels: Field, labels: Pixels) -> Field:
     gaps = cloud_noise(rng, SHAPE, 200 if is_dark else log_uniform(rng, 40, 200), 0.45)
     if not is_dark:
         gaps = 0.8 * gaps + 0.6 * smooth_noise(rng, SHAPE, 90, 12)
-    gaps = (gaps > rng.uniform(0.2, 1.4)).astype(np.float32)
+    if rng.random() < 0.5:
+        # Loose fibres reach out from the edge.
+        gaps += rng.uniform(0.1, 0.4) * smooth_noise(rng, SHAPE, rng.uniform(2, 8), rng.uniform(15, 60))
+    gaps = (gaps > rng.uniform(-0.5, 1.4)).astype(np.float32)
     labels[gaps > 0] = BACKGROUND
     ground = rng.uniform(0, 55) if is_dark else rng.uniform(170, 255) + rng.normal(0, 8, 3)
     shadow = 1 - rng.uniform(0, 0.6) * blurred(np.roll(1 - gaps, rng.integers(-4, 5, 2), (0, 1)), 2)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from torch import Tensor
 from torch.nn import functional
 
-from datasets.material.pixels import EVERY_FOLD, FURNITURE, TARGET, UNKNOWN, Pixels
+from datasets.material.pixels import EVERY_FOLD, UNKNOWN, Pixels
 from training.segmenting.samples import FOLDS
 from training.segmenting.unet import UNet
 
@@ -19,6 +19,7 @@ NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 """Coefficients of the iteration in the Muon optimiser (Jordan et al., 2024)."""
 EDGE_WINDOW = 13
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+HAS_BFLOAT = DEVICE.type == "cuda" or bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Schedule:
     batch: int
     side: int
     """Of the window that is cut from each sample."""
+    planes: tuple[tuple[int, ...], ...]
+    """The labels that each of the network's outputs marks."""
     edge_weight: float = 0.0
     """How much more a pixel counts where its neighbours differ, as in a thin strip or a narrow gap."""
     grey_share: float = 0.22
@@ -72,9 +75,9 @@ def fit(
         ]
         batch = torch.stack(windows)
         network.zero_grad()
-        with torch.autocast(DEVICE.type, torch.bfloat16, enabled=DEVICE.type == "cuda"):
+        with torch.autocast(DEVICE.type, torch.bfloat16, enabled=HAS_BFLOAT):
             logits = network(_other_cameras(rng, batch[..., :3], schedule.grey_share).permute(0, 3, 1, 2))
-        loss = overlap_loss(logits.float(), batch[:, None, :, :, 3].contiguous(), schedule.edge_weight)
+        loss = overlap_loss(logits.float(), batch[:, None, :, :, 3].contiguous(), schedule)
         loss.backward()
         adam.param_groups[0]["lr"] = 2 * rate
         adam.step()
@@ -85,23 +88,26 @@ def fit(
             print(f"step {len(losses)} of {steps}: loss {torch.stack(losses[-100:]).mean():.3f}", flush=True)
 
 
-def overlap_loss(logits: Tensor, labels: Tensor, edge_weight: float) -> Tensor:
+def overlap_loss(logits: Tensor, labels: Tensor, schedule: Schedule) -> Tensor:
     """Cross-entropy, plus each sample's Dice loss, so that sparse ink and small pieces count."""
     known = (labels != UNKNOWN).float()
-    truth = torch.cat([labels == label for label in (TARGET, FURNITURE)[: logits.shape[1]]], 1).float()
-    logits = logits.contiguous()
-    things = truth.sum(1, keepdim=True)
-    around = functional.avg_pool2d(
-        things, (1, EDGE_WINDOW), 1, (0, EDGE_WINDOW // 2), count_include_pad=False
-    )
-    around = functional.avg_pool2d(
-        around, (EDGE_WINDOW, 1), 1, (EDGE_WINDOW // 2, 0), count_include_pad=False
-    )
-    weights = known * (1 + edge_weight * (things - around).abs())
+    truth = torch.cat([sum(labels == label for label in plane) for plane in schedule.planes], 1).float()
+    logits, weights = logits.contiguous(), known
+    if schedule.edge_weight:
+        weights = known * (1 + schedule.edge_weight * _unlike_neighbours(truth.sum(1, keepdim=True)))
     entropy = functional.binary_cross_entropy_with_logits(logits, truth, weights)
     found = logits[:, :1].sigmoid() * known
     dice = (2 * (found * truth[:, :1]).sum((2, 3)) + 200) / ((found + truth[:, :1]).sum((2, 3)) + 200)
     return logits.shape[1] * entropy + 0.5 * (1 - dice).mean()
+
+
+def _unlike_neighbours(things: Tensor) -> Tensor:
+    around = things
+    for window in (1, EDGE_WINDOW), (EDGE_WINDOW, 1):
+        around = functional.avg_pool2d(
+            around, window, 1, (window[0] // 2, window[1] // 2), count_include_pad=False
+        )
+    return (things - around).abs()
 
 
 @torch.no_grad()

@@ -1,6 +1,6 @@
 """Tells ink from support, pixel by pixel, for the material and ink analyses."""
 
-from typing import Any
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -11,7 +11,7 @@ from foliolens.imaging.depth import to_grey
 from foliolens.imaging.kernels import square
 from foliolens.imaging.networks import Network
 from foliolens.imaging.picture import Mask, Pixels
-from foliolens.learning.polarity import is_written_in_light
+from foliolens.imaging.resizing import resized
 from foliolens.learning.segmenters import as_batch, shipped_network
 
 Chances = NDArray[np.float32]
@@ -27,22 +27,23 @@ INK_THRESHOLD = 0.3
 REDUCTIONS = (4, 12, 36)
 """The network takes strokes over about 20 pixels wide for stains, so it is also shown reduced views."""
 MIN_VIEW_SIDE = 32
-BROAD_STROKE = 4
-"""In pixels of a reduced view; narrower strokes are left to the finer view."""
-MIN_BROAD_SHARE = 0.1
-"""Of a connected shape: the part that is left once strokes narrower than that are taken away."""
-MIN_SOLIDITY = 0.8
-"""Share of a broad stroke that is dark at full size. A word that has run together in the view has less."""
-DARK_ENOUGH = 0.6
-"""Of a stroke's mean darkness."""
-MIN_WRITTEN_SHARE = 0.02
-WRITING_CONTRAST = 0.7
 BROAD_DOMINANCE = 0.18
-"""Area of broad ink over fine ink, per unit of reduction. With less, only initials are added."""
-INITIAL_DARKNESS = 1.0
-"""Of the fine writing's."""
-INITIAL_STROKE = 5
-"""In pixels of a reduced view."""
+"""Area of broad ink over fine ink, per unit of reduction. With less, what reaches the frame is ground."""
+STROKE_TONE = 0.8
+"""Of the support's. A broad mark that is lighter is more support."""
+LEAST_SUPPORT_PIXELS = 50
+SURE = 0.5
+LEAST_LIGHT_SHARE = 0.005
+"""Of the image. Less light ink than this is no reason to read it in negative."""
+
+
+class Planes(NamedTuple):
+    """The network's answers."""
+
+    dark: Chances
+    light: Chances
+    broad: Chances
+    """Dark strokes at least five pixels wide."""
 
 
 def find_ink(pixels: Pixels, network: Network | None = None) -> Mask:
@@ -53,8 +54,15 @@ def find_ink(pixels: Pixels, network: Network | None = None) -> Mask:
 def ink_probability(pixels: Pixels, network: Network | None = None) -> Chances:
     """From 0 to 1 for each pixel. `network` replaces the shipped one."""
     network = network or shipped_network("inkmask")
-    pixels = ~pixels if is_written_in_light(pixels) else pixels
-    chances = _by_tiles(pixels, network)
+    planes = _by_tiles(pixels, network)
+    dark, light = (np.count_nonzero(plane > SURE) for plane in (planes.dark, planes.light))
+    if light > max(dark, LEAST_LIGHT_SHARE * planes.light.size):
+        # The network knows dark ink best, so light writing is read again in negative.
+        pixels = ~pixels
+        chances = np.maximum(planes.dark, _by_tiles(pixels, network).dark)
+    else:
+        # Squared, as bright fibres and the rims of holes get middling chances.
+        chances = np.maximum(planes.dark, planes.light**2)
     for reduction in REDUCTIONS:
         if min(chances.shape) >= reduction * MIN_VIEW_SIDE:
             _add_broad_strokes(chances, pixels, reduction, network)
@@ -63,51 +71,42 @@ def ink_probability(pixels: Pixels, network: Network | None = None) -> Chances:
 
 def _add_broad_strokes(chances: Chances, pixels: Pixels, reduction: int, network: Network) -> None:
     size = pixels.shape[1] // reduction, pixels.shape[0] // reduction
-    coarse = _by_tiles(np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), np.uint8), network)
-    # Single pixels, not means, so that the gaps between fine strokes stay light.
-    grey = to_grey(np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_NEAREST_EXACT), np.uint8))
+    view = resized(pixels, *size)
+    coarse = _by_tiles(view, network)
+    if not (sure := coarse.broad > SURE).any():
+        return
+    _, shapes = cv2.connectedComponents((coarse.broad > INK_THRESHOLD).astype(np.uint8))
+    broad = np.isin(shapes, shapes[sure], kind="table")
     fine = cv2.resize(chances, size, interpolation=cv2.INTER_NEAREST_EXACT) > INK_THRESHOLD
-    darkness = 1 - grey / (cv2.dilate(cv2.blur(grey, (3, 3)), square(15)) + np.float32(1))
-    broad = _broad_strokes(coarse > 0.5, fine, grey, darkness)
     if np.count_nonzero(broad) <= BROAD_DOMINANCE * reduction * np.count_nonzero(fine & ~broad):
-        broad = _initials(coarse > 0.5, fine, darkness)
+        broad = _clear_of_frame(broad)
+    broad = _darker_than_support(broad, to_grey(view), fine)
     if broad.any():
-        kept = coarse * cv2.dilate(broad.astype(np.uint8), square(3))
+        kept = np.maximum(
+            coarse.dark * cv2.dilate(broad.astype(np.uint8), square(3)), broad & (coarse.dark > INK_THRESHOLD)
+        )
         # Squared, so that the threshold falls in the middle of the enlarged edge.
         np.maximum(chances, cv2.resize(kept, chances.shape[::-1]) ** 2, out=chances)
 
 
-def _broad_strokes(coarse: Mask, fine: Mask, grey: Pixels, darkness: Chances) -> Mask:
-    """The shapes of a reduced view that are broad and evenly dark, and bear no finer writing themselves."""
-    ink = coarse.astype(np.uint8)
-    count, labels = cv2.connectedComponents(ink)
-    shapes = np.asarray(labels, np.int32)
-
-    def mean(values: NDArray[Any], where: Mask) -> NDArray[np.float64]:
-        totals = np.bincount(shapes[where], values[where], count)
-        return np.asarray(totals / np.bincount(shapes[where], minlength=count).clip(1), np.float64)
-
-    inside = cv2.erode(ink, square(2)) > 0
-    is_broad = mean(cv2.erode(ink, square(BROAD_STROKE)), coarse) > MIN_BROAD_SHARE
-    is_solid = mean(darkness > DARK_ENOUGH * mean(darkness, inside)[shapes], inside) > MIN_SOLIDITY
-    # A small dark piece on a light ground looks like one great stroke.
-    is_written_on = (mean(fine, inside) > MIN_WRITTEN_SHARE) & (
-        mean(grey, inside & fine) < WRITING_CONTRAST * mean(grey, inside & ~fine)
-    )
-    return np.asarray((is_broad & is_solid & ~is_written_on)[shapes])
+def _darker_than_support(broad: Mask, grey: Pixels, fine: Mask) -> Mask:
+    """From afar a dark piece on a light ground looks like a stroke, but the fine writing lies on its tone."""
+    beside_writing = (cv2.dilate((fine & ~broad).astype(np.uint8), square(3)) > 0) & ~fine
+    if np.count_nonzero(beside_writing) < LEAST_SUPPORT_PIXELS:
+        return broad
+    count, shapes = cv2.connectedComponents(broad.astype(np.uint8))
+    tones = np.bincount(shapes[broad], grey[broad], count) / np.bincount(shapes.ravel()).clip(1)
+    return np.asarray(broad & (tones < STROKE_TONE * np.median(grey[beside_writing]))[shapes])
 
 
-def _initials(coarse: Mask, fine: Mask, darkness: Chances) -> Mask:
-    """Broad shapes as dark as the fine writing, unlike a stain, and clear of the frame, unlike a ground."""
-    written = np.median(darkness[fine]) if fine.any() else 1.0
-    inky = (coarse & (darkness > INITIAL_DARKNESS * written)).astype(np.uint8)
-    _, shapes = cv2.connectedComponents(cv2.morphologyEx(inky, cv2.MORPH_OPEN, square(INITIAL_STROKE)))
+def _clear_of_frame(marks: Mask) -> Mask:
+    _, shapes = cv2.connectedComponents(marks.astype(np.uint8))
     return ~np.isin(shapes, np.concatenate([[0], shapes[0], shapes[-1], shapes[:, 0], shapes[:, -1]]))
 
 
-def _by_tiles(pixels: Pixels, network: Network) -> Chances:
+def _by_tiles(pixels: Pixels, network: Network) -> Planes:
     rows, columns = pixels.shape[:2]
-    chances = np.empty((rows, columns), np.float32)
+    chances = np.empty((len(Planes._fields), rows, columns), np.float32)
     for top in range(0, rows, TILE):
         for left in range(0, columns, TILE):
             tile = Box(left, top, TILE, TILE).clipped(columns, rows)
@@ -117,6 +116,6 @@ def _by_tiles(pixels: Pixels, network: Network) -> Chances:
                 max(-wider.w % STRIDE, MIN_SIDE - wider.w),
             )
             padded = cv2.copyMakeBorder(pixels[wider.slices], 0, below, 0, beside, cv2.BORDER_REFLECT)
-            answer = network(as_batch(np.asarray(padded, np.uint8)))[0][0, 0]
-            chances[tile.slices] = answer[Box(left - wider.x, top - wider.y, tile.w, tile.h).slices]
-    return chances
+            answer = network(as_batch(np.asarray(padded, np.uint8)))[0][0]
+            chances[:, *tile.slices] = answer[:, *Box(left - wider.x, top - wider.y, tile.w, tile.h).slices]
+    return Planes(*chances)
