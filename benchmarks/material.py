@@ -11,9 +11,11 @@ import numpy as np
 
 from benchmarks.material_changes import (
     Change,
+    detail,
     illustrated,
     in_grey,
     mounted,
+    on_real_paper,
     overwritten,
     repaired,
     spoilt_copies,
@@ -173,9 +175,12 @@ def changes() -> None:
     show_change("Another class's script written over it", overwritten, reads)
     show_change("In grey", in_grey, reads)
     show_change("A small web copy", web_copy, reads)
+    show_change("A close detail", detail, reads)
     parchments = [one for one in reads if one.example.label == "parchment"][::2]
     show_change("A laid repair", repaired, parchments)
     show_change("On a laid mount", mounted, parchments)
+    not_paper = [one for one in reads if one.example.label != "paper"]
+    show_change("On a mount of real paper", on_real_paper, not_paper)
     show_change("A picture over the middle", illustrated, reads[::3])
     others = [one for one in unseen("stone") if one.example.label == NO_SUPPORT][::2]
     show_change("Stone with a script written over it", overwritten, others, "stone")

@@ -9,7 +9,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from datasets.material import copies
-from datasets.material.photographs import written_areas
+from datasets.material.photographs import SCROLLS_FOLD, written_areas
 from foliolens.findings import Box
 from foliolens.imaging.depth import to_grey
 from foliolens.imaging.picture import ArrayPicture, Picture, Pixels
@@ -40,6 +40,17 @@ def in_grey(rng: Generator, picture: Picture, fragment: Fragment, label: str) ->
 
 def web_copy(rng: Generator, picture: Picture, fragment: Fragment, label: str) -> copies.Copy:
     return copies.web_copy(rng, picture, fragment)
+
+
+def detail(rng: Generator, picture: Picture, fragment: Fragment, label: str) -> copies.Copy:
+    return copies.detail(rng, picture, fragment)
+
+
+def on_real_paper(rng: Generator, picture: Picture, fragment: Fragment, label: str) -> copies.Copy:
+    """Pasted on the blank surface of a paper that served as no mount in training."""
+    own = (area for area in written_areas() if area.example.fold == SCROLLS_FOLD)
+    papers = [area for area in own if area.example.label == "paper"]
+    return copies.on_mount(rng, picture, fragment, papers[rng.integers(len(papers))].blank)
 
 
 def repaired(rng: Generator, picture: Picture, fragment: Fragment, label: str) -> copies.Copy:

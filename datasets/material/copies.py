@@ -16,11 +16,13 @@ from foliolens.synthetic.supports import BROWNING, torn_outline
 
 Copy = tuple[Picture, Fragment]
 
-_PIECE_SIDES = (300, 900)  # Pixels.
+_PIECE_SIDES = (300, 1200)  # Pixels.
 _WEB_SIDES, _DETAIL_SIDES = (450, 1100), (600, 1100)  # Pixels, of a square as large as the fragment.
 _WEB_QUALITIES = (75, 93)
 _DETAIL_RIM = 0.1  # Of the fragment's shorter side.
 _GROUNDS = (8, 25, 45, 130, 235)  # Grey levels.
+_MOUNTED_SIDE = 1300  # Pixels, at most.
+_MOUNT_MARGINS = (0.1, 0.4)  # Of the piece's shorter side, for each side of the mount.
 
 
 def _scaled(picture: Picture, fragment: Fragment, scale: float) -> tuple[Pixels, Fragment]:
@@ -76,3 +78,19 @@ def torn_out(rng: Generator, picture: Picture, fragment: Fragment) -> Copy:
     laid = (ground + blurred(surface, 0.7)[..., None] * (pixels - ground)).clip(0, 255).astype(np.uint8)
     plate = cv2.copyMakeBorder(laid, *[margin] * 4, cv2.BORDER_CONSTANT, value=(ground,) * 3)
     return ArrayPicture(plate), Fragment(Box(margin, margin, *shape[::-1]), (255 * surface).astype(np.uint8))
+
+
+def on_mount(rng: Generator, picture: Picture, fragment: Fragment, blank: Pixels) -> Copy:
+    """Pasted on a sheet with the grey texture of `blank`. The outline is the mount's."""
+    pixels, fragment = _scaled(picture, fragment, min(_MOUNTED_SIDE / fragment.box.area**0.5, 1))
+    box = fragment.box
+    left, top, right, bottom = (rng.uniform(*_MOUNT_MARGINS, 4) * min(box.w, box.h)).astype(int).tolist()
+    whole = Box(0, 0, left + box.w + right, top + box.h + bottom)
+    texture = np.pad(blank, ((0, whole.h), (0, whole.w)), "reflect")[whole.slices] / np.float32(blank.mean())
+    colour = rng.uniform(200, 240) * np.exp(-rng.uniform(0, 0.25) * BROWNING)
+    sheet = np.minimum(texture[..., None] * colour.astype(np.float32), 255).astype(np.uint8)
+    place = sheet[Box(left, top, box.w, box.h).slices]
+    np.copyto(place, pixels[box.slices], where=fragment.mask()[..., None])
+    margin, ground = int(rng.choice((0, 0.05)) * whole.w), float(rng.choice(_GROUNDS))
+    plate = cv2.copyMakeBorder(sheet, *[margin] * 4, cv2.BORDER_CONSTANT, value=(ground,) * 3)
+    return ArrayPicture(plate), Fragment.filling(Box(margin, margin, whole.w, whole.h))

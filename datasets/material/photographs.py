@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from datasets import DATA, GATHERED
-from datasets.material.scripts import lift_script
+from datasets.material.scripts import erased, lift_script
 from foliolens.findings import Box
 from foliolens.imaging.depth import to_grey
-from foliolens.imaging.picture import Picture, Pixels
+from foliolens.imaging.picture import Mask, Picture, Pixels
 from foliolens.imaging.reader import open_picture
 from foliolens.learning.inkmask import find_ink
 from foliolens.learning.licences import may_ship
-from foliolens.material.surface import Floats
+from foliolens.material.surface import Floats, widen
 from foliolens.sources.refs import PageRef
 from foliolens.sources.tables.examples import Example
 from foliolens.training import read_examples
@@ -128,8 +128,17 @@ class WrittenArea:
     @cached_property
     def script(self) -> Floats:
         """Its writing alone, for `write_over`."""
+        return lift_script(*self._corner())
+
+    @cached_property
+    def blank(self) -> Pixels:
+        """Its surface alone, in grey."""
+        grey, ink = self._corner()
+        return erased(grey, ~widen(ink))
+
+    def _corner(self) -> tuple[Pixels, Mask]:
         grey = to_grey(self.pixels())[:_SCRIPT_SIDE, :_SCRIPT_SIDE]
-        return lift_script(grey, find_ink(grey))
+        return grey, find_ink(grey)
 
 
 @cache

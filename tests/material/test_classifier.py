@@ -62,15 +62,16 @@ def test_fibres_settle_papyrus_against_parchment_and_leave_paper_alone(classifie
     assert three.vote(even) == pytest.approx([-0.5, -1.4, 0.3])
 
 
-def sheet_tests(classifier, *, likeness=-1, otherness=-1):
+def sheet_tests(classifier, *, likeness=-1, otherness=-1, mount=-1):
     """Whole-object tests that say the same of any texture."""
-    bias = np.float32(np.arange(2 * FEATURES + 3) == 2 * FEATURES + 2)
+    bias = np.float32(np.arange(2 * FEATURES + 5) == 2 * FEATURES + 4)
     log_odds = np.float32([4, -1.8, 0, 1, -3])
-    tests = WholeObjectTests(otherness * bias, likeness * bias, log_odds)
+    tests = WholeObjectTests(otherness * bias, mount * bias, likeness * bias, log_odds)
     return replace(classifier, labels=("paper", "parchment"), whole=tests)
 
 
-SHEET = replace(described(np.random.default_rng(1), 1), side=3000, appearance=np.zeros(2, np.float32))
+VIEWS = dict.fromkeys(("appearance", "grain"), np.zeros(2, np.float32))
+SHEET = replace(described(np.random.default_rng(1), 1), side=3000, **VIEWS)
 LAID = Ribbing(12, 0, 9, BOX, is_perfect=False)
 
 
@@ -89,6 +90,11 @@ LAID = Ribbing(12, 0, 9, BOX, is_perfect=False)
 def test_laid_lines_and_size_weigh_on_paper_against_parchment(classifier, likeness, differences, label):
     sheets = sheet_tests(classifier, likeness=likeness)
     assert sheets.classify(FRAGMENT, replace(SHEET, **differences)).label == label
+
+
+def test_a_sheet_on_a_mount_is_undetermined_and_the_reason_says_what_to_do(classifier):
+    finding = sheet_tests(classifier, likeness=1, mount=0.5).classify(FRAGMENT, SHEET)
+    assert finding.label == UNDETERMINED and "--region" in finding.reason
 
 
 def test_only_what_is_clearly_no_support_is_called_so_and_a_neighbour_speaks_for_it(classifier):

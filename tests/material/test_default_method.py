@@ -7,11 +7,16 @@ from PIL import Image
 from skimage import data as photographs
 
 import foliolens
-from datasets.held_out import material_model_without
+from datasets.held_out import material_model_without, whole_material_model_without
+from datasets.material.copies import on_mount
+from datasets.material.photographs import SCROLLS_FOLD, core, picture_of, written_areas
 from foliolens.errors import UsageError
 from foliolens.findings import UNDETERMINED, Box
 from foliolens.imaging.depth import to_grey
 from foliolens.learning.models import save_model
+from foliolens.material.classifier import ON_A_MOUNT
+from foliolens.material.fragments import find_fragments
+from foliolens.material.identifier import identify_support, reader_of
 from foliolens.material.storing import classifier_of
 from foliolens.synthetic.fragments import plate
 from foliolens.synthetic.supports import SUPPORTS
@@ -181,3 +186,14 @@ def test_a_real_papyrus_has_its_fibre_direction(data):
     finding = foliolens.identify_material(file).findings[0]
     assert finding.label == "papyrus"
     assert abs((finding.evidence.fibre_degrees + 45) % 90 - 45) < 10
+
+
+def test_a_piece_that_is_outlined_with_its_mount_is_not_given_the_mounts_support(data):
+    leaves = [one for one in core() if one.label == "parchment" and one.fold == SCROLLS_FOLD]
+    mount = next(area for area in written_areas() if area.example.label == "paper").blank
+    reader, rng, reasons = reader_of(whole_material_model_without("Scrolls")), np.random.default_rng(0), []
+    for picture in map(picture_of, leaves[:: len(leaves) // 3]):
+        finding = identify_support(*on_mount(rng, picture, find_fragments(picture)[0], mount), reader)
+        assert finding.label != "paper"
+        reasons.append(finding.reason)
+    assert ON_A_MOUNT in reasons

@@ -1,4 +1,5 @@
 import argparse
+from collections import Counter
 from pathlib import Path
 
 import cv2
@@ -13,14 +14,17 @@ from datasets.material.photographs import (
     shippable,
 )
 from foliolens.imaging.networks import Network
+from foliolens.material.evaluation import NO_SUPPORT
 from foliolens.sources.tables.examples import Example
 from training.whole_object.network import whole_graph
 from training.whole_object.saving import save_models
 from training.whole_object.studies import Networks, Study, studies_of, synthetic_studies
 
+_ALL_COPIED = 8  # Documents of one support in a collection. Those of a larger one are alike.
 
-def studied(example: Example, seed: int, networks: Networks) -> list[Study]:
-    return list(studies_of(example, seed, networks))
+
+def studied(example: Example, seed: int, copied_share: float, networks: Networks) -> list[Study]:
+    return list(studies_of(example, seed, copied_share, networks))
 
 
 def main() -> None:
@@ -36,14 +40,15 @@ def main() -> None:
     graph, study = whole_graph(), memory.cache(studied, ignore=["networks"])
     tiles = {fold: Network(material_model_without(fold).arrays["network"]) for fold in (None, SCROLLS_FOLD)}
     networks = Networks(tiles, Network(graph))
-    studies = [
-        one
-        for seed, example in enumerate(core() + later())
-        if shippable([example])
-        for one in study(example, seed, networks)
-    ]
+    examples = shippable(core() + later())
+    sizes, studies = Counter((example.group, example.label) for example in examples), []
+    for seed, example in enumerate(examples):
+        share = (
+            1 if example.label == NO_SUPPORT else (_ALL_COPIED / sizes[example.group, example.label]) ** 0.5
+        )
+        studies += study(example, seed, share, networks)
     infrared = [
-        one for seed, example in enumerate(infrared_scrolls()) for one in study(example, seed, networks)
+        one for seed, example in enumerate(infrared_scrolls()) for one in study(example, seed, 1, networks)
     ]
     save_models([*studies, *synthetic_studies(networks)], infrared, graph)
 

@@ -1,4 +1,4 @@
-"""Fits the two tests in closed form. Scores come from collections that were left out."""
+"""Fits the tests in closed form. Scores come from collections that were left out."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -18,6 +18,7 @@ from training.whole_object.studies import (
     AS_IT_IS,
     AS_USERS_GIVE,
     GREY,
+    MOUNTED,
     OVERWRITTEN,
     SYNTHETIC,
     TORN_OUT,
@@ -26,17 +27,17 @@ from training.whole_object.studies import (
 )
 
 PENALTY = 5e-4
-"""Of both ridge regressions, where each part of the features has a variance of about a half in all."""
+"""Of the ridge regressions, where each part of the features has a variance of about a half in all."""
 PAPER_WEIGHTS = dict.fromkeys(AS_USERS_GIVE, 1.0) | {
     GREY: 0.3,
     OVERWRITTEN: 1.0,
-    TORN_OUT: 0.3,
+    MOUNTED: 0.5,
     SYNTHETIC: 1.0,
 }
 SUPPORT_WEIGHTS = {AS_IT_IS: 1.0, GREY: 0.5, OVERWRITTEN: 0.3, TORN_OUT: 1.0, SYNTHETIC: 0.3}
 """Of each kind of copy that a test learns from."""
-PAPER_PARTS, SUPPORT_PARTS = (0.5, 0.5, 2, 1), (0, 0, 0, 2)
-"""Of the tiles' mean, their variety, and the whole view after its earlier and its later block."""
+PAPER_PARTS, SUPPORT_PARTS, MOUNT_PARTS = (0.5, 0.5, 2, 1, 0, 1.5), (0, 0, 0, 2, 0, 0), (0, 0, 1, 1, 0, 0)
+"""Of the tiles' mean and variety, and of the whole view and the grain after an earlier and a later block."""
 LEAST_SCORE = 0.8
 """An answer that is wrong one time in five is never given."""
 _PRIOR_SPREADS = np.array([10, 10, 1, 0.25])
@@ -62,7 +63,7 @@ def fit_ridge(
     described = [study.descriptions[fold] for study in studies]
     rows = np.array([features_of(one)[:-1] for one in described], np.float64)
     of_tiles, of_whole = np.split(rows.std(axis=0), [2 * len(described[0].look)])
-    parts = zip([*np.split(of_tiles, 2), *np.split(of_whole, 2)], by_part, strict=True)
+    parts = zip([*np.split(of_tiles, 2), *np.split(of_whole, 4)], by_part, strict=True)
     scale = np.concatenate(
         [(share / 2 / len(one)) ** 0.5 / (one + _SPREAD_FLOOR * one.mean()) for one, share in parts]
     )
@@ -96,7 +97,8 @@ def with_whole_tests(classifier: Classifier, studies: Sequence[Study], fold: Fol
     sheets = [study for study in studies if study.example.label in SHEETS]
     paper, log_odds = _fit_paper(sheets, fold)
     no_support = _fit_no_support([study for study in studies if study.copy in SUPPORT_WEIGHTS], fold)
-    tests = WholeObjectTests(no_support, paper, log_odds)
+    mount = _fit_mount([study for study in studies if study.example.label != NO_SUPPORT], fold)
+    tests = WholeObjectTests(no_support, mount, paper, log_odds)
     return replace(
         classifier, whole=tests, calibration=replace(classifier.calibration, least_score=LEAST_SCORE)
     )
@@ -105,6 +107,12 @@ def with_whole_tests(classifier: Classifier, studies: Sequence[Study], fold: Fol
 def _fit_no_support(studies: Sequence[Study], fold: Fold) -> Floats:
     is_other = np.array([study.example.label == NO_SUPPORT for study in studies])
     return fit_ridge(studies, fold, is_other, SUPPORT_WEIGHTS, SUPPORT_PARTS).weights.astype(np.float32)
+
+
+def _fit_mount(studies: Sequence[Study], fold: Fold) -> Floats:
+    is_mounted = np.array([study.copy == MOUNTED for study in studies])
+    alike = dict.fromkeys(PAPER_WEIGHTS, 1.0)
+    return fit_ridge(studies, fold, is_mounted, alike, MOUNT_PARTS).weights.astype(np.float32)
 
 
 def _fit_paper(studies: Sequence[Study], fold: Fold) -> tuple[Floats, Floats]:

@@ -31,6 +31,7 @@ NO_WRITING_SUPPORT = "not a writing support: it looks like stone, clay, a bindin
 PERHAPS_NO_SUPPORT = (
     "a writing support or some other object, such as stone or a binding: the photograph does not settle which"
 )
+ON_A_MOUNT = "it seems to lie on a mount, which the outline takes in: mark the piece itself with --region"
 UNFAMILIAR = "unlike any surface that the model was trained on"
 
 
@@ -85,7 +86,7 @@ class Classifier:
     fibre_test: Head | None = None
     """From the fibres' directedness to what it adds to papyrus's lead over parchment."""
     whole: WholeObjectTests | None = None
-    """Refuse other things, and settle paper against parchment. A user's model has none."""
+    """Refuse other things, notice a mount, and settle paper against parchment. A user's model has none."""
 
     def classify(self, fragment: Fragment, description: Description) -> Finding[MaterialEvidence]:
         first, second, *_ = ranking = self._ranking(description)
@@ -97,6 +98,8 @@ class Classifier:
             )
         elif self.strangeness(description) > self.calibration.farthest:
             score, reason = 0.0, UNFAMILIAR
+        elif self.whole and first.label in SHEETS and self.whole.is_mounted(description):
+            score, reason = 0.0, ON_A_MOUNT
         elif score < self._least_score(first.label, description):
             reason = f"{first.label} or {second.label}: the surface does not settle which"
         label = UNDETERMINED if reason else first.label

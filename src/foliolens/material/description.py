@@ -1,4 +1,4 @@
-"""A fragment as numbers: what the network makes of each of up to two dozen windows."""
+"""A fragment as numbers: what the network makes of each of up to eighteen windows."""
 
 import math
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ from foliolens.material.surface import Floats
 from foliolens.material.tiles import tile_of, tilt_of, turned
 
 SPANS = (CLOSE, WIDE, FAR)
-TILES_OF_EACH = 8
+TILES_OF_EACH = 6
 """A small fragment has fewer windows, which are then read several times, turned."""
 
 
@@ -37,6 +37,8 @@ class Description:
     """Measured only where it may be paper."""
     appearance: Floats | None = None
     """(features,), of the fragment seen whole."""
+    grain: Floats | None = None
+    """(features,), of its barest parts."""
     beside_document: bool = False
     """An earlier fragment of the same photograph was given a support."""
 
@@ -64,11 +66,12 @@ def describe(sampler: Sampler, network: Network) -> Description:
 
 def describe_by_each(sampler: Sampler, networks: Sequence[Network]) -> list[Description]:
     """As `describe`, with the tiles cut only once."""
-    boxes, tiles, tilt = [], [], tilt_of(sampler)
+    tiles: list[Floats] = []
+    boxes, tilt = [], tilt_of(sampler)
     # A far view of a small fragment would show more of its outline than of its surface.
     for span in SPANS if sampler.side >= FAR * TILE else SPANS[:-1]:
-        for number, box in enumerate(islice(cycle(sampler.windows(span, TILES_OF_EACH)), TILES_OF_EACH)):
-            tile = turned(tile_of(sampler, box, span, tilt), number)
+        for box in islice(cycle(sampler.windows(span, TILES_OF_EACH)), TILES_OF_EACH):
+            tile = turned(tile_of(sampler, box, span, tilt), len(tiles))
             if tile[1].any():
                 boxes.append(box)
                 tiles.append(tile[None])

@@ -16,6 +16,7 @@ from foliolens.material.description import Description, describe, working_sample
 from foliolens.material.evidence import MaterialEvidence
 from foliolens.material.fibres import measure_fibres
 from foliolens.material.fragments import Fragment, Plate, fragment_from_region, search_plate
+from foliolens.material.grain import grain_of
 from foliolens.material.measuring.laid import find_ribbing
 from foliolens.material.measuring.record import laid_lines_of
 from foliolens.material.repertoire import Repertoire
@@ -42,7 +43,9 @@ class SurfaceReader:
         description = replace(describe(sharp, self.network), beside_document=beside_document)
         if self.whole_network:
             appearance = appearance_of(overview, sampler.fragment, self.whole_network)
-            description = replace(description, appearance=appearance)
+            description = replace(
+                description, appearance=appearance, grain=grain_of(sharp, self.whole_network)
+            )
         shipped = self.repertoire.shipped if self.repertoire else self.classifier
         if self.classifier.may_be_papyrus(description) or shipped.may_be_papyrus(description):
             description = replace(description, fibres=measure_fibres(sharp))

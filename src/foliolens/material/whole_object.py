@@ -1,4 +1,4 @@
-"""Two tests that weigh a fragment's texture together with its appearance as a whole."""
+"""Tests that weigh a fragment's texture together with its appearance as a whole."""
 
 import math
 from dataclasses import dataclass, replace
@@ -20,9 +20,10 @@ TELLING_SIDES = (600, 2400)
 
 @dataclass(frozen=True)
 class WholeObjectTests:
-    """Linear weights, the first two on `features_of`."""
+    """Linear weights, the first three on `features_of`."""
 
     no_support: Floats
+    mount: Floats
     paper: Floats
     log_odds: Floats
     """Of paper against parchment, on `clues_of`."""
@@ -30,6 +31,10 @@ class WholeObjectTests:
     def otherness(self, description: Description) -> float:
         """About 1 for stone, clay, a binding or anything else that is no writing support, and -1 for one."""
         return float(features_of(description) @ self.no_support)
+
+    def is_mounted(self, description: Description) -> bool:
+        """Whether the outline seems to be that of a sheet on which the piece lies."""
+        return bool(features_of(description) @ self.mount > 0)
 
     def chance_of_paper(self, description: Description) -> float:
         """Given that it is paper or parchment.
@@ -45,11 +50,12 @@ class WholeObjectTests:
 
 
 def features_of(description: Description) -> Floats:
-    """The texture's mean and its variety from tile to tile, the appearance, and a 1 for the bias."""
-    if description.appearance is None:
+    """The tiles' mean and variety, the appearance, the grain, and a 1 for the bias."""
+    if description.appearance is None or description.grain is None:
         raise ValueError("the fragment has not been seen whole")
     variety = description.textures.std(axis=0)
-    return np.concatenate([description.look, variety, description.appearance, [1]], dtype=np.float32)
+    parts = description.look, variety, description.appearance, description.grain, [1]
+    return np.concatenate(parts, dtype=np.float32)
 
 
 def clues_of(description: Description, likeness: float) -> Floats:
