@@ -55,8 +55,8 @@ def ink_probability(pixels: Pixels, network: Network | None = None) -> Chances:
     """From 0 to 1 for each pixel. `network` replaces the shipped one."""
     network = network or shipped_network("inkmask")
     planes = _by_tiles(pixels, network)
-    dark, light = (np.count_nonzero(plane > SURE) for plane in (planes.dark, planes.light))
-    if light > max(dark, LEAST_LIGHT_SHARE * planes.light.size):
+    dark, light = (np.mean(plane > SURE) for plane in (planes.dark, planes.light))
+    if light > dark and light > LEAST_LIGHT_SHARE:
         # The network knows dark ink best, so light writing is read again in negative.
         pixels = ~pixels
         chances = np.maximum(planes.dark, _by_tiles(pixels, network).dark)
