@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
+from training.descent import descend
 from training.graphs import packed_graph
-from training.ink.descent import descend
 from training.ink.tiles import SIDE, UNKNOWN, draw_tiles
 from training.segmenting.unet import UNet
 
@@ -40,8 +40,12 @@ def fit_finder(seed: int) -> Finder:
     torch.manual_seed(seed)
     network = Finder()
     batches = _batches(np.random.default_rng(seed))
-    losses = (_loss(network(batch[:, :4]), batch[:, 4:]) for batch in batches)
-    descend(network, network.unet.head, losses, STEPS)
+
+    def loss() -> Tensor:
+        batch = next(batches)
+        return _loss(network(batch[:, :4]), batch[:, 4:])
+
+    descend(network, network.unet.head, loss, STEPS)
     return network
 
 

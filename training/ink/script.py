@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
+from training.descent import descend
 from training.graphs import packed_graph
-from training.ink.descent import descend
 from training.ink.script_tiles import SIDE, ScriptTiles
 from training.ink.tiles import UNKNOWN
 from training.segmenting.unet import convolution
@@ -37,7 +37,7 @@ def fit_script(seed: int) -> nn.Module:
         weights = (labels != UNKNOWN) * torch.where(labels == 0, _BARE_WEIGHT, 1)
         return functional.binary_cross_entropy_with_logits(logits[:, 0].float(), labels.clamp(min=0), weights)
 
-    descend(network, head, (loss() for _ in range(STEPS)), STEPS)
+    descend(network, head, loss, STEPS)
     return network
 
 

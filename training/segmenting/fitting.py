@@ -10,13 +10,10 @@ from torch import Tensor
 from torch.nn import functional
 
 from datasets.material.pixels import EVERY_FOLD, UNKNOWN, Pixels
+from training.descent import descend
 from training.segmenting.samples import FOLDS
 from training.segmenting.unet import UNet
 
-PEAK_RATE = 6e-3
-WARM_UP_STEPS = 15
-NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
-"""Coefficients of the iteration in the Muon optimiser (Jordan et al., 2024)."""
 EDGE_WINDOW = 13
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 HAS_BFLOAT = DEVICE.type == "cuda" or bool(torch.cpu.get_capabilities().get("avx512_bf16"))
@@ -59,33 +56,17 @@ def fit_folds(start: UNet, drawn: dict[int, list[Pixels]], schedule: Schedule) -
 def fit(
     network: UNet, samples: list[Tensor], schedule: Schedule, steps: int, first: float, last: float
 ) -> None:
-    """The rate falls from `first` to `last` of its peak. In `eval` mode, normalisations are fixed."""
+    """The rate falls from `first` to `last` of its peak."""
     rng = np.random.default_rng(steps)
-    network.to(DEVICE, memory_format=torch.channels_last)
-    inner = {id(weight): weight for weight in network.parameters() if weight.ndim == 4}
-    del inner[id(network.head.weight)]
-    momenta = [torch.zeros_like(weight) for weight in inner.values()]
-    rest = [weight for weight in network.parameters() if id(weight) not in inner]
-    adam = torch.optim.Adam(rest, betas=(0.9, 0.98), fused=True)
-    losses = []
-    for step in range(steps):
-        rate = PEAK_RATE * min((step + 1) / WARM_UP_STEPS, 1) * (first + (last - first) * step / steps)
-        windows = [
-            _window(rng, samples[i], schedule.side) for i in rng.integers(len(samples), size=schedule.batch)
-        ]
-        batch = torch.stack(windows)
-        network.zero_grad()
+
+    def loss() -> Tensor:
+        drawn = rng.integers(len(samples), size=schedule.batch)
+        batch = torch.stack([_window(rng, samples[index], schedule.side) for index in drawn])
         with torch.autocast(DEVICE.type, torch.bfloat16, enabled=HAS_BFLOAT):
             logits = network(_other_cameras(rng, batch[..., :3], schedule.grey_share).permute(0, 3, 1, 2))
-        loss = overlap_loss(logits.float(), batch[:, None, :, :, 3].contiguous(), schedule)
-        loss.backward()
-        adam.param_groups[0]["lr"] = 2 * rate
-        adam.step()
-        for weight, momentum in zip(inner.values(), momenta, strict=True):
-            muon_step(weight, momentum, rate)
-        losses.append(loss.detach())
-        if len(losses) % 100 == 0:
-            print(f"step {len(losses)} of {steps}: loss {torch.stack(losses[-100:]).mean():.3f}", flush=True)
+        return overlap_loss(logits.float(), batch[:, None, :, :, 3].contiguous(), schedule)
+
+    descend(network.to(DEVICE), network.head, loss, steps, (first, last))
 
 
 def overlap_loss(logits: Tensor, labels: Tensor, schedule: Schedule) -> Tensor:
@@ -108,19 +89,6 @@ def _unlike_neighbours(things: Tensor) -> Tensor:
             around, window, 1, (window[0] // 2, window[1] // 2), count_include_pad=False
         )
     return (things - around).abs()
-
-
-@torch.no_grad()
-def muon_step(weight: Tensor, momentum: Tensor, rate: float) -> None:
-    """Steps along the orthogonalised momentum. PyTorch's own Muon takes no convolution kernels."""
-    momentum.lerp_(weight.grad, 0.1)
-    update = weight.grad.lerp(momentum, 0.9).flatten(1)
-    update = update / (update.norm() + 1e-9)
-    linear, cubic, quintic = NEWTON_SCHULZ
-    for _ in range(5):
-        gram = update @ update.T
-        update = linear * update + (cubic * gram + quintic * gram @ gram) @ update
-    weight.mul_(1 - 0.1 * rate).sub_(update.view(weight.shape), alpha=0.2 * rate * update.shape[1] ** 0.5)
 
 
 def _window(rng: np.random.Generator, sample: Tensor, side: int) -> Tensor:

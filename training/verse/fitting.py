@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from foliolens.verse.gauge import NEGATIVE, PITCHES, standardise
+from training.descent import orthogonalised
 from training.verse.networks import Gauge
 from training.verse.synthetic import GaugeTiles
 
@@ -18,7 +19,6 @@ DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 _ON_GPU = DEVICE.type == "cuda"
 _WARM_UP_SHARE = 0.04
 _MOMENTUM, _WEIGHT_DECAY = 0.92, 0.05
-_NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 _GAUGE_BATCH = 512 if _ON_GPU else 128
 
 
@@ -65,12 +65,7 @@ class Fitter:
 def _muon_step(weights: Tensor, momentum: Tensor, rate: Tensor) -> None:
     """Muon (Jordan et al., 2024): a step along the orthogonalised momentum, about as large as Adam's."""
     momentum.lerp_(weights.grad, 1 - _MOMENTUM)
-    direction = weights.grad.lerp(momentum, _MOMENTUM).flatten(1)
-    direction = direction / (direction.norm() + 1e-12)
-    linear, cubic, quintic = _NEWTON_SCHULZ
-    for _ in range(5):
-        gram = direction @ direction.T
-        direction = direction.addmm(gram.addmm(gram, gram, beta=cubic, alpha=quintic), direction, beta=linear)
+    direction = orthogonalised(weights.grad.lerp(momentum, _MOMENTUM).flatten(1))
     size = 0.2 * max(direction.shape) ** 0.5
     weights.sub_(rate * (size * direction.reshape(weights.shape) + _WEIGHT_DECAY * weights))
 
