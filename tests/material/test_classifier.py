@@ -112,6 +112,14 @@ def test_a_support_is_taught_by_a_share_of_a_class_or_by_its_name(classifier):
     assert repertoire_of(shipped, [*skins, ("paper", SHEET)]).untaught(paper) is None
 
 
+def test_papers_that_only_may_be_parchment_do_not_teach_it(classifier):
+    shipped = sheet_tests(classifier, likeness=-1)
+    paper, doubtful = (replace(SHEET, ribbing=replace(LAID, strength=strength)) for strength in (9, 6.5))
+    assert 0.3 < shipped.chances(doubtful)[0] < 0.5
+    pieces = [("rag", paper)] * 3 + [("rag", doubtful)] * 2
+    assert repertoire_of(shipped, pieces).untaught(SHEET) == "parchment"
+
+
 def test_other_things_are_refused_unless_they_were_taught(classifier):
     shipped = sheet_tests(classifier, otherness=0.9)
     of_skins = repertoire_of(shipped, [("hair", replace(SHEET, beside_document=True))])

@@ -4,7 +4,7 @@ A few dozen photographs cannot show what every other material looks like, but th
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from foliolens.material.classifier import Classifier
@@ -33,17 +33,19 @@ class Repertoire:
 
 def repertoire_of(shipped: Classifier, pieces: Iterable[tuple[str, Description]]) -> Repertoire:
     """From each training piece's label and description. A class that bears a support's name teaches it."""
-    seeming: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    classes = defaultdict[str, list[dict[str, float]]](list)
     for label, description in pieces:
-        chances = _chances(shipped, description)
-        seeming[label][max(chances, key=chances.__getitem__)] += 1
-    common = {
-        support
-        for counts in seeming.values()
-        for support, count in counts.items()
-        if count >= LEAST_SHARE * counts.total()
-    }
-    return Repertoire(shipped, frozenset(common | (seeming.keys() & shipped.labels)))
+        classes[label].append(_chances(shipped, description))
+    taught = (classes.keys() & shipped.labels).union(*map(_supports_of, classes.values()))
+    return Repertoire(shipped, frozenset(taught))
+
+
+def _supports_of(pieces: Sequence[dict[str, float]]) -> set[str]:
+    """A class's commonest, and others that enough of its pieces clearly are. A doubt teaches nothing."""
+    likeliest = Counter(max(chances, key=chances.__getitem__) for chances in pieces)
+    clear = Counter(name for chances in pieces for name, chance in chances.items() if chance >= LEAST_CHANCE)
+    others = {support for support, count in clear.items() if count >= LEAST_SHARE * len(pieces)}
+    return others | {likeliest.most_common(1)[0][0]}
 
 
 def _chances(shipped: Classifier, description: Description) -> dict[str, float]:
