@@ -165,3 +165,11 @@ def test_an_undetermined_spot_that_leans_to_another_family_is_not_joined():
     signatures = grouping.sign([spot, spot, doubtful], None, None)
     judge = grouping.judge(signatures, ["non-carbon", "undetermined", "undetermined"], silent)
     assert judge(np.zeros(2, np.intp), np.arange(1, 3)).verdicts.tolist() == [Verdict.SAME, Verdict.UNKNOWN]
+
+
+def test_spots_that_lean_clearly_to_no_family_are_not_joined():
+    (spot,) = identify_ink(page(("iron-gall", upper()))).findings
+    torn = replace(spot, evidence=replace(spot.evidence, families=(InkCandidate("non-carbon", 0.6),)))
+    grouping = InkAnalysis().grouping()
+    judge = grouping.judge(grouping.sign([torn, torn], None, None), ["undetermined"] * 2, silent)
+    assert judge(np.array([0]), np.array([1])).verdicts.tolist() == [Verdict.UNKNOWN]

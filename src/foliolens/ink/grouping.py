@@ -16,6 +16,8 @@ from foliolens.learning.reports import Progress
 
 # A memory budget: pairs times bands that are judged at once.
 _BATCH = 2000
+_CLEAR_LEANING = 0.8
+"""A probability. In simulated grey campaigns, weaker leanings put two families together thrice as often."""
 
 
 class _Signature(NamedTuple):
@@ -23,7 +25,7 @@ class _Signature(NamedTuple):
     family: str | None
     """What the bands say with no references, where a library gave the label."""
     leaning: str
-    """The likeliest family, however unsure; empty where there is none."""
+    """The family that is clearly likeliest; empty for a method that ranks none."""
 
 
 class InkGrouping:
@@ -39,7 +41,7 @@ class InkGrouping:
         self, findings: Sequence[Finding[InkEvidence]], subject: Callable[[], Any], options: Any
     ) -> list[bytes | None]:
         return [
-            msgspec.msgpack.encode(_Signature(one.opacity, one.family, one.likeliest_family or ""))
+            msgspec.msgpack.encode(_Signature(one.opacity, one.family, _leaning(one)))
             if Curve.of(one.opacity) and not one.fault
             else NO_SIGNATURE
             for one in (finding.evidence for finding in findings)
@@ -47,6 +49,12 @@ class InkGrouping:
 
     def judge(self, signatures: Sequence[bytes], labels: Sequence[str], progress: Progress) -> Judge:
         return _CurveJudge([msgspec.msgpack.decode(one, type=_Signature) for one in signatures], labels)
+
+
+def _leaning(evidence: InkEvidence) -> str:
+    if evidence.families and evidence.families[0].posterior < _CLEAR_LEANING:
+        return UNDETERMINED
+    return evidence.likeliest_family or ""
 
 
 class _CurveJudge:
@@ -79,9 +87,10 @@ class _CurveJudge:
                 close[batch] = list(map(close_misfit, ones, others))
         one, other = self._names[:, first], self._names[:, second]
         named_apart = ((one != other) & (one != UNDETERMINED) & (other != UNDETERMINED)).any(axis=0)
-        # An undetermined spot that leans to another family is not joined on its curve alone.
+        # An undetermined spot that leans to another family, or to none, is not joined on its curve alone.
         unsure = (one[0] == UNDETERMINED) | (other[0] == UNDETERMINED)
-        telling &= ~unsure | (self._leanings[first] == self._leanings[second])
+        leaning = self._leanings[first]
+        telling &= ~unsure | ((leaning == self._leanings[second]) & (leaning != UNDETERMINED))
         verdicts = np.select(
             [named_apart | (errors > DIFFERENT_ABOVE), ~telling | (errors > SAME_BELOW), errors > close],
             [Verdict.DIFFERENT, Verdict.UNKNOWN, Verdict.ALIKE],
