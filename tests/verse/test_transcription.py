@@ -3,7 +3,7 @@ import pytest
 from foliolens.findings import Box, TextLine
 from foliolens.verse.evidence import VerseEvidence
 from foliolens.verse.reading.breaks import poems_in
-from foliolens.verse.reading.names import Names, signed
+from foliolens.verse.reading.names import Names, has_stage_direction, signed
 from foliolens.verse.reading.passage import source_passage
 from foliolens.verse.reading.transcription import transcribed
 
@@ -217,3 +217,19 @@ def test_the_frame_holds_the_title_and_the_signature():
 def test_where_the_source_has_no_text_the_reason_is_given():
     found = transcribed(VerseEvidence(), source_passage(Box(0, 0, 99, 99), []))
     assert found.text is None and "no text of its own" in found.text_reason
+
+
+@pytest.mark.parametrize(
+    ("heading", "is_speaker"),
+    [
+        ("HAMLET, aside.", True),
+        ("HAMLET, to Horatio.", True),
+        ("ARLEQUIN chante.", True),
+        ("WAR and PEACE", False),
+        ("ADDRESS to Spring.", False),
+        ("LINES, written at sea.", False),
+        ("A SONNET, on leaving home", False),
+    ],
+)
+def test_a_title_in_mixed_letters_is_no_stage_direction(heading, is_speaker):
+    assert has_stage_direction(heading) == is_speaker

@@ -58,6 +58,13 @@ _DEPARTMENT = re.compile(
     re.IGNORECASE,
 )
 _SCENE = re.compile(r"\W*(?:(?:sc[eè]ne|scena|acte?|atto) +[\dIVX]+|\w+ (?:auftritt|aufzug))\b", re.I)
+_KINDS_OF_POEM = _any_of(
+    "lines verses stanzas ode song sonnet hymn ballad elegy epitaph epigram impromptu epistle fragment "
+    "vers stances chanson élégie épître madrigal lied"
+)
+_LINKING_WORDS = _any_of("and or of on to in for from at by the a et de du à au und an von der")
+_MIXED_TITLE = re.compile(rf"[^a-z]*\b(?i:{_KINDS_OF_POEM})\b|[^a-z,]* {_LINKING_WORDS} ")
+"""A title whose first words alone are in capitals: "LINES, written at sea", "WAR and PEACE"."""
 _STAGE_DIRECTION = re.compile(
     r"[^a-z]*[A-Z]{3}[.,]? (?:\(?[a-zà-ÿ][a-zà-ÿ' ]*(?: [A-Z]\w+)?\W*)|.*\b(?:loquitur|loq|sings|aside)\W*"
 )
@@ -103,7 +110,7 @@ def is_scene(text: str) -> bool:
 
 def has_stage_direction(text: str) -> bool:
     """ "HAMLET, aside.", "ARLEQUIN chante." or "Mr. Punch sings."."""
-    return bool(_STAGE_DIRECTION.fullmatch(text))
+    return bool(_STAGE_DIRECTION.fullmatch(text)) and not _MIXED_TITLE.match(text)
 
 
 def is_dateline(text: str) -> bool:
