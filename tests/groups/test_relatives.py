@@ -183,11 +183,12 @@ def test_a_run_is_grouped_without_its_images_but_a_drawn_box_needs_them_once(pie
         grouped = foliolens.group(run)
         return [bool(line.similar) for line in grouped], " ".join(grouped.warnings)
 
-    away = photographs.rename(tmp_path / "away")
+    archive = shutil.make_archive(tmp_path / "kept", "zip", photographs)
+    shutil.rmtree(photographs)
     found, warnings = compared()
     assert found == [True, False, True]
     assert "1 page could not be opened" in warnings
-    away.rename(photographs)
+    shutil.unpack_archive(archive, photographs)
     assert compared() == ([True] * 3, "")
     shutil.rmtree(photographs)
     assert compared() == ([True] * 3, "")

@@ -10,6 +10,7 @@ from review.browsing import Stall, drag, loaded, press, saved, settled, states
 from review.made import BOTTOM, MIDDLE, TOP, MadeRun, finding, serving
 
 from foliolens.registry import analysis_named
+from foliolens.runs.decisions import DecisionLog
 from foliolens.runs.store import Run
 
 DECISIONS, LISTS = re.compile("/decisions"), re.compile(r"/findings\?")
@@ -155,14 +156,17 @@ def test_an_old_tab_is_refused_and_what_it_typed_waits_for_its_own_run(three, tm
     assert three.findings()[0].note == "a long note"
 
 
-def test_a_failed_save_stays_on_its_card_and_keeps_the_note(three, gallery):
-    gallery.route(DECISIONS, lambda route: route.fulfill(status=422, json={"detail": "the disk is full"}))
+def test_a_failed_save_stays_on_its_card_and_keeps_the_note(three, gallery, monkeypatch):
+    def full_disk(*arguments, **options):
+        raise OSError("the disk is full")
+
+    monkeypatch.setattr(DecisionLog, "save", full_disk)
     press(gallery, "a")
-    expect(gallery.locator("#failure")).to_contain_text("Not saved. The disk is full")
+    expect(gallery.locator("#failure")).to_contain_text(re.compile("Not saved.*the disk is full"))
     expect(gallery.locator(".card.selected")).to_contain_text("Fair night")
     press(gallery, "n", *"kept", "Enter")
     expect(gallery.locator("dialog")).to_contain_text("the disk is full")
-    gallery.unroute(DECISIONS)
+    monkeypatch.undo()
     press(gallery, "Enter", "a")
     saved(gallery)
     expect(gallery.locator("#failure")).to_be_hidden()
