@@ -162,7 +162,8 @@ def test_a_failed_save_stays_on_its_card_and_keeps_the_note(three, gallery, monk
 
     monkeypatch.setattr(DecisionLog, "save", full_disk)
     press(gallery, "a")
-    expect(gallery.locator("#failure")).to_contain_text(re.compile("Not saved.*the disk is full"))
+    message = "Not saved. A file could not be read or written: the disk is full"
+    expect(gallery.locator("#failure")).to_contain_text(message)
     expect(gallery.locator(".card.selected")).to_contain_text("Fair night")
     press(gallery, "n", *"kept", "Enter")
     expect(gallery.locator("dialog")).to_contain_text("the disk is full")
